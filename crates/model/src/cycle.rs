@@ -1,0 +1,119 @@
+//! Collections, their causes and their concurrent phases.
+
+use crate::{Extent, Name, Nanos, Position};
+
+/// Identifies a [`Cycle`] within its run: the runtime's own GC id, or a count where it has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GcId(pub u32);
+
+named_enum! {
+    /// The part of the heap that a cycle collects.
+    Scope {
+        Young = "young",
+        /// The young generation and part of the old.
+        Mixed = "mixed",
+        Old = "old",
+        Whole = "whole",
+        Unknown = "unknown",
+    }
+}
+
+named_enum! {
+    /// How a cycle ended.
+    Outcome {
+        Completed = "completed",
+        /// Given up, cancelled or taken over by a pause.
+        Aborted = "aborted",
+        /// Still running where the input ends.
+        Unfinished = "unfinished",
+    }
+}
+
+named_enum! {
+    /// Why a collection began.
+    CauseKind {
+        /// A space filled up.
+        Allocation = "allocation",
+        HumongousAllocation = "humongous-allocation",
+        /// A thread was already waiting for memory.
+        AllocationStall = "allocation-stall",
+        /// The collector's own forecast or threshold.
+        Heuristic = "heuristic",
+        Periodic = "periodic",
+        /// The program asked, as with `System.gc()`.
+        Explicit = "explicit",
+        /// A tool asked: a heap dump, an inspection or an agent.
+        Tooling = "tooling",
+        Metaspace = "metaspace",
+        CodeCache = "code-cache",
+        /// Put off until native code left its critical region.
+        GcLocker = "gc-locker",
+        Other = "other",
+    }
+}
+
+/// A cause, classified and in the runtime's words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct Cause {
+    pub kind: CauseKind,
+    pub label: Name,
+}
+
+impl Cause {
+    pub fn new(kind: CauseKind, label: Name) -> Self {
+        Self { kind, label }
+    }
+}
+
+/// One collection. Cycles may overlap, and own the pauses and phases that carry their id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cycle {
+    pub id: Option<GcId>,
+    pub scope: Scope,
+    pub label: Name,
+    pub cause: Option<Cause>,
+    /// The program ran during part of it.
+    pub concurrent: bool,
+    pub outcome: Outcome,
+    pub start: Option<Nanos>,
+    /// For an unfinished cycle, where the input ends.
+    pub end: Option<Nanos>,
+    pub position: Position,
+}
+
+impl Cycle {
+    /// A completed stop-the-world cycle of which nothing else is known yet.
+    pub fn new(id: Option<GcId>, scope: Scope, label: Name, position: Position) -> Self {
+        Self {
+            id,
+            scope,
+            label,
+            cause: None,
+            concurrent: false,
+            outcome: Outcome::Completed,
+            start: None,
+            end: None,
+            position,
+        }
+    }
+}
+
+/// Collector work done beside the program. Its extent includes any pauses that interrupt it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ConcurrentPhase {
+    pub extent: Extent,
+    pub name: Name,
+    pub cycle: Option<GcId>,
+    /// 0 for a step of the cycle itself, more for a part of another phase.
+    pub depth: u8,
+    pub position: Position,
+}
+
+impl ConcurrentPhase {
+    pub fn new(extent: Extent, name: Name, cycle: Option<GcId>, position: Position) -> Self {
+        Self { extent, name, cycle, depth: 0, position }
+    }
+}

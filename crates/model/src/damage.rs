@@ -1,0 +1,49 @@
+//! What an input lost, or held in a form that could not be understood.
+
+use crate::{Nanos, Position};
+
+named_enum! {
+    /// The ways in which an input falls short.
+    DamageKind {
+        /// Collections that the runtime numbered and the input does not hold.
+        SkippedGcIds = "skipped-gc-ids",
+        /// Messages that the runtime says it dropped.
+        DroppedMessages = "dropped-messages",
+        /// Events that a tracer says it dropped.
+        LostEvents = "lost-events",
+        /// Bytes of events that a recorder says it dropped.
+        LostBytes = "lost-bytes",
+        /// A pause record that could not be understood, and is not counted.
+        UnreadablePause = "unreadable-pause",
+        /// Any other record that could not be understood.
+        UnreadableRecord = "unreadable-record",
+        /// A pause with only its beginning or only its end, which is not counted.
+        UnfinishedPause = "unfinished-pause",
+        /// A record that the end of a file cuts short.
+        CutRecord = "cut-record",
+        /// A pause written twice, which is counted once.
+        DuplicatePause = "duplicate-pause",
+        TimeBackwards = "time-backwards",
+        /// A name that the tracer cut short or left empty.
+        CutName = "cut-name",
+        /// The rest of a file could not be read or decompressed.
+        UnreadableInput = "unreadable-input",
+    }
+}
+
+/// One place where an input falls short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Damage {
+    pub kind: DamageKind,
+    /// How many ids, messages, events, bytes or records it concerns.
+    pub count: u64,
+    pub time: Option<Nanos>,
+    pub position: Position,
+}
+
+impl Damage {
+    pub fn new(kind: DamageKind, count: u64, time: Option<Nanos>, position: Position) -> Self {
+        Self { kind, count, time, position }
+    }
+}

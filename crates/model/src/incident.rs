@@ -1,0 +1,42 @@
+//! Trouble that the collector itself reports.
+
+use crate::{GcId, Nanos, Position};
+
+named_enum! {
+    /// What went wrong for the collector.
+    IncidentKind {
+        OutOfMemory = "out-of-memory",
+        /// No room to copy live objects to.
+        EvacuationFailure = "evacuation-failure",
+        /// Objects stayed in place because native code had pinned them.
+        PinnedEvacuation = "pinned-evacuation",
+        /// No room in the old generation for survivors.
+        PromotionFailure = "promotion-failure",
+        /// The old generation filled before its concurrent collection ended.
+        ConcurrentModeFailure = "concurrent-mode-failure",
+        /// A degenerated collection freed too little and became a full one.
+        UpgradeToFull = "upgrade-to-full",
+        MarkStackOverflow = "mark-stack-overflow",
+    }
+}
+
+/// One occurrence of trouble.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Incident {
+    pub kind: IncidentKind,
+    pub time: Option<Nanos>,
+    pub cycle: Option<GcId>,
+    pub position: Position,
+}
+
+impl Incident {
+    pub fn new(
+        kind: IncidentKind,
+        time: Option<Nanos>,
+        cycle: Option<GcId>,
+        position: Position,
+    ) -> Self {
+        Self { kind, time, cycle, position }
+    }
+}

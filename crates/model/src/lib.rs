@@ -1,0 +1,59 @@
+//! What a garbage collector did to one process, whatever recorded it.
+//!
+//! Readers push finished [`Record`]s to a [`Sink`]. [`TraceBuilder`] is the sink that keeps them
+//! all, as one [`Trace`] for each run of a process. Times are integer nanoseconds, names are
+//! interned, and what the input does not tell is `None` or [`Coverage::Absent`], never zero.
+
+/// Declares an enum whose variants each have a stable name for machine-readable output.
+macro_rules! named_enum {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$doc])* $variant,)+
+        }
+
+        impl $name {
+            /// Every variant, in order of declaration.
+            pub const ALL: &[Self] = &[$(Self::$variant,)+];
+
+            /// The name used in machine-readable output.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)+
+                }
+            }
+        }
+    };
+}
+
+mod coverage;
+mod cycle;
+mod damage;
+mod heap;
+mod incident;
+mod names;
+mod pause;
+mod run;
+mod sink;
+mod stop;
+mod time;
+mod trace;
+mod work;
+
+pub use coverage::{Coverage, Signal, Signals};
+pub use cycle::{Cause, CauseKind, ConcurrentPhase, Cycle, GcId, Outcome, Scope};
+pub use damage::{Damage, DamageKind};
+pub use heap::{AgeBucket, Flow, FlowKind, HeapSample, Space, SpaceUse, Tenuring};
+pub use incident::{Incident, IncidentKind};
+pub use names::{Name, Names, Place, Position};
+pub use pause::{CpuTime, GoalReport, Pause, PauseGoal, PauseKind, Phase};
+pub use run::{Collector, Format, RunInfo};
+pub use sink::{Record, RunId, Sink};
+pub use stop::{Safepoint, Stall, StallKind};
+pub use time::{
+    Anchor, Clock, Extent, Interval, MAX_TIME, MICROSECOND, MILLISECOND, Nanos, SECOND,
+};
+pub use trace::{Nested, Trace, TraceBuilder};
+pub use work::{Attribute, Mark, Packet, Packets, Value};

@@ -1,0 +1,131 @@
+//! Interned text, and positions in named sources.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+
+/// A handle to a text in [`Names`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Name(NonZeroU32);
+
+/// Bounds memory on input where every record brings a new name.
+const MOST_NAMES: usize = 1 << 20;
+const BEYOND_LIMIT: &str = "(too many names)";
+const RECENT_SLOTS: usize = 512;
+
+/// A table of distinct texts. Past a million, further texts share the name `(too many names)`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Names {
+    texts: Vec<Box<str>>,
+    by_text: HashMap<Box<str>, Name>,
+    /// Logs repeat a few dozen names, which this finds without validating or hashing them.
+    recent: Vec<Option<Name>>,
+}
+
+impl Default for Names {
+    fn default() -> Self {
+        Self { texts: Vec::new(), by_text: HashMap::new(), recent: vec![None; RECENT_SLOTS] }
+    }
+}
+
+impl Names {
+    /// The name for `text`. Bytes that are not UTF-8 become U+FFFD.
+    pub fn intern(&mut self, text: &[u8]) -> Name {
+        let slot = recent_slot(text);
+        if let Some(name) = self.recent[slot].filter(|&name| self.text(name).as_bytes() == text) {
+            return name;
+        }
+        let name = self.find_or_add(&String::from_utf8_lossy(text));
+        self.recent[slot] = Some(name);
+        name
+    }
+
+    /// The text of `name`.
+    ///
+    /// # Panics
+    /// May panic if `name` came from another table.
+    #[inline]
+    pub fn text(&self, name: Name) -> &str {
+        &self.texts[name.0.get() as usize - 1]
+    }
+
+    fn find_or_add(&mut self, text: &str) -> Name {
+        if let Some(&name) = self.by_text.get(text) {
+            return name;
+        }
+        if self.texts.len() >= MOST_NAMES && text != BEYOND_LIMIT {
+            return self.find_or_add(BEYOND_LIMIT);
+        }
+        let name = Name(NonZeroU32::MIN.saturating_add(self.texts.len() as u32));
+        self.texts.push(text.into());
+        self.by_text.insert(text.into(), name);
+        name
+    }
+}
+
+fn recent_slot(text: &[u8]) -> usize {
+    let last = text.len().saturating_sub(1);
+    let probes = [0, last / 4, last / 2, last - last / 4, last];
+    let byte = |at: &usize| usize::from(text.get(*at).copied().unwrap_or(0));
+    let mix = |hash: usize, byte: usize| hash.wrapping_mul(31).wrapping_add(byte);
+    probes.iter().map(byte).fold(text.len(), mix) % RECENT_SLOTS
+}
+
+/// Where in its source a record lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// Counted from 1.
+    Line(u64),
+    /// Counted from 0, after any decompression.
+    Byte(u64),
+}
+
+/// A place in a named source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    source: Name,
+    in_bytes: bool,
+    offset: u64,
+}
+
+impl Position {
+    #[inline]
+    pub fn line(source: Name, line: u64) -> Self {
+        Self { source, in_bytes: false, offset: line }
+    }
+
+    pub fn byte(source: Name, offset: u64) -> Self {
+        Self { source, in_bytes: true, offset }
+    }
+
+    #[inline]
+    pub fn source(self) -> Name {
+        self.source
+    }
+
+    pub fn place(self) -> Place {
+        if self.in_bytes { Place::Byte(self.offset) } else { Place::Line(self.offset) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_that_share_a_cache_slot_keep_their_own_names() {
+        let (first, second) = (b"a1cdefghijklm", b"a2cdefghijklm");
+        assert_eq!(recent_slot(first), recent_slot(second));
+        let mut names = Names::default();
+        let handles = [first, second, first].map(|text| names.intern(text));
+        assert_eq!(handles[0], handles[2]);
+        assert_eq!(names.text(handles[1]), "a2cdefghijklm");
+    }
+
+    #[test]
+    fn invalid_utf8_is_interned_once() {
+        let mut names = Names::default();
+        let name = names.intern(b"caf\xe9");
+        assert_eq!(names.intern(b"caf\xe9"), name);
+        assert_eq!(names.text(name), "caf\u{fffd}");
+    }
+}

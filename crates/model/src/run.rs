@@ -1,0 +1,119 @@
+//! What is known about a run as a whole.
+
+use std::ops::RangeInclusive;
+
+use crate::{Clock, Interval, PauseGoal, Signals};
+
+named_enum! {
+    /// The kind of record that a run was read from.
+    Format {
+        HotspotUnified = "hotspot-unified",
+        HotspotLegacy = "hotspot-legacy",
+        Jfr = "jfr",
+        OpenJ9 = "openj9",
+        MmtkBpftrace = "mmtk-bpftrace",
+        Gcscope = "gcscope",
+    }
+}
+
+/// The garbage collector of a run.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Collector {
+    #[default]
+    Unknown,
+    Serial,
+    Parallel,
+    Cms,
+    G1,
+    Zgc,
+    ZgcGenerational,
+    Shenandoah,
+    ShenandoahGenerational,
+    /// An OpenJ9 policy, an MMTk plan or another collector, by its name in lower case.
+    Named(String),
+}
+
+impl Collector {
+    /// The name used in machine-readable output.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Unknown => "unknown",
+            Self::Serial => "serial",
+            Self::Parallel => "parallel",
+            Self::Cms => "cms",
+            Self::G1 => "g1",
+            Self::Zgc => "zgc",
+            Self::ZgcGenerational => "zgc-generational",
+            Self::Shenandoah => "shenandoah",
+            Self::ShenandoahGenerational => "shenandoah-generational",
+            Self::Named(name) => name,
+        }
+    }
+}
+
+/// Facts about one run of one process. Readers revise them as the input unfolds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RunInfo {
+    pub format: Format,
+    /// The virtual machine or framework, such as `HotSpot`.
+    pub runtime: Option<String>,
+    pub version: Option<String>,
+    pub collector: Collector,
+    /// The runtime's options, where the input lists them.
+    pub flags: Vec<String>,
+    /// The container or service that a shared log names before each of this run's lines.
+    pub label: Option<String>,
+    pub pid: Option<u64>,
+    pub clock: Option<Clock>,
+    /// From the earliest timestamp, or the first pause's start, to the latest timestamp.
+    pub span: Option<Interval>,
+    /// The input shows the process starting, so no other file can hold an earlier part of it.
+    pub started: bool,
+    /// The input shows the process exiting, so no other file can hold a later part of it.
+    pub exited: bool,
+    /// The first and last value of a counter that the runtime carries on through log rotation.
+    pub sequence: Option<RangeInclusive<u64>>,
+    /// The most the heap may grow to, in bytes.
+    pub heap_max: Option<u64>,
+    pub region_size: Option<u64>,
+    pub cpus: Option<u32>,
+    pub parallel_workers: Option<u32>,
+    pub concurrent_workers: Option<u32>,
+    /// The goal that the input says the collector works to.
+    pub pause_goal: Option<PauseGoal>,
+    pub coverage: Signals,
+}
+
+impl RunInfo {
+    pub fn new(format: Format) -> Self {
+        Self {
+            format,
+            runtime: None,
+            version: None,
+            collector: Collector::Unknown,
+            flags: Vec::new(),
+            label: None,
+            pid: None,
+            clock: None,
+            span: None,
+            started: false,
+            exited: false,
+            sequence: None,
+            heap_max: None,
+            region_size: None,
+            cpus: None,
+            parallel_workers: None,
+            concurrent_workers: None,
+            pause_goal: None,
+            coverage: Signals::default(),
+        }
+    }
+
+    /// Widens the span to hold `interval`.
+    #[inline]
+    pub fn observe(&mut self, interval: Interval) {
+        self.span = Some(self.span.map_or(interval, |span| span.hull(interval)));
+    }
+}

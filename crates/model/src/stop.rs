@@ -1,0 +1,60 @@
+//! Ways other than a GC pause in which a program's threads stand still.
+
+use crate::{Extent, Name, Nanos, Position};
+
+/// The runtime stopped every thread, for GC or for something else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Safepoint {
+    /// From asking threads to stop until they may run again.
+    pub extent: Extent,
+    /// The part of it spent waiting for threads to stop.
+    pub time_to_safepoint: Option<Nanos>,
+    /// The part of it that is also recorded as pauses.
+    pub paused: Nanos,
+    pub operation: Option<Name>,
+    /// The collector asked for it.
+    pub for_gc: bool,
+    pub position: Position,
+}
+
+impl Safepoint {
+    pub fn new(extent: Extent, position: Position) -> Self {
+        Self {
+            extent,
+            time_to_safepoint: None,
+            paused: 0,
+            operation: None,
+            for_gc: false,
+            position,
+        }
+    }
+}
+
+named_enum! {
+    /// What a stalled thread waited for.
+    StallKind {
+        /// Free memory.
+        Allocation = "allocation",
+        /// An object that the collector was moving.
+        Relocation = "relocation",
+        /// Delays imposed on an allocating thread, summed over one cycle.
+        Pacing = "pacing",
+    }
+}
+
+/// One thread of the program waited for the collector while others could run. Stalls may overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stall {
+    pub extent: Extent,
+    pub kind: StallKind,
+    pub thread: Option<Name>,
+    pub position: Position,
+}
+
+impl Stall {
+    pub fn new(extent: Extent, kind: StallKind, thread: Option<Name>, position: Position) -> Self {
+        Self { extent, kind, thread, position }
+    }
+}

@@ -1,0 +1,115 @@
+//! Instants, intervals and the clocks they are read from.
+
+/// A duration, or an instant on a run's [`Clock`], in nanoseconds.
+pub type Nanos = i64;
+
+pub const MICROSECOND: Nanos = 1_000;
+pub const MILLISECOND: Nanos = 1_000_000;
+pub const SECOND: Nanos = 1_000_000_000;
+
+/// The furthest an instant lies from zero (126 years), so that any difference fits a [`Nanos`].
+pub const MAX_TIME: Nanos = 4_000_000_000 * SECOND;
+
+named_enum! {
+    /// What a run's instants count from.
+    Clock {
+        /// The start of the process.
+        Uptime = "uptime",
+        /// An unknown origin, such as the machine's boot.
+        Monotonic = "monotonic",
+        /// The Unix epoch.
+        Wall = "wall",
+    }
+}
+
+/// The time from `start` up to `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Interval {
+    pub start: Nanos,
+    pub end: Nanos,
+}
+
+impl Interval {
+    /// Keeps both ends within [`MAX_TIME`], and the end from lying before the start.
+    #[inline]
+    pub fn new(start: Nanos, end: Nanos) -> Self {
+        let start = start.clamp(-MAX_TIME, MAX_TIME);
+        Self { start, end: end.clamp(start, MAX_TIME) }
+    }
+
+    #[inline]
+    pub fn length(self) -> Nanos {
+        self.end - self.start
+    }
+
+    /// The time in both, if there is any.
+    #[inline]
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let (start, end) = (self.start.max(other.start), self.end.min(other.end));
+        (start < end).then_some(Self { start, end })
+    }
+
+    /// The shortest interval that holds both.
+    #[inline]
+    pub fn hull(self, other: Self) -> Self {
+        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+}
+
+/// How long something took and, if the input has timestamps, when it began.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Extent {
+    pub start: Option<Nanos>,
+    pub duration: Nanos,
+}
+
+impl Extent {
+    #[inline]
+    pub fn starting_at(start: Option<Nanos>, duration: Nanos) -> Self {
+        Self { start, duration }
+    }
+
+    #[inline]
+    pub fn ending_at(end: Option<Nanos>, duration: Nanos) -> Self {
+        Self { start: end.map(|end| end.saturating_sub(duration)), duration }
+    }
+
+    #[inline]
+    pub fn interval(self) -> Option<Interval> {
+        self.start.map(|start| Interval::new(start, start.saturating_add(self.duration)))
+    }
+
+    #[inline]
+    pub fn end(self) -> Option<Nanos> {
+        self.interval().map(|interval| interval.end)
+    }
+}
+
+/// Ties a run's clock to the calendar from `time` on. A run gains one whenever the two drift apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Anchor {
+    pub time: Nanos,
+    /// The same instant since the Unix epoch. Local time of an unstated zone is held as if UTC.
+    pub unix: Nanos,
+    /// Seconds east of UTC, or `None` for local time of an unstated zone.
+    pub utc_offset: Option<i32>,
+}
+
+impl Anchor {
+    pub fn new(time: Nanos, unix: Nanos, utc_offset: Option<i32>) -> Self {
+        Self { time, unix, utc_offset }
+    }
+
+    /// Converts an instant on the run's clock to one since the Unix epoch.
+    pub fn unix_at(self, time: Nanos) -> Nanos {
+        self.unix.saturating_add(time.saturating_sub(self.time))
+    }
+
+    /// Converts an instant since the Unix epoch to one on the run's clock.
+    pub fn time_at(self, unix: Nanos) -> Nanos {
+        self.time.saturating_add(unix.saturating_sub(self.unix))
+    }
+}

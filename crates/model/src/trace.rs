@@ -1,0 +1,156 @@
+//! Every record of a run, kept in tables.
+
+use std::sync::Arc;
+
+use crate::{
+    AgeBucket, Anchor, Attribute, ConcurrentPhase, Cycle, Damage, Flow, GoalReport, HeapSample,
+    Incident, Interval, Mark, Name, Names, Packets, Pause, Phase, Record, RunId, RunInfo,
+    Safepoint, Sink, SpaceUse, Stall, Tenuring,
+};
+
+/// Rows that each own a list of parts, with all the parts in one allocation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Nested<Row, Part> {
+    rows: Vec<Row>,
+    part_ends: Vec<usize>,
+    parts: Vec<Part>,
+}
+
+impl<Row, Part> Default for Nested<Row, Part> {
+    fn default() -> Self {
+        Self { rows: Vec::new(), part_ends: Vec::new(), parts: Vec::new() }
+    }
+}
+
+impl<Row, Part: Copy> Nested<Row, Part> {
+    pub fn push(&mut self, row: Row, parts: &[Part]) {
+        self.rows.push(row);
+        self.parts.extend_from_slice(parts);
+        self.part_ends.push(self.parts.len());
+    }
+
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    /// Each row with its parts.
+    pub fn iter(&self) -> impl Iterator<Item = (&Row, &[Part])> + Clone {
+        let starts = std::iter::once(&0).chain(&self.part_ends);
+        let parts = starts.zip(&self.part_ends).map(|(&start, &end)| &self.parts[start..end]);
+        self.rows.iter().zip(parts)
+    }
+}
+
+/// One run of one process. Tables are in the order read, which need not be the order of time.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Trace {
+    pub info: RunInfo,
+    pub names: Arc<Names>,
+    pub sources: Vec<Name>,
+    pub anchors: Vec<Anchor>,
+    pub gaps: Vec<Interval>,
+    pub cycles: Vec<Cycle>,
+    pub pauses: Nested<Pause, Phase>,
+    pub concurrent_phases: Vec<ConcurrentPhase>,
+    pub safepoints: Vec<Safepoint>,
+    pub stalls: Vec<Stall>,
+    pub heap: Nested<HeapSample, SpaceUse>,
+    pub flows: Vec<Flow>,
+    pub tenuring: Vec<Tenuring>,
+    pub ages: Vec<AgeBucket>,
+    pub goal_reports: Vec<GoalReport>,
+    pub incidents: Vec<Incident>,
+    pub packets: Packets,
+    pub marks: Nested<Mark, Attribute>,
+    pub damage: Vec<Damage>,
+}
+
+impl Trace {
+    fn new(info: RunInfo, names: Arc<Names>) -> Self {
+        Self {
+            info,
+            names,
+            sources: Vec::new(),
+            anchors: Vec::new(),
+            gaps: Vec::new(),
+            cycles: Vec::new(),
+            pauses: Nested::default(),
+            concurrent_phases: Vec::new(),
+            safepoints: Vec::new(),
+            stalls: Vec::new(),
+            heap: Nested::default(),
+            flows: Vec::new(),
+            tenuring: Vec::new(),
+            ages: Vec::new(),
+            goal_reports: Vec::new(),
+            incidents: Vec::new(),
+            packets: Packets::default(),
+            marks: Nested::default(),
+            damage: Vec::new(),
+        }
+    }
+
+    /// The text of one of this trace's names.
+    pub fn text(&self, name: Name) -> &str {
+        self.names.text(name)
+    }
+
+    fn add(&mut self, record: Record<'_>) {
+        match record {
+            Record::Info(info) => self.info.clone_from(info),
+            Record::Source(source) => self.sources.push(source),
+            Record::Anchor(anchor) => self.anchors.push(anchor),
+            Record::Gap(gap) => self.gaps.push(gap),
+            Record::Cycle(cycle) => self.cycles.push(cycle),
+            Record::Pause(pause, phases) => self.pauses.push(pause, phases),
+            Record::ConcurrentPhase(phase) => self.concurrent_phases.push(phase),
+            Record::Safepoint(safepoint) => self.safepoints.push(safepoint),
+            Record::Stall(stall) => self.stalls.push(stall),
+            Record::Heap(sample, spaces) => self.heap.push(sample, spaces),
+            Record::Flow(flow) => self.flows.push(flow),
+            Record::Tenuring(tenuring) => self.tenuring.push(tenuring),
+            Record::AgeBucket(bucket) => self.ages.push(bucket),
+            Record::GoalReport(report) => self.goal_reports.push(report),
+            Record::Incident(incident) => self.incidents.push(incident),
+            Record::Packet(packet, attributes) => self.packets.push(packet, attributes),
+            Record::Mark(mark, attributes) => self.marks.push(mark, attributes),
+            Record::Damage(damage) => self.damage.push(damage),
+        }
+    }
+}
+
+/// The [`Sink`] that keeps every record.
+#[derive(Debug, Default)]
+pub struct TraceBuilder {
+    names: Names,
+    /// Stands in for `names` in each trace until no more can be added.
+    no_names: Arc<Names>,
+    traces: Vec<Trace>,
+}
+
+impl TraceBuilder {
+    /// One trace for each run, in the order in which they began.
+    pub fn finish(mut self) -> Vec<Trace> {
+        let names = Arc::new(self.names);
+        for trace in &mut self.traces {
+            trace.names = Arc::clone(&names);
+        }
+        self.traces
+    }
+}
+
+impl Sink for TraceBuilder {
+    fn intern(&mut self, text: &[u8]) -> Name {
+        self.names.intern(text)
+    }
+
+    fn begin_run(&mut self, info: &RunInfo) -> RunId {
+        self.traces.push(Trace::new(info.clone(), Arc::clone(&self.no_names)));
+        RunId(self.traces.len() - 1)
+    }
+
+    fn push(&mut self, run: RunId, record: Record<'_>) {
+        self.traces[run.0].add(record);
+    }
+}

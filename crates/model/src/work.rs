@@ -1,0 +1,152 @@
+//! What each GC worker did: packets of work, and instants that a runtime marks.
+
+use crate::{GcId, Interval, Name, Nanos};
+
+/// One unit of work that one worker ran.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Packet {
+    pub interval: Interval,
+    /// The worker's number or thread id.
+    pub worker: u32,
+    /// The packet's type, in full.
+    pub name: Name,
+    pub cycle: Option<GcId>,
+}
+
+impl Packet {
+    pub fn new(interval: Interval, worker: u32, name: Name, cycle: Option<GcId>) -> Self {
+        Self { interval, worker, name, cycle }
+    }
+}
+
+/// The value of an [`Attribute`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Value {
+    Integer(i64),
+    Text(Name),
+}
+
+/// A named detail of a packet or a mark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Attribute {
+    key: Name,
+    /// Held apart from the integer so that an attribute takes 16 bytes.
+    text: Option<Name>,
+    integer: i64,
+}
+
+impl Attribute {
+    pub fn new(key: Name, value: Value) -> Self {
+        match value {
+            Value::Integer(integer) => Self { key, text: None, integer },
+            Value::Text(text) => Self { key, text: Some(text), integer: 0 },
+        }
+    }
+
+    pub fn key(self) -> Name {
+        self.key
+    }
+
+    pub fn value(self) -> Value {
+        self.text.map_or(Value::Integer(self.integer), Value::Text)
+    }
+}
+
+/// A named instant: a stage opening, a harness boundary, or an event that gcscope does not know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Mark {
+    pub time: Nanos,
+    pub name: Name,
+    pub thread: Option<u32>,
+    pub cycle: Option<GcId>,
+    /// The stage of a collection called `name` opens here.
+    pub opens_stage: bool,
+}
+
+impl Mark {
+    pub fn new(time: Nanos, name: Name, thread: Option<u32>, cycle: Option<GcId>) -> Self {
+        Self { time, name, thread, cycle, opens_stage: false }
+    }
+}
+
+/// Packets in columns, at 28 bytes each and 16 for an attribute.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Packets {
+    intervals: Vec<Interval>,
+    workers: Vec<u32>,
+    names: Vec<Name>,
+    attribute_counts: Vec<u32>,
+    attributes: Vec<Attribute>,
+    /// Each stretch of packets that share a cycle, with its length.
+    cycles: Vec<(Option<GcId>, usize)>,
+}
+
+impl Packets {
+    pub fn push(&mut self, packet: Packet, attributes: &[Attribute]) {
+        self.intervals.push(packet.interval);
+        self.workers.push(packet.worker);
+        self.names.push(packet.name);
+        self.attribute_counts.push(attributes.len() as u32);
+        self.attributes.extend_from_slice(attributes);
+        match self.cycles.last_mut() {
+            Some((cycle, length)) if *cycle == packet.cycle => *length += 1,
+            _ => self.cycles.push((packet.cycle, 1)),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.intervals.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.intervals.is_empty()
+    }
+
+    /// Each packet with its attributes, in the order pushed.
+    pub fn iter(&self) -> impl Iterator<Item = (Packet, &[Attribute])> {
+        let cycles =
+            self.cycles.iter().flat_map(|&(cycle, length)| std::iter::repeat_n(cycle, length));
+        let mut rest = self.attributes.as_slice();
+        cycles.enumerate().map(move |(row, cycle)| {
+            let attributes;
+            (attributes, rest) = rest.split_at(self.attribute_counts[row] as usize);
+            (
+                Packet::new(self.intervals[row], self.workers[row], self.names[row], cycle),
+                attributes,
+            )
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Names;
+
+    #[test]
+    fn packets_come_back_with_their_own_cycle_and_attributes() {
+        let name = Names::default().intern(b"scan");
+        let values = [Value::Integer(-7), Value::Text(name)];
+        let attributes = values.map(|value| Attribute::new(name, value));
+        let rows: Vec<_> = [(Some(1), 2), (Some(1), 0), (None, 1), (Some(1), 0)]
+            .into_iter()
+            .zip(0..)
+            .map(|((cycle, count), worker)| {
+                (
+                    Packet::new(Interval::new(5, 9), worker, name, cycle.map(GcId)),
+                    &attributes[..count],
+                )
+            })
+            .collect();
+        let mut packets = Packets::default();
+        for (packet, attributes) in &rows {
+            packets.push(*packet, attributes);
+        }
+        assert_eq!(packets.iter().collect::<Vec<_>>(), rows);
+        assert_eq!(attributes.map(Attribute::value), values);
+        assert_eq!(size_of::<Attribute>(), 16);
+    }
+}

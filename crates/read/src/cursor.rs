@@ -1,0 +1,166 @@
+//! Numbers, sizes and literals read from the front of a line, without allocating.
+
+use gcscope_model::{MAX_TIME, MICROSECOND, MILLISECOND, Nanos, SECOND};
+
+/// No heap is larger, and sums of a few such sizes cannot overflow.
+pub(crate) const MAX_SIZE: u64 = 1 << 56;
+
+/// The unread rest of a line. After a method returns `None` its position is unspecified.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cursor<'a>(pub(crate) &'a [u8]);
+
+impl Cursor<'_> {
+    /// Steps over `literal`; stays put if it is not next.
+    #[inline]
+    pub(crate) fn eat(&mut self, literal: &[u8]) -> Option<()> {
+        self.0 = self.0.strip_prefix(literal)?;
+        Some(())
+    }
+
+    /// Steps past the next occurrence of `literal`.
+    pub(crate) fn skip_past(&mut self, literal: &[u8]) -> Option<()> {
+        self.0 = &self.0[find(self.0, literal)? + literal.len()..];
+        Some(())
+    }
+
+    #[inline]
+    pub(crate) fn skip_spaces(&mut self) {
+        self.0 = self.0.trim_ascii_start();
+    }
+
+    #[inline]
+    pub(crate) fn integer(&mut self) -> Option<u64> {
+        let mut value: u64 = 0;
+        let mut length = 0;
+        while let Some(digit @ b'0'..=b'9') = self.0.get(length) {
+            value = value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+            length += 1;
+        }
+        self.0 = &self.0[length..];
+        // Nineteen digits always fit, so the wrapping above never happened.
+        (1..=19).contains(&length).then_some(value)
+    }
+
+    /// An integer that must fit a narrower type.
+    #[inline]
+    pub(crate) fn narrow<T: TryFrom<u64>>(&mut self) -> Option<T> {
+        self.integer()?.try_into().ok()
+    }
+
+    /// A number with an optional fraction after a point or a comma, as its whole part and
+    /// billionths.
+    #[inline]
+    fn fixed_point(&mut self) -> Option<(u64, Nanos)> {
+        let whole = self.integer()?;
+        let mut billionths = 0;
+        if let [b'.' | b',', b'0'..=b'9', ..] = self.0 {
+            self.0 = &self.0[1..];
+            let mut weight = SECOND;
+            while let [digit @ b'0'..=b'9', rest @ ..] = self.0 {
+                weight /= 10;
+                billionths += Nanos::from(digit - b'0') * weight;
+                self.0 = rest;
+            }
+        }
+        Some((whole, billionths))
+    }
+
+    /// A decimal count of `unit`, which is a second or less.
+    #[inline]
+    pub(crate) fn decimal(&mut self, unit: Nanos) -> Option<Nanos> {
+        scale(self.fixed_point()?, unit)
+    }
+
+    /// A decimal number directly followed by `s`, `ms`, `us` or `ns`.
+    #[inline]
+    pub(crate) fn duration(&mut self) -> Option<Nanos> {
+        let number = self.fixed_point()?;
+        let (unit, rest) = match self.0 {
+            [b's', rest @ ..] => (SECOND, rest),
+            [b'm', b's', rest @ ..] => (MILLISECOND, rest),
+            [b'u', b's', rest @ ..] => (MICROSECOND, rest),
+            [b'n', b's', rest @ ..] => (1, rest),
+            _ => return None,
+        };
+        self.0 = rest;
+        scale(number, unit)
+    }
+
+    /// A decimal number directly followed by `B`, `K`, `M`, `G` or `T`, in bytes.
+    #[inline]
+    pub(crate) fn size(&mut self) -> Option<u64> {
+        let (whole, billionths) = self.fixed_point()?;
+        let (unit, rest) = self.0.split_first()?;
+        let shift = match unit {
+            b'B' => 0,
+            b'K' => 10,
+            b'M' => 20,
+            b'G' => 30,
+            b'T' => 40,
+            _ => return None,
+        };
+        self.0 = rest;
+        let fraction = match billionths {
+            0 => 0,
+            _ => (((billionths as u128) << shift) / SECOND as u128) as u64,
+        };
+        (whole < MAX_SIZE >> shift).then(|| (whole << shift) + fraction)
+    }
+}
+
+#[inline]
+fn scale((whole, billionths): (u64, Nanos), unit: Nanos) -> Option<Nanos> {
+    let whole = Nanos::try_from(whole).ok()?.checked_mul(unit).filter(|&n| n < MAX_TIME)?;
+    Some(whole + billionths * unit / SECOND)
+}
+
+/// A cursor after `prefix`, if `text` begins with it.
+#[inline]
+pub(crate) fn after<'a>(text: &'a [u8], prefix: &[u8]) -> Option<Cursor<'a>> {
+    text.strip_prefix(prefix).map(Cursor)
+}
+
+/// Where `needle` first occurs. Made for one short line, where setting up a searcher costs more.
+pub(crate) fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
+    memchr::memchr_iter(*needle.first()?, text).find(|&at| text[at..].starts_with(needle))
+}
+
+pub(crate) fn contains(text: &[u8], needle: &[u8]) -> bool {
+    find(text, needle).is_some()
+}
+
+pub(crate) fn starts_with_any(text: &[u8], prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| text.starts_with(prefix.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_are_exact_with_a_point_or_a_comma() {
+        assert_eq!(Cursor(b"28.405ms").duration(), Some(28_405_000));
+        assert_eq!(Cursor(b"0,336s").duration(), Some(336_000_000));
+        assert_eq!(Cursor(b"0.0012792123456 seconds").decimal(SECOND), Some(1_279_212));
+    }
+
+    #[test]
+    fn a_comma_between_fields_is_not_a_decimal_comma() {
+        let mut cursor = Cursor(b"12, next");
+        assert_eq!(cursor.decimal(1), Some(12));
+        assert_eq!(cursor.0, b", next");
+    }
+
+    #[test]
+    fn sizes_take_fractions() {
+        assert_eq!(Cursor(b"1,5G").size(), Some(3 << 29));
+        assert_eq!(Cursor(b"17472K").size(), Some(17_891_328));
+    }
+
+    #[test]
+    fn absurd_numbers_are_refused() {
+        assert_eq!(Cursor(b"99999999999999999999999ms").duration(), None);
+        assert_eq!(Cursor(b"9999999999s").duration(), None);
+        assert_eq!(Cursor(b"999999999999G").size(), None);
+    }
+}

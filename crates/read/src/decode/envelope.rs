@@ -1,0 +1,235 @@
+//! Takes off what containers, service managers and terminals wrap around each line.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::cursor::{Cursor, after, contains};
+
+const ESCAPE: u8 = 0x1b;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// As in `docker compose logs --timestamps` forwarded to syslog.
+const MOST_PREFIXES: usize = 4;
+
+/// What a line holds once it is unwrapped.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Unwrapped<'a> {
+    /// Names the process that wrote it; empty if nothing does.
+    pub(super) label: Cow<'a, [u8]>,
+    pub(super) text: Cow<'a, [u8]>,
+    /// The line goes on in the next one from the same channel.
+    pub(super) partial: bool,
+    pub(super) from_stderr: bool,
+}
+
+/// Whether `line` is sure to need no unwrapping. This keeps plain logs fast.
+#[inline]
+pub(super) fn is_bare(line: &[u8]) -> bool {
+    matches!(line, [b'[', b'0'..=b'9', ..] | [b' ' | b'\t', ..] | [b'<', b'a'..=b'z' | b'/', ..])
+        && memchr::memchr(ESCAPE, line).is_none()
+}
+
+pub(super) fn unwrap(line: &[u8]) -> Unwrapped<'_> {
+    let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
+    if memchr::memchr(ESCAPE, line).is_some() {
+        return strip_prefixes(&strip_ansi_escapes::strip(line)).into_owned();
+    }
+    json(line).unwrap_or_else(|| strip_prefixes(line))
+}
+
+impl Unwrapped<'_> {
+    fn into_owned(self) -> Unwrapped<'static> {
+        Unwrapped {
+            label: self.label.into_owned().into(),
+            text: self.text.into_owned().into(),
+            ..self
+        }
+    }
+}
+
+/// A line of Docker's json-file driver, of `journalctl -o json`, or of a shipper like them.
+fn json(line: &[u8]) -> Option<Unwrapped<'static>> {
+    const KEYS: [&str; 3] = ["log", "MESSAGE", "message"];
+    if !line.starts_with(b"{") || !KEYS.iter().any(|key| contains(line, key.as_bytes())) {
+        return None;
+    }
+    let record: Value = serde_json::from_str(&String::from_utf8_lossy(line)).ok()?;
+    let field = |key: &str| record.get(key).and_then(Value::as_str);
+    let message = KEYS.into_iter().find_map(field)?;
+    let partial = field("log").is_some() && field("stream").is_some() && !message.ends_with('\n');
+    let text = message.trim_end_matches(['\r', '\n']).as_bytes();
+    let label =
+        field("SYSLOG_IDENTIFIER").zip(field("_PID")).map(|(name, pid)| format!("{name}[{pid}]"));
+    Some(Unwrapped {
+        label: label.unwrap_or_default().into_bytes().into(),
+        text: if text.contains(&ESCAPE) { strip_ansi_escapes::strip(text) } else { text.to_vec() }
+            .into(),
+        partial,
+        from_stderr: field("stream") == Some("stderr"),
+    })
+}
+
+fn strip_prefixes(line: &[u8]) -> Unwrapped<'_> {
+    let mut unwrapped = Unwrapped::default();
+    let mut text = line;
+    for _ in 0..MOST_PREFIXES {
+        let labelled = service_wrapper(text)
+            .or_else(|| compose(text))
+            .or_else(|| pod(text))
+            .or_else(|| syslog(text));
+        if let Some((label, rest)) = labelled {
+            text = rest;
+            if unwrapped.label.is_empty() {
+                unwrapped.label = label.into();
+            } else {
+                unwrapped.label.to_mut().extend([b" ", label].concat());
+            }
+        } else if let Some((_, rest)) = iso_timestamp(text) {
+            text = rest;
+            // The Kubernetes CRI format: the channel, then P for a partial line or F for a full one.
+            if let [b's', b't', b'd', channel, _, _, b' ', tag @ (b'P' | b'F'), rest @ ..] = rest {
+                (unwrapped.from_stderr, unwrapped.partial) = (*channel == b'e', *tag == b'P');
+                text = rest.strip_prefix(b" ").unwrap_or(rest);
+                break;
+            }
+        } else {
+            break;
+        }
+    }
+    Unwrapped { text: text.into(), ..unwrapped }
+}
+
+/// A label, and the text after the prefix that holds it.
+type Labelled<'a> = (&'a [u8], &'a [u8]);
+
+/// The first word of `text` and what follows the space after it.
+fn word(text: &[u8]) -> (&[u8], &[u8]) {
+    match memchr::memchr(b' ', text) {
+        Some(space) => (&text[..space], &text[space + 1..]),
+        None => (text, &[]),
+    }
+}
+
+/// `2026-12-25T12:00:00.123456789Z `. JDK 8's own date stamps end in a colon instead.
+fn iso_timestamp(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _, b'T', _, _, b':', _, _, b':', ..] = text
+    else {
+        return None;
+    };
+    let (stamp, rest) = word(text);
+    (stamp.len() <= 35 && matches!(stamp.last(), Some(b'Z' | b'0'..=b'9'))).then_some((stamp, rest))
+}
+
+/// `web-1  | ` from Docker Compose.
+fn compose(text: &[u8]) -> Option<Labelled<'_>> {
+    let length =
+        text.iter().position(|byte| !(byte.is_ascii_alphanumeric() || b"_.-".contains(byte)))?;
+    let (name, rest) = text.split_at(length);
+    let rest = rest.strip_prefix(b" ")?.trim_ascii_start().strip_prefix(b"|")?;
+    (length > 0).then(|| (name, rest.strip_prefix(b" ").unwrap_or(rest)))
+}
+
+/// `INFO   | jvm 1    | 2026/12/25 12:00:00 | ` from the Java Service Wrapper.
+fn service_wrapper(text: &[u8]) -> Option<Labelled<'_>> {
+    let (_, rest) = compose(text)?;
+    let mut fields = rest.splitn(3, |&byte| byte == b'|');
+    let (label, date, rest) =
+        (fields.next()?.trim_ascii(), fields.next()?.trim_ascii(), fields.next()?);
+    matches!(date, [_, _, _, _, b'/', _, _, b'/', ..])
+        .then(|| (label, rest.strip_prefix(b" ").unwrap_or(rest)))
+}
+
+/// `[pod/shop-5d9c/app] ` from `kubectl logs --prefix`.
+fn pod(text: &[u8]) -> Option<Labelled<'_>> {
+    let (name, rest) = word(text.strip_prefix(b"[pod/")?);
+    Some((name.strip_suffix(b"]")?, rest))
+}
+
+/// `Dec 25 12:00:00 host java[123]: `, the same with an ISO date, or the form of RFC 5424.
+fn syslog(text: &[u8]) -> Option<Labelled<'_>> {
+    let mut cursor = Cursor(text);
+    if let Some(mut priority) = after(text, b"<") {
+        priority.integer()?;
+        priority.eat(b">")?;
+        if priority.eat(b"1 ").is_some() {
+            return syslog_5424(priority.0);
+        }
+        cursor = priority;
+    }
+    let (sender, needs_pid) = match cursor.0 {
+        [
+            b'A'..=b'Z',
+            b'a'..=b'z',
+            b'a'..=b'z',
+            b' ',
+            _,
+            b'0'..=b'9',
+            b' ',
+            _,
+            _,
+            b':',
+            _,
+            _,
+            b':',
+            rest @ ..,
+        ] => (word(rest).1, false),
+        // After a container runtime's stamp, two words and a colon are the program's own.
+        dated => iso_timestamp(dated)
+            .map(|(stamp, rest)| (rest, stamp.ends_with(b"Z") || stamp.len() > 32))?,
+    };
+    let (host, rest) = word(sender);
+    let (program, rest) = word(rest);
+    let program = program.strip_suffix(b":")?;
+    let is_host = host.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(byte));
+    (is_host && (program.ends_with(b"]") || !needs_pid))
+        .then(|| (&sender[..host.len() + 1 + program.len()], rest))
+}
+
+fn syslog_5424(text: &[u8]) -> Option<Labelled<'_>> {
+    let (_, sender) = iso_timestamp(text)?;
+    let after_pid = word(word(word(sender).1).1).1;
+    let mut data = Cursor(word(after_pid).1);
+    data.eat(b"- ").or_else(|| data.skip_past(b"] "))?;
+    Some((sender[..sender.len() - after_pid.len()].trim_ascii_end(), data.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn label_and_text(line: &str) -> (String, String) {
+        let unwrapped = unwrap(line.as_bytes());
+        (
+            String::from_utf8_lossy(&unwrapped.label).into(),
+            String::from_utf8_lossy(&unwrapped.text).into(),
+        )
+    }
+
+    #[test]
+    fn prefixes_name_the_process_and_leave_the_indent() {
+        for (prefix, label) in [
+            ("web-1  | 2026-12-25T12:00:00.123456789Z ", "web-1"),
+            ("[pod/shop/app] 2026-12-25T12:00:00.123456789Z ", "shop/app"),
+            ("Dec  5 12:00:00 db1 java[12]: ", "db1 java[12]"),
+            ("<30>Dec 25 12:00:00.123456 db1 java: ", "db1 java"),
+            ("2026-12-25T12:00:00+0100 db1 java[12]: ", "db1 java[12]"),
+            ("<30>1 2026-12-25T12:00:00Z db1 java 12 - - ", "db1 java 12"),
+            ("INFO   | jvm 2    | 2026/12/25 12:00:00 | ", "jvm 2"),
+            ("\x1b[36mweb-1  | \x1b[0m", "web-1"),
+        ] {
+            assert_eq!(
+                label_and_text(&format!("{prefix}  x: y")),
+                (label.into(), "  x: y".into()),
+                "{prefix}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_record_is_never_mistaken_for_a_prefix() {
+        let dated = "2026-12-25T12:00:00.123+0000: 0.5: [GC (Allocation Failure)";
+        assert_eq!(label_and_text(dated), (String::new(), dated.into()));
+        let flags = label_and_text("2026-12-25T12:00:00.123456789Z CommandLine flags: -Xmx1g");
+        assert_eq!(flags, (String::new(), "CommandLine flags: -Xmx1g".into()));
+    }
+}

@@ -1,0 +1,147 @@
+//! From the bytes of a file to the reader of its format.
+//!
+//! Text passes through [`encoding`], [`lines`], [`envelope`] and [`streams`], so that every reader
+//! sees clean lines of one process.
+
+mod encoding;
+mod envelope;
+mod lines;
+mod streams;
+
+use gcscope_model::{DamageKind, Name, Position, Sink};
+
+use self::encoding::TextEncoding;
+use self::lines::LineSplitter;
+use self::streams::Streams;
+use crate::formats::BYTE_FORMATS;
+use crate::reader::ByteReader;
+
+/// Enough for any byte-order mark or magic number.
+const HEAD_LENGTH: usize = 8;
+
+enum Content {
+    /// The first bytes of a source, too few to tell.
+    Undecided(Vec<u8>),
+    Text(TextEncoding),
+    Binary,
+}
+
+/// Reads one record, or the parts of one rotation in order, from bytes that may be cut anywhere.
+///
+/// The format is found from the content. Every call must be given the same sink.
+pub struct Decoder {
+    source: Name,
+    offset: u64,
+    content: Content,
+    lines: LineSplitter,
+    streams: Streams,
+    binary: Option<Box<dyn ByteReader>>,
+}
+
+impl Decoder {
+    /// Begins with the file called `name`.
+    pub fn new(name: &str, sink: &mut dyn Sink) -> Self {
+        let source = sink.intern(name.as_bytes());
+        Self {
+            source,
+            offset: 0,
+            content: Content::Undecided(Vec::new()),
+            lines: LineSplitter::new(source),
+            streams: Streams::default(),
+            binary: None,
+        }
+    }
+
+    /// Ends the current file and goes on to `name`, the next part of the same rotation.
+    pub fn next_part(&mut self, name: &str, sink: &mut dyn Sink) {
+        self.end_source(sink);
+        (self.source, self.offset) = (sink.intern(name.as_bytes()), 0);
+        self.content = Content::Undecided(Vec::new());
+        self.lines = LineSplitter::new(self.source);
+    }
+
+    /// Goes on to `name`, whose first `bytes`, holding `lines` line feeds, the current file ended with.
+    pub(crate) fn overlapping_part(
+        &mut self,
+        name: &str,
+        bytes: u64,
+        lines: u64,
+        sink: &mut dyn Sink,
+    ) {
+        (self.source, self.offset) = (sink.intern(name.as_bytes()), bytes);
+        self.lines.move_to(self.source, lines + 1);
+        if let Some(reader) = &mut self.binary {
+            reader.begin_source(self.source, bytes, sink);
+        }
+    }
+
+    /// Reads the next bytes, and brings the sink's facts about each open run up to date.
+    pub fn feed(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
+        self.offset += bytes.len() as u64;
+        match &mut self.content {
+            Content::Undecided(head) if head.len() + bytes.len() < HEAD_LENGTH => {
+                head.extend_from_slice(bytes)
+            }
+            Content::Undecided(head) => {
+                let (rest_of_head, rest) = bytes.split_at(HEAD_LENGTH - head.len());
+                head.extend_from_slice(rest_of_head);
+                self.decide(sink);
+                self.route(rest, sink);
+            }
+            _ => self.route(bytes, sink),
+        }
+        self.streams.publish(sink);
+        if let Some(reader) = &mut self.binary {
+            reader.publish(sink);
+        }
+    }
+
+    /// Records that the rest of the current file cannot be read.
+    pub(crate) fn lose_rest(&mut self, sink: &mut dyn Sink) {
+        self.end_source(sink);
+        match &mut self.binary {
+            Some(reader) => reader.damage(
+                DamageKind::UnreadableInput,
+                Position::byte(self.source, self.offset),
+                sink,
+            ),
+            None => self.streams.damage(DamageKind::UnreadableInput, self.lines.position(), sink),
+        }
+    }
+
+    /// Ends the input, and pushes the records that were waiting for more.
+    pub fn finish(mut self, sink: &mut dyn Sink) {
+        self.end_source(sink);
+        self.streams.finish(sink);
+        if let Some(reader) = &mut self.binary {
+            reader.finish(sink);
+        }
+    }
+
+    fn decide(&mut self, sink: &mut dyn Sink) {
+        let Content::Undecided(head) = &mut self.content else { return };
+        let head = std::mem::take(head);
+        if let Some(format) = BYTE_FORMATS.iter().find(|format| head.starts_with(format.magic)) {
+            self.binary.get_or_insert_with(format.reader).begin_source(self.source, 0, sink);
+            self.content = Content::Binary;
+        } else {
+            self.content = Content::Text(TextEncoding::of(&head));
+        }
+        self.route(&head, sink);
+    }
+
+    fn route(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
+        match (&mut self.content, &mut self.binary) {
+            (Content::Text(encoding), _) => {
+                self.lines.feed(encoding.to_utf8(bytes), |line| self.streams.line(line, sink));
+            }
+            (_, Some(reader)) => reader.feed(bytes, sink),
+            (_, None) => {}
+        }
+    }
+
+    fn end_source(&mut self, sink: &mut dyn Sink) {
+        self.decide(sink);
+        self.lines.finish(|line| self.streams.line(line, sink));
+    }
+}

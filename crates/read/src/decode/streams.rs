@@ -1,0 +1,145 @@
+//! Keeps the lines of each process apart, and finds the reader for each.
+
+use std::collections::VecDeque;
+
+use gcscope_model::{DamageKind, Position, Sink};
+
+use super::envelope::{self, Unwrapped};
+use super::lines::LONGEST_LINE;
+use crate::formats::LINE_FORMATS;
+use crate::reader::{KeptLine, Line, LineReader};
+
+/// How many labels are followed at once. Past this the one seen longest ago is closed.
+const MOST_STREAMS: usize = 1024;
+/// How many lines before the first that shows a format are given to its reader too.
+const LEAD_IN: usize = 64;
+
+/// The lines behind one label.
+#[derive(Default)]
+struct Stream {
+    label: Vec<u8>,
+    /// With its index in `LINE_FORMATS`.
+    reader: Option<(usize, Box<dyn LineReader>)>,
+    lead_in: VecDeque<KeptLine>,
+    /// Unfinished lines from standard output and standard error.
+    partial: [Option<(Vec<u8>, Position)>; 2],
+}
+
+#[derive(Default)]
+pub(super) struct Streams {
+    unlabelled: Stream,
+    /// The one seen most recently is last.
+    labelled: Vec<Stream>,
+}
+
+impl Streams {
+    #[inline]
+    pub(super) fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
+        if envelope::is_bare(line.text) {
+            return self.unlabelled.line(line, sink);
+        }
+        let unwrapped = envelope::unwrap(line.text);
+        self.stream(&unwrapped.label, sink).join(&unwrapped, line, sink);
+    }
+
+    pub(super) fn publish(&mut self, sink: &mut dyn Sink) {
+        for reader in self.readers() {
+            reader.publish(sink);
+        }
+    }
+
+    pub(super) fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
+        for reader in self.readers() {
+            reader.damage(kind, position, sink);
+        }
+    }
+
+    pub(super) fn finish(&mut self, sink: &mut dyn Sink) {
+        self.unlabelled.finish(sink);
+        for stream in &mut self.labelled {
+            stream.finish(sink);
+        }
+    }
+
+    fn readers(&mut self) -> impl Iterator<Item = &mut Box<dyn LineReader>> {
+        let streams = std::iter::once(&mut self.unlabelled).chain(&mut self.labelled);
+        streams.filter_map(|stream| stream.reader.as_mut().map(|(_, reader)| reader))
+    }
+
+    fn stream(&mut self, label: &[u8], sink: &mut dyn Sink) -> &mut Stream {
+        if label.is_empty() {
+            return &mut self.unlabelled;
+        }
+        match self.labelled.iter().rposition(|stream| stream.label == label) {
+            Some(index) => self.labelled[index..].rotate_left(1),
+            None => {
+                if self.labelled.len() == MOST_STREAMS {
+                    let idle = self.labelled.iter().position(|stream| stream.reader.is_none());
+                    self.labelled.remove(idle.unwrap_or(0)).finish(sink);
+                }
+                self.labelled.push(Stream { label: label.to_vec(), ..Stream::default() });
+            }
+        }
+        let last = self.labelled.len() - 1;
+        &mut self.labelled[last]
+    }
+}
+
+impl Stream {
+    /// Reads the line that `piece` is, or completes.
+    fn join(&mut self, piece: &Unwrapped<'_>, wrapped: Line<'_>, sink: &mut dyn Sink) {
+        let pending = &mut self.partial[usize::from(piece.from_stderr)];
+        if pending.is_none() && !piece.partial {
+            return self.line(Line { text: &piece.text, ..wrapped }, sink);
+        }
+        let (text, _) = pending.get_or_insert_with(|| (Vec::new(), wrapped.position));
+        text.extend_from_slice(&piece.text);
+        if let Some((text, position)) =
+            pending.take_if(|(text, _)| !piece.partial || text.len() > LONGEST_LINE)
+        {
+            self.line(Line { text: &text, position, ..wrapped }, sink);
+        }
+    }
+
+    #[inline]
+    fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
+        let taken = line.text.is_empty()
+            || self.reader.as_mut().is_some_and(|(_, reader)| reader.line(line, sink));
+        if !taken {
+            self.offer_to_other_formats(line, sink);
+        }
+    }
+
+    /// A file of standard output can go on with another runtime after an upgrade.
+    fn offer_to_other_formats(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
+        let current = self.reader.as_ref().map(|(index, _)| *index);
+        let mut others =
+            LINE_FORMATS.iter().enumerate().filter(|(index, _)| Some(*index) != current);
+        let Some((index, format)) = others.find(|(_, format)| (format.claims)(line.text)) else {
+            if current.is_none() {
+                self.lead_in.drain(..self.lead_in.len().saturating_sub(LEAD_IN - 1));
+                self.lead_in.push_back(KeptLine::new(line));
+            }
+            return;
+        };
+        if let Some((_, mut previous)) = self.reader.take() {
+            previous.finish(sink);
+        }
+        let label = (!self.label.is_empty()).then(|| String::from_utf8_lossy(&self.label));
+        let mut reader = (format.reader)(label.as_deref());
+        for kept in self.lead_in.drain(..) {
+            reader.line(kept.line(), sink);
+        }
+        reader.line(line, sink);
+        self.reader = Some((index, reader));
+    }
+
+    fn finish(&mut self, sink: &mut dyn Sink) {
+        for (text, position) in std::mem::take(&mut self.partial).into_iter().flatten() {
+            self.line(Line { text: &text, position, terminated: false }, sink);
+        }
+        if let Some((_, mut reader)) = self.reader.take() {
+            reader.finish(sink);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Why an input could not be used.
+
+use std::io;
+
+/// An input that gave no run.
+#[derive(Debug, thiserror::Error)]
+#[error("{name}: {problem}")]
+#[non_exhaustive]
+pub struct InputError {
+    /// The path as given; a member of an archive follows it after a slash.
+    pub name: String,
+    pub problem: Problem,
+}
+
+impl InputError {
+    pub(super) fn new(name: String, problem: Problem) -> Self {
+        Self { name, problem }
+    }
+}
+
+/// What is wrong with an input.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    #[error("{}", describe(.0))]
+    Unreadable(io::Error),
+    #[error("the file is empty")]
+    Empty,
+    /// Holds what the file is instead.
+    #[error("not a GC record that gcscope reads: it is {0}")]
+    Foreign(String),
+    #[error("it has a few lines of a runtime's log, but none about collections")]
+    NoCollections,
+    #[error("no file in it is a GC record")]
+    NothingInside,
+}
+
+fn describe(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => "no such file or directory".to_owned(),
+        _ => format!("cannot be read: {error}"),
+    }
+}

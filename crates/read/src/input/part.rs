@@ -1,0 +1,60 @@
+//! One file's worth of input.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::compression::Opened;
+
+enum Origin {
+    File {
+        path: PathBuf,
+        size: u64,
+    },
+    /// Standard input or a pipe, which can be read only once.
+    Stream(RefCell<Option<Opened>>),
+}
+
+/// A file, a member of an archive, or a stream.
+pub(super) struct Part {
+    /// What the user knows it by.
+    pub(super) name: String,
+    /// It was named on its own, not found in a directory or an archive.
+    pub(super) asked_for: bool,
+    origin: Origin,
+}
+
+impl Part {
+    pub(super) fn file(name: String, path: PathBuf, size: u64, asked_for: bool) -> Self {
+        Self { name, asked_for, origin: Origin::File { path, size } }
+    }
+
+    pub(super) fn stream(name: String, opened: Opened) -> Self {
+        Self { name, asked_for: true, origin: Origin::Stream(RefCell::new(Some(opened))) }
+    }
+
+    /// Where it can be read again from.
+    pub(super) fn path(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::File { path, .. } => Some(path),
+            Origin::Stream(_) => None,
+        }
+    }
+
+    pub(super) fn size(&self) -> Option<u64> {
+        match self.origin {
+            Origin::File { size, .. } => Some(size),
+            Origin::Stream(_) => None,
+        }
+    }
+
+    pub(super) fn open(&self) -> io::Result<Opened> {
+        match &self.origin {
+            Origin::File { path, .. } => Opened::new(File::open(path)?),
+            Origin::Stream(opened) => {
+                opened.take().ok_or_else(|| io::Error::other("a pipe can be read only once"))
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Reads GC records into the model of `gcscope-model`.
+//!
+//! [`load`] takes files, directories and archives and returns one trace for each run. [`Decoder`]
+//! is the layer under it: it does no I/O, takes bytes cut anywhere, and pushes each record to a
+//! sink as soon as it is whole, so it also serves a file that is still growing.
+//!
+//! ```
+//! use gcscope_model::TraceBuilder;
+//! use gcscope_read::Decoder;
+//!
+//! let mut traces = TraceBuilder::default();
+//! let mut decoder = Decoder::new("gc.log", &mut traces);
+//! decoder.feed(b"[0.180s][info][gc] GC(0) Pause Young (Allocation Failure) 6M", &mut traces);
+//! decoder.feed(b"->2M(48M) 3.278ms\n", &mut traces);
+//! decoder.finish(&mut traces);
+//! assert_eq!(traces.finish()[0].pauses.rows()[0].extent.duration, 3_278_000);
+//! ```
+
+mod calendar;
+mod cursor;
+mod decode;
+mod flow;
+mod formats;
+mod hotspot;
+mod input;
+mod reader;
+mod run;
+mod sequence;
+mod unified;
+
+pub use decode::Decoder;
+pub use input::{InputError, Loaded, Problem, Progress, load};

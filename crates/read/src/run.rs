@@ -1,0 +1,80 @@
+//! A reader's handle on one open run.
+
+use gcscope_model::{
+    Damage, DamageKind, Format, GcId, Incident, IncidentKind, Name, Nanos, Position, Record, RunId,
+    RunInfo, Sink,
+};
+
+/// A run that a sink has opened, with what is known about it so far.
+#[derive(Debug)]
+pub(crate) struct Run {
+    id: RunId,
+    pub(crate) info: RunInfo,
+    source: Option<Name>,
+    /// How often damage has been reported. Readings on either side of a change are not neighbours.
+    pub(crate) damage_seen: u64,
+}
+
+impl Run {
+    /// `label` is the container or service that a shared log names for this run's lines.
+    pub(crate) fn begin(format: Format, label: Option<&str>, sink: &mut dyn Sink) -> Self {
+        let mut info = RunInfo::new(format);
+        info.label = label.map(str::to_owned);
+        Self { id: sink.begin_run(&info), info, source: None, damage_seen: 0 }
+    }
+
+    /// A writer for the records found at `position`, which is stamped with `time`.
+    #[inline]
+    pub(crate) fn at<'a>(
+        &'a mut self,
+        position: Position,
+        time: Option<Nanos>,
+        sink: &'a mut dyn Sink,
+    ) -> Writer<'a> {
+        if self.source != Some(position.source()) {
+            self.source = Some(position.source());
+            sink.push(self.id, Record::Source(position.source()));
+        }
+        Writer { run: self, sink, position, time }
+    }
+
+    /// Tells the sink what `info` now holds.
+    pub(crate) fn publish(&self, sink: &mut dyn Sink) {
+        sink.push(self.id, Record::Info(&self.info));
+    }
+}
+
+/// Writes to a [`Run`] from one place in the input.
+pub(crate) struct Writer<'a> {
+    pub(crate) run: &'a mut Run,
+    sink: &'a mut dyn Sink,
+    pub(crate) position: Position,
+    pub(crate) time: Option<Nanos>,
+}
+
+impl Writer<'_> {
+    #[inline]
+    pub(crate) fn push(&mut self, record: Record<'_>) {
+        self.sink.push(self.run.id, record);
+    }
+
+    #[inline]
+    pub(crate) fn intern(&mut self, text: &[u8]) -> Name {
+        self.sink.intern(text)
+    }
+
+    pub(crate) fn incident(&mut self, kind: IncidentKind, cycle: Option<GcId>) {
+        self.push(Record::Incident(Incident::new(kind, self.time, cycle, self.position)));
+    }
+
+    /// Reports damage at the current place.
+    pub(crate) fn damage(&mut self, kind: DamageKind, count: u64) {
+        self.earlier_damage(Damage::new(kind, count, self.time, self.position));
+    }
+
+    /// Reports damage that only now shows itself.
+    pub(crate) fn earlier_damage(&mut self, damage: Damage) {
+        self.run.damage_seen += 1;
+        self.push(Record::Damage(damage));
+    }
+}

@@ -1,0 +1,98 @@
+//! Finds the collections that a runtime numbered and the input does not hold.
+
+use std::ops::Range;
+
+use gcscope_model::{Damage, DamageKind, GcId, Interval, Nanos, Position, Record};
+
+use crate::run::Writer;
+
+/// An id may first appear after this many later ones, as when one pause encloses another.
+const PATIENCE: u64 = 16;
+
+#[derive(Debug)]
+struct Hole {
+    ids: Range<u64>,
+    /// From the line before the hole to the line after it.
+    between: Option<Interval>,
+    position: Position,
+}
+
+/// Watches the GC ids of one run.
+#[derive(Debug, Default)]
+pub(crate) struct IdSequence {
+    /// `None` until the input shows where the numbering stands.
+    next: Option<u64>,
+    holes: Vec<Hole>,
+    missing: u64,
+}
+
+impl IdSequence {
+    /// Expects `first` next, unless the numbering is already known.
+    pub(crate) fn begin_at(&mut self, first: GcId) {
+        self.next.get_or_insert(u64::from(first.0));
+    }
+
+    pub(crate) fn has_begun(&self) -> bool {
+        self.next.is_some()
+    }
+
+    /// Whether `id` is too far behind to be a collection that is only now beginning.
+    #[inline]
+    pub(crate) fn is_long_past(&self, id: GcId) -> bool {
+        self.next.is_some_and(|next| u64::from(id.0) + 3 < next)
+    }
+
+    /// How many ids are missing so far, including those that may still turn up.
+    pub(crate) fn missing(&self) -> u64 {
+        self.missing
+    }
+
+    /// Notes a record of collection `id`; `previous` is the time of the record before it.
+    #[inline]
+    pub(crate) fn see(&mut self, id: GcId, previous: Option<Nanos>, out: &mut Writer<'_>) {
+        let (id, Some(next)) = (u64::from(id.0), self.next) else { return };
+        if id < next {
+            if !self.holes.is_empty() {
+                self.fill(id);
+            }
+            return;
+        }
+        if id > next {
+            let between = previous.zip(out.time).map(|(from, to)| Interval::new(from, to));
+            self.holes.push(Hole { ids: next..id, between, position: out.position });
+            self.missing += id - next;
+        }
+        self.next = Some(id + 1);
+        let first = out.run.info.sequence.as_ref().map_or(id, |ids| *ids.start());
+        out.run.info.sequence = Some(first..=id);
+        self.report_holes_before(id.saturating_sub(PATIENCE), out);
+    }
+
+    pub(crate) fn finish(&mut self, out: &mut Writer<'_>) {
+        self.report_holes_before(u64::MAX, out);
+    }
+
+    fn fill(&mut self, id: u64) {
+        let Some(index) = self.holes.iter().position(|hole| hole.ids.contains(&id)) else { return };
+        self.missing -= 1;
+        let hole = self.holes.remove(index);
+        let mut between = hole.between;
+        for ids in [id + 1..hole.ids.end, hole.ids.start..id] {
+            if !ids.is_empty() {
+                self.holes.insert(index, Hole { ids, between: between.take(), ..hole });
+            }
+        }
+    }
+
+    fn report_holes_before(&mut self, limit: u64, out: &mut Writer<'_>) {
+        while self.holes.first().is_some_and(|hole| hole.ids.end < limit) {
+            let Hole { ids, between, position } = self.holes.remove(0);
+            let time = between.map(|between| between.end);
+            let count = ids.end - ids.start;
+            out.push(Record::Damage(Damage::new(DamageKind::SkippedGcIds, count, time, position)));
+            if let Some(between) = between {
+                out.push(Record::Gap(between));
+            }
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! One JVM's lines: where they lie in time, and when they show that another JVM has taken over.
+
+use gcscope_model::{
+    Clock, Damage, DamageKind, Format, Interval, Nanos, Position, SECOND, Signal, Sink,
+};
+
+use super::clock::{DISORDER, RunClock};
+use super::decorators::Entry;
+use super::header;
+use super::messages::{Fate, Messages};
+use super::pause_name::has_fresh_id;
+use crate::reader::Line;
+use crate::run::{Run, Writer};
+
+/// A JVM names its collector within this long of starting.
+const START_UP: Nanos = 10 * SECOND;
+
+/// How a line fits the run so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fit {
+    Follows,
+    /// Stamped this long before the latest line.
+    Behind(Nanos),
+    /// A JVM starts here.
+    Starts,
+    /// It numbers a collection anew, so it comes from another run or an earlier part of this one.
+    Renumbers,
+}
+
+#[derive(Debug)]
+pub(super) struct Jvm {
+    run: Run,
+    clock: RunClock,
+    messages: Messages,
+    /// The pid, or the id of the main thread, on the start-up lines.
+    pub(super) number: Option<u64>,
+    /// How many decorators its lines have.
+    pub(super) decorators: usize,
+    /// The last time on a line that cannot be the first of the next JVM.
+    surely_own: Option<Nanos>,
+    position: Position,
+}
+
+impl Jvm {
+    pub(super) fn begin(
+        entry: &Entry<'_>,
+        position: Position,
+        label: Option<&str>,
+        sink: &mut dyn Sink,
+    ) -> Self {
+        let mut run = Run::begin(Format::HotspotUnified, label, sink);
+        run.info.runtime = Some("HotSpot".to_owned());
+        run.info.pid = entry.number.filter(|_| entry.number_is_pid);
+        Self {
+            number: run.info.pid,
+            run,
+            clock: RunClock::default(),
+            messages: Messages::default(),
+            decorators: entry.count,
+            surely_own: None,
+            position,
+        }
+    }
+
+    #[inline]
+    pub(super) fn time_of(&mut self, entry: &Entry<'_>) -> Option<Nanos> {
+        // Warnings about the options come before the options that set the decorators take effect.
+        if self.surely_own.is_none() && !self.messages.facts.collected {
+            let best = RunClock::best_on(entry);
+            if best.is_some() && best != self.clock.kind() {
+                self.clock = RunClock::new(best);
+                (self.run.info.clock, self.run.info.span) = (best, None);
+                self.messages.facts.see(Signal::Timestamps);
+            }
+        }
+        self.clock.read(entry)
+    }
+
+    #[inline]
+    pub(super) fn fit(&self, entry: &Entry<'_>, time: Option<Nanos>) -> Fit {
+        let facts = &self.messages.facts;
+        match entry.id {
+            Some(id) if self.messages.ids.is_long_past(id) && has_fresh_id(entry.text) => {
+                return Fit::Renumbers;
+            }
+            None if header::marks_start(entry.text) => {
+                let named_again = facts.named && header::collector_named(entry.text).is_some();
+                if named_again
+                    || facts.collected
+                    || facts.saw(Signal::Safepoints)
+                    || self.run.info.exited
+                {
+                    return Fit::Starts;
+                }
+            }
+            _ => {}
+        }
+        match self.lag(time) {
+            lag if lag > DISORDER => Fit::Behind(lag),
+            _ => Fit::Follows,
+        }
+    }
+
+    /// How long before the latest line `time` is.
+    #[inline]
+    pub(super) fn lag(&self, time: Option<Nanos>) -> Nanos {
+        self.clock.latest.zip(time).map_or(0, |(latest, time)| latest - time)
+    }
+
+    /// Reads a line at `time`, and returns whether anything in it was recognised.
+    #[inline]
+    pub(super) fn read(
+        &mut self,
+        entry: &Entry<'_>,
+        line: Line<'_>,
+        time: Option<Nanos>,
+        sink: &mut dyn Sink,
+    ) -> bool {
+        let previous = self.clock.latest;
+        self.position = line.position;
+        let out = &mut self.run.at(line.position, time, sink);
+        self.clock.advance(entry, out);
+        if let Some(time) = time {
+            out.run.info.observe(Interval::new(time, time));
+        }
+        let fate = self.messages.read(entry, previous, out);
+        match fate {
+            Fate::Read => {}
+            _ if !line.terminated && (entry.count > 0 || entry.id.is_some()) => {
+                out.damage(DamageKind::CutRecord, 1)
+            }
+            Fate::Unreadable(kind) => out.damage(kind, 1),
+            Fate::Ignored => {}
+        }
+        if entry.id.is_some() || fate == Fate::Read && !header::marks_start(entry.text) {
+            self.surely_own = self.clock.latest;
+            self.decorators = entry.count;
+        } else if header::marks_start(entry.text) {
+            self.note_start(entry, time);
+        }
+        fate != Fate::Ignored
+    }
+
+    fn note_start(&mut self, entry: &Entry<'_>, time: Option<Nanos>) {
+        (self.number, self.decorators) = (entry.number, entry.count);
+        // Of the two decorators in nanoseconds, only `uptimenanos` is this small at start-up.
+        if self.run.info.clock == Some(Clock::Monotonic) && time.is_some_and(|time| time < START_UP)
+        {
+            self.run.info.clock = Some(Clock::Uptime);
+        }
+    }
+
+    /// Whether a line at `time` shows that the one before it alone was stamped far ahead; if so,
+    /// takes that stamp back.
+    pub(super) fn retract_outlier(&mut self, time: Option<Nanos>, sink: &mut dyn Sink) -> bool {
+        let Some(before) = self.clock.before_latest.filter(|&before| time >= Some(before)) else {
+            return false;
+        };
+        self.clock.latest = Some(before);
+        self.end_span_at(before);
+        self.damage(DamageKind::TimeBackwards, self.position, sink);
+        true
+    }
+
+    pub(super) fn step_clock(&mut self, step: Nanos) {
+        self.clock.step(step);
+    }
+
+    pub(super) fn latest(&self) -> Option<Nanos> {
+        self.clock.latest
+    }
+
+    /// Whether the run's clock could have been set back, or its GC ids show that it goes on.
+    pub(super) fn may_go_on(&self, saw_fresh_id: bool) -> bool {
+        saw_fresh_id || self.clock.kind() == Some(Clock::Wall)
+    }
+
+    /// A writer for something found beside the run's own lines.
+    pub(super) fn beside<'a>(
+        &'a mut self,
+        position: Position,
+        sink: &'a mut dyn Sink,
+    ) -> Writer<'a> {
+        self.run.at(position, self.clock.latest, sink)
+    }
+
+    pub(super) fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
+        let damage = Damage::new(kind, 1, self.clock.latest, position);
+        self.beside(position, sink).earlier_damage(damage);
+    }
+
+    pub(super) fn publish(&mut self, sink: &mut dyn Sink) {
+        self.messages.facts.describe(&mut self.run.info);
+        self.run.publish(sink);
+    }
+
+    /// Ends the run because another starts at `next_start`. On a clock that goes on through the
+    /// restart, the last few lines were already the next JVM's.
+    pub(super) fn hand_over(&mut self, next_start: Option<Nanos>) {
+        if let (Some(own), Some(latest), Some(next)) =
+            (self.surely_own, self.clock.latest, next_start)
+            && (0..START_UP).contains(&(next - latest))
+        {
+            self.clock.latest = Some(own);
+            self.end_span_at(own);
+        }
+    }
+
+    pub(super) fn finish(mut self, sink: &mut dyn Sink) {
+        self.messages.finish(&mut self.run.at(self.position, self.clock.latest, sink));
+        self.publish(sink);
+    }
+
+    fn end_span_at(&mut self, end: Nanos) {
+        self.run.info.span = self.run.info.span.map(|span| Interval::new(span.start, end));
+    }
+}
