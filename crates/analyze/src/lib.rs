@@ -1,1 +1,107 @@
+//! Answers questions about one run: how long it paused, how badly the pauses cluster, and what the
+//! heap did. It sees only the model, never the format that a run was read from.
+//!
+//! A part of the [`Report`] that the input cannot answer is `None`.
 
+mod concurrent;
+mod cover;
+mod distribution;
+mod durations;
+mod goal;
+mod heap;
+mod mmu;
+mod occurrences;
+mod pauses;
+mod range;
+mod stops;
+mod tenuring;
+mod timeline;
+mod utilization;
+mod work;
+
+use gcscope_model::{DamageKind, IncidentKind, Interval, Nanos, PauseGoal, Trace};
+
+pub use concurrent::Concurrent;
+pub use durations::{Bucket, Group, Percentiles};
+pub use goal::{CollectorView, Goal, GoalUse};
+pub use heap::{Heap, LiveSet, Rate, SpaceSummary, Trend};
+pub use occurrences::Occurrences;
+pub use pauses::Pauses;
+pub use range::{Bound, RangeError};
+pub use stops::{Safepoints, StallSummary, Stalls};
+pub use tenuring::TenuringSummary;
+pub use utilization::{Utilization, WindowPercentiles, WindowUtilization, WorstWindow};
+pub use work::Work;
+
+use range::View;
+use timeline::Timeline;
+
+/// What to ask beyond the defaults.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    pub from: Option<Bound>,
+    pub to: Option<Bound>,
+    /// Windows to add to the log-spaced ones. Those that are not positive are ignored.
+    pub mmu_windows: Vec<Nanos>,
+    /// Replaces the goal that the input states.
+    pub pause_goal: Option<PauseGoal>,
+}
+
+/// Everything that is known about one run, between the bounds asked for.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report<'a> {
+    pub trace: &'a Trace,
+    /// The run's span, cut to the bounds.
+    pub span: Option<Interval>,
+    /// The bounds left part of the run out.
+    pub bounded: bool,
+    /// Time in the span whose collections the input has lost.
+    pub unobserved: Nanos,
+    pub pauses: Option<Pauses>,
+    pub utilization: Option<Utilization>,
+    pub goal: Option<Goal>,
+    pub heap: Option<Heap>,
+    pub tenuring: Option<TenuringSummary>,
+    pub concurrent: Option<Concurrent>,
+    pub safepoints: Option<Safepoints>,
+    pub stalls: Option<Stalls>,
+    pub work: Option<Work>,
+    pub incidents: Vec<Occurrences<IncidentKind>>,
+    pub damage: Vec<Occurrences<DamageKind>>,
+}
+
+/// Analyses `trace`. Fails only if `options` has bounds that leave nothing of it.
+pub fn analyze<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, RangeError> {
+    let view = View::new(trace, options.from, options.to)?;
+    let timeline = Timeline::new(&view);
+    let timeline = timeline.as_ref();
+    let incidents = trace.incidents.iter().filter(|incident| view.holds(incident.time));
+    // Damage of unknown time may lie inside the bounds.
+    let damage =
+        trace.damage.iter().filter(|damage| damage.time.is_none() || view.holds(damage.time));
+    Ok(Report {
+        trace,
+        span: view.span,
+        bounded: view.span != trace.info.span,
+        unobserved: timeline
+            .map_or(0, |timeline| timeline.span.length() - timeline.observed.length()),
+        pauses: pauses::summarize(&view, timeline),
+        utilization: timeline
+            .map(|timeline| utilization::summarize(timeline, &options.mmu_windows)),
+        goal: goal::summarize(&view, timeline, options.pause_goal),
+        heap: heap::summarize(&view),
+        tenuring: tenuring::summarize(&view),
+        concurrent: concurrent::summarize(&view, timeline),
+        safepoints: stops::safepoints(&view),
+        stalls: stops::stalls(&view, timeline),
+        work: work::summarize(&view),
+        incidents: occurrences::count(
+            incidents.map(|incident| (incident.kind, 1, incident.position)),
+        ),
+        damage: occurrences::count(
+            damage.map(|damage| (damage.kind, damage.count, damage.position)),
+        ),
+    })
+}

@@ -1,0 +1,154 @@
+//! Statistics over lists of durations.
+
+use std::collections::BTreeMap;
+
+use gcscope_model::{MICROSECOND, Nanos};
+
+/// A histogram changes to coarser buckets rather than have more than this.
+const MOST_BUCKETS: usize = 7;
+
+/// Exact percentiles by nearest rank: each is one of the durations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Percentiles {
+    pub min: Nanos,
+    pub p50: Nanos,
+    pub p90: Nanos,
+    pub p95: Nanos,
+    pub p99: Nanos,
+    pub p999: Nanos,
+    pub max: Nanos,
+    pub mean: Nanos,
+}
+
+impl Percentiles {
+    pub(crate) fn of_sorted(durations: &[Nanos]) -> Option<Self> {
+        let (&min, &max) = durations.first().zip(durations.last())?;
+        let at =
+            |thousandths| durations[nearest_rank(durations.len() as u64, thousandths) as usize - 1];
+        let mean = total(durations.iter().copied()) / durations.len() as Nanos;
+        Some(Self {
+            min,
+            p50: at(500),
+            p90: at(900),
+            p95: at(950),
+            p99: at(990),
+            p999: at(999),
+            max,
+            mean,
+        })
+    }
+}
+
+/// The least rank, counted from 1, that has a share of `thousandths` at or below it.
+pub(crate) fn nearest_rank(count: u64, thousandths: u16) -> u64 {
+    (u128::from(count) * u128::from(thousandths)).div_ceil(1000) as u64
+}
+
+pub(crate) fn total(durations: impl Iterator<Item = Nanos>) -> Nanos {
+    durations.fold(0, Nanos::saturating_add)
+}
+
+/// The durations that share a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Group<Key> {
+    pub key: Key,
+    pub count: u64,
+    pub total: Nanos,
+    pub max: Nanos,
+}
+
+/// Adds durations up by key.
+pub(crate) struct Grouping<Key>(BTreeMap<Key, Group<Key>>);
+
+impl<Key: Ord + Copy> Grouping<Key> {
+    pub(crate) fn new() -> Self {
+        Self(BTreeMap::new())
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, key: Key, duration: Nanos) {
+        let group = self.0.entry(key).or_insert(Group { key, count: 0, total: 0, max: 0 });
+        group.count += 1;
+        group.total = group.total.saturating_add(duration);
+        group.max = group.max.max(duration);
+    }
+
+    /// The greatest total first.
+    pub(crate) fn finish(self) -> Vec<Group<Key>> {
+        let mut groups: Vec<_> = self.0.into_values().collect();
+        groups.sort_by_key(|group| std::cmp::Reverse(group.total));
+        groups
+    }
+}
+
+pub(crate) fn group<Key: Ord + Copy>(
+    durations: impl Iterator<Item = (Key, Nanos)>,
+) -> Vec<Group<Key>> {
+    let mut grouping = Grouping::new();
+    durations.for_each(|(key, duration)| grouping.add(key, duration));
+    grouping.finish()
+}
+
+/// How many durations are at least `from` and below `to`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Bucket {
+    pub from: Nanos,
+    pub to: Nanos,
+    pub count: u64,
+}
+
+/// 1 µs, 2 µs, 5 µs, 10 µs and so on, for as long as they fit.
+pub(crate) fn steps_of_1_2_5() -> impl Iterator<Item = Nanos> {
+    steps(&[1, 2, 5])
+}
+
+fn steps(per_decade: &'static [Nanos]) -> impl Iterator<Item = Nanos> {
+    let decades = std::iter::successors(Some(MICROSECOND), |decade| decade.checked_mul(10));
+    decades.flat_map(move |decade| per_decade.iter().map(move |step| step * decade))
+}
+
+/// Log-spaced buckets from the least duration to the greatest, as fine as fits.
+pub(crate) fn histogram_of_sorted(durations: &[Nanos]) -> Vec<Bucket> {
+    let buckets_at = |per_decade| {
+        let mut from = 0;
+        let mut below = 0;
+        let mut buckets = Vec::new();
+        for to in steps(per_decade).chain([Nanos::MAX]) {
+            let count = durations[below..].partition_point(|&duration| duration < to);
+            if below < durations.len() && below + count > 0 {
+                buckets.push(Bucket { from, to, count: count as u64 });
+            }
+            (from, below) = (to, below + count);
+        }
+        buckets
+    };
+    let finer = [&[1, 2, 5][..], &[1, 3]].map(buckets_at);
+    finer
+        .into_iter()
+        .find(|buckets| buckets.len() <= MOST_BUCKETS)
+        .unwrap_or_else(|| buckets_at(&[1]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn percentiles_take_the_nearest_rank() {
+        let durations: Vec<Nanos> = (1..=200).collect();
+        let found = Percentiles::of_sorted(&durations).unwrap();
+        assert_eq!((found.p50, found.p99, found.p999, found.max), (100, 198, 200, 200));
+        assert_eq!(Percentiles::of_sorted(&[3, 9, 20]).unwrap().p50, 9);
+        assert_eq!(Percentiles::of_sorted(&[]), None);
+    }
+
+    #[test]
+    fn a_histogram_keeps_empty_buckets_between_its_ends() {
+        let buckets = histogram_of_sorted(&[1_000, 1_999, 10_000]);
+        let found: Vec<_> = buckets.iter().map(|bucket| (bucket.from, bucket.count)).collect();
+        assert_eq!(found, [(1_000, 2), (2_000, 0), (5_000, 0), (10_000, 1)]);
+    }
+}

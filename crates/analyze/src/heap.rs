@@ -1,0 +1,204 @@
+//! How full the heap got, how fast it filled, and how much of it stays alive. Sizes are in bytes.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU64;
+
+use gcscope_model::{
+    FlowKind, HeapSample, Interval, Nanos, Position, SECOND, Signal, Space, SpaceUse,
+};
+
+use crate::range::View;
+
+/// How many points the profile of heap use has.
+const PROFILE_POINTS: usize = 48;
+/// A line through fewer readings than this shows nothing.
+const FEWEST_FOR_TREND: usize = 3;
+/// A trend explains at least this share of the readings' variance ...
+const LEAST_FIT: f64 = 0.5;
+/// ... and moves them by at least this share of their mean.
+const LEAST_CHANGE: f64 = 0.1;
+
+/// The heap over the collections that begin within the bounds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Heap {
+    pub peak: u64,
+    pub peak_position: Position,
+    /// The most the heap may grow to.
+    pub max: Option<u64>,
+    /// `peak` as a share of `max`.
+    pub peak_share: Option<f64>,
+    pub committed_peak: Option<u64>,
+    pub allocation: Option<Rate>,
+    pub promotion: Option<Rate>,
+    pub live: Option<LiveSet>,
+    pub spaces: Vec<SpaceSummary>,
+    /// The highest use after a collection in each of equal parts of the span or, without
+    /// timestamps, of the collections. `None` for a part without any.
+    pub profile: Vec<Option<u64>>,
+}
+
+/// Bytes over the time in which they could be measured.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Rate {
+    pub bytes: u64,
+    pub measured: Nanos,
+    /// `measured` as a share of the span.
+    pub measured_share: f64,
+    pub bytes_per_second: f64,
+}
+
+/// Which way the live set is going.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trend {
+    Growing,
+    Shrinking,
+    /// The readings change too little, or scatter too much, to tell.
+    Unclear,
+}
+
+/// One reading for each collection of the old generation. Each is an upper bound.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LiveSet {
+    pub readings: u64,
+    pub first: u64,
+    pub last: u64,
+    pub max: u64,
+    /// The slope of the least-squares line, given three timed readings.
+    pub bytes_per_second: Option<f64>,
+    pub trend: Option<Trend>,
+}
+
+/// One space over the same collections.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SpaceSummary {
+    pub space: Space,
+    pub peak: u64,
+    /// Use after the last collection.
+    pub last: u64,
+    pub capacity: Option<u64>,
+}
+
+pub(crate) fn summarize(view: &View<'_>) -> Option<Heap> {
+    view.require(Signal::Heap)?;
+    let with_spaces =
+        view.trace.heap.iter().filter(|(sample, _)| view.holds(sample.start.or(sample.end)));
+    let samples: Vec<&HeapSample> = with_spaces.clone().map(|(sample, _)| sample).collect();
+    let highest = samples.iter().min_by_key(|sample| std::cmp::Reverse(sample.peak))?;
+    let max = view.trace.info.heap_max.filter(|&max| max > 0);
+    Some(Heap {
+        peak: highest.peak,
+        peak_position: highest.position,
+        max,
+        peak_share: max.map(|max| highest.peak as f64 / max as f64),
+        committed_peak: samples
+            .iter()
+            .filter_map(|sample| sample.committed)
+            .max()
+            .map(NonZeroU64::get),
+        allocation: rate(view, FlowKind::Allocation),
+        promotion: rate(view, FlowKind::Promotion),
+        live: live_set(&samples),
+        spaces: spaces(with_spaces.flat_map(|(_, spaces)| spaces)),
+        profile: profile(&samples, view.span),
+    })
+}
+
+fn rate(view: &View<'_>, kind: FlowKind) -> Option<Rate> {
+    let span = view.span?;
+    let (mut bytes, mut measured) = (0_u64, 0 as Nanos);
+    for flow in &view.trace.flows {
+        if flow.kind == kind && span.hull(flow.interval) == span {
+            bytes = bytes.saturating_add(flow.bytes);
+            measured = measured.saturating_add(flow.interval.length());
+        }
+    }
+    (measured > 0).then(|| Rate {
+        bytes,
+        measured,
+        measured_share: (measured as f64 / span.length() as f64).min(1.0),
+        bytes_per_second: bytes as f64 * SECOND as f64 / measured as f64,
+    })
+}
+
+fn live_set(samples: &[&HeapSample]) -> Option<LiveSet> {
+    let stretches = samples.chunk_by(|_, next| !next.follows_old_collection);
+    let readings: Vec<(Option<Nanos>, u64)> = stretches
+        .filter(|stretch| stretch[0].follows_old_collection)
+        .filter_map(|stretch| match stretch[0].live {
+            Some(live) => Some((stretch[0].end, live.get())),
+            None => stretch
+                .iter()
+                .map(|sample| (sample.end, sample.after))
+                .min_by_key(|&(_, after)| after),
+        })
+        .collect();
+    let points: Option<Vec<_>> =
+        readings.iter().map(|&(time, bytes)| Some((time?, bytes as f64))).collect();
+    let line = points.as_deref().and_then(fit_line);
+    Some(LiveSet {
+        readings: readings.len() as u64,
+        first: readings.first()?.1,
+        last: readings.last()?.1,
+        max: readings.iter().map(|&(_, bytes)| bytes).max()?,
+        bytes_per_second: line.map(|(slope, _)| slope),
+        trend: line.map(|(_, trend)| trend),
+    })
+}
+
+/// The least-squares slope a second, and whether it is worth calling a trend.
+fn fit_line(points: &[(Nanos, f64)]) -> Option<(f64, Trend)> {
+    let origin = points.first().filter(|_| points.len() >= FEWEST_FOR_TREND)?.0;
+    let points = points
+        .iter()
+        .map(|&(time, bytes)| (time.saturating_sub(origin) as f64 / SECOND as f64, bytes));
+    let mean = |term: &dyn Fn((f64, f64)) -> f64| {
+        points.clone().map(term).sum::<f64>() / points.len() as f64
+    };
+    let (mean_time, mean_bytes) = (mean(&|(time, _)| time), mean(&|(_, bytes)| bytes));
+    let time_variance =
+        Some(mean(&|(time, _)| (time - mean_time).powi(2))).filter(|&variance| variance > 0.0)?;
+    let slope = mean(&|(time, bytes)| (time - mean_time) * (bytes - mean_bytes)) / time_variance;
+    let fits = slope * slope * time_variance
+        >= LEAST_FIT * mean(&|(_, bytes)| (bytes - mean_bytes).powi(2));
+    let change = slope * points.clone().next_back()?.0;
+    let trend = match fits && change.abs() > LEAST_CHANGE * mean_bytes {
+        true if slope > 0.0 => Trend::Growing,
+        true => Trend::Shrinking,
+        false => Trend::Unclear,
+    };
+    Some((slope, trend))
+}
+
+fn spaces<'a>(uses: impl Iterator<Item = &'a SpaceUse>) -> Vec<SpaceSummary> {
+    let mut summaries = BTreeMap::new();
+    for &SpaceUse { space, before, after, capacity, .. } in uses {
+        let summary = summaries.entry(space).or_insert(SpaceSummary {
+            space,
+            peak: 0,
+            last: 0,
+            capacity: None,
+        });
+        summary.peak = summary.peak.max(before).max(after);
+        (summary.last, summary.capacity) = (after, capacity.map(NonZeroU64::get));
+    }
+    summaries.into_values().collect()
+}
+
+fn profile(samples: &[&HeapSample], span: Option<Interval>) -> Vec<Option<u64>> {
+    let mut points = vec![None; PROFILE_POINTS];
+    for (index, sample) in samples.iter().enumerate() {
+        let along = match sample.end.zip(span) {
+            Some((time, span)) => {
+                time.saturating_sub(span.start) as f64 / span.length().max(1) as f64
+            }
+            None => index as f64 / samples.len() as f64,
+        };
+        let point = &mut points[((along * PROFILE_POINTS as f64) as usize).min(PROFILE_POINTS - 1)];
+        *point = Some(sample.after).max(*point);
+    }
+    points
+}

@@ -1,0 +1,121 @@
+//! The part of a run that `--from` and `--to` leave.
+
+use gcscope_model::{Anchor, Clock, Extent, Interval, Nanos, SECOND, Signal, Trace};
+
+const DAY: Nanos = 86_400 * SECOND;
+
+/// One end of the time to analyse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Bound {
+    /// Since the process started or, if the input gives no uptime, since its first timestamp.
+    Elapsed(Nanos),
+    /// Since the Unix epoch.
+    Instant(Nanos),
+    /// A date and time in the input's own zone, counted from the epoch as if that zone were UTC.
+    Local(Nanos),
+    /// Since midnight in the input's own zone: its first occurrence in the run, or else the nearest.
+    TimeOfDay(Nanos),
+}
+
+/// Why some bounds leave nothing of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RangeError {
+    #[error("it has no timestamps")]
+    NoTimestamps,
+    #[error("it has no wall-clock times; give the bound as an uptime, such as 90s")]
+    NoWallClock,
+    #[error("its times have no zone; give the bound without one")]
+    NoZone,
+    #[error("--from is not before --to")]
+    Reversed,
+    #[error("it lies outside that range")]
+    Outside,
+}
+
+/// A trace seen through bounds.
+pub(crate) struct View<'a> {
+    pub(crate) trace: &'a Trace,
+    pub(crate) span: Option<Interval>,
+    /// The bounds that cut into the run.
+    from: Option<Nanos>,
+    to: Option<Nanos>,
+}
+
+impl<'a> View<'a> {
+    pub(crate) fn new(
+        trace: &'a Trace,
+        from: Option<Bound>,
+        to: Option<Bound>,
+    ) -> Result<Self, RangeError> {
+        if from.is_none() && to.is_none() {
+            return Ok(Self { trace, span: trace.info.span, from: None, to: None });
+        }
+        let whole = trace.info.span.ok_or(RangeError::NoTimestamps)?;
+        let from = from.map(|bound| resolve(bound, trace, whole)).transpose()?;
+        let rest = Interval::new(from.unwrap_or(whole.start), whole.end);
+        let to = to.map(|bound| resolve(bound, trace, rest)).transpose()?;
+        if from.zip(to).is_some_and(|(from, to)| from >= to) {
+            return Err(RangeError::Reversed);
+        }
+        let asked = Interval::new(from.unwrap_or(whole.start), to.unwrap_or(whole.end));
+        Ok(Self {
+            trace,
+            span: Some(whole.intersection(asked).ok_or(RangeError::Outside)?),
+            from: from.filter(|&from| from > whole.start),
+            to: to.filter(|&to| to < whole.end),
+        })
+    }
+
+    /// Whether something that begins at `time` counts.
+    #[inline]
+    pub(crate) fn holds(&self, time: Option<Nanos>) -> bool {
+        self.from.is_none_or(|from| time.is_some_and(|time| time >= from))
+            && self.to.is_none_or(|to| time.is_some_and(|time| time < to))
+    }
+
+    /// The part of `extent` inside the span.
+    #[inline]
+    pub(crate) fn clip(&self, extent: Extent) -> Option<Interval> {
+        extent.interval()?.intersection(self.span?)
+    }
+
+    /// `Some` if the input holds `signal`.
+    pub(crate) fn require(&self, signal: Signal) -> Option<()> {
+        self.trace.info.coverage.has(signal).then_some(())
+    }
+}
+
+/// The instant on the run's clock that `bound` means. A time of day is looked for in `within`.
+fn resolve(bound: Bound, trace: &Trace, within: Interval) -> Result<Nanos, RangeError> {
+    let offset = |anchor: &Anchor| Nanos::from(anchor.utc_offset.unwrap_or(0)) * SECOND;
+    let first = trace.anchors.first().ok_or(RangeError::NoWallClock);
+    // The last anchor that puts the instant at or after itself is the one in force then.
+    let locate = |unix: &dyn Fn(&Anchor) -> Nanos| {
+        let in_force = trace.anchors.iter().rfind(|anchor| unix(anchor) >= anchor.unix);
+        in_force.map_or(first, Ok).map(|anchor| anchor.time_at(unix(anchor)))
+    };
+    match bound {
+        Bound::Elapsed(elapsed) => {
+            let origin = trace.info.span.filter(|_| trace.info.clock != Some(Clock::Uptime));
+            Ok(origin.map_or(0, |span| span.start).saturating_add(elapsed))
+        }
+        Bound::Instant(_) if first?.utc_offset.is_none() => Err(RangeError::NoZone),
+        Bound::Instant(unix) => locate(&|_| unix),
+        Bound::Local(local) => locate(&|anchor| local.saturating_sub(offset(anchor))),
+        Bound::TimeOfDay(since_midnight) => {
+            let anchor = trace
+                .anchors
+                .iter()
+                .rfind(|anchor| anchor.time <= within.start)
+                .map_or(first, Ok)?;
+            let local_start = anchor.unix_at(within.start).saturating_add(offset(anchor));
+            let until_next =
+                (since_midnight.rem_euclid(DAY) - local_start.rem_euclid(DAY)).rem_euclid(DAY);
+            let earlier_is_nearer = DAY - until_next < until_next - within.length();
+            let ahead = if earlier_is_nearer { until_next - DAY } else { until_next };
+            resolve(Bound::Local(local_start.saturating_add(ahead)), trace, within)
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! When the program stood still.
+
+use gcscope_model::{Coverage, Interval, Pause, Position, Signal};
+
+use crate::cover::Cover;
+use crate::range::View;
+
+/// The pauses of a run whose input holds them all, with their times.
+pub(crate) struct Timeline<'a> {
+    pub(crate) span: Interval,
+    /// Those that reach into the span, cut to it, in order of their starts.
+    pub(crate) pauses: Vec<(Interval, &'a Pause)>,
+    pub(crate) paused: Cover,
+    /// The span without the stretches that the input has lost.
+    pub(crate) observed: Cover,
+}
+
+impl<'a> Timeline<'a> {
+    pub(crate) fn new(view: &View<'a>) -> Option<Self> {
+        let trace = view.trace;
+        let span = view.span.filter(|span| span.length() > 0)?;
+        let rows = trace.pauses.rows();
+        if trace.info.coverage.get(Signal::Pauses) != Coverage::Complete
+            || rows.iter().any(|pause| pause.extent.start.is_none())
+        {
+            return None;
+        }
+        let mut pauses: Vec<_> =
+            rows.iter().filter_map(|pause| Some((view.clip(pause.extent)?, pause))).collect();
+        pauses.sort_by_key(|(interval, _)| interval.start);
+        let paused: Cover = pauses.iter().map(|(interval, _)| *interval).collect();
+        let lost = Cover::from_iter(trace.gaps.iter().copied()).without(&paused);
+        Some(Self { span, pauses, paused, observed: Cover::from_iter([span]).without(&lost) })
+    }
+
+    /// Where the input records the longest pause in `window`.
+    pub(crate) fn longest_in(&self, window: Interval) -> Option<Position> {
+        let first = self
+            .pauses
+            .partition_point(|(interval, _)| interval.start < window.start)
+            .saturating_sub(1);
+        let candidates =
+            self.pauses[first..].iter().take_while(|(interval, _)| interval.start < window.end);
+        let inside = candidates
+            .filter_map(|(interval, pause)| Some((interval.intersection(window)?.length(), pause)));
+        inside.min_by_key(|(length, _)| -length).map(|(_, pause)| pause.position)
+    }
+}
