@@ -1,1 +1,29 @@
-fn main() {}
+//! The `gcscope` command.
+
+mod arguments;
+mod messages;
+mod output;
+mod progress;
+mod report;
+mod values;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::arguments::{Arguments, Command};
+
+/// Bad usage or unusable input. clap exits with the same status.
+const UNUSABLE: u8 = 2;
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match arguments.command {
+        Some(Command::Report(arguments)) => report::run(&arguments),
+        None => report::run(&arguments.report),
+    };
+    outcome.unwrap_or_else(|error| {
+        messages::error(format_args!("{error:#}"));
+        ExitCode::from(UNUSABLE)
+    })
+}

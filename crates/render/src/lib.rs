@@ -1,1 +1,16 @@
+//! Writes reports for people and for programs. Nothing here computes a statistic.
+//!
+//! The text and Markdown reports are two layouts of one summary. Text from an input stays text in
+//! every output.
 
+mod json;
+mod markdown;
+mod page;
+mod summary;
+mod text;
+mod units;
+
+pub use json::write_json;
+pub use markdown::write_markdown;
+pub use text::{TextStyle, write_text};
+pub use units::{describe_span, printable};

@@ -1,0 +1,64 @@
+//! Concurrent work, safepoints, stalls and work packets.
+
+use gcscope_analyze::{Concurrent, Safepoints, StallSummary, Stalls, Work};
+use gcscope_model::Trace;
+use serde_json::{Value, json};
+
+use super::{cause, groups, merge, ms, percentiles, position, text};
+
+pub(super) fn concurrent(trace: &Trace, concurrent: &Concurrent) -> Value {
+    let causes = concurrent
+        .by_cause
+        .iter()
+        .map(|&(key, count)| merge(cause(trace, key), json!({"count": count})));
+    json!({
+        "kickoffs": concurrent.cycles,
+        "completed": concurrent.completed,
+        "halted": null,
+        "aborted": concurrent.aborted,
+        "unfinished": concurrent.unfinished,
+        "percolates": null,
+        "time_ms": concurrent.time.map(ms),
+        "longest_ms": concurrent.longest.map(ms),
+        "by_cause": causes.collect::<Value>(),
+        "by_phase": groups(&concurrent.by_phase, |phase| json!({"phase": trace.text(phase)})),
+    })
+}
+
+pub(super) fn safepoints(trace: &Trace, safepoints: &Safepoints) -> Value {
+    json!({
+        "gc_count": safepoints.gc_count,
+        "gc_overhead_ms": safepoints.gc_overhead.map(ms),
+        "other_count": safepoints.other_count,
+        "other_total_ms": ms(safepoints.other_total),
+        "other_by_operation": groups(&safepoints.other_by_operation, |operation| json!({"operation": text(trace, operation)})),
+        "time_to_safepoint": safepoints.slowest_to_reach.map(|slowest| {
+            let place = json!({"max_operation": text(trace, slowest.operation), "max_position": position(trace, slowest.position)});
+            merge(percentiles(safepoints.time_to_safepoint), place)
+        }),
+    })
+}
+
+pub(super) fn stalls(trace: &Trace, stalls: &Stalls) -> Value {
+    let describe = |of_kind: &StallSummary| {
+        json!({
+            "kind": of_kind.kind.name(),
+            "count": of_kind.count,
+            "thread_time_ms": ms(of_kind.thread_time),
+            "max_ms": ms(of_kind.max),
+            "max_thread": text(trace, of_kind.max_thread),
+            "max_position": position(trace, of_kind.max_position),
+        })
+    };
+    json!({"count": stalls.count, "elapsed_ms": stalls.elapsed.map(ms), "by_kind": stalls.by_kind.iter().map(describe).collect::<Value>()})
+}
+
+pub(super) fn work(trace: &Trace, work: &Work) -> Value {
+    json!({
+        "packets": work.packets,
+        "workers": work.workers,
+        "collections": work.cycles,
+        "total_ms": ms(work.total),
+        "by_type": groups(&work.by_type, |name| json!({"type": trace.text(name)})),
+    })
+}

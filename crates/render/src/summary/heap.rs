@@ -1,0 +1,76 @@
+//! The sections about the heap.
+
+use gcscope_analyze::{Heap, LiveSet, Rate, Report, Trend};
+
+use super::{clauses, list};
+use crate::page::{Block, Section};
+use crate::units::{byte_rate, bytes, counted, percent, sparkline};
+
+/// Below this share of the span, a rate says how much of the span it was measured over.
+const REPRESENTATIVE: f64 = 0.5;
+
+pub(super) fn heap(report: &Report<'_>) -> Option<Section> {
+    let heap = report.heap.as_ref()?;
+    let top = heap.max.or(heap.committed_peak).unwrap_or(heap.peak).max(1);
+    // Between collections the last reading stands.
+    let held = heap.profile.iter().scan(None, |last, &point| {
+        *last = point.or(*last);
+        Some(last.map(|after| after as f64 / top as f64))
+    });
+    let chart =
+        Block::Chart(sparkline(held).replace(' ', "·"), format!("after GC, 0 to {}", bytes(top)));
+    let flows = clauses([
+        Some(peak(heap)),
+        heap.allocation.map(|flow| rate("allocation", flow)),
+        heap.promotion.map(|flow| rate("promotion", flow)),
+    ]);
+    let live = heap
+        .live
+        .map_or("live set unknown: no collection covered the old generation".to_owned(), live_set);
+    Section::new("Heap", [chart, Block::Line(flows), Block::Line(live)])
+}
+
+fn peak(heap: &Heap) -> String {
+    let limit = match (heap.max.zip(heap.peak_share), heap.committed_peak) {
+        (Some((max, share)), _) => format!(" of {} ({})", bytes(max), percent(share)),
+        (None, Some(committed)) => format!(" ({} committed, maximum unknown)", bytes(committed)),
+        (None, None) => " (maximum unknown)".to_owned(),
+    };
+    format!("peak {}{limit}", bytes(heap.peak))
+}
+
+fn rate(name: &str, rate: Rate) -> String {
+    let partial = (rate.measured_share < REPRESENTATIVE)
+        .then(|| format!(" (measured in {} of the time)", percent(rate.measured_share)));
+    format!("{name} {}{}", byte_rate(rate.bytes_per_second), partial.unwrap_or_default())
+}
+
+fn live_set(live: LiveSet) -> String {
+    let slope = live.bytes_per_second.map(|slope| byte_rate(slope.abs())).unwrap_or_default();
+    let trend = match live.trend {
+        Some(Trend::Growing) => format!("growing {slope} from {}", bytes(live.first)),
+        Some(Trend::Shrinking) => format!("shrinking {slope} from {}", bytes(live.first)),
+        Some(Trend::Unclear) => format!("highest {}, no clear trend", bytes(live.max)),
+        None => "trend unknown".to_owned(),
+    };
+    format!(
+        "live set at most {} at the last of {}; {trend}",
+        bytes(live.last),
+        counted(live.readings, "reading")
+    )
+}
+
+pub(super) fn tenuring(report: &Report<'_>) -> Option<Section> {
+    let tenuring = report.tenuring.as_ref()?;
+    let threshold = match (tenuring.lowest_threshold, tenuring.highest_threshold) {
+        (lowest, highest) if lowest == highest => format!("threshold {lowest}"),
+        (lowest, highest) => format!("threshold {lowest} to {highest}"),
+    };
+    let limit = tenuring.max_threshold.map(|max| format!(" (limit {max})")).unwrap_or_default();
+    let ages = tenuring
+        .mean_bytes_by_age
+        .iter()
+        .map(|(age, mean)| format!("{} at age {age}", bytes(*mean)));
+    let ages = (ages.len() > 0).then(|| format!("mean survivors {}", list(ages, 2)));
+    Section::new("Tenuring", [Block::Line(clauses([Some(threshold + &limit), ages]))])
+}

@@ -1,0 +1,94 @@
+//! The answer: what GC cost the program, and anything that should change how it is read.
+
+use gcscope_analyze::{Pauses, Report};
+use gcscope_model::{Coverage, Signal};
+
+use super::caveats;
+use crate::page::Block;
+use crate::units::{counted, duration, percent, setting};
+
+pub(super) fn lead(report: &Report<'_>) -> Vec<Block> {
+    let mut blocks = match &report.pauses {
+        Some(pauses) => cost_of_pauses(report, pauses),
+        None => vec![unknown(
+            "Pauses are unknown: this input does not record them.",
+            report,
+            Signal::Pauses,
+        )],
+    };
+    blocks.extend(stalls(report));
+    blocks.extend(caveats::incidents(report));
+    blocks.extend(caveats::damage(report));
+    blocks
+}
+
+fn unknown(what: &str, report: &Report<'_>, signal: Signal) -> Block {
+    Block::Warning(match report.trace.info.coverage.get(signal) {
+        Coverage::Absent(remedy) => format!("{what} Run with {remedy}"),
+        _ => what.to_owned(),
+    })
+}
+
+fn cost_of_pauses(report: &Report<'_>, pauses: &Pauses) -> Vec<Block> {
+    let during = report
+        .span
+        .filter(|span| span.length() > 0)
+        .map(|span| format!(" in {}", duration(span.length())));
+    let during = during.unwrap_or_default();
+    let throughput = pauses
+        .throughput
+        .map(|share| format!(": throughput {}", percent(share)))
+        .unwrap_or_default();
+    let Some(percentiles) = pauses.percentiles else {
+        return vec![Block::Line(format!("No GC pause began{during}{throughput}."))];
+    };
+    let total = format!(
+        "{} stopped the program for {}{during}{throughput}.",
+        counted(pauses.count, "GC pause"),
+        duration(pauses.total)
+    );
+    // The first round window that is well clear of a single pause shows whether pauses cluster.
+    let windows = report.utilization.iter().flat_map(|utilization| &utilization.windows);
+    let mut telling = windows
+        .filter(|window| window.percentiles.is_some() && window.window / 2 >= percentiles.max);
+    let worst = telling.find_map(|window| {
+        Some(format!(
+            " In the worst {} the program ran {} of the time.",
+            setting(window.window),
+            percent(window.mmu?.utilization)
+        ))
+    });
+    let longest =
+        format!("The longest took {}.{}", duration(percentiles.max), worst.unwrap_or_default());
+    let mut blocks = vec![Block::Line(total), Block::Line(longest)];
+    if report.span.is_none() {
+        blocks.push(unknown(
+            "Throughput, MMU and rates are unknown: there are no timestamps.",
+            report,
+            Signal::Timestamps,
+        ));
+    } else if let Coverage::Sampled(which) = report.trace.info.coverage.get(Signal::Pauses) {
+        blocks.push(Block::Warning(format!(
+            "Throughput and MMU are unknown: the pauses are incomplete ({which})."
+        )));
+    } else if pauses.throughput.is_none() {
+        blocks.push(Block::Warning(
+            "Throughput and MMU are unknown: not every pause has a timestamp.".to_owned(),
+        ));
+    }
+    blocks
+}
+
+/// With a concurrent collector, stalls can cost far more than pauses do.
+fn stalls(report: &Report<'_>) -> Option<Block> {
+    let stalls = report.stalls.as_ref().filter(|stalls| stalls.count > 0)?;
+    let cost = match stalls.elapsed {
+        Some(elapsed) => format!("for {} of elapsed time", duration(elapsed)),
+        None => {
+            format!("for {} of thread time or more", duration(stalls.by_kind.first()?.thread_time))
+        }
+    };
+    Some(Block::Warning(format!(
+        "Apart from pauses, threads stalled waiting for the collector {cost}."
+    )))
+}

@@ -1,0 +1,118 @@
+//! Puts a report into words, one file for each group of sections.
+
+mod caveats;
+mod heap;
+mod lead;
+mod other_time;
+mod pauses;
+mod utilization;
+mod work;
+
+use gcscope_analyze::Report;
+use gcscope_model::Collector;
+
+use crate::page::Page;
+use crate::units;
+
+pub(crate) fn summarize(reports: &[Report<'_>]) -> Vec<Page> {
+    let number = |index: usize| {
+        if reports.len() > 1 {
+            format!("Run {} of {}: ", index + 1, reports.len())
+        } else {
+            String::new()
+        }
+    };
+    reports.iter().enumerate().map(|(index, report)| page(report, &number(index))).collect()
+}
+
+fn page(report: &Report<'_>, number: &str) -> Page {
+    let sections = [
+        pauses::overview(report),
+        pauses::longest(report),
+        pauses::causes(report),
+        pauses::phases(report),
+        utilization::mmu(report),
+        utilization::goal(report),
+        heap::heap(report),
+        heap::tenuring(report),
+        other_time::concurrent(report),
+        other_time::stalls(report),
+        other_time::safepoints(report),
+        work::work(report),
+        caveats::not_recorded(report),
+    ];
+    Page {
+        title: format!("{number}{}", title(report)),
+        subtitle: subtitle(report),
+        lead: lead::lead(report),
+        sections: sections.into_iter().flatten().collect(),
+    }
+}
+
+fn title(report: &Report<'_>) -> String {
+    let trace = report.trace;
+    let sources = match trace.sources.as_slice() {
+        [] => "(no records)".to_owned(),
+        [only] => trace.text(*only).to_owned(),
+        [first, .., last] => format!(
+            "{} to {} ({} files)",
+            trace.text(*first),
+            trace.text(*last),
+            trace.sources.len()
+        ),
+    };
+    let process =
+        trace.info.label.clone().or_else(|| trace.info.pid.map(|pid| format!("pid {pid}")));
+    process.map_or(sources.clone(), |process| format!("{sources} ({process})"))
+}
+
+fn subtitle(report: &Report<'_>) -> String {
+    let info = &report.trace.info;
+    let collector = match &info.collector {
+        Collector::Unknown => "Unknown collector",
+        Collector::Serial => "Serial",
+        Collector::Parallel => "Parallel",
+        Collector::Cms => "CMS",
+        Collector::G1 => "G1",
+        Collector::Zgc => "ZGC",
+        Collector::ZgcGenerational => "Generational ZGC",
+        Collector::Shenandoah => "Shenandoah",
+        Collector::ShenandoahGenerational => "Generational Shenandoah",
+        other => other.name(),
+    };
+    // Vendors append long build names.
+    let version = info.version.as_deref().and_then(|version| version.split(['+', '-']).next());
+    let runtime = info
+        .runtime
+        .as_deref()
+        .map(|runtime| format!(" on {runtime} {}", version.unwrap_or_default()));
+    let span = report.span.map(|span| {
+        let part = if report.bounded { "only " } else { "" };
+        format!("{part}{}", units::between(report.trace, span.start, span.end))
+    });
+    format!(
+        "{collector}{}, {}",
+        runtime.unwrap_or_default().trim_end(),
+        span.as_deref().unwrap_or("no timestamps")
+    )
+}
+
+/// The first few of `items`, and how many more there are.
+fn list(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let more = items.len().saturating_sub(most);
+    let mut shown: Vec<String> = items.take(most).collect();
+    if more > 0 {
+        shown.push(format!("{more} more"));
+    }
+    shown.join(", ")
+}
+
+/// Joins the clauses that are known.
+fn clauses<const N: usize>(clauses: [Option<String>; N]) -> String {
+    clauses.into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+/// A machine-readable name, such as `final-mark`, as words.
+fn words(name: &str) -> String {
+    name.replace('-', " ")
+}

@@ -1,0 +1,85 @@
+//! The sections about time that is not a GC pause: concurrent work, stalls and safepoints.
+
+use gcscope_analyze::{Report, StallSummary};
+use gcscope_model::StallKind;
+
+use super::{clauses, list};
+use crate::page::{Block, Section};
+use crate::units::{self, count, counted, duration, percent};
+
+pub(super) fn concurrent(report: &Report<'_>) -> Option<Section> {
+    let concurrent = report.concurrent.as_ref()?;
+    if concurrent.cycles == 0 && concurrent.time.is_none_or(|time| time == 0) {
+        return Section::new("Concurrent", [Block::Line("no cycles".to_owned())]);
+    }
+    let endings = [(concurrent.aborted, "aborted"), (concurrent.unfinished, "unfinished")];
+    let endings = endings
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, how)| format!(", {} {how}", count(*number)));
+    let time = concurrent
+        .time
+        .zip(concurrent.share)
+        .map(|(time, share)| format!("{} beside the program ({})", duration(time), percent(share)));
+    let line = clauses([
+        Some(counted(concurrent.cycles, "cycle") + &endings.collect::<String>()),
+        time.or_else(|| Some("time unknown".to_owned())),
+        concurrent.longest.map(|longest| format!("longest {}", duration(longest))),
+    ]);
+    Section::new("Concurrent", [Block::Line(line)])
+}
+
+pub(super) fn stalls(report: &Report<'_>) -> Option<Section> {
+    let stalls = report.stalls.as_ref()?;
+    let line = |of_kind: &StallSummary| {
+        let what = match of_kind.kind {
+            StallKind::Pacing => "pacing delays, summed by cycle".to_owned(),
+            kind => counted(of_kind.count, &format!("{} stall", kind.name())),
+        };
+        let thread = of_kind
+            .max_thread
+            .map(|thread| format!(" in {}", report.trace.text(thread)))
+            .unwrap_or_default();
+        let position = units::position(report.trace, of_kind.max_position);
+        Block::Line(format!(
+            "{what}: {} of thread time; longest {}{thread}, {position}",
+            duration(of_kind.thread_time),
+            duration(of_kind.max)
+        ))
+    };
+    let none = stalls.by_kind.is_empty().then(|| Block::Line("none logged".to_owned()));
+    Section::new("Stalls", stalls.by_kind.iter().map(line).chain(none))
+}
+
+pub(super) fn safepoints(report: &Report<'_>) -> Option<Section> {
+    let (trace, safepoints) = (report.trace, report.safepoints.as_ref()?);
+    let named = safepoints
+        .other_by_operation
+        .iter()
+        .filter_map(|group| Some(format!("{} {}", trace.text(group.key?), duration(group.total))));
+    let named: Vec<String> = named.collect();
+    let operations =
+        if named.is_empty() { String::new() } else { format!(" ({})", list(named.into_iter(), 2)) };
+    let others = match safepoints.other_count {
+        0 => "none apart from GC".to_owned(),
+        number => format!(
+            "{} apart from GC took {}{operations}",
+            count(number),
+            duration(safepoints.other_total)
+        ),
+    };
+    let of_gc = safepoints
+        .gc_overhead
+        .filter(|_| safepoints.gc_count > 0)
+        .map(|overhead| format!("GC's own add {} to its pauses", duration(overhead)));
+    let waits =
+        safepoints.time_to_safepoint.zip(safepoints.slowest_to_reach).map(|(waits, slowest)| {
+            format!(
+                "time to safepoint p99 {}, max {} ({})",
+                duration(waits.p99),
+                duration(waits.max),
+                units::position(trace, slowest.position)
+            )
+        });
+    Section::new("Safepoints", [Block::Line(clauses([Some(others), of_gc, waits]))])
+}

@@ -1,0 +1,98 @@
+//! The sections about pauses.
+
+use gcscope_analyze::{Bucket, Group, Pauses, Report};
+use gcscope_model::{Name, Nanos, Pause, PauseKind};
+
+use super::{list, words};
+use crate::page::Align::{Left, Right};
+use crate::page::{Block, Section, Table};
+use crate::units::{self, count, duration, percent, setting};
+
+const LONGEST_BAR: u64 = 14;
+
+fn any_pauses<'a>(report: &'a Report<'_>) -> Option<&'a Pauses> {
+    report.pauses.as_ref().filter(|pauses| pauses.count > 0)
+}
+
+pub(super) fn overview(report: &Report<'_>) -> Option<Section> {
+    let pauses = any_pauses(report)?;
+    let at = pauses.percentiles?;
+    let figures =
+        [("p50", at.p50), ("p90", at.p90), ("p99", at.p99), ("p99.9", at.p999), ("max", at.max)];
+    let figures = figures.map(|(name, value)| format!("{name} {}", duration(value))).join(", ");
+    let kinds = pauses.by_kind.iter().map(|group| {
+        [words(group.key.name()), count(group.count), duration(group.total), duration(group.max)]
+    });
+    let kinds =
+        Table::new([("kind", Left), ("count", Right), ("total", Right), ("max", Right)], kinds);
+    Section::new(
+        "Pauses",
+        [Block::Line(figures), Block::Tables(vec![kinds, histogram(&pauses.histogram)])],
+    )
+}
+
+fn histogram(buckets: &[Bucket]) -> Table {
+    let most = buckets.iter().map(|bucket| bucket.count).max().unwrap_or(1);
+    let row = |bucket: &Bucket| {
+        let bar = "█".repeat((bucket.count * LONGEST_BAR).div_ceil(most) as usize);
+        [setting(bucket.to), count(bucket.count), bar]
+    };
+    Table::new([("under", Right), ("count", Right), ("", Left)], buckets.iter().map(row))
+}
+
+pub(super) fn longest(report: &Report<'_>) -> Option<Section> {
+    let trace = report.trace;
+    let line = |pause: &Pause| {
+        let cause =
+            pause.cause.map(|cause| format!(" ({})", trace.text(cause.label))).unwrap_or_default();
+        let start = pause
+            .extent
+            .start
+            .map(|start| format!(" at {}", units::instant(trace, start)))
+            .unwrap_or_default();
+        let label = trace.text(pause.label).replacen("Pause ", "", 1);
+        Block::Line(format!(
+            "{}{start}: {label}{cause}, {}",
+            duration(pause.extent.duration),
+            units::position(trace, pause.position)
+        ))
+    };
+    Section::new("Longest", any_pauses(report)?.longest.iter().take(3).map(line))
+}
+
+fn share(part: Nanos, pauses: &Pauses) -> String {
+    percent(part as f64 / pauses.total.max(1) as f64)
+}
+
+pub(super) fn causes(report: &Report<'_>) -> Option<Section> {
+    let pauses = any_pauses(report)
+        .filter(|pauses| pauses.by_cause.iter().any(|group| group.key.is_some()))?;
+    let causes = pauses.by_cause.iter().map(|group| {
+        let label = group.key.map_or("none stated", |cause| report.trace.text(cause.label));
+        format!("{label} {} ({}×)", share(group.total, pauses), count(group.count))
+    });
+    Section::new("Causes", [Block::Line(list(causes, 4))])
+}
+
+pub(super) fn phases(report: &Report<'_>) -> Option<Section> {
+    let pauses = any_pauses(report)?;
+    let describe = |group: &Group<(PauseKind, Option<Name>)>| {
+        let kind = words(group.key.0.name());
+        match group.key.1 {
+            Some(name) => {
+                format!("{} ({kind}) {}", report.trace.text(name), share(group.total, pauses))
+            }
+            None => format!("{kind} outside logged phases {}", share(group.total, pauses)),
+        }
+    };
+    let phases = Block::Line(list(pauses.by_phase.as_ref()?.iter().map(describe), 4));
+    let cpu = pauses.cpu.map(|cpu| {
+        Block::Line(format!(
+            "CPU in pauses: user {}, system {}, in {} real",
+            duration(cpu.user),
+            duration(cpu.system),
+            duration(cpu.real)
+        ))
+    });
+    Section::new("Phases", std::iter::once(phases).chain(cpu))
+}

@@ -1,0 +1,149 @@
+//! The report for a terminal.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use gcscope_analyze::Report;
+use textwrap::core::display_width;
+
+use crate::page::{Align, Block, Page, Table};
+use crate::summary::summarize;
+use crate::units::printable;
+
+const LABEL_WIDTH: usize = 12;
+const NARROWEST: usize = 40;
+const BETWEEN_TABLES: &str = "     ";
+
+/// How the text report looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TextStyle {
+    /// Use ANSI colours.
+    pub colour: bool,
+    /// Sentences wrap at this many columns.
+    pub width: usize,
+}
+
+impl Default for TextStyle {
+    fn default() -> Self {
+        Self { colour: false, width: 100 }
+    }
+}
+
+/// Writes about one screen for each run, the answer first.
+pub fn write_text(reports: &[Report<'_>], style: TextStyle, out: &mut dyn Write) -> io::Result<()> {
+    for (index, page) in summarize(reports).iter().enumerate() {
+        if index > 0 {
+            writeln!(out)?;
+        }
+        for line in style.page(page) {
+            writeln!(out, "{}", line.trim_end())?;
+        }
+    }
+    Ok(())
+}
+
+impl TextStyle {
+    fn page(self, page: &Page) -> Vec<String> {
+        let width = self.width.max(NARROWEST);
+        let mut lines = self.paragraph(&page.title, Style::new().bold().underline(), width);
+        lines.extend(self.paragraph(&page.subtitle, Style::new().dimmed(), width));
+        lines.push(String::new());
+        lines.extend(
+            page.lead.iter().flat_map(|block| self.block(block, Style::new().bold(), width)),
+        );
+        lines.push(String::new());
+        for section in &page.sections {
+            let body = section
+                .blocks
+                .iter()
+                .flat_map(|block| self.block(block, Style::new(), width - LABEL_WIDTH));
+            let label = self.paint(
+                &format!("{:LABEL_WIDTH$}", section.label),
+                AnsiColor::Cyan.on_default().bold(),
+            );
+            let margins = std::iter::once(label).chain(std::iter::repeat(" ".repeat(LABEL_WIDTH)));
+            lines.extend(margins.zip(body).map(|(margin, line)| margin + &line));
+        }
+        lines
+    }
+
+    fn block(self, block: &Block, plain: Style, width: usize) -> Vec<String> {
+        match block {
+            Block::Line(text) => self.paragraph(text, plain, width),
+            Block::Warning(text) => {
+                self.paragraph(&format!("! {text}"), AnsiColor::Yellow.on_default().bold(), width)
+            }
+            Block::Chart(chart, caption) => {
+                let mut lines = self.paragraph(caption, Style::new().dimmed(), width);
+                let painted = self.paint(chart, AnsiColor::Green.on_default());
+                if display_width(chart) + 2 + display_width(caption) <= width {
+                    return vec![format!("{painted}  {}", lines.concat())];
+                }
+                lines.insert(0, painted);
+                lines
+            }
+            Block::Tables(tables) => {
+                side_by_side(tables.iter().map(|table| self.table(table)).collect(), width)
+            }
+        }
+    }
+
+    fn paragraph(self, text: &str, style: Style, width: usize) -> Vec<String> {
+        // Paths and options stay whole so that they can be copied.
+        let options = textwrap::Options::new(width)
+            .break_words(false)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let text = printable(text);
+        textwrap::wrap(&text, options.subsequent_indent("  "))
+            .iter()
+            .map(|line| self.paint(line, style))
+            .collect()
+    }
+
+    /// Lines that are all as wide as the table.
+    fn table(self, table: &Table) -> Vec<String> {
+        let header = table.columns.iter().map(|(name, _)| (*name).to_owned()).collect();
+        let body = table
+            .rows
+            .iter()
+            .map(|row| row.iter().map(|cell| printable(cell).into_owned()).collect());
+        let rows: Vec<Vec<String>> = std::iter::once(header).chain(body).collect();
+        let widest =
+            |column: usize| rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0);
+        let pad = |(column, cell): (usize, &String)| {
+            let padding = " ".repeat(widest(column) - display_width(cell));
+            if table.columns[column].1 == Align::Left {
+                format!("{cell}{padding}")
+            } else {
+                padding + cell
+            }
+        };
+        let mut lines: Vec<String> = rows
+            .iter()
+            .map(|row| row.iter().enumerate().map(pad).collect::<Vec<_>>().join("  "))
+            .collect();
+        lines[0] = self.paint(&lines[0], Style::new().dimmed());
+        lines
+    }
+
+    fn paint(self, text: &str, style: Style) -> String {
+        if self.colour { format!("{style}{text}{style:#}") } else { text.to_owned() }
+    }
+}
+
+/// Puts tables next to each other if they fit in `width`, and one below the other if not.
+fn side_by_side(tables: Vec<Vec<String>>, width: usize) -> Vec<String> {
+    let widths: Vec<usize> = tables.iter().map(|lines| display_width(&lines[0])).collect();
+    if widths.iter().sum::<usize>() + BETWEEN_TABLES.len() * widths.len().saturating_sub(1) > width
+    {
+        return tables.concat();
+    }
+    let row = |index: usize| {
+        let cell = |(lines, &width): (&Vec<String>, &usize)| {
+            lines.get(index).cloned().unwrap_or_else(|| " ".repeat(width))
+        };
+        tables.iter().zip(&widths).map(cell).collect::<Vec<_>>().join(BETWEEN_TABLES)
+    };
+    (0..tables.iter().map(Vec::len).max().unwrap_or(0)).map(row).collect()
+}

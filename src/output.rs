@@ -1,0 +1,113 @@
+//! Where a result goes, and in what format.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use gcscope_render::TextStyle;
+
+use crate::arguments::Format;
+
+/// Sentences are hard to read past this, however wide the terminal.
+const WIDEST: usize = 120;
+
+/// A file, or standard output.
+pub(crate) struct Output<'a> {
+    file: Option<&'a Path>,
+}
+
+impl<'a> Output<'a> {
+    /// Refuses a file that is one of `inputs`.
+    pub(crate) fn new(path: Option<&'a Path>, inputs: &[PathBuf]) -> Result<Self> {
+        let output = Self { file: path.filter(|path| path.as_os_str() != "-") };
+        output.refuse_to_overwrite(inputs.iter().map(PathBuf::as_path))?;
+        Ok(output)
+    }
+
+    pub(crate) fn refuse_to_overwrite<'i>(
+        &self,
+        inputs: impl Iterator<Item = &'i Path>,
+    ) -> Result<()> {
+        let Some(file) = self.file.filter(|file| file.is_file()) else { return Ok(()) };
+        let output = same_file::Handle::from_path(file).ok();
+        // Opening a pipe to compare it would wait for a writer.
+        let handle = |input: &Path| match input.as_os_str() == "-" {
+            true => same_file::Handle::stdin().ok(),
+            false => input.is_file().then(|| same_file::Handle::from_path(input).ok())?,
+        };
+        if inputs.filter_map(handle).any(|input| Some(input) == output) {
+            bail!(
+                "{}: the output would overwrite an input; choose another name for -o",
+                file.display()
+            );
+        }
+        Ok(())
+    }
+
+    /// The format asked for, or else the one that the file's extension implies.
+    pub(crate) fn format(&self, asked: Option<Format>) -> Result<Format> {
+        let extension = self
+            .file
+            .and_then(Path::extension)
+            .map(|extension| extension.to_string_lossy().to_lowercase());
+        Ok(match (asked, extension.as_deref()) {
+            (Some(format), _) => format,
+            (None, None | Some("txt" | "text")) => Format::Text,
+            (None, Some("json")) => Format::Json,
+            (None, Some("md" | "markdown")) => Format::Markdown,
+            (None, Some(other)) => bail!(
+                "no format is known for .{other} files; use .txt, .json or .md, or add --format"
+            ),
+        })
+    }
+
+    pub(crate) fn text_style(&self) -> TextStyle {
+        let mut style = TextStyle::default();
+        if self.file.is_none() && io::stdout().is_terminal() {
+            style.colour =
+                anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
+            let columns = terminal_size::terminal_size_of(io::stdout())
+                .map(|(width, _)| usize::from(width.0));
+            style.width = columns.map_or(style.width, |columns| columns.min(WIDEST));
+        }
+        style
+    }
+
+    pub(crate) fn write(&self, content: &[u8]) -> Result<()> {
+        let outcome = match self.file {
+            Some(file) => replace(file, content),
+            None => anstream::AutoStream::always(io::stdout())
+                .write_all(content)
+                .and_then(|()| io::stdout().flush()),
+        };
+        match outcome {
+            // The reader has all it wants, as with `| head`.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            outcome => outcome.with_context(|| {
+                format!(
+                    "cannot write {}",
+                    self.file.unwrap_or(Path::new("standard output")).display()
+                )
+            }),
+        }
+    }
+}
+
+/// Writes beside `file` and then renames, so that a failed write leaves what was there.
+fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
+    let existing = file.metadata().ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return std::fs::write(file, content);
+    }
+    let target = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let directory =
+        target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut draft = tempfile::Builder::new()
+        .prefix(".gcscope-")
+        .make_in(directory, |path| std::fs::File::create_new(path))?;
+    draft.write_all(content)?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    draft.persist(target).map(drop).map_err(|failure| failure.error)
+}
