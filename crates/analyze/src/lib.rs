@@ -26,7 +26,7 @@ pub use durations::{Bucket, Group, Percentiles};
 pub use goal::{CollectorView, Goal, GoalUse};
 pub use heap::{Heap, LiveSet, Rate, SpaceSummary, Trend};
 pub use occurrences::Occurrences;
-pub use pauses::Pauses;
+pub use pauses::{Pauses, PhaseKey};
 pub use range::{Bound, RangeError};
 pub use stops::{Safepoints, StallSummary, Stalls};
 pub use tenuring::TenuringSummary;

@@ -9,6 +9,9 @@ use crate::utilization::share_left;
 
 const LONGEST_KEPT: usize = 10;
 
+/// A phase of one kind of pause. `None` stands for the time that no logged phase covers.
+pub type PhaseKey = (PauseKind, Option<Name>);
+
 /// The pauses that begin within the bounds.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -24,8 +27,7 @@ pub struct Pauses {
     pub by_kind: Vec<Group<PauseKind>>,
     pub by_label: Vec<Group<Name>>,
     pub by_cause: Vec<Group<Option<Cause>>>,
-    /// The phases of each kind of pause. `None` stands for the time that no logged phase covers.
-    pub by_phase: Option<Vec<Group<(PauseKind, Option<Name>)>>>,
+    pub by_phase: Option<Vec<Group<PhaseKey>>>,
     /// Up to ten, the longest first.
     pub longest: Vec<Pause>,
     /// Summed over the pauses that state it.
@@ -65,9 +67,7 @@ fn group_by<Key: Ord + Copy>(pauses: &[&Pause], key: impl Fn(&Pause) -> Key) -> 
     durations::group(pauses.iter().map(|pause| (key(pause), pause.extent.duration)))
 }
 
-fn by_phase<'a>(
-    pauses: impl Iterator<Item = (&'a Pause, &'a [Phase])>,
-) -> Vec<Group<(PauseKind, Option<Name>)>> {
+fn by_phase<'a>(pauses: impl Iterator<Item = (&'a Pause, &'a [Phase])>) -> Vec<Group<PhaseKey>> {
     let mut grouping = Grouping::new();
     for (pause, phases) in pauses {
         // Phases are rounded on their own, so they can add up to a little more than the pause.

@@ -2,6 +2,7 @@
 
 use crate::reader::{ByteFormat, LineFormat};
 
-pub(crate) const LINE_FORMATS: &[LineFormat] = &[crate::unified::FORMAT];
+pub(crate) const LINE_FORMATS: &[LineFormat] =
+    &[crate::unified::FORMAT, crate::legacy::FORMAT, crate::openj9::FORMAT, crate::mmtk::FORMAT];
 
-pub(crate) const BYTE_FORMATS: &[ByteFormat] = &[];
+pub(crate) const BYTE_FORMATS: &[ByteFormat] = &[crate::jfr::FORMAT];

@@ -18,7 +18,7 @@ impl TextEncoding {
         Self { utf16: encoding.map(Encoding::new_decoder_with_bom_removal), decoded: String::new() }
     }
 
-    pub(super) fn to_utf8<'a>(&'a mut self, bytes: &'a [u8]) -> &'a [u8] {
+    pub(super) fn transcode<'a>(&'a mut self, bytes: &'a [u8]) -> &'a [u8] {
         let Some(decoder) = &mut self.utf16 else { return bytes };
         self.decoded.clear();
         self.decoded.reserve(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());

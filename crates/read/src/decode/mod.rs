@@ -133,7 +133,7 @@ impl Decoder {
     fn route(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
         match (&mut self.content, &mut self.binary) {
             (Content::Text(encoding), _) => {
-                self.lines.feed(encoding.to_utf8(bytes), |line| self.streams.line(line, sink));
+                self.lines.feed(encoding.transcode(bytes), |line| self.streams.line(line, sink));
             }
             (_, Some(reader)) => reader.feed(bytes, sink),
             (_, None) => {}

@@ -1,7 +1,7 @@
 //! The sections about pauses.
 
-use gcscope_analyze::{Bucket, Group, Pauses, Report};
-use gcscope_model::{Name, Nanos, Pause, PauseKind};
+use gcscope_analyze::{Bucket, Group, Pauses, PhaseKey, Report};
+use gcscope_model::{Nanos, Pause};
 
 use super::{list, words};
 use crate::page::Align::{Left, Right};
@@ -76,7 +76,7 @@ pub(super) fn causes(report: &Report<'_>) -> Option<Section> {
 
 pub(super) fn phases(report: &Report<'_>) -> Option<Section> {
     let pauses = any_pauses(report)?;
-    let describe = |group: &Group<(PauseKind, Option<Name>)>| {
+    let describe = |group: &Group<PhaseKey>| {
         let kind = words(group.key.0.name());
         match group.key.1 {
             Some(name) => {

@@ -1,0 +1,1 @@
+//! The openj9 reader.
