@@ -7,8 +7,7 @@
 use gcscope_model::{Interval, Nanos};
 
 use crate::cover::Cover;
-
-const RADIX_BITS: u32 = 12;
+use crate::durations::nearest_rank;
 
 /// `positions` windows hold each amount of pause from `least` to `most`.
 #[derive(Clone, Copy, Debug)]
@@ -33,16 +32,40 @@ pub(crate) fn percentiles<const N: usize>(
     if positions == 0 {
         return None;
     }
-    let ranks =
-        thousandths.map(|share| crate::durations::nearest_rank(positions as u64, share) as i64);
-    let every_piece = |visit: &mut dyn FnMut(Piece)| {
-        stretches().for_each(|&stretch| slide(paused, stretch, length, &mut *visit));
-    };
-    Some(select(&every_piece, 0, worst, ranks))
+    let mut searches = thousandths.map(|share| Search {
+        least: 0,
+        most: worst,
+        rank: nearest_rank(positions as u64, share) as i64,
+    });
+    // More buckets mean fewer rounds, but should not outnumber the pieces by much.
+    let radix_bits = paused.intervals().len().max(1).ilog2().clamp(6, 15);
+    loop {
+        let mut histograms: Vec<Histogram> = Vec::new();
+        for search in searches.iter().filter(|search| search.least < search.most) {
+            if histograms.iter().all(|histogram| histogram.least != search.least) {
+                histograms.push(Histogram::new(search.least, search.most, radix_bits));
+            }
+        }
+        if histograms.is_empty() {
+            return Some(searches.map(|search| search.least));
+        }
+        for &stretch in stretches() {
+            slide(paused, stretch, length, |piece| {
+                histograms.iter_mut().for_each(|histogram| histogram.add(piece))
+            });
+        }
+        for search in searches.iter_mut().filter(|search| search.least < search.most) {
+            if let Some(histogram) =
+                histograms.iter().find(|histogram| histogram.least == search.least)
+            {
+                *search = histogram.narrow(search.rank);
+            }
+        }
+    }
 }
 
 /// Slides a window through `stretch`.
-fn slide(paused: &Cover, stretch: Interval, length: Nanos, visit: &mut dyn FnMut(Piece)) {
+fn slide(paused: &Cover, stretch: Interval, length: Nanos, mut visit: impl FnMut(Piece)) {
     let mut back = Edge::at(paused, stretch.start);
     let mut front = Edge::at(paused, stretch.start + length);
     let mut inside = front.paused_before - back.paused_before;
@@ -104,72 +127,61 @@ impl<'a> Edge<'a> {
     }
 }
 
-type Pieces<'a> = &'a dyn Fn(&mut dyn FnMut(Piece));
-
-/// The amounts at `ranks`, counted from 1, among pieces that all lie from `least` to `most`.
-fn select<const N: usize>(
-    pieces: Pieces<'_>,
+/// The amount sought has `rank`, counted from 1, among those from `least` to `most`.
+#[derive(Clone, Copy, Debug)]
+struct Search {
     least: Nanos,
     most: Nanos,
-    ranks: [i64; N],
-) -> [Nanos; N] {
-    let shift = (Nanos::BITS - (most - least).leading_zeros()).saturating_sub(RADIX_BITS);
-    let counts = histogram(pieces, least, most, shift);
-    let buckets = ranks.map(|mut rank| {
-        let holds_rank = |&count: &i64| {
-            let holds = rank <= count;
-            rank -= if holds { 0 } else { count };
-            holds
-        };
-        let bucket = counts.iter().position(holds_rank).unwrap_or(0);
-        let first = least + ((bucket as Nanos) << shift);
-        (first, most.min(first.saturating_add((1 << shift) - 1)), rank)
-    });
-    if shift == 0 {
-        return buckets.map(|(amount, ..)| amount);
-    }
-    let mut narrowed: [Vec<Piece>; N] = std::array::from_fn(|_| Vec::new());
-    pieces(&mut |piece| {
-        for (kept, &(first, last, _)) in narrowed.iter_mut().zip(&buckets) {
-            if piece.least <= last && first <= piece.most {
-                kept.push(Piece {
-                    least: piece.least.max(first),
-                    most: piece.most.min(last),
-                    ..piece
-                });
-            }
-        }
-    });
-    std::array::from_fn(|index| {
-        let (first, last, rank) = buckets[index];
-        select(&|visit| narrowed[index].iter().copied().for_each(visit), first, last, [rank])[0]
-    })
+    rank: i64,
 }
 
-/// How many windows fall in each bucket of `1 << shift` amounts, counted from `least`.
-fn histogram(pieces: Pieces<'_>, least: Nanos, most: Nanos, shift: u32) -> Vec<i64> {
-    let buckets = ((most - least) >> shift) as usize + 1;
-    let mut counts = vec![0; buckets];
-    // Where the number of pieces that cross whole buckets changes.
-    let mut crossings = vec![0_i64; buckets];
-    pieces(&mut |piece| {
-        let (low, high) = (piece.least - least, piece.most - least);
-        let (first, last) = ((low >> shift) as usize, (high >> shift) as usize);
-        if first == last {
-            counts[first] += (high - low + 1) * piece.positions;
-        } else {
-            counts[first] += ((first as Nanos + 1) << shift) - low;
-            counts[last] += high - ((last as Nanos) << shift) + 1;
-            crossings[first + 1] += 1;
-            crossings[last] -= 1;
-        }
-    });
-    let mut crossing = 0;
-    for (count, change) in counts.iter_mut().zip(crossings) {
-        crossing += change;
-        *count += crossing << shift;
+/// Counts the windows whose amounts lie from `least` to `most`, in buckets of `1 << shift` amounts.
+struct Histogram {
+    least: Nanos,
+    most: Nanos,
+    shift: u32,
+    /// A count, and the change in the number of pieces that cross the whole bucket.
+    buckets: Vec<(i64, i64)>,
+}
+
+impl Histogram {
+    fn new(least: Nanos, most: Nanos, radix_bits: u32) -> Self {
+        let shift = (Nanos::BITS - (most - least).leading_zeros()).saturating_sub(radix_bits);
+        Self { least, most, shift, buckets: vec![(0, 0); ((most - least) >> shift) as usize + 1] }
     }
-    counts
+
+    #[inline]
+    fn add(&mut self, piece: Piece) {
+        let low = piece.least.max(self.least) - self.least;
+        let high = piece.most.min(self.most) - self.least;
+        if low > high {
+            return;
+        }
+        let (first, last) = (low >> self.shift, high >> self.shift);
+        if first == last {
+            self.buckets[first as usize].0 += (high - low + 1) * piece.positions;
+        } else {
+            self.buckets[first as usize].0 += ((first + 1) << self.shift) - low;
+            self.buckets[first as usize + 1].1 += 1;
+            self.buckets[last as usize].0 += high - (last << self.shift) + 1;
+            self.buckets[last as usize].1 -= 1;
+        }
+    }
+
+    /// The search within the one bucket that holds `rank`.
+    fn narrow(&self, mut rank: i64) -> Search {
+        let (mut least, mut crossing) = (self.least, 0);
+        for &(count, change) in &self.buckets[..self.buckets.len() - 1] {
+            crossing += change;
+            let count = count + (crossing << self.shift);
+            if rank <= count {
+                break;
+            }
+            rank -= count;
+            least += 1 << self.shift;
+        }
+        Search { least, most: self.most.min(least + (1 << self.shift) - 1), rank }
+    }
 }
 
 #[cfg(test)]
@@ -185,7 +197,7 @@ mod tests {
     proptest! {
         #![proptest_config(ProptestConfig { cases: 150, ..seeded() })]
 
-        /// At a scale of 211, amounts pass the radix and selection takes two rounds.
+        /// At a scale of 211, selection takes three rounds.
         #[test]
         fn percentiles_are_those_of_every_window_listed(
             pauses in intervals(), lost in intervals(), length in 1..=SPAN, scale in prop::sample::select(vec![1, 211]),

@@ -5,6 +5,9 @@ use gcscope_model::{MAX_TIME, MICROSECOND, MILLISECOND, Nanos, SECOND};
 /// No heap is larger, and sums of a few such sizes cannot overflow.
 pub(crate) const MAX_SIZE: u64 = 1 << 56;
 
+const POWERS_OF_TEN: [Nanos; 9] =
+    [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+
 /// The unread rest of a line. After a method returns `None` its position is unspecified.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cursor<'a>(pub(crate) &'a [u8]);
@@ -55,12 +58,15 @@ impl Cursor<'_> {
         let mut billionths = 0;
         if let [b'.' | b',', b'0'..=b'9', ..] = self.0 {
             self.0 = &self.0[1..];
-            let mut weight = SECOND;
+            let mut kept = 0;
             while let [digit @ b'0'..=b'9', rest @ ..] = self.0 {
-                weight /= 10;
-                billionths += Nanos::from(digit - b'0') * weight;
+                if kept < 9 {
+                    billionths = billionths * 10 + Nanos::from(digit - b'0');
+                    kept += 1;
+                }
                 self.0 = rest;
             }
+            billionths *= POWERS_OF_TEN[9 - kept];
         }
         Some((whole, billionths))
     }
@@ -120,6 +126,23 @@ pub(crate) fn after<'a>(text: &'a [u8], prefix: &[u8]) -> Option<Cursor<'a>> {
     text.strip_prefix(prefix).map(Cursor)
 }
 
+/// Where `byte` first occurs, for one that is expected within a few words: there, calling the
+/// vectorised search costs more than it saves.
+#[inline]
+pub(crate) fn find_near(text: &[u8], byte: u8) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 0xff;
+    let (words, tail) = text.as_chunks();
+    for (index, word) in words.iter().enumerate() {
+        // The lowest high bit marks the first byte that the exclusive-or made zero.
+        let zeroed = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+        let marks = zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7);
+        if marks != 0 {
+            return Some(index * 8 + marks.trailing_zeros() as usize / 8);
+        }
+    }
+    tail.iter().position(|&found| found == byte).map(|at| words.len() * 8 + at)
+}
+
 /// Where `needle` first occurs. Made for one short line, where setting up a searcher costs more.
 pub(crate) fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
     memchr::memchr_iter(*needle.first()?, text).find(|&at| text[at..].starts_with(needle))
@@ -149,6 +172,14 @@ mod tests {
         let mut cursor = Cursor(b"12, next");
         assert_eq!(cursor.decimal(1), Some(12));
         assert_eq!(cursor.0, b", next");
+    }
+
+    #[test]
+    fn the_near_search_finds_the_first_match_at_any_offset() {
+        for at in 0..20 {
+            let text = [&[0xdd; 20][..at], b"]\\]"].concat();
+            assert_eq!((find_near(&text, b']'), find_near(&text, b'[')), (Some(at), None));
+        }
     }
 
     #[test]

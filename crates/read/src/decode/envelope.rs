@@ -22,16 +22,19 @@ pub(super) struct Unwrapped<'a> {
     pub(super) from_stderr: bool,
 }
 
-/// Whether `line` is sure to need no unwrapping. This keeps plain logs fast.
+pub(super) fn has_colour_codes(text: &[u8]) -> bool {
+    memchr::memchr(ESCAPE, text).is_some()
+}
+
+/// Whether `line` is sure to have no prefix. This keeps plain logs fast.
 #[inline]
 pub(super) fn is_bare(line: &[u8]) -> bool {
     matches!(line, [b'[', b'0'..=b'9', ..] | [b' ' | b'\t', ..] | [b'<', b'a'..=b'z' | b'/', ..])
-        && memchr::memchr(ESCAPE, line).is_none()
 }
 
 pub(super) fn unwrap(line: &[u8]) -> Unwrapped<'_> {
     let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
-    if memchr::memchr(ESCAPE, line).is_some() {
+    if has_colour_codes(line) {
         return strip_prefixes(&strip_ansi_escapes::strip(line)).into_owned();
     }
     json(line).unwrap_or_else(|| strip_prefixes(line))
@@ -62,7 +65,7 @@ fn json(line: &[u8]) -> Option<Unwrapped<'static>> {
         field("SYSLOG_IDENTIFIER").zip(field("_PID")).map(|(name, pid)| format!("{name}[{pid}]"));
     Some(Unwrapped {
         label: label.unwrap_or_default().into_bytes().into(),
-        text: if text.contains(&ESCAPE) { strip_ansi_escapes::strip(text) } else { text.to_vec() }
+        text: if has_colour_codes(text) { strip_ansi_escapes::strip(text) } else { text.to_vec() }
             .into(),
         partial,
         from_stderr: field("stream") == Some("stderr"),

@@ -133,7 +133,9 @@ impl Decoder {
     fn route(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
         match (&mut self.content, &mut self.binary) {
             (Content::Text(encoding), _) => {
-                self.lines.feed(encoding.transcode(bytes), |line| self.streams.line(line, sink));
+                let text = encoding.transcode(bytes);
+                self.streams.coloured = self.streams.coloured || envelope::has_colour_codes(text);
+                self.lines.feed(text, |line| self.streams.line(line, sink));
             }
             (_, Some(reader)) => reader.feed(bytes, sink),
             (_, None) => {}

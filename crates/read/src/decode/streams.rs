@@ -30,12 +30,15 @@ pub(super) struct Streams {
     unlabelled: Stream,
     /// The one seen most recently is last.
     labelled: Vec<Stream>,
+    /// Colour codes have been seen, so any line may have them.
+    pub(super) coloured: bool,
 }
 
 impl Streams {
     #[inline]
     pub(super) fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
-        if envelope::is_bare(line.text) {
+        if envelope::is_bare(line.text) && !(self.coloured && envelope::has_colour_codes(line.text))
+        {
             return self.unlabelled.line(line, sink);
         }
         let unwrapped = envelope::unwrap(line.text);

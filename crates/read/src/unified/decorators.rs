@@ -1,9 +1,9 @@
 //! The bracketed fields before each message. Any subset occurs, always in HotSpot's one order.
 
 use gcscope_model::{GcId, MILLISECOND, Nanos, SECOND};
-use memchr::{memchr, memchr_iter};
+use memchr::memchr_iter;
 
-use crate::cursor::{Cursor, after};
+use crate::cursor::{Cursor, after, find_near};
 
 /// A count of milliseconds past this (30 years) is since the epoch, not since the JVM started.
 const LONGEST_UPTIME: Nanos = 30 * 365 * 86_400 * SECOND;
@@ -84,10 +84,15 @@ impl<'a> Entry<'a> {
         let mut entry = Self::default();
         let mut rest = line;
         while let [b'[', inside @ ..] = rest {
-            let end = memchr(b']', inside)?;
-            entry.decorate(inside[..end].trim_ascii_end())?;
             entry.count += 1;
-            rest = &inside[end + 1..];
+            rest = match entry.decorate_as_default(inside) {
+                Some(rest) => rest,
+                None => {
+                    let end = find_near(inside, b']')?;
+                    entry.decorate(inside[..end].trim_ascii_end())?;
+                    &inside[end + 1..]
+                }
+            };
         }
         if entry.count > 0 && !rest.is_empty() {
             rest = rest.strip_prefix(b" ")?;
@@ -121,6 +126,37 @@ impl<'a> Entry<'a> {
     #[inline]
     pub(super) fn is_unmistakable(&self) -> bool {
         self.id.is_some() || self.has_gc_tags() || self.uptime.is_some() && self.verbose.is_some()
+    }
+
+    /// A short cut through the `uptime` and `level` that most lines of most logs have.
+    #[inline]
+    fn decorate_as_default(&mut self, text: &'a [u8]) -> Option<&'a [u8]> {
+        if let Some(rest) = text.strip_prefix(b"info]") {
+            self.verbose = Some(false);
+            return Some(rest);
+        }
+        let mut cursor = Cursor(text);
+        let seconds = cursor
+            .narrow::<u32>()
+            .map(Nanos::from)
+            .filter(|&seconds| seconds < LONGEST_UPTIME / SECOND)?;
+        let [
+            b'.' | b',',
+            tenths @ b'0'..=b'9',
+            hundredths @ b'0'..=b'9',
+            thousandths @ b'0'..=b'9',
+            b's',
+            b']',
+            rest @ ..,
+        ] = cursor.0
+        else {
+            return None;
+        };
+        let millis = [tenths, hundredths, thousandths]
+            .iter()
+            .fold(0, |value, &digit| value * 10 + Nanos::from(digit - b'0'));
+        self.uptime.get_or_insert(seconds * SECOND + millis * MILLISECOND);
+        Some(rest)
     }
 
     #[inline]

@@ -5,6 +5,9 @@ use gcscope_model::RunInfo;
 use super::facts::{Facts, Family};
 use crate::cursor::{Cursor, MAX_SIZE, after, starts_with_any};
 
+/// Before this JDK neither ZGC nor Shenandoah had generations.
+const FIRST_GENERATIONAL: u64 = 21;
+
 /// The collector that a `Using ...` line names.
 pub(super) fn collector_named(text: &[u8]) -> Option<Family> {
     Some(match text.strip_prefix(b"Using ")? {
@@ -35,6 +38,9 @@ pub(super) fn read(text: &[u8], facts: &mut Facts, info: &mut RunInfo) -> Option
             let version = value.0.split(|&byte| byte == b' ').next()?;
             info.version = Some(String::from_utf8_lossy(version).into_owned());
             facts.detailed = true;
+            if Cursor(version).integer()? < FIRST_GENERATIONAL {
+                facts.generational = Some(false);
+            }
         }
         b"CPUs" => info.cpus = Some(value.skip_past(b"total, ").and_then(|()| value.narrow())?),
         b"Heap Max Capacity" | b"Max Capacity" => info.heap_max = Some(value.size()?),

@@ -124,13 +124,14 @@ impl Jvm {
             out.run.info.observe(Interval::new(time, time));
         }
         let fate = self.messages.read(entry, previous, out);
-        match fate {
-            Fate::Read => {}
-            _ if !line.terminated && (entry.count > 0 || entry.id.is_some()) => {
-                out.damage(DamageKind::CutRecord, 1)
+        if !line.terminated && (entry.count > 0 || entry.id.is_some()) {
+            // An editor may have dropped the last line ending from a line that is whole.
+            let ends_well = out.run.info.exited || matches!(entry.text, [.., b's' | b')']);
+            if fate != Fate::Read || !ends_well {
+                out.damage(DamageKind::CutRecord, 1);
             }
-            Fate::Unreadable(kind) => out.damage(kind, 1),
-            Fate::Ignored => {}
+        } else if let Fate::Unreadable(kind) = fate {
+            out.damage(kind, 1);
         }
         if entry.id.is_some() || fate == Fate::Read && !header::marks_start(entry.text) {
             self.surely_own = self.clock.latest;

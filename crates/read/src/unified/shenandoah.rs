@@ -59,7 +59,10 @@ impl ShenandoahCycles {
         facts: &mut Facts,
         out: &mut Writer<'_>,
     ) -> Option<Cause> {
-        if step.pause.is_some_and(PauseName::is_whole_collection) {
+        if let Some(pause) = step.pause.filter(|pause| pause.is_whole_collection()) {
+            if pause.kind == PauseKind::Degenerated {
+                facts.generational.get_or_insert(pause.generation.is_some());
+            }
             let unfinished = |open: &OpenCycle| {
                 matches!(open.progress, Progress::Marking | Progress::Evacuating)
             };
