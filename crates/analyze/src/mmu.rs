@@ -51,6 +51,9 @@ type Point = (Nanos, Nanos);
 /// already found, so each start enters and leaves the hull once.
 pub(crate) fn worst_of_length_or_more(paused: &Cover, mut worst: Load) -> Load {
     let length = worst.window.length();
+    if worst.paused == length {
+        return worst;
+    }
     let intervals = paused.intervals();
     let mut hull: VecDeque<Point> = VecDeque::new();
     let mut next = 0;

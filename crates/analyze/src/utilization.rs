@@ -1,5 +1,7 @@
 //! How much of a window of time the program had to itself: MMU, BMU and percentiles.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use gcscope_model::{Interval, MICROSECOND, MILLISECOND, Nanos, Position};
 
 use crate::distribution;
@@ -66,24 +68,22 @@ pub(crate) fn summarize(timeline: &Timeline<'_>, requested: &[Nanos]) -> Utiliza
     lengths.sort_unstable();
     lengths.dedup();
 
-    let measure_all = |lengths: &[Nanos]| -> Vec<_> {
-        lengths
-            .iter()
-            .map(|&window| measure(timeline, window, requested.contains(&window)))
+    let measure = |&window: &Nanos| measure(timeline, window, requested.contains(&window));
+    if timeline.pauses.len() < WORTH_A_THREAD {
+        return Utilization { windows: lengths.iter().map(measure).collect() };
+    }
+    let next = AtomicUsize::new(0);
+    let take_turns = || -> Vec<_> {
+        std::iter::from_fn(|| lengths.get(next.fetch_add(1, Ordering::Relaxed)))
+            .map(measure)
             .collect()
     };
-    if timeline.pauses.len() < WORTH_A_THREAD {
-        return Utilization { windows: measure_all(&lengths) };
-    }
-    let (short, long) = lengths.split_at(lengths.len() / 2);
-    let windows = std::thread::scope(|scope| {
-        let other_half = scope.spawn(|| measure_all(long));
-        [
-            measure_all(short),
-            other_half.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        ]
-        .concat()
+    let mut windows = std::thread::scope(|scope| {
+        let others = scope.spawn(take_turns);
+        [take_turns(), others.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))]
+            .concat()
     });
+    windows.sort_by_key(|measured| measured.window);
     Utilization { windows }
 }
 

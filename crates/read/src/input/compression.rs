@@ -1,8 +1,8 @@
 //! Undoes gzip and zstd, told by their first bytes.
 
-use std::cell::Cell;
 use std::io::{self, Read};
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Enough to tell a tar archive, and what a foreign file is.
 const HEAD_LENGTH: u64 = 4096;
@@ -13,17 +13,17 @@ pub(super) struct Opened {
     head: io::Cursor<Vec<u8>>,
     /// What cut the head short. It is returned once the bytes before it have been read.
     failure: Option<io::Error>,
-    rest: Box<dyn Read>,
-    stored_bytes_read: Rc<Cell<u64>>,
+    rest: Box<dyn Read + Send>,
+    stored_bytes_read: Arc<AtomicU64>,
 }
 
 impl Opened {
-    pub(super) fn new(stored: impl Read + 'static) -> io::Result<Self> {
-        let count = Rc::default();
+    pub(super) fn new(stored: impl Read + Send + 'static) -> io::Result<Self> {
+        let count = Arc::default();
         let mut opened =
-            Self::peek(Box::new(Counted { inner: stored, count: Rc::clone(&count) }), &count);
+            Self::peek(Box::new(Counted { inner: stored, count: Arc::clone(&count) }), &count);
         for _ in 0..=MOST_LAYERS {
-            let inner: Box<dyn Read> = match opened.head() {
+            let inner: Box<dyn Read + Send> = match opened.head() {
                 [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(opened)),
                 // pzstd begins with a frame that decoders skip.
                 [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50, 0x2a, 0x4d, 0x18, ..] => {
@@ -37,10 +37,10 @@ impl Opened {
         Err(io::Error::other(format!("it is compressed more than {MOST_LAYERS} times over")))
     }
 
-    fn peek(mut rest: Box<dyn Read>, count: &Rc<Cell<u64>>) -> Self {
+    fn peek(mut rest: Box<dyn Read + Send>, count: &Arc<AtomicU64>) -> Self {
         let mut head = Vec::new();
         let failure = rest.by_ref().take(HEAD_LENGTH).read_to_end(&mut head).err();
-        Self { head: io::Cursor::new(head), failure, rest, stored_bytes_read: Rc::clone(count) }
+        Self { head: io::Cursor::new(head), failure, rest, stored_bytes_read: Arc::clone(count) }
     }
 
     /// The first few kilobytes.
@@ -49,7 +49,7 @@ impl Opened {
     }
 
     pub(super) fn stored_bytes_read(&self) -> u64 {
-        self.stored_bytes_read.get()
+        self.stored_bytes_read.load(Ordering::Relaxed)
     }
 }
 
@@ -64,13 +64,13 @@ impl Read for Opened {
 
 struct Counted<R> {
     inner: R,
-    count: Rc<Cell<u64>>,
+    count: Arc<AtomicU64>,
 }
 
 impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.inner.read(buffer)?;
-        self.count.set(self.count.get() + length as u64);
+        self.count.fetch_add(length as u64, Ordering::Relaxed);
         Ok(length)
     }
 }

@@ -10,22 +10,21 @@ mod foreign;
 mod gather;
 mod overlap;
 mod part;
+mod read_ahead;
 mod rotation;
 mod rotation_name;
 
-use std::io::Read;
+use std::io;
 use std::path::PathBuf;
 
 use gcscope_model::{Signal, Trace, TraceBuilder};
 
+use self::compression::Opened;
 pub use self::error::{InputError, Problem};
 use self::gather::Gathered;
 use self::part::Part;
 use self::rotation::{Link, ReadPart};
 use crate::Decoder;
-
-/// Small enough to stay in the processor's cache between being read and being parsed.
-const CHUNK: usize = 128 << 10;
 
 /// What came of reading some inputs. One bad input does not cost the others.
 #[derive(Debug, Default)]
@@ -54,12 +53,7 @@ pub fn load(paths: &[PathBuf], on_progress: &mut dyn FnMut(Progress)) -> Loaded 
     let mut loaded = Loaded::default();
     let Gathered { parts, containers, scratch } = gather::gather(paths, &mut loaded);
     let total = parts.iter().map(Part::size).sum();
-    let mut loader = Loader {
-        loaded,
-        progress: Progress { done: 0, total },
-        on_progress,
-        buffer: vec![0; CHUNK],
-    };
+    let mut loader = Loader { loaded, progress: Progress { done: 0, total }, on_progress };
 
     let mut read: Vec<ReadPart<'_>> = parts.iter().map(|part| loader.read_alone(part)).collect();
     let chains = rotation::plan(&read, &mut loader.loaded.notes);
@@ -111,13 +105,12 @@ struct Loader<'a> {
     loaded: Loaded,
     progress: Progress,
     on_progress: &'a mut dyn FnMut(Progress),
-    buffer: Vec<u8>,
 }
 
 impl Loader<'_> {
     fn read_alone<'p>(&mut self, part: &'p Part) -> ReadPart<'p> {
         let failed = |problem| ReadPart { part, traces: Vec::new(), problem: Some(problem) };
-        let mut opened = match part.open() {
+        let opened = match part.open() {
             Ok(opened) => opened,
             Err(error) => return failed(Problem::Unreadable(error)),
         };
@@ -132,7 +125,7 @@ impl Loader<'_> {
         };
         let mut builder = TraceBuilder::default();
         let mut decoder = Decoder::new(&part.name, &mut builder);
-        let outcome = self.pump(&mut opened, &mut decoder, &mut builder);
+        let outcome = self.pump(opened, &mut decoder, &mut builder);
         decoder.finish(&mut builder);
         let traces = builder.finish();
         match outcome {
@@ -161,7 +154,7 @@ impl Loader<'_> {
             });
             match opened {
                 // A failure to read was noted the first time, and is in the trace as damage.
-                Ok(mut opened) => drop(self.pump(&mut opened, &mut decoder, &mut builder)),
+                Ok(opened) => drop(self.pump(opened, &mut decoder, &mut builder)),
                 Err(error) => self
                     .loaded
                     .errors
@@ -174,24 +167,17 @@ impl Loader<'_> {
 
     fn pump(
         &mut self,
-        opened: &mut compression::Opened,
+        opened: Opened,
         decoder: &mut Decoder,
         builder: &mut TraceBuilder,
-    ) -> std::io::Result<()> {
+    ) -> io::Result<()> {
         let done_before = self.progress.done;
-        loop {
-            match opened.read(&mut self.buffer) {
-                Ok(0) => return Ok(()),
-                Ok(length) => decoder.feed(&self.buffer[..length], builder),
-                Err(error) if error.kind() == std::io::ErrorKind::Interrupted => {}
-                Err(error) => {
-                    decoder.lose_rest(builder);
-                    return Err(error);
-                }
-            }
-            self.progress.done = done_before + opened.stored_bytes_read();
+        let outcome = read_ahead::for_each_chunk(opened, |chunk, stored_bytes_read| {
+            decoder.feed(chunk, builder);
+            self.progress.done = done_before + stored_bytes_read;
             (self.on_progress)(self.progress);
-        }
+        });
+        outcome.inspect_err(|_| decoder.lose_rest(builder))
     }
 
     /// A file that was asked for by name is an error; one that came along with others is a note.

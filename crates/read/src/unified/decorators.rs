@@ -79,30 +79,34 @@ pub(super) struct Entry<'a> {
 
 impl<'a> Entry<'a> {
     /// `None` if the line opens with brackets that cannot be decorators.
-    #[inline]
     pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
         let mut entry = Self::default();
+        entry.fill(line).map(|()| entry)
+    }
+
+    /// Parses into a default entry, for callers that cannot afford to move one on every line.
+    #[inline]
+    pub(super) fn fill(&mut self, line: &'a [u8]) -> Option<()> {
         let mut rest = line;
         while let [b'[', inside @ ..] = rest {
-            entry.count += 1;
-            rest = match entry.decorate_as_default(inside) {
+            self.count += 1;
+            rest = match self.decorate_as_default(inside) {
                 Some(rest) => rest,
                 None => {
                     let end = find_near(inside, b']')?;
-                    entry.decorate(inside[..end].trim_ascii_end())?;
+                    self.decorate(inside[..end].trim_ascii_end())?;
                     &inside[end + 1..]
                 }
             };
         }
-        if entry.count > 0 && !rest.is_empty() {
+        if self.count > 0 && !rest.is_empty() {
             rest = rest.strip_prefix(b" ")?;
         }
-        (entry.id, entry.text) = match split_id(rest) {
-            Some((id, text)) => (Some(id), text),
-            None => (None, rest),
-        };
-        entry.text = entry.text.trim_ascii_end();
-        Some(entry)
+        if let Some((id, text)) = split_id(rest) {
+            (self.id, rest) = (Some(id), text);
+        }
+        self.text = rest.trim_ascii_end();
+        Some(())
     }
 
     /// Finds a decorated entry after other text, as when the program printed half a line.
@@ -128,12 +132,17 @@ impl<'a> Entry<'a> {
         self.id.is_some() || self.has_gc_tags() || self.uptime.is_some() && self.verbose.is_some()
     }
 
-    /// A short cut through the `uptime` and `level` that most lines of most logs have.
+    /// A short cut through the `uptime`, `level` and `tags` that most lines of most logs have.
     #[inline]
     fn decorate_as_default(&mut self, text: &'a [u8]) -> Option<&'a [u8]> {
         if let Some(rest) = text.strip_prefix(b"info]") {
             self.verbose = Some(false);
             return Some(rest);
+        }
+        if text.starts_with(b"gc") {
+            let (end, padding) = (find_near(text, b']')?, find_near(text, b' ')?);
+            self.tags = Some(Tags::of_gc_or_safepoint(&text[..end.min(padding)])?);
+            return Some(&text[end + 1..]);
         }
         let mut cursor = Cursor(text);
         let seconds = cursor

@@ -73,7 +73,6 @@ struct UnifiedReader {
 
 impl UnifiedReader {
     /// The log entry in `line`, unless it is the program's own output.
-    #[inline]
     fn entry_in<'a>(&self, line: &'a [u8]) -> Option<Entry<'a>> {
         let entry = Entry::parse(line);
         if entry.as_ref().is_some_and(Entry::is_unmistakable) {
@@ -215,8 +214,13 @@ impl UnifiedReader {
 
 impl LineReader for UnifiedReader {
     fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> bool {
+        let mut entry = Entry::default();
+        if entry.fill(line.text).is_some() && entry.is_unmistakable() {
+            self.read(&entry, line, sink);
+            return true;
+        }
         if let Some(entry) = self.entry_in(line.text)
-            && (self.read(&entry, line, sink) || entry.count > 0 || entry.id.is_some())
+            && (self.read(&entry, line, sink) || entry.count > 0)
         {
             return true;
         }

@@ -4,7 +4,7 @@ use gcscope_model::{Space, SpaceUse};
 
 use super::facts::{Facts, Family};
 use super::timed::Transition;
-use crate::cursor::Cursor;
+use crate::cursor::{Cursor, find_near};
 
 const MEBIBYTE: u64 = 1 << 20;
 /// Far more than any heap has, and few enough to multiply by a region size.
@@ -26,7 +26,7 @@ impl SpaceList {
 
     /// Takes `text` if it is the line of a space.
     pub(super) fn read(&mut self, text: &[u8], facts: &mut Facts) -> Option<()> {
-        let colon = text.iter().take(20).position(|&byte| byte == b':')?;
+        let colon = find_near(text, b':')?;
         let mut cursor = Cursor(text.get(colon + 2..)?);
         let (space, family) = match &text[..colon] {
             b"Eden regions" => (Space::Eden, Family::G1),
