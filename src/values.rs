@@ -11,7 +11,8 @@ fn in_range(nanos: i128) -> Option<Nanos> {
 }
 
 fn duration(text: &str) -> Option<Nanos> {
-    let span: Span = text.parse().ok()?;
+    // jiff would read a time of day as hours, minutes and seconds.
+    let span: Span = text.parse().ok().filter(|_| !text.contains(':'))?;
     in_range(span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?.as_nanos())
 }
 

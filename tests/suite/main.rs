@@ -1,8 +1,15 @@
 //! Tests of gcscope as a whole. They are one program so that they link once.
 
+mod command;
+mod damage;
+mod inputs;
 mod jfr;
 mod legacy;
+mod live_jvms;
 mod mmtk;
 mod openj9;
 mod properties;
+mod questions;
+mod rotation;
 mod support;
+mod unified;

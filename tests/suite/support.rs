@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -46,6 +47,40 @@ pub(crate) fn decode(bytes: impl AsRef<[u8]>) -> Vec<Trace> {
 
 pub(crate) fn gcscope() -> assert_cmd::Command {
     assert_cmd::Command::new(env!("CARGO_BIN_EXE_gcscope"))
+}
+
+/// The exit status, standard output and standard error of `command`.
+pub(crate) fn outcome(command: &mut assert_cmd::Command) -> (i32, String, String) {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// `runs` without the fields that say which file and line something came from.
+pub(crate) fn without_places(mut runs: Vec<Value>) -> Vec<Value> {
+    fn strip(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(strip),
+            Value::Object(fields) => {
+                fields.retain(|key, _| !key.contains("position"));
+                fields.values_mut().for_each(strip);
+            }
+            _ => {}
+        }
+    }
+    for run in &mut runs {
+        strip(run);
+        if let Some(fields) = run.as_object_mut() {
+            fields.retain(|key, _| key != "sources" && key != "label");
+        }
+    }
+    runs
 }
 
 fn runs_printed_by(command: &mut assert_cmd::Command) -> Vec<Value> {

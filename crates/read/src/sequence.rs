@@ -12,7 +12,7 @@ const PATIENCE: u64 = 16;
 #[derive(Debug)]
 struct Hole {
     ids: Range<u64>,
-    /// From the line before the hole to the line after it.
+    /// From the first record of the id before the hole to the first of the id after it.
     between: Option<Interval>,
     position: Position,
 }
@@ -22,6 +22,8 @@ struct Hole {
 pub(crate) struct IdSequence {
     /// `None` until the input shows where the numbering stands.
     next: Option<u64>,
+    /// When the newest id first appeared.
+    newest_at: Option<Nanos>,
     holes: Vec<Hole>,
     missing: u64,
 }
@@ -47,9 +49,9 @@ impl IdSequence {
         self.missing
     }
 
-    /// Notes a record of collection `id`; `previous` is the time of the record before it.
+    /// Notes a record of collection `id`.
     #[inline]
-    pub(crate) fn see(&mut self, id: GcId, previous: Option<Nanos>, out: &mut Writer<'_>) {
+    pub(crate) fn see(&mut self, id: GcId, out: &mut Writer<'_>) {
         let (id, Some(next)) = (u64::from(id.0), self.next) else { return };
         if id < next {
             if !self.holes.is_empty() {
@@ -58,11 +60,11 @@ impl IdSequence {
             return;
         }
         if id > next {
-            let between = previous.zip(out.time).map(|(from, to)| Interval::new(from, to));
+            let between = self.newest_at.zip(out.time).map(|(from, to)| Interval::new(from, to));
             self.holes.push(Hole { ids: next..id, between, position: out.position });
             self.missing += id - next;
         }
-        self.next = Some(id + 1);
+        (self.next, self.newest_at) = (Some(id + 1), out.time);
         let first = out.run.info.sequence.as_ref().map_or(id, |ids| *ids.start());
         out.run.info.sequence = Some(first..=id);
         self.report_holes_before(id.saturating_sub(PATIENCE), out);

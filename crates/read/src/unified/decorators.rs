@@ -56,10 +56,18 @@ impl Tags {
     }
 }
 
+/// Which decorators a line has, as far as that can be told. It is the same all through one output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Layout {
+    pub(super) count: usize,
+    date_length: Option<usize>,
+    uptime_and_level: (bool, bool),
+}
+
 /// A line's decorators, its GC id and its message.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Entry<'a> {
-    /// How many decorators there are; the same on every line of one output.
+    /// How many decorators there are.
     pub(super) count: usize,
     pub(super) date: Option<&'a [u8]>,
     pub(super) since_epoch: Option<Nanos>,
@@ -114,6 +122,12 @@ impl<'a> Entry<'a> {
         let mut entries =
             memchr_iter(b'[', line).take(MOST_TRIES).filter_map(|at| Self::parse(&line[at..]));
         entries.find(|entry| entry.id.is_some() || entry.has_gc_tags())
+    }
+
+    #[inline]
+    pub(super) fn layout(&self) -> Layout {
+        let uptime_and_level = (self.uptime.is_some(), self.verbose.is_some());
+        Layout { count: self.count, date_length: self.date.map(<[u8]>::len), uptime_and_level }
     }
 
     pub(super) fn has_gc_tags(&self) -> bool {

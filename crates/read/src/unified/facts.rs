@@ -20,6 +20,8 @@ pub(super) enum Family {
 pub(super) struct Facts {
     pub(super) family: Option<Family>,
     pub(super) generational: Option<bool>,
+    /// The JDK's major version.
+    pub(super) release: Option<u64>,
     /// The line that names the collector was seen.
     pub(super) named: bool,
     /// A line with a GC id was seen.
@@ -108,7 +110,10 @@ impl Facts {
             Signal::Phases if self.detailed => Coverage::Absent("-Xlog:gc+phases=debug"),
             Signal::Phases | Signal::Spaces | Signal::Cpu => Coverage::Absent(ALL_GC),
             Signal::Tenuring => Coverage::Absent("-Xlog:gc+age=trace"),
-            Signal::GoalReports if self.is(Family::G1) => Coverage::Absent("-Xlog:gc+mmu=debug"),
+            // JDK 11 logs only misses, at any level.
+            Signal::GoalReports if self.is(Family::G1) && self.release != Some(11) => {
+                Coverage::Absent("-Xlog:gc+mmu=debug")
+            }
             _ => Coverage::Unavailable,
         }
     }

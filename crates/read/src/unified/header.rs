@@ -24,8 +24,13 @@ pub(super) fn collector_named(text: &[u8]) -> Option<Family> {
 
 /// Whether `text` is written only as a JVM starts: the collector's name or a line that precedes it.
 pub(super) fn marks_start(text: &[u8]) -> bool {
-    const FIRST_LINES: &[&str] =
-        &["CardTable entry size: ", "Heap region size: ", "Initializing The Z Garbage Collector"];
+    const FIRST_LINES: &[&str] = &[
+        "CardTable entry size: ",
+        "Heap region size: ",
+        "Initializing The Z Garbage Collector",
+        "Min heap equals to max heap",
+        "Heuristics ergonomically sets ",
+    ];
     collector_named(text).is_some() || starts_with_any(text, FIRST_LINES)
 }
 
@@ -38,7 +43,8 @@ pub(super) fn read(text: &[u8], facts: &mut Facts, info: &mut RunInfo) -> Option
             let version = value.0.split(|&byte| byte == b' ').next()?;
             info.version = Some(String::from_utf8_lossy(version).into_owned());
             facts.detailed = true;
-            if Cursor(version).integer()? < FIRST_GENERATIONAL {
+            facts.release = Cursor(version).integer();
+            if facts.release? < FIRST_GENERATIONAL {
                 facts.generational = Some(false);
             }
         }

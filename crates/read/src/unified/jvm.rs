@@ -5,7 +5,7 @@ use gcscope_model::{
 };
 
 use super::clock::{DISORDER, RunClock};
-use super::decorators::Entry;
+use super::decorators::{Entry, Layout};
 use super::header;
 use super::messages::{Fate, Messages};
 use super::pause_name::has_fresh_id;
@@ -34,8 +34,7 @@ pub(super) struct Jvm {
     messages: Messages,
     /// The pid, or the id of the main thread, on the start-up lines.
     pub(super) number: Option<u64>,
-    /// How many decorators its lines have.
-    pub(super) decorators: usize,
+    pub(super) layout: Layout,
     /// The last time on a line that cannot be the first of the next JVM.
     surely_own: Option<Nanos>,
     position: Position,
@@ -56,7 +55,7 @@ impl Jvm {
             run,
             clock: RunClock::default(),
             messages: Messages::default(),
-            decorators: entry.count,
+            layout: entry.layout(),
             surely_own: None,
             position,
         }
@@ -116,14 +115,13 @@ impl Jvm {
         time: Option<Nanos>,
         sink: &mut dyn Sink,
     ) -> bool {
-        let previous = self.clock.latest;
         self.position = line.position;
         let out = &mut self.run.at(line.position, time, sink);
         self.clock.advance(entry, out);
         if let Some(time) = time {
             out.run.info.observe(Interval::new(time, time));
         }
-        let fate = self.messages.read(entry, previous, out);
+        let fate = self.messages.read(entry, out);
         if !line.terminated && (entry.count > 0 || entry.id.is_some()) {
             // An editor may have dropped the last line ending from a line that is whole.
             let ends_well = out.run.info.exited || matches!(entry.text, [.., b's' | b')']);
@@ -135,7 +133,7 @@ impl Jvm {
         }
         if entry.id.is_some() || fate == Fate::Read && !header::marks_start(entry.text) {
             self.surely_own = self.clock.latest;
-            self.decorators = entry.count;
+            self.layout = entry.layout();
         } else if header::marks_start(entry.text) {
             self.note_start(entry, time);
         }
@@ -143,7 +141,7 @@ impl Jvm {
     }
 
     fn note_start(&mut self, entry: &Entry<'_>, time: Option<Nanos>) {
-        (self.number, self.decorators) = (entry.number, entry.count);
+        (self.number, self.layout) = (entry.number, entry.layout());
         // Of the two decorators in nanoseconds, only `uptimenanos` is this small at start-up.
         if self.run.info.clock == Some(Clock::Monotonic) && time.is_some_and(|time| time < START_UP)
         {
@@ -157,6 +155,7 @@ impl Jvm {
         let Some(before) = self.clock.before_latest.filter(|&before| time >= Some(before)) else {
             return false;
         };
+        self.messages.forget_order(&mut self.run.at(self.position, self.clock.latest, sink));
         self.clock.latest = Some(before);
         self.end_span_at(before);
         self.damage(DamageKind::TimeBackwards, self.position, sink);

@@ -1,8 +1,8 @@
 //! Sends each message of one run to the part of the reader that understands it.
 
 use gcscope_model::{
-    ConcurrentPhase, DamageKind, Extent, GcId, IncidentKind, Nanos, Pause, PauseKind, Record,
-    Scope, Signal,
+    ConcurrentPhase, DamageKind, Extent, GcId, IncidentKind, Pause, PauseKind, Record, Scope,
+    Signal,
 };
 
 use super::decorators::{Entry, Tags};
@@ -43,21 +43,21 @@ pub(super) struct Messages {
 }
 
 impl Messages {
-    /// `previous` is the time of the line before.
     #[inline]
-    pub(super) fn read(
-        &mut self,
-        entry: &Entry<'_>,
-        previous: Option<Nanos>,
-        out: &mut Writer<'_>,
-    ) -> Fate {
+    pub(super) fn read(&mut self, entry: &Entry<'_>, out: &mut Writer<'_>) -> Fate {
         let Some(id) = entry.id else { return self.without_id(entry, out) };
         if !self.ids.has_begun() && has_fresh_id(entry.text) {
             self.ids.begin_at(id);
         }
-        self.ids.see(id, previous, out);
+        self.ids.see(id, out);
         self.facts.collected = true;
         self.with_id(id, entry, out)
+    }
+
+    /// Keeps a wrong timestamp on the last line from making the next pause look out of order.
+    pub(super) fn forget_order(&mut self, out: &mut Writer<'_>) {
+        self.pauses.release(&mut self.facts, out);
+        self.pauses.last = None;
     }
 
     pub(super) fn finish(&mut self, out: &mut Writer<'_>) {

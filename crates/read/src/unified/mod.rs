@@ -78,9 +78,8 @@ impl UnifiedReader {
         if entry.as_ref().is_some_and(Entry::is_unmistakable) {
             return entry;
         }
-        let decorators = self.current.as_ref().map(|jvm| jvm.decorators);
-        let looks_alike = |entry: &Entry<'_>| match decorators {
-            Some(count) => count == entry.count,
+        let looks_alike = |entry: &Entry<'_>| match &self.current {
+            Some(jvm) => jvm.layout == entry.layout(),
             None => entry.uptime.is_some(),
         };
         Entry::embedded_in(line).or(entry.filter(|entry| looks_alike(entry) || claims(line)))
@@ -227,7 +226,7 @@ impl LineReader for UnifiedReader {
         let Some(jvm) = &mut self.current else { return false };
         if is_uncaught_out_of_memory(line.text) {
             jvm.beside(line.position, sink).incident(IncidentKind::OutOfMemory, None);
-        } else if !line.terminated && jvm.decorators > 0 && line.text.starts_with(b"[") {
+        } else if !line.terminated && jvm.layout.count > 0 && line.text.starts_with(b"[") {
             jvm.damage(DamageKind::CutRecord, line.position, sink);
         }
         false

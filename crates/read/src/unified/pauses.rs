@@ -77,7 +77,7 @@ pub(super) struct PauseTracker {
     /// Waits for its CPU line, or to see whether it was nested.
     held: Option<Summary>,
     held_details: Details,
-    last: Option<Pause>,
+    pub(super) last: Option<Pause>,
     pub(super) heap: HeapTracker,
     pub(super) safepoints: SafepointLog,
 }

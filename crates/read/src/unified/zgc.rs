@@ -225,11 +225,14 @@ impl OpenCycle {
             if self.overlapped {
                 context.heap.allocation.interrupt();
             }
+            // Not the table's `Allocated`, in which JDK 11 counts the collector's own copies.
+            let allocated_during =
+                heap.reclaimed.map(|reclaimed| (after + reclaimed).saturating_sub(before));
             let (start, end, losses) = (cycle.start, cycle.end, context.losses);
-            context.heap.allocation.measure(
-                Reading { start, end, before, after, allocated_during: heap.allocated, losses },
-                out,
-            );
+            context
+                .heap
+                .allocation
+                .measure(Reading { start, end, before, after, allocated_during, losses }, out);
         }
     }
 }

@@ -16,6 +16,7 @@ pub(super) struct Table {
     pub(super) committed: Option<u64>,
     pub(super) live: Option<u64>,
     pub(super) allocated: Option<u64>,
+    pub(super) reclaimed: Option<u64>,
     pub(super) promoted: Option<u64>,
 }
 
@@ -61,6 +62,7 @@ impl Tables {
             }
             b"Live" => table.live = row(cells)[RELOCATE_END],
             b"Allocated" => table.allocated = row(cells)[RELOCATE_END],
+            b"Reclaimed" => table.reclaimed = row(cells)[RELOCATE_END],
             b"Promoted" => table.promoted = row(cells)[RELOCATE_END],
             b"Metaspace" => {
                 let used = after(cells, b" ")?.size()?;

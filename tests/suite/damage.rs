@@ -1,0 +1,213 @@
+//! Logs that are damaged, or that hold more than one run.
+
+use serde_json::{Value, json};
+
+use crate::support::{assert_near, counts, only, runs_of, sample_text};
+
+/// A young pause of 10 ms that ends at `stamp`.
+fn pause(stamp: &str, id: u32) -> String {
+    format!("[{stamp}][info][gc] GC({id}) Pause Young (Allocation Failure) 8M->2M(64M) 10.000ms\n")
+}
+
+fn pauses(seconds_and_ids: impl IntoIterator<Item = (u32, u32)>) -> String {
+    seconds_and_ids.into_iter().map(|(second, id)| pause(&format!("{second}.000s"), id)).collect()
+}
+
+fn run_of(log: &str) -> Value {
+    only(runs_of(log, &[]))
+}
+
+fn first_line(run: &Value) -> &Value {
+    &run["damage"][0]["positions"][0]["line"]
+}
+
+fn pause_counts(runs: &[Value]) -> Vec<u64> {
+    runs.iter().map(|run| run["pauses"]["count"].as_u64().unwrap()).collect()
+}
+
+const HEADER: &str = "[0.000s][info][gc] Using Serial\n";
+
+#[test]
+fn skipped_ids_are_located_and_their_time_is_not_taken_for_mutator_time() {
+    let run = run_of(&format!("{HEADER}{}", pauses([(1, 0), (2, 1), (100, 99), (101, 100)])));
+    assert_eq!(
+        (counts(&run["damage"]), first_line(&run)),
+        (vec![("skipped-gc-ids", 97)], &json!(4))
+    );
+    assert_eq!(json!([run["span_ms"], run["unobserved_ms"]]), json!([101_000.0, 97_990.0]));
+    assert_near(&run["pauses"]["throughput"], 2970.0 / 3010.0, 1e-12);
+    assert_eq!(run["heap"]["allocation"]["bytes_per_second"], f64::from(6 << 20));
+}
+
+#[test]
+fn an_old_cycles_id_at_the_start_of_a_part_is_not_a_gap() {
+    let old_cycle = "[5.000s][info][gc] GC(12) Pause Remark 9M->9M(64M) 1.000ms\n";
+    assert_eq!(run_of(&format!("{old_cycle}{}", pauses([(6, 40), (7, 41)])))["damage"], json!([]));
+}
+
+#[test]
+fn dropped_messages_are_added_up_in_one_entry() {
+    let notice = |count| {
+        format!(
+            "[1.500s][warning][                     ] {count:>6} messages dropped due to async logging\n"
+        )
+    };
+    let run = run_of(&format!("{HEADER}{}{}{}", pauses([(1, 0)]), notice(136), notice(4)));
+    assert_eq!(
+        (counts(&run["damage"]), first_line(&run)),
+        (vec![("dropped-messages", 140)], &json!(3))
+    );
+}
+
+#[test]
+fn a_pause_line_that_is_not_understood_is_counted_as_damage_and_not_as_a_pause() {
+    for garbled in ["10.0?0ms", "ms", "[2.1s][info][gc] GC(7) Pause Full (x) 1M->1M(2M) 3.000ms"] {
+        let broken = pause("2.000s", 1).replace("8M->2M(64M) 10.000ms", garbled);
+        let run = run_of(&format!("{HEADER}{}{broken}{}", pauses([(1, 0)]), pauses([(3, 2)])));
+        assert_eq!(
+            (counts(&run["damage"]), first_line(&run)),
+            (vec![("unreadable-pause", 1)], &json!(3)),
+            "{garbled}"
+        );
+        assert_eq!(run["pauses"]["count"], 2);
+    }
+}
+
+#[test]
+fn a_last_line_cut_anywhere_is_damage_and_one_that_only_lacks_its_ending_is_not() {
+    let (whole, last) = (format!("{HEADER}{}", pauses([(1, 0)])), pause("2.000s", 1));
+    for length in [1, 5, 8, 19, 23, 30, 40, 60, last.len() - 4, last.len() - 2] {
+        let run = run_of(&format!("{whole}{}", &last[..length]));
+        assert_eq!(
+            (counts(&run["damage"]), first_line(&run)),
+            (vec![("cut-record", 1)], &json!(3)),
+            "{length}"
+        );
+        assert_eq!(run["pauses"]["count"], 1);
+    }
+    let run = run_of(&format!("{whole}{}", last.trim_end()));
+    assert_eq!(json!([run["pauses"]["count"], run["damage"]]), json!([2, []]));
+}
+
+#[test]
+fn a_pause_that_never_ends_is_damage_and_hides_no_other() {
+    let start =
+        |id| format!("[1.500s][info][gc,start] GC({id}) Pause Young (Allocation Failure)\n");
+    let run = run_of(&format!("{HEADER}{}{}{}{}", start(0), start(1), pauses([(2, 1)]), start(2)));
+    assert_eq!(
+        (counts(&run["damage"]), first_line(&run)),
+        (vec![("unfinished-pause", 2)], &json!(2))
+    );
+    assert_eq!(run["pauses"]["count"], 1);
+}
+
+#[test]
+fn a_line_written_twice_counts_once() {
+    let run = run_of(&pauses([(1, 0), (1, 0), (2, 1)]));
+    assert_eq!(
+        (counts(&run["damage"]), &run["pauses"]["count"]),
+        (vec![("duplicate-pause", 1)], &json!(2))
+    );
+}
+
+#[test]
+fn one_wrong_timestamp_is_damage_and_leaves_the_span_alone() {
+    for wrong in [1, 9999] {
+        let run = run_of(&format!(
+            "{HEADER}{}",
+            pauses([(10, 0), (20, 1), (wrong, 2), (40, 3), (50, 4)])
+        ));
+        assert_eq!(
+            (counts(&run["damage"]), first_line(&run)),
+            (vec![("time-backwards", 1)], &json!(4)),
+            "{wrong}"
+        );
+        assert_eq!(
+            json!([run["pauses"]["count"], run["span_ms"]]),
+            json!([5, 50_000.0]),
+            "{wrong}"
+        );
+    }
+}
+
+#[test]
+fn a_wall_clock_set_back_does_not_lay_pauses_over_each_other() {
+    let seconds = (10..20).chain(12..22);
+    let log: String = seconds
+        .zip(0..)
+        .map(|(second, id)| pause(&format!("2026-03-01T10:00:{second}.000+0000"), id))
+        .collect();
+    let run = run_of(&log);
+    assert_eq!(
+        (counts(&run["damage"]), first_line(&run)),
+        (vec![("time-backwards", 1)], &json!(11))
+    );
+    assert_eq!(json!([run["pauses"]["count"], run["span_ms"]]), json!([20, 18_010.0]));
+}
+
+#[test]
+fn the_end_of_summer_time_is_not_damage() {
+    let run = run_of(
+        &(pause("2026-10-25T02:59:59.000+0200", 0) + &pause("2026-10-25T02:00:01.000+0100", 1)),
+    );
+    assert_eq!(json!([run["span_ms"], run["damage"]]), json!([2010.0, []]));
+}
+
+#[test]
+fn each_restart_begins_a_run_with_the_figures_it_has_alone() {
+    let names = [
+        "jdk11-g1-churn-mmu.log",
+        "jdk21-zgen-churn.log",
+        "jdk21-parallel-churn-utctime.log",
+        "jdk21-parallel-churn-utctime.log",
+        "jdk25-shengen-churn.log",
+        "jdk11-serial-leak.log",
+    ];
+    let logs = names.map(|name| sample_text(&format!("unified/{name}")));
+    let figures = |run: &Value| {
+        json!([
+            run["collector"],
+            run["span_ms"],
+            run["pauses"]["total_ms"],
+            run["heap"]["max_bytes"],
+            run["damage"]
+        ])
+    };
+    let together: Vec<_> = runs_of(logs.concat(), &[]).iter().map(figures).collect();
+    assert_eq!(together, logs.map(|log| figures(&run_of(&log))));
+}
+
+#[test]
+fn downtime_on_a_wall_clock_belongs_to_neither_run() {
+    let jvm = |hour| {
+        let stamp = |second| format!("2026-03-01T{hour}:00:0{second}.000+0000");
+        format!(
+            "[{0}][debug][gc,heap] Minimum heap 8\n[{0}][info][gc] Using Serial\n{1}",
+            stamp(0),
+            pause(&stamp(5), 0)
+        )
+    };
+    let runs = runs_of(jvm(10) + &jvm(15), &[]);
+    assert_eq!(runs.iter().map(|run| &run["span_ms"]).collect::<Vec<_>>(), [5000.0, 5000.0]);
+}
+
+#[test]
+fn parts_glued_together_in_the_wrong_order_are_separate_runs_with_a_warning() {
+    let runs = runs_of(pauses((50..60).zip(50..)) + &pauses((10..15).zip(10..)), &[]);
+    assert_eq!(pause_counts(&runs), [10, 5]);
+    assert_eq!(
+        (counts(&runs[1]["damage"]), first_line(&runs[1])),
+        (vec![("time-backwards", 1)], &json!(11))
+    );
+}
+
+#[test]
+fn jvms_that_share_a_file_are_told_apart_by_pid() {
+    let line = |pid, text: String| text.replace("][info]", &format!("][{pid}][info]"));
+    let headers = [line(7, HEADER.to_owned()), line(8, HEADER.to_owned())];
+    let bodies = [(7, (9, 0)), (8, (1, 0)), (7, (10, 1)), (7, (11, 2)), (8, (2, 1))]
+        .map(|(pid, at)| line(pid, pauses([at])));
+    let runs = runs_of(headers.concat() + &bodies.concat(), &[]);
+    assert_eq!(pause_counts(&runs), [3, 2]);
+    assert!(runs.iter().all(|run| run["damage"] == json!([])));
+}

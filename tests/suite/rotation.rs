@@ -1,0 +1,132 @@
+//! Which files are joined into one run, and which stay apart.
+
+use std::fs;
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+use serde_json::{Value, json};
+
+use crate::support::{
+    counts, gcscope, gzip, only, outcome, runs, runs_of, sample_path, sample_text, seeded,
+    without_places,
+};
+
+/// The runs in a directory of these files.
+fn runs_in<Content: AsRef<[u8]>>(
+    files: impl IntoIterator<Item = (impl AsRef<str>, Content)>,
+) -> Vec<Value> {
+    let directory = tempfile::tempdir().unwrap();
+    for (name, content) in files {
+        fs::write(directory.path().join(name.as_ref()), content).unwrap();
+    }
+    runs([directory.path()])
+}
+
+/// `log` cut into `N` parts with about as many lines each.
+fn cut_evenly<const N: usize>(log: &str) -> [String; N] {
+    let lines: Vec<&str> = log.split_inclusive('\n').collect();
+    std::array::from_fn(|part| lines[lines.len() * part / N..lines.len() * (part + 1) / N].concat())
+}
+
+#[test]
+fn a_real_rotation_is_one_run_in_any_order() {
+    let parts = ["", ".2", ".0", ".1"]
+        .map(|suffix| sample_path(&format!("unified/jdk17-g1-churn-rotated.log{suffix}")));
+    let run = only(runs(&parts));
+    assert_eq!(
+        json!([run["pauses"]["count"], run["pauses"]["total_ms"], run["damage"]]),
+        json!([37, 237.635, []])
+    );
+    assert_eq!(run["sources"], json!([parts[2], parts[3], parts[1], parts[0]]));
+}
+
+#[test]
+fn a_part_given_alone_is_read_alone_with_a_hint() {
+    let (status, report, messages) =
+        outcome(gcscope().arg(sample_path("unified/jdk17-g1-churn-rotated.log.1")));
+    assert!(status == 0 && report.contains("10 GC pauses"), "{report}");
+    assert!(
+        messages.contains("3 rotated files beside it") && messages.contains("rotated.log*"),
+        "{messages}"
+    );
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn a_log_rotated_at_any_lines_and_wrapped_gives_the_whole_logs_result(
+        name in prop::sample::select(vec![
+            "g1.log", "unified/jdk11-cms-evac.log", "unified/jdk11-serial-evac-plain.log", "unified/jdk21-zgen-churn.log",
+            "unified/jdk21-parallel-churn-utctime.log", "unified/jdk25-shengen-churn.log",
+        ]),
+        cuts in any::<[Index; 3]>(),
+    ) {
+        let log = sample_text(name);
+        let lines: Vec<&str> = log.split_inclusive('\n').collect();
+        let third = lines.len() / 3;
+        let ends: Vec<usize> = [0].into_iter().chain((0..3).map(|part| part * third + 1 + cuts[part].index(third - 1))).chain([lines.len()]).collect();
+        let parts = ends.windows(2).map(|ends| lines[ends[0]..ends[1]].concat());
+        let joined = runs_in(["gc.log.2", "gc.log.0", "gc.log.1", "gc.log"].into_iter().zip(parts));
+        prop_assert!(without_places(joined) == without_places(runs_of(&log, &[])), "cut at {:?}", ends);
+    }
+}
+
+#[test]
+fn compressed_parts_and_an_empty_current_file_are_joined_too() {
+    let log = sample_text("g1.log");
+    let [first, second] = cut_evenly(&log);
+    let joined = runs_in([
+        ("gc.log.2.gz", gzip(first.as_bytes())),
+        ("gc.log.1", second.into()),
+        ("gc.log", Vec::new()),
+    ]);
+    assert!(without_places(joined) == without_places(runs_of(&log, &[])));
+}
+
+#[test]
+fn a_missing_part_is_damage_and_its_time_is_unobserved() {
+    let [first, _, third, last] = cut_evenly(&sample_text("g1.log"));
+    let run = only(runs_in([("gc.log.0", first), ("gc.log.2", third), ("gc.log", last)]));
+    assert_eq!(counts(&run["damage"])[0].0, "skipped-gc-ids");
+    assert!(run["unobserved_ms"].as_f64() > Some(100.0));
+}
+
+#[test]
+fn overlapping_parts_count_once() {
+    let log = sample_text("g1.log");
+    let whole = runs_of(&log, &[]);
+    let (early, late) = (log.len() / 3, log.len() * 2 / 3);
+    for files in [
+        vec![("copy", &log[..late]), ("gc.log", &log[early..])],
+        vec![("copy", &log[..late]), ("gc.log", &log)],
+        vec![("a", &log), ("b", &log), ("c", &log[early..late])],
+    ] {
+        assert!(without_places(runs_in(files)) == without_places(whole.clone()));
+    }
+    let longest = &only(runs_in([("a", &log[..early]), ("b", &log[100..])]))["pauses"]["longest"]
+        [0]["position"];
+    let skipped_lines = log[..100].matches('\n').count() as u64;
+    assert_eq!(
+        longest["line"],
+        whole[0]["pauses"]["longest"][0]["position"]["line"].as_u64().unwrap() - skipped_lines
+    );
+}
+
+#[test]
+fn two_runs_that_share_a_rotation_stay_two() {
+    let logs = ["g1.log", "unified/jdk21-g1-sysgc-stdout.log"].map(sample_text);
+    let parts = logs.iter().flat_map(|log| cut_evenly::<3>(log));
+    let found = runs_in((0..).map(|number| format!("gc.log.{number}")).zip(parts));
+    assert!(
+        without_places(found)
+            == without_places(logs.iter().flat_map(|log| runs_of(log, &[])).collect())
+    );
+}
+
+#[test]
+fn unrelated_files_stay_separate_runs() {
+    let [start, _, _] = cut_evenly(&sample_text("unified/jdk21-g1-sysgc-stdout.log"));
+    let [_, _, end] = cut_evenly(&sample_text("g1.log"));
+    assert_eq!(runs_in([("host1.log", start), ("host2.log", end)]).len(), 2);
+}
