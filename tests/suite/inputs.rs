@@ -73,6 +73,7 @@ fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
             format!("GC log from production\n\n{}", text.replace('\n', "\n\n")).into(),
         ),
         ("copytruncate", [&[0; 70_000], bytes].concat()),
+        ("no-break spaces", text.replace(' ', "\u{a0}").into()),
         ("colour", each_line(text, |line| format!("\x1b[32m{line}\x1b[0m"))),
         ("Docker", each_line(text, |line| docker(&format!("{line}\n"), "stdout"))),
         (

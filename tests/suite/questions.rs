@@ -84,7 +84,11 @@ fn a_goal_that_is_asked_for_replaces_the_logs_and_allows_exactly_its_maximum() {
 #[test]
 fn our_slices_agree_with_g1s_own_on_a_real_log() {
     let goal = &only(runs([sample_path("g1.log")]))["pause_goal"];
-    assert_eq!(goal["without_full"]["slices"], goal["collector"]["slices"]);
+    // G1 leaves out the cleanup pause of one aborted cycle.
+    assert_eq!(
+        json!([goal["without_full"]["slices"], goal["collector"]["slices"]]),
+        json!([71, 70])
+    );
     assert_near(
         &goal["without_full"]["worst_ms"],
         goal["collector"]["worst_ms"].as_f64().unwrap(),

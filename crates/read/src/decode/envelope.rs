@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::cursor::{Cursor, after, contains};
 
 const ESCAPE: u8 = 0x1b;
+const NO_BREAK_SPACE: &str = "\u{a0}";
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// As in `docker compose logs --timestamps` forwarded to syslog.
 const MOST_PREFIXES: usize = 4;
@@ -22,8 +23,14 @@ pub(super) struct Unwrapped<'a> {
     pub(super) from_stderr: bool,
 }
 
-pub(super) fn has_colour_codes(text: &[u8]) -> bool {
-    memchr::memchr(ESCAPE, text).is_some()
+/// Whether `text` may hold colour codes, or the no-break spaces of a log pasted from a page.
+pub(super) fn may_be_styled(text: &[u8]) -> bool {
+    memchr::memchr2(ESCAPE, NO_BREAK_SPACE.as_bytes()[0], text).is_some()
+}
+
+fn without_styling(text: &[u8]) -> Vec<u8> {
+    let text = String::from_utf8_lossy(text).replace(NO_BREAK_SPACE, " ").into_bytes();
+    if text.contains(&ESCAPE) { strip_ansi_escapes::strip(text) } else { text }
 }
 
 /// Whether `line` is sure to have no prefix. This keeps plain logs fast.
@@ -34,10 +41,11 @@ pub(super) fn is_bare(line: &[u8]) -> bool {
 
 pub(super) fn unwrap(line: &[u8]) -> Unwrapped<'_> {
     let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
-    if has_colour_codes(line) {
-        return strip_prefixes(&strip_ansi_escapes::strip(line)).into_owned();
+    match json(line) {
+        Some(unwrapped) => unwrapped,
+        None if may_be_styled(line) => strip_prefixes(&without_styling(line)).into_owned(),
+        None => strip_prefixes(line),
     }
-    json(line).unwrap_or_else(|| strip_prefixes(line))
 }
 
 impl Unwrapped<'_> {
@@ -65,8 +73,7 @@ fn json(line: &[u8]) -> Option<Unwrapped<'static>> {
         field("SYSLOG_IDENTIFIER").zip(field("_PID")).map(|(name, pid)| format!("{name}[{pid}]"));
     Some(Unwrapped {
         label: label.unwrap_or_default().into_bytes().into(),
-        text: if has_colour_codes(text) { strip_ansi_escapes::strip(text) } else { text.to_vec() }
-            .into(),
+        text: without_styling(text).into(),
         partial,
         from_stderr: field("stream") == Some("stderr"),
     })

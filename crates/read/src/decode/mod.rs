@@ -134,7 +134,7 @@ impl Decoder {
         match (&mut self.content, &mut self.binary) {
             (Content::Text(encoding), _) => {
                 let text = encoding.transcode(bytes);
-                self.streams.coloured = self.streams.coloured || envelope::has_colour_codes(text);
+                self.streams.styled = self.streams.styled || envelope::may_be_styled(text);
                 self.lines.feed(text, |line| self.streams.line(line, sink));
             }
             (_, Some(reader)) => reader.feed(bytes, sink),

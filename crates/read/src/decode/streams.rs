@@ -30,15 +30,14 @@ pub(super) struct Streams {
     unlabelled: Stream,
     /// The one seen most recently is last.
     labelled: Vec<Stream>,
-    /// Colour codes have been seen, so any line may have them.
-    pub(super) coloured: bool,
+    /// Styling has been seen, so any line may have some.
+    pub(super) styled: bool,
 }
 
 impl Streams {
     #[inline]
     pub(super) fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
-        if envelope::is_bare(line.text) && !(self.coloured && envelope::has_colour_codes(line.text))
-        {
+        if envelope::is_bare(line.text) && !(self.styled && envelope::may_be_styled(line.text)) {
             return self.unlabelled.line(line, sink);
         }
         let unwrapped = envelope::unwrap(line.text);
