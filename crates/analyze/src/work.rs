@@ -1,8 +1,9 @@
 //! What the collector's workers did.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
-use gcscope_model::{Name, Nanos, Signal};
+use gcscope_model::{Name, Nanos, Signal, Trace};
 
 use crate::durations::{self, Group, Grouping};
 use crate::range::View;
@@ -15,10 +16,16 @@ pub struct Work {
     pub workers: u64,
     /// How many collections have packets.
     pub cycles: u64,
+    /// How many collections have none.
+    pub cycles_without_packets: u64,
     /// Summed over workers.
     pub total: Nanos,
     /// The greatest total first.
     pub by_type: Vec<Group<Name>>,
+    /// The same, with types that differ only in module path or type parameters taken together.
+    pub by_short_type: Vec<Group<String>>,
+    /// The times from a request for a pause to its start, which no pause includes.
+    pub pause_delays: Option<Group<()>>,
 }
 
 pub(crate) fn summarize(view: &View<'_>) -> Option<Work> {
@@ -33,11 +40,56 @@ pub(crate) fn summarize(view: &View<'_>) -> Option<Work> {
         by_type.add(packet.name, packet.interval.length());
     }
     let by_type = by_type.finish();
+    let without_packets = view.trace.cycles.iter().filter(|cycle| {
+        view.holds(cycle.start.or(cycle.end)) && cycle.id.is_some_and(|id| !cycles.contains(&id))
+    });
+    let marks = view.trace.marks.rows().iter().filter(|mark| view.holds(Some(mark.time)));
     Some(Work {
+        cycles_without_packets: without_packets.count() as u64,
+        by_short_type: by_short_type(view.trace, &by_type),
+        pause_delays: durations::group(marks.filter_map(|mark| Some(((), mark.pause_delay?))))
+            .pop(),
         packets: by_type.iter().map(|group| group.count).sum(),
         workers: workers.len() as u64,
         cycles: cycles.len() as u64,
         total: durations::total(by_type.iter().map(|group| group.total)),
         by_type,
     })
+}
+
+fn by_short_type(trace: &Trace, by_type: &[Group<Name>]) -> Vec<Group<String>> {
+    let mut merged = BTreeMap::new();
+    for group in by_type {
+        let short = shorten(trace.text(group.key));
+        let empty = || Group { key: short.to_owned(), count: 0, total: 0, max: 0 };
+        let sum = merged.entry(short).or_insert_with(empty);
+        sum.count += group.count;
+        sum.total = sum.total.saturating_add(group.total);
+        sum.max = sum.max.max(group.max);
+    }
+    let mut groups: Vec<_> = merged.into_values().collect();
+    groups.sort_by_key(|group| Reverse(group.total));
+    groups
+}
+
+/// `Scan` for `a::b::Scan<c::D>`. Any other name, and one cut before its last part, stays whole.
+fn shorten(name: &str) -> &str {
+    let path = name.split_once('<').map_or(name, |(path, _)| path);
+    let last = path.rsplit_once("::").map(|(_, last)| last);
+    last.filter(|last| last.starts_with(char::is_uppercase)).unwrap_or(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_type_is_shortened_to_its_own_name() {
+        assert_eq!(shorten("a::b::Scan<c::D<e::F>>"), "Scan");
+        assert_eq!(shorten("a::b::Scan<c:…"), "Scan");
+        assert_eq!(shorten("a::b::Sc…"), "Sc…");
+        for whole in ["a::long_modu…", "a::b::…", "Object Copy", "Roots <all>"] {
+            assert_eq!(shorten(whole), whole);
+        }
+    }
 }

@@ -19,15 +19,28 @@ named_enum! {
         UnreadableRecord = "unreadable-record",
         /// A pause with only its beginning or only its end, which is not counted.
         UnfinishedPause = "unfinished-pause",
+        /// A pause that lost enough events to be two run together, and is counted as one.
+        DoubtfulPause = "doubtful-pause",
+        /// A work packet with only its beginning or only its end, which is not counted.
+        UnfinishedPacket = "unfinished-packet",
         /// A record that the end of a file cuts short.
         CutRecord = "cut-record",
         /// A pause written twice, which is counted once.
         DuplicatePause = "duplicate-pause",
         TimeBackwards = "time-backwards",
-        /// A name that the tracer cut short or left empty.
+        /// A name that the tracer cut short.
         CutName = "cut-name",
+        /// A name that the tracer left empty or never wrote.
+        MissingName = "missing-name",
         /// The rest of a file could not be read or decompressed.
         UnreadableInput = "unreadable-input",
+    }
+}
+
+impl DamageKind {
+    /// Whether a count or a time may be wrong for it. Tracers cut and miss names as a matter of course.
+    pub fn affects_figures(self) -> bool {
+        !matches!(self, Self::CutName | Self::MissingName)
     }
 }
 

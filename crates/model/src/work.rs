@@ -64,11 +64,13 @@ pub struct Mark {
     pub cycle: Option<GcId>,
     /// The stage of a collection called `name` opens here.
     pub opens_stage: bool,
+    /// A pause was requested here, and began this much later.
+    pub pause_delay: Option<Nanos>,
 }
 
 impl Mark {
     pub fn new(time: Nanos, name: Name, thread: Option<u32>, cycle: Option<GcId>) -> Self {
-        Self { time, name, thread, cycle, opens_stage: false }
+        Self { time, name, thread, cycle, opens_stage: false, pause_delay: None }
     }
 }
 

@@ -13,7 +13,7 @@ pub(super) fn incidents(report: &Report<'_>) -> Option<Block> {
         IncidentKind::UpgradeToFull => "forced full collection".to_owned(),
         other => words(other.name()),
     };
-    let found = located(report, &report.incidents, noun)?;
+    let found = located(report, report.incidents.iter(), noun)?;
     Some(Block::Warning(format!("The collector met {found}.")))
 }
 
@@ -24,7 +24,9 @@ pub(super) fn damage(report: &Report<'_>) -> Option<Block> {
         DamageKind::UnreadableInput => "unreadable file ending".to_owned(),
         other => words(other.name().trim_end_matches('s')),
     };
-    let found = located(report, &report.damage, noun)?;
+    // The section on work tells of the rest.
+    let harmful = report.damage.iter().filter(|found| found.kind.affects_figures());
+    let found = located(report, harmful, noun)?;
     let unobserved = match report.unobserved {
         0 => String::new(),
         lost => format!(" Throughput leaves out the {} that is missing.", duration(lost)),
@@ -35,9 +37,9 @@ pub(super) fn damage(report: &Report<'_>) -> Option<Block> {
 }
 
 /// `3 things (first at gc.log:7), 1 other thing (gc.log:9)`
-fn located<Kind: Copy>(
+fn located<'a, Kind: Copy + 'a>(
     report: &Report<'_>,
-    all: &[Occurrences<Kind>],
+    all: impl Iterator<Item = &'a Occurrences<Kind>>,
     noun: impl Fn(Kind) -> String,
 ) -> Option<String> {
     let describe = |found: &Occurrences<Kind>| {
@@ -45,7 +47,8 @@ fn located<Kind: Copy>(
         let position = units::position(report.trace, found.positions[0]);
         format!("{} ({first}{position})", counted(found.count, &noun(found.kind)))
     };
-    (!all.is_empty()).then(|| all.iter().map(describe).collect::<Vec<_>>().join(", "))
+    let described: Vec<String> = all.map(describe).collect();
+    (!described.is_empty()).then(|| described.join(", "))
 }
 
 /// Signals that the input lacks, grouped by the option that records them.

@@ -1,0 +1,142 @@
+//! Pairs the start of each pause with its end, and reports the time in which that fails.
+
+use gcscope_model::{Damage, DamageKind, Interval, Nanos, Record};
+
+use super::cycles::{Cycles, Ending};
+use super::evidence::Evidence;
+use super::plan::Plan;
+use crate::mmtk::event::{Event, Hit};
+use crate::run::Writer;
+
+/// A whole pause is two events or more.
+const FEWEST_TO_HIDE_A_PAUSE: u64 = 2;
+
+#[derive(Default)]
+pub(super) struct Pauses {
+    pub(super) cycles: Cycles,
+    open: Option<Evidence>,
+    /// Every pause up to this time is accounted for.
+    settled: Option<Nanos>,
+    /// Events lost between pauses since then.
+    lost: u64,
+    /// Part of a pause has been seen since then.
+    broken: bool,
+    longest_intact: Option<Nanos>,
+}
+
+impl Pauses {
+    /// Takes every hit. Returns what was seen of a pause that this one closes.
+    pub(super) fn hit(
+        &mut self,
+        hit: &Hit,
+        plan: Option<Plan>,
+        out: &mut Writer<'_>,
+    ) -> Option<Evidence> {
+        self.settled.get_or_insert(hit.time);
+        let abandoned = self.open.take_if(|open| open.is_over_by(&hit.event));
+        if let Some(evidence) = &abandoned {
+            self.give_up(evidence, Ending::Lost, plan, out);
+        }
+        if self.open.is_none() && only_occurs_in_a_pause(&hit.event) {
+            self.begin(hit, out);
+        }
+        if let Event::Lost(count) = hit.event {
+            self.lose(count);
+        }
+        if let Some(open) = &mut self.open {
+            open.note(hit);
+            self.cycles.revise(&open.flags, out);
+        }
+        let Some(ended) = self.open.take_if(|_| matches!(hit.event, Event::PauseEnd)) else {
+            return abandoned;
+        };
+        self.end(&ended, hit.time, plan, out);
+        Some(ended)
+    }
+
+    pub(super) fn lose(&mut self, count: u64) {
+        match &mut self.open {
+            Some(open) => open.lose(count),
+            None => self.lost = self.lost.saturating_add(count),
+        }
+    }
+
+    pub(super) fn finish(&mut self, end: Nanos, plan: Option<Plan>, out: &mut Writer<'_>) {
+        if let Some(open) = self.open.take() {
+            self.give_up(&open, Ending::InputEnded(end), plan, out);
+        }
+        self.settle(end, out);
+        self.cycles.finish(end, plan, out);
+    }
+
+    fn begin(&mut self, hit: &Hit, out: &mut Writer<'_>) {
+        let evidence = Evidence::new(hit);
+        match evidence.start {
+            Some(start) => self.settle(start, out),
+            None => self.cycles.lose_track(),
+        }
+        self.cycles.begin_pause();
+        self.open = Some(evidence);
+    }
+
+    fn end(&mut self, evidence: &Evidence, end: Nanos, plan: Option<Plan>, out: &mut Writer<'_>) {
+        let has_room_for_another =
+            self.longest_intact.is_some_and(|longest| evidence.silence > longest);
+        match evidence.start {
+            None => self.give_up(evidence, Ending::At(end), plan, out),
+            Some(_) if evidence.may_be_two() && has_room_for_another => {
+                self.give_up(evidence, Ending::Lost, plan, out);
+            }
+            Some(start) => {
+                if evidence.may_be_two() {
+                    report(DamageKind::DoubtfulPause, evidence, out);
+                } else {
+                    self.longest_intact = self.longest_intact.max(Some(end - start));
+                }
+                self.cycles.end_pause(evidence, Ending::At(end), plan, out);
+            }
+        }
+        self.settle(end, out);
+    }
+
+    fn give_up(
+        &mut self,
+        evidence: &Evidence,
+        ending: Ending,
+        plan: Option<Plan>,
+        out: &mut Writer<'_>,
+    ) {
+        report(DamageKind::UnfinishedPause, evidence, out);
+        self.broken = true;
+        self.cycles.end_pause(evidence, ending, plan, out);
+    }
+
+    /// Accounts for the time up to `until`: as a gap, if it may hold pauses that are not counted.
+    fn settle(&mut self, until: Nanos, out: &mut Writer<'_>) {
+        let since = self.settled.replace(until).unwrap_or(until);
+        if self.broken || self.lost >= FEWEST_TO_HIDE_A_PAUSE {
+            out.push(Record::Gap(Interval::new(since, until)));
+            self.cycles.lose_track();
+        }
+        (self.broken, self.lost) = (false, 0);
+    }
+}
+
+fn report(kind: DamageKind, evidence: &Evidence, out: &mut Writer<'_>) {
+    out.earlier_damage(Damage::new(kind, 1, evidence.start.or(out.time), evidence.position));
+}
+
+fn only_occurs_in_a_pause(event: &Event) -> bool {
+    matches!(
+        event,
+        Event::PauseStart
+            | Event::Scheduled
+            | Event::FullHeap(_)
+            | Event::Defrag { .. }
+            | Event::ConcurrentPause(_)
+            | Event::StageOpened(_)
+            | Event::WrapUpStart
+            | Event::WrapUpEnd
+            | Event::PauseEnd
+    )
+}
