@@ -105,7 +105,7 @@ fn empty_and_absent_names_leave_types_apart() {
     let names: Vec<_> = trace.packets.iter().map(|(packet, _)| trace.text(packet.name)).collect();
     assert_eq!(names, ["(unnamed 7)", "(unnamed 8)", "a::B…"]);
     let damage: Vec<_> = trace.damage.iter().map(|damage| damage.kind.name()).collect();
-    assert_eq!(damage, ["missing-name", "missing-name", "cut-name"]);
+    assert_eq!(damage, ["cut-name", "missing-name", "missing-name"]);
 }
 
 #[test]

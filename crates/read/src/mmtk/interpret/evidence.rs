@@ -7,11 +7,11 @@ use super::stages;
 use crate::mmtk::event::{Event, Hit};
 
 /// To join two pauses unseen, a loss must take one's end and the other's start. Where packets are
-/// printed it must also take a round of the stages, and the packets that every pause runs.
+/// printed it must also take the 16 stages, the wrap-up, and the four packets that end any pause.
 const FEWEST_TO_JOIN: u64 = 2;
-const FEWEST_TO_JOIN_WITH_PACKETS: u64 = 40;
-/// A concurrent plan's pauses skip most stages.
-const FEWEST_TO_JOIN_CONCURRENT: u64 = 20;
+const FEWEST_TO_JOIN_WITH_PACKETS: u64 = 28;
+/// An initial mark opens only five stages, and may run no packet in them.
+const FEWEST_TO_JOIN_CONCURRENT: u64 = 9;
 
 /// What has been seen of the pause that is open.
 #[derive(Debug)]

@@ -66,7 +66,8 @@ impl Interpreter {
                 self.workers.end(&hit, type_id, cycle, &mut self.types, out)
             }
             Event::Detail(detail, arguments) => {
-                if self.workers.add(hit.thread, detail.figures(arguments), out) {
+                let has_packet = self.workers.add(hit.thread, detail.figures(arguments), out);
+                if has_packet {
                     return;
                 }
             }
