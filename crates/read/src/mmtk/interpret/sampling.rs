@@ -23,6 +23,7 @@ impl Sampling {
     pub(super) fn coverage(&self) -> Coverage {
         let every_nth = self.every.map_or(self.skipped_after_packets, |every| every > 1);
         match (every_nth, self.harness) {
+            _ if !self.saw_packets && !self.skipped => Coverage::Absent("a capture of a whole GC"),
             _ if !self.saw_packets => Coverage::Absent("a capture without -H or -e"),
             _ if !self.skipped => Coverage::Complete,
             (true, true) => Coverage::Sampled("sampled: every Nth GC inside the harness"),

@@ -10,8 +10,7 @@ use crate::run::Writer;
 /// As many keys as a bpftrace map holds by default, four times over.
 const MOST_TYPES: usize = 1 << 14;
 const LONGEST_NAME: usize = 4096;
-/// Packets wait in blocks of this many packets and attributes. Each block is freed as it is pushed,
-/// so they are never held twice.
+/// Packets wait in blocks of this many packets and attributes. Each is freed once it is pushed.
 const BLOCK_ROWS: usize = 1 << 16;
 /// About ten million packets. Past this the earliest go out unnamed.
 const MOST_BLOCKS: usize = 512;
