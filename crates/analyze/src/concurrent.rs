@@ -1,9 +1,10 @@
 //! What the collector did while the program ran.
 
-use gcscope_model::{Cause, Cycle, Interval, Name, Nanos, Outcome, Signal};
+use gcscope_model::{Cause, Cycle, Interval, MarkingEnd, Name, Nanos, Outcome, Signal};
 
 use crate::cover::Cover;
 use crate::durations::{self, Group};
+use crate::marking;
 use crate::range::View;
 use crate::timeline::Timeline;
 
@@ -12,6 +13,7 @@ use crate::timeline::Timeline;
 #[non_exhaustive]
 pub struct Concurrent {
     pub cycles: u64,
+    /// Without those that were halted, where the input tells them apart.
     pub completed: u64,
     pub aborted: u64,
     pub unfinished: u64,
@@ -34,6 +36,9 @@ pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Opt
     let cycles: Vec<&Cycle> =
         every_cycle().filter(|cycle| view.holds(cycle.start.or(cycle.end))).collect();
     let count = |outcome| cycles.iter().filter(|cycle| cycle.outcome == outcome).count() as u64;
+    let halted = marking::within(view)
+        .filter(|marking| matches!(marking.ending, Some(MarkingEnd::Halted(_))))
+        .count() as u64;
     let phases = trace.concurrent_phases.iter().filter(|phase| phase.depth == 0);
 
     let time = view.span.and_then(|span| {
@@ -54,7 +59,7 @@ pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Opt
     let phases = phases.filter(|phase| view.holds(phase.extent.start));
     Some(Concurrent {
         cycles: cycles.len() as u64,
-        completed: count(Outcome::Completed),
+        completed: count(Outcome::Completed).saturating_sub(halted),
         aborted: count(Outcome::Aborted),
         unfinished: count(Outcome::Unfinished),
         time,

@@ -3,12 +3,15 @@
 //!
 //! A part of the [`Report`] that the input cannot answer is `None`.
 
+mod batches;
 mod concurrent;
 mod cover;
 mod distribution;
 mod durations;
+mod fragmentation;
 mod goal;
 mod heap;
+mod marking;
 mod mmu;
 mod occurrences;
 mod pauses;
@@ -21,10 +24,13 @@ mod work;
 
 use gcscope_model::{DamageKind, IncidentKind, Interval, Nanos, PauseGoal, Trace};
 
+pub use batches::BatchedPauses;
 pub use concurrent::Concurrent;
 pub use durations::{Bucket, Group, Percentiles};
+pub use fragmentation::{Compactions, FragmentationSummary};
 pub use goal::{CollectorView, Goal, GoalUse};
 pub use heap::{Heap, LiveSet, Rate, SpaceSummary, Trend};
+pub use marking::{MarkingSummary, Spread, TracedAgainstTarget, TracedByThreads};
 pub use occurrences::Occurrences;
 pub use pauses::{Pauses, PhaseKey};
 pub use range::{Bound, RangeError};
@@ -60,11 +66,15 @@ pub struct Report<'a> {
     /// Time in the span whose collections the input has lost.
     pub unobserved: Nanos,
     pub pauses: Option<Pauses>,
+    pub batched_pauses: Option<BatchedPauses>,
     pub utilization: Option<Utilization>,
     pub goal: Option<Goal>,
     pub heap: Option<Heap>,
+    pub fragmentation: Option<FragmentationSummary>,
+    pub compactions: Option<Compactions>,
     pub tenuring: Option<TenuringSummary>,
     pub concurrent: Option<Concurrent>,
+    pub marking: Option<MarkingSummary>,
     pub safepoints: Option<Safepoints>,
     pub stalls: Option<Stalls>,
     pub work: Option<Work>,
@@ -88,12 +98,16 @@ pub fn analyze<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, Ra
         unobserved: timeline
             .map_or(0, |timeline| timeline.span.length() - timeline.observed.length()),
         pauses: pauses::summarize(&view, timeline),
+        batched_pauses: batches::summarize(&view),
         utilization: timeline
             .map(|timeline| utilization::summarize(timeline, &options.mmu_windows)),
         goal: goal::summarize(&view, timeline, options.pause_goal),
         heap: heap::summarize(&view),
+        fragmentation: fragmentation::summarize(&view),
+        compactions: fragmentation::compactions(&view),
         tenuring: tenuring::summarize(&view),
         concurrent: concurrent::summarize(&view, timeline),
+        marking: marking::summarize(&view),
         safepoints: stops::safepoints(&view),
         stalls: stops::stalls(&view, timeline),
         work: work::summarize(&view),

@@ -9,6 +9,8 @@ named_enum! {
         Phases = "phases",
         /// Concurrent cycles and their phases.
         Concurrent = "concurrent",
+        /// Kickoffs and endings of concurrent marking, and percolations.
+        Marking = "marking",
         /// Use of the whole heap around collections.
         Heap = "heap",
         /// Use of each space, and so promotion.

@@ -53,6 +53,8 @@ named_enum! {
         Old = "old",
         /// Room for large objects alone.
         Humongous = "humongous",
+        /// The part of the old generation that is kept for large objects.
+        LargeObjectArea = "large-object-area",
         /// Objects mapped from a class-data archive.
         Archive = "archive",
         /// Class metadata, outside the heap: metaspace or the permanent generation.

@@ -17,6 +17,10 @@ named_enum! {
         /// A degenerated collection freed too little and became a full one.
         UpgradeToFull = "upgrade-to-full",
         MarkStackOverflow = "mark-stack-overflow",
+        /// Too many references from old objects to young ones to keep track of.
+        RememberedSetOverflow = "remembered-set-overflow",
+        /// Collections take nearly all the time and free almost nothing.
+        ExcessiveGc = "excessive-gc-warning",
     }
 }
 

@@ -28,11 +28,14 @@ macro_rules! named_enum {
     };
 }
 
+mod batch;
 mod coverage;
 mod cycle;
 mod damage;
+mod fragmentation;
 mod heap;
 mod incident;
+mod marking;
 mod names;
 mod pause;
 mod run;
@@ -42,11 +45,17 @@ mod time;
 mod trace;
 mod work;
 
+pub use batch::PauseBatch;
 pub use coverage::{Coverage, Signal, Signals};
 pub use cycle::{Cause, CauseKind, ConcurrentPhase, Cycle, GcId, Outcome, Scope};
 pub use damage::{Damage, DamageKind};
+pub use fragmentation::{Compaction, Fragmentation};
 pub use heap::{AgeBucket, Flow, FlowKind, HeapSample, Space, SpaceUse, Tenuring};
 pub use incident::{Incident, IncidentKind};
+pub use marking::{
+    AbortKind, HaltKind, Kickoff, KickoffKind, Marking, MarkingEnd, Percolation, PercolationKind,
+    Reason, Tracing,
+};
 pub use names::{Name, Names, Place, Position};
 pub use pause::{CpuTime, GoalReport, Pause, PauseGoal, PauseKind, Phase};
 pub use run::{Collector, Format, RunInfo};

@@ -1,9 +1,9 @@
 //! The stream of records that flows from a reader.
 
 use crate::{
-    AgeBucket, Anchor, Attribute, ConcurrentPhase, Cycle, Damage, Flow, GoalReport, HeapSample,
-    Incident, Interval, Mark, Name, Packet, Pause, Phase, RunInfo, Safepoint, SpaceUse, Stall,
-    Tenuring,
+    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, Cycle, Damage, Flow, Fragmentation,
+    GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Packet, Pause, PauseBatch,
+    Percolation, Phase, RunInfo, Safepoint, SpaceUse, Stall, Tenuring,
 };
 
 /// Identifies a run within one [`Sink`].
@@ -31,6 +31,11 @@ pub enum Record<'a> {
     Tenuring(Tenuring),
     AgeBucket(AgeBucket),
     GoalReport(GoalReport),
+    PauseBatch(PauseBatch),
+    Marking(Marking),
+    Percolation(Percolation),
+    Fragmentation(Fragmentation),
+    Compaction(Compaction),
     Incident(Incident),
     Packet(Packet, &'a [Attribute]),
     Mark(Mark, &'a [Attribute]),

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use crate::{
-    AgeBucket, Anchor, Attribute, ConcurrentPhase, Cycle, Damage, Flow, GoalReport, HeapSample,
-    Incident, Interval, Mark, Name, Names, Packets, Pause, Phase, Record, RunId, RunInfo,
-    Safepoint, Sink, SpaceUse, Stall, Tenuring,
+    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, Cycle, Damage, Flow, Fragmentation,
+    GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Names, Packets, Pause,
+    PauseBatch, Percolation, Phase, Record, RunId, RunInfo, Safepoint, Sink, SpaceUse, Stall,
+    Tenuring,
 };
 
 /// Rows that each own a list of parts, with all the parts in one allocation.
@@ -60,6 +61,11 @@ pub struct Trace {
     pub tenuring: Vec<Tenuring>,
     pub ages: Vec<AgeBucket>,
     pub goal_reports: Vec<GoalReport>,
+    pub pause_batches: Vec<PauseBatch>,
+    pub markings: Vec<Marking>,
+    pub percolations: Vec<Percolation>,
+    pub fragmentation: Vec<Fragmentation>,
+    pub compactions: Vec<Compaction>,
     pub incidents: Vec<Incident>,
     pub packets: Packets,
     pub marks: Nested<Mark, Attribute>,
@@ -84,6 +90,11 @@ impl Trace {
             tenuring: Vec::new(),
             ages: Vec::new(),
             goal_reports: Vec::new(),
+            pause_batches: Vec::new(),
+            markings: Vec::new(),
+            percolations: Vec::new(),
+            fragmentation: Vec::new(),
+            compactions: Vec::new(),
             incidents: Vec::new(),
             packets: Packets::default(),
             marks: Nested::default(),
@@ -112,6 +123,11 @@ impl Trace {
             Record::Tenuring(tenuring) => self.tenuring.push(tenuring),
             Record::AgeBucket(bucket) => self.ages.push(bucket),
             Record::GoalReport(report) => self.goal_reports.push(report),
+            Record::PauseBatch(batch) => self.pause_batches.push(batch),
+            Record::Marking(marking) => self.markings.push(marking),
+            Record::Percolation(percolation) => self.percolations.push(percolation),
+            Record::Fragmentation(estimate) => self.fragmentation.push(estimate),
+            Record::Compaction(compaction) => self.compactions.push(compaction),
             Record::Incident(incident) => self.incidents.push(incident),
             Record::Packet(packet, attributes) => self.packets.push(packet, attributes),
             Record::Mark(mark, attributes) => self.marks.push(mark, attributes),

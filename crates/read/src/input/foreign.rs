@@ -22,6 +22,22 @@ pub(super) fn binary(head: &[u8]) -> Option<&'static str> {
     MAGIC.iter().find(|(magic, _)| head.starts_with(magic)).map(|(_, what)| *what)
 }
 
+/// The XML of Java 5 and 6, which has no namespace, or the text that came before it.
+fn is_early_ibm_log(head: &[u8]) -> bool {
+    const SIGNS: &[&[u8]] = &[
+        b"<af type=\"",
+        b"<con event=\"",
+        b"<gc type=\"",
+        b"<AF[",
+        b"<AF: ",
+        b"<GC(",
+        b"<GC[",
+        b"GC: initial heap(KB)",
+    ];
+    contains(head, b"<verbosegc version=") && !contains(head, b"j9/verbosegc")
+        || SIGNS.iter().any(|sign| contains(head, sign))
+}
+
 /// What a file seems to be, given that no reader found anything in it.
 pub(super) fn text(head: &[u8]) -> String {
     const SIGNS: &[(&[u8], &str)] = &[
@@ -36,6 +52,11 @@ pub(super) fn text(head: &[u8]) -> String {
     ];
     if let Some((_, what)) = SIGNS.iter().find(|(sign, _)| contains(head, sign)) {
         return (*what).to_owned();
+    }
+    if is_early_ibm_log(head) {
+        return "IBM's verbose GC format from before R2.6 (also written by \
+                -Xgc:verboseFormat=deprecated); only the XML of R2.6 and later is read"
+            .to_owned();
     }
     let is_wide =
         |parity: usize| head.iter().skip(parity).step_by(2).take(16).all(|&byte| byte == 0);

@@ -1,6 +1,8 @@
 //! The report for programs. docs/json.md describes every field; none is ever removed or renamed.
 
+mod fragmentation;
 mod heap;
+mod marking;
 mod other_time;
 mod pauses;
 
@@ -45,12 +47,16 @@ fn run(report: &Report<'_>) -> Value {
         "span_ms": span.map(|span| ms(span.length())),
         "unobserved_ms": report.utilization.as_ref().map(|_| ms(report.unobserved)),
         "pauses": report.pauses.as_ref().map(|found| pauses::pauses(trace, found)),
+        "batched_pauses": report.batched_pauses.as_ref().map(other_time::batched_pauses),
         "mmu": report.utilization.as_ref().map(|found| pauses::mmu(trace, found)),
         "utilization_percentiles": report.utilization.as_ref().map(pauses::utilization_percentiles),
         "pause_goal": report.goal.as_ref().map(|found| pauses::goal(trace, found)),
         "heap": report.heap.as_ref().map(|found| heap::heap(trace, found)),
+        "fragmentation": report.fragmentation.as_ref().map(|found| fragmentation::fragmentation(trace, found)),
+        "compactions": report.compactions.as_ref().map(|found| fragmentation::compactions(trace, found)),
         "tenuring": report.tenuring.as_ref().map(heap::tenuring),
-        "concurrent": report.concurrent.as_ref().map(|found| other_time::concurrent(trace, found)),
+        "concurrent": report.concurrent.as_ref().map(|found| other_time::concurrent(trace, found, report.marking.as_ref())),
+        "marking": report.marking.as_ref().map(|found| marking::marking(trace, found)),
         "safepoints": report.safepoints.as_ref().map(|found| other_time::safepoints(trace, found)),
         "stalls": report.stalls.as_ref().map(|found| other_time::stalls(trace, found)),
         "work": report.work.as_ref().map(|found| other_time::work(trace, found)),

@@ -1,27 +1,43 @@
-//! Concurrent work, safepoints, stalls and work packets.
+//! Concurrent work, batched pauses, safepoints, stalls and work packets.
 
-use gcscope_analyze::{Concurrent, Safepoints, StallSummary, Stalls, Work};
+use gcscope_analyze::{
+    BatchedPauses, Concurrent, MarkingSummary, Safepoints, StallSummary, Stalls, Work,
+};
 use gcscope_model::Trace;
 use serde_json::{Value, json};
 
 use super::{cause, groups, merge, ms, percentiles, position, text};
 
-pub(super) fn concurrent(trace: &Trace, concurrent: &Concurrent) -> Value {
+pub(super) fn concurrent(
+    trace: &Trace,
+    concurrent: &Concurrent,
+    marking: Option<&MarkingSummary>,
+) -> Value {
     let causes = concurrent
         .by_cause
         .iter()
         .map(|&(key, count)| merge(cause(trace, key), json!({"count": count})));
     json!({
-        "kickoffs": concurrent.cycles,
+        "cycles": concurrent.cycles,
+        "kickoffs": marking.map_or(concurrent.cycles, |marking| marking.kickoffs),
         "completed": concurrent.completed,
-        "halted": null,
+        "halted": marking.map(|marking| marking.halted),
         "aborted": concurrent.aborted,
         "unfinished": concurrent.unfinished,
-        "percolates": null,
+        "percolates": marking.map(|marking| marking.percolations),
         "time_ms": concurrent.time.map(ms),
         "longest_ms": concurrent.longest.map(ms),
         "by_cause": causes.collect::<Value>(),
         "by_phase": groups(&concurrent.by_phase, |phase| json!({"phase": trace.text(phase)})),
+    })
+}
+
+pub(super) fn batched_pauses(batched: &BatchedPauses) -> Value {
+    json!({
+        "batches": batched.batches,
+        "count": batched.count,
+        "total_ms": ms(batched.total),
+        "max_ms": ms(batched.max),
     })
 }
 

@@ -1,8 +1,11 @@
 //! Puts a report into words, one file for each group of sections.
 
+mod batches;
 mod caveats;
+mod fragmentation;
 mod heap;
 mod lead;
+mod marking;
 mod other_time;
 mod pauses;
 mod utilization;
@@ -27,6 +30,7 @@ pub(crate) fn summarize(reports: &[Report<'_>]) -> Vec<Page> {
 
 fn page(report: &Report<'_>, number: &str) -> Page {
     let sections = [
+        batches::batched_pauses(report),
         pauses::overview(report),
         pauses::longest(report),
         pauses::causes(report),
@@ -34,8 +38,11 @@ fn page(report: &Report<'_>, number: &str) -> Page {
         utilization::mmu(report),
         utilization::goal(report),
         heap::heap(report),
+        fragmentation::fragmentation(report),
         heap::tenuring(report),
         other_time::concurrent(report),
+        marking::marking(report),
+        marking::percolations(report),
         other_time::stalls(report),
         other_time::safepoints(report),
         work::work(report),

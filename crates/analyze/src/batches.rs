@@ -1,0 +1,31 @@
+//! The cost of pauses that the runtime reports only in sum.
+
+use gcscope_model::Nanos;
+
+use crate::durations;
+use crate::range::View;
+
+/// The batches that end within the bounds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BatchedPauses {
+    pub batches: u64,
+    /// The pauses in them, including the longest of each, which is also counted as a pause.
+    pub count: u64,
+    /// Approximate, because it is made from rounded means.
+    pub total: Nanos,
+    pub max: Nanos,
+}
+
+pub(crate) fn summarize(view: &View<'_>) -> Option<BatchedPauses> {
+    let batches = view.trace.pause_batches.iter().filter(|batch| view.holds(batch.time));
+    let totals = batches
+        .clone()
+        .map(|batch| batch.mean.saturating_mul(batch.count.try_into().unwrap_or(Nanos::MAX)));
+    Some(BatchedPauses {
+        max: batches.clone().map(|batch| batch.max).max()?,
+        batches: batches.clone().count() as u64,
+        count: batches.map(|batch| batch.count).fold(0, u64::saturating_add),
+        total: durations::total(totals),
+    })
+}

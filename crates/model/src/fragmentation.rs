@@ -1,0 +1,41 @@
+//! Free space that cannot be used, and the compactions that win it back. Sizes are in bytes.
+
+use crate::{GcId, Name, Nanos, Position};
+
+/// The collector's estimate, after a collection, of the old generation's unusable free space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fragmentation {
+    pub time: Option<Nanos>,
+    pub cycle: Option<GcId>,
+    pub free: u64,
+    /// In holes too small to be listed as free, and so not part of `free`.
+    pub micro: Option<u64>,
+    /// The part of `free` in pieces too small for what the program allocates.
+    pub macro_: Option<u64>,
+    pub position: Position,
+}
+
+impl Fragmentation {
+    pub fn new(time: Option<Nanos>, cycle: Option<GcId>, free: u64, position: Position) -> Self {
+        Self { time, cycle, free, micro: None, macro_: None, position }
+    }
+}
+
+/// A compaction by a collector that does not compact in every collection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Compaction {
+    pub time: Option<Nanos>,
+    pub cycle: Option<GcId>,
+    pub duration: Nanos,
+    pub moved: Option<u64>,
+    pub reason: Option<Name>,
+    pub position: Position,
+}
+
+impl Compaction {
+    pub fn new(time: Option<Nanos>, duration: Nanos, position: Position) -> Self {
+        Self { time, cycle: None, duration, moved: None, reason: None, position }
+    }
+}

@@ -1,0 +1,132 @@
+//! Turns zoneless local timestamps into times that never run backwards.
+//!
+//! Daylight saving and clock steps move timestamps, but not the intervals and durations that the
+//! runtime measures. A stanza that states one is a checkpoint; the stanzas before it are held back
+//! and then fitted in between it and the last checkpoint.
+
+use gcscope_model::{Anchor, MAX_TIME, MILLISECOND, Nanos};
+
+use super::stanza::{Body, Stanza};
+use super::words::Collection;
+
+/// A timestamp is taken a little after the moment that was measured.
+const JITTER: Nanos = 500 * MILLISECOND;
+/// The two clocks may also drift apart by one part in this many.
+const DRIFT: Nanos = 1000;
+
+/// A checkpoint that later ones are measured from.
+#[derive(Clone, Copy, Debug)]
+struct Origin {
+    time: Nanos,
+    holes: u64,
+}
+
+/// What placing some stanzas showed.
+#[derive(Debug, Default)]
+pub(super) struct Placed {
+    /// The first of them whose timestamp, or the one before, is out of order.
+    pub(super) went_back: Option<usize>,
+    /// The run's first anchor, and one for a step of the clock.
+    pub(super) anchors: [Option<Anchor>; 2],
+}
+
+#[derive(Debug, Default)]
+pub(super) struct RunClock {
+    /// Added to every timestamp, to make up for steps of the clock.
+    skew: Nanos,
+    latest: Option<Nanos>,
+    exclusive: Option<Origin>,
+    cycle: Option<Origin>,
+}
+
+impl RunClock {
+    pub(super) fn is_checkpoint(&self, stanza: &Stanza) -> bool {
+        match stanza.body {
+            Body::ExclusiveStart { .. } | Body::ExclusiveEnd { .. } => true,
+            // Metronome writes no exclusive sections.
+            Body::CycleStart { of, .. } => {
+                self.exclusive.is_none() && of.collection == Collection::Global
+            }
+            _ => false,
+        }
+    }
+
+    /// Gives each stanza its time, and trusts the last one that has a timestamp the most.
+    pub(super) fn place(&mut self, stanzas: &mut [Stanza]) -> Placed {
+        let mut placed = Placed::default();
+        let (old_skew, is_first) = (self.skew, self.latest.is_none());
+        let last = stanzas.iter().enumerate().rev().find_map(|(index, stanza)| {
+            let wall = stanza.wall?;
+            let time = self.fix(wall, self.expected(stanza));
+            if self.skew != old_skew {
+                placed.anchors[1] = Some(Anchor::new(time, wall, None));
+                placed.went_back = (self.skew > old_skew).then_some(index);
+            }
+            Some((index, time))
+        });
+        for (index, stanza) in stanzas.iter_mut().enumerate() {
+            match (stanza.wall, last) {
+                (_, Some((last, time))) if index == last => self.latest = Some(time),
+                (Some(wall), Some((_, limit))) => {
+                    let (time, error) = self.fit([wall + old_skew, wall + self.skew], limit);
+                    if error > JITTER {
+                        placed.went_back = placed.went_back.or(Some(index));
+                    }
+                    self.latest = Some(time);
+                }
+                _ => {}
+            }
+            stanza.time = self.latest;
+            if is_first && placed.anchors[0].is_none() {
+                placed.anchors[0] = stanza.time.map(|time| Anchor::new(time, time, None));
+            }
+            self.measure_from(stanza);
+        }
+        placed
+    }
+
+    /// When the runtime's own measurement says that `stanza` came.
+    fn expected(&self, stanza: &Stanza) -> Option<(Nanos, Nanos)> {
+        let (origin, elapsed) = match stanza.body {
+            Body::ExclusiveStart { interval, .. } => (self.exclusive?, interval?),
+            Body::ExclusiveEnd { duration } => (self.exclusive?, duration?),
+            Body::CycleStart { interval, .. } if self.is_checkpoint(stanza) => {
+                (self.cycle?, interval?)
+            }
+            _ => return None,
+        };
+        (origin.holes == stanza.holes && !stanza.clock_error && elapsed > 0)
+            .then(|| ((origin.time + elapsed).min(MAX_TIME), JITTER + elapsed / DRIFT))
+    }
+
+    /// The time of a checkpoint. Where its timestamp cannot be right, the clock has been stepped.
+    fn fix(&mut self, wall: Nanos, expected: Option<(Nanos, Nanos)>) -> Nanos {
+        let stamped = (wall + self.skew).clamp(0, MAX_TIME);
+        let measured = expected.filter(|(time, tolerance)| (time - stamped).abs() > *tolerance);
+        let time = measured.map_or(stamped, |(time, _)| time).max(self.latest.unwrap_or(0));
+        if (time - stamped).abs() > JITTER {
+            self.skew = time - wall;
+        }
+        time
+    }
+
+    /// The time up to `limit` that is nearest to either reading, and how far from it that is.
+    fn fit(&self, readings: [Nanos; 2], limit: Nanos) -> (Nanos, Nanos) {
+        let [old, new] = readings.map(|reading| {
+            let time = reading.min(limit).max(self.latest.unwrap_or(0));
+            (time, time.saturating_sub(reading).saturating_abs())
+        });
+        let (time, error) = if new.1 < old.1 { new } else { old };
+        // A wild timestamp must not drag the stanzas after it along.
+        (self.latest.filter(|_| error > JITTER).unwrap_or(time), error)
+    }
+
+    fn measure_from(&mut self, stanza: &Stanza) {
+        let origin = stanza.wall.and(stanza.time).map(|time| Origin { time, holes: stanza.holes });
+        match stanza.body {
+            Body::ExclusiveStart { .. } => self.exclusive = origin,
+            Body::CycleStart { .. } if self.is_checkpoint(stanza) => self.cycle = origin,
+            _ => {}
+        }
+    }
+}

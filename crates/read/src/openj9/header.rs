@@ -1,0 +1,70 @@
+//! What the root element and the `initialized` stanza say about the run.
+
+use gcscope_model::{Collector, RunInfo};
+
+use super::element::Inner;
+use super::tags::Tag;
+
+const MOST_FLAGS: usize = 256;
+
+/// Names the runtime from the `version` of the root element, if the input has one.
+pub(super) fn identify(version: Option<&str>, info: &mut RunInfo) {
+    // IBM named its builds after the release; OpenJ9 and bare OMR give a commit.
+    let is_ibm = version.is_some_and(|version| version.starts_with("R2"));
+    info.runtime = Some(if is_ibm { "IBM J9" } else { "OpenJ9/OMR" }.to_owned());
+    info.version = version.map(str::to_owned);
+}
+
+/// The part of the header that has no place in [`RunInfo`].
+#[derive(Debug, Default)]
+pub(super) struct Header {
+    initial_heap: Option<u64>,
+}
+
+impl Header {
+    pub(super) fn add(&mut self, inner: Inner, tag: &Tag<'_>, info: &mut RunInfo) {
+        let Some(name) = tag.text("name") else { return };
+        if inner == Inner::VmArg {
+            // System properties say nothing about GC, and often hold passwords.
+            if (name.starts_with("-X") || name.starts_with("-verbose"))
+                && info.flags.len() < MOST_FLAGS
+            {
+                info.flags.push(quick_xml::escape::unescape(name).unwrap_or(name.into()).into());
+            }
+            return;
+        }
+        let size = tag.number("value");
+        let count = size.and_then(|count| count.try_into().ok());
+        match name {
+            "gcPolicy" => name_policy(tag.text("value").unwrap_or_default(), info),
+            "maxHeapSize" => info.heap_max = size,
+            "initialHeapSize" => self.initial_heap = size,
+            "regionSize" => info.region_size = size,
+            "gcthreads" => info.parallel_workers = count,
+            "gcthreads Concurrent Mark" => info.concurrent_workers = count,
+            // The active count, which heeds a container's limit, comes second.
+            "numCPUs" | "numCPUs active" => info.cpus = count,
+            _ => {}
+        }
+    }
+
+    /// The size of a heap that cannot grow.
+    pub(super) fn fixed_heap(&self, info: &RunInfo) -> Option<u64> {
+        self.initial_heap.filter(|_| self.initial_heap == info.heap_max)
+    }
+}
+
+fn name_policy(value: &str, info: &mut RunInfo) {
+    let policy = value.strip_prefix("-Xgcpolicy:").unwrap_or(value);
+    if policy.is_empty() || !policy.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return;
+    }
+    info.collector = Collector::Named(policy.to_ascii_lowercase());
+}
+
+/// Names the policy from a kind of collection that only it has, unless the header named it.
+pub(super) fn infer_policy(policy: &str, info: &mut RunInfo) {
+    if info.collector == Collector::Unknown {
+        info.collector = Collector::Named(policy.to_owned());
+    }
+}

@@ -1,0 +1,205 @@
+//! Turns tags into the body of a stanza.
+
+use gcscope_model::{
+    Cause, CauseKind, CpuTime, IncidentKind, Kickoff, Name, Reason, Sink, Tracing,
+};
+
+use super::element::{Inner, Outer};
+use super::memory::Memory;
+use super::stanza::{Body, Details, Operation, OperationKind, Quanta, Typed};
+use super::tags::Tag;
+use super::words;
+
+/// The runtime's own word for a reason that it cannot name.
+const UNKNOWN: &str = "unknown";
+
+/// What an outer tag says by itself.
+pub(super) fn begin(outer: Outer, tag: &Tag<'_>, sink: &mut dyn Sink) -> Body {
+    match outer {
+        Outer::Initialized => Body::Initialized { at_start: tag.number("id") == Some(1) },
+        Outer::ExclusiveStart => {
+            Body::ExclusiveStart { interval: tag.millis("intervalms"), time_to_stop: None }
+        }
+        Outer::ExclusiveEnd => Body::ExclusiveEnd { duration: tag.millis("durationms") },
+        Outer::AllocationFailure => trigger(CauseKind::Allocation, "allocation failure", sink),
+        Outer::AllocationTaxation => trigger(CauseKind::Allocation, "allocation taxation", sink),
+        Outer::SystemGc => {
+            // R2.6 gives no reason.
+            let reason = tag.text("reason").unwrap_or("system GC");
+            trigger(words::cause(reason), reason, sink)
+        }
+        Outer::CycleStart => {
+            Body::CycleStart { of: typed(tag, sink), interval: tag.millis("intervalms") }
+        }
+        Outer::CycleContinue => Body::CycleContinue,
+        Outer::CycleEnd => Body::CycleEnd(typed(tag, sink)),
+        Outer::GcStart => Body::IncrementStart { of: typed(tag, sink), memory: Memory::default() },
+        Outer::GcEnd => {
+            Body::IncrementEnd { of: typed(tag, sink), memory: Memory::default(), cpu: cpu(tag) }
+        }
+        Outer::AllocationStats => Body::Allocated(tag.number("totalBytes")),
+        Outer::GcOp => Body::Operation(operation(tag, sink)),
+        Outer::HeapFixup => chore("heap-fixup", tag, sink),
+        Outer::HeapResize => chore("heap-resize", tag, sink),
+        Outer::Percolate => Body::Percolate(reason(tag.text("reason"), words::percolation, sink)),
+        Outer::Kickoff => Body::Kickoff {
+            kickoff: Kickoff::new(reason(None, words::kickoff, sink)),
+            target: None,
+        },
+        Outer::FinalCollection => {
+            Body::FinalCollection { tracing: Tracing::default(), overflows: None }
+        }
+        Outer::Halted => {
+            Body::Halted { reason: reason(None, words::halt, sink), tracing: Tracing::default() }
+        }
+        Outer::Aborted => Body::Aborted(reason(None, words::abort, sink)),
+        Outer::ConcurrentStart => Body::ConcurrentStart(typed(tag, sink)),
+        Outer::ConcurrentEnd => Body::ConcurrentEnd { of: typed(tag, sink), operation: None },
+        Outer::Event => Body::Event(None),
+        Outer::AllocationFailureEnd if tag.text("success") != Some("false") => Body::Marker,
+        Outer::AllocationFailureEnd | Outer::AllocationUnsatisfied | Outer::OutOfMemory => {
+            Body::Event(Some(IncidentKind::OutOfMemory))
+        }
+        Outer::NonMonotonicTime | Outer::Marker => Body::Marker,
+    }
+}
+
+/// Adds what an inner tag says to the body around it.
+pub(super) fn add(body: &mut Body, inner: Inner, tag: &Tag<'_>, sink: &mut dyn Sink) {
+    match (body, inner) {
+        (Body::ExclusiveStart { time_to_stop, .. }, Inner::ResponseInfo) => {
+            *time_to_stop = tag.millis("timems");
+        }
+        (Body::IncrementStart { memory, .. } | Body::IncrementEnd { memory, .. }, _) => {
+            memory.add(inner, tag);
+        }
+        (Body::Operation(op) | Body::ConcurrentEnd { operation: Some(op), .. }, _) => {
+            add_detail(&mut op.details, inner, tag, sink);
+        }
+        (Body::Kickoff { kickoff, target }, Inner::Kickoff) => {
+            kickoff.reason = reason(tag.text("reason"), words::kickoff, sink);
+            kickoff.free = tag.number("remainingFree");
+            kickoff.threshold = tag.number("thresholdFreeBytes");
+            kickoff.old_free = tag.number("tenureFreeBytes");
+            kickoff.young_free = tag.number("nurseryFreeBytes");
+            *target = tag.number("targetBytes");
+        }
+        (Body::FinalCollection { tracing, overflows }, Inner::TraceInfo) => {
+            share_out(tracing, tag.number("tracedByMutators"), tag.number("tracedByHelpers"));
+            tracing.cards_cleaned = tag.number("cardsCleaned");
+            *overflows = tag.number("workStackOverflowCount");
+        }
+        (Body::Halted { reason: state, .. }, Inner::Halted) => {
+            *state = reason(tag.text("state"), words::halt, sink);
+        }
+        (Body::Halted { tracing, .. }, Inner::Traced) => {
+            share_out(tracing, tag.number("bytesByMutator"), tag.number("bytesByHelper"));
+            tracing.target = tag.number("bytesTarget");
+        }
+        (Body::Halted { tracing, .. }, Inner::Cards) => {
+            tracing.cards_cleaned = tag.number("cleaned");
+        }
+        (Body::Aborted(why), Inner::Reason) => *why = reason(tag.text("value"), words::abort, sink),
+        (Body::Event(incident), Inner::Warning) => *incident = incident.or(warning(tag)),
+        _ => {}
+    }
+}
+
+pub(super) fn operation(tag: &Tag<'_>, sink: &mut dyn Sink) -> Operation {
+    let kind = match tag.text("type") {
+        Some("compact") => OperationKind::Compact,
+        Some("heartbeat") => OperationKind::Heartbeat,
+        Some("syncgc") => OperationKind::Synchronous,
+        _ => OperationKind::Other,
+    };
+    let name = label(tag.text("type"), sink);
+    Operation { kind, name, duration: tag.millis("timems"), details: Details::default() }
+}
+
+fn add_detail(details: &mut Details, inner: Inner, tag: &Tag<'_>, sink: &mut dyn Sink) {
+    let of_tenure = || tag.text("type") == Some("tenure");
+    match inner {
+        Inner::ScavengerInfo => {
+            details.tenure_age = tag.number("tenureage").and_then(|age| age.try_into().ok());
+        }
+        Inner::MemoryCopied if of_tenure() => match tag.number("bytes") {
+            Some(bytes) => details.tenured = bytes,
+            None => details.tenured_is_unreadable = true,
+        },
+        Inner::CopyFailed => details.tenure_failed |= of_tenure(),
+        Inner::Regions => details.collects_old_regions = tag.number("other") > Some(0),
+        Inner::Trace | Inner::Scan | Inner::CardCleaning => {
+            if let Some(bytes) = tag.number("bytesTraced") {
+                details.traced = Some(details.traced.unwrap_or(0).saturating_add(bytes));
+            }
+            details.cards_cleaned = tag.number("cardsCleaned").or(details.cards_cleaned);
+            details.overflows = tag.number("workStackOverflowCount").or(details.overflows);
+        }
+        Inner::CompactInfo => {
+            details.moved = tag.number("movebytes");
+            details.compaction_reason = tag.text("reason").map(|text| label(Some(text), sink));
+        }
+        Inner::Quanta => details.quanta = quanta(tag, sink),
+        Inner::FreeMem if tag.text("type") == Some("heap") => {
+            details.free = tag.number("minBytes").zip(tag.number("maxBytes"));
+        }
+        Inner::FreeMemDelta if tag.text("type") == Some("heap") => {
+            details.free = tag.number("bytesBefore").zip(tag.number("bytesAfter"));
+        }
+        Inner::SyncGcInfo => {
+            let Reason { kind, label, .. } = reason(tag.text("reason"), words::cause, sink);
+            details.cause = Some(Cause::new(kind, label));
+        }
+        Inner::WorkPacketOverflow => details.warn(IncidentKind::MarkStackOverflow),
+        Inner::Warning => {
+            if let Some(kind) = warning(tag) {
+                details.warn(kind);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn share_out(tracing: &mut Tracing, by_mutators: Option<u64>, by_helpers: Option<u64>) {
+    (tracing.by_mutators, tracing.by_helpers) = (by_mutators, by_helpers);
+    tracing.traced = by_mutators.zip(by_helpers).map(|(mutators, helpers)| mutators + helpers);
+}
+
+fn quanta(tag: &Tag<'_>, sink: &mut dyn Sink) -> Option<Quanta> {
+    Some(Quanta {
+        count: tag.number("quantumCount").filter(|&count| count > 0)?,
+        mean: tag.millis("meanTimeMs")?,
+        max: tag.millis("maxTimeMs")?,
+        label: label(tag.text("quantumType"), sink),
+    })
+}
+
+fn cpu(tag: &Tag<'_>) -> Option<CpuTime> {
+    let (user, system) = (tag.millis("usertimems")?, tag.millis("systemtimems")?);
+    Some(CpuTime::new(user, system, tag.millis("durationms")?))
+}
+
+fn warning(tag: &Tag<'_>) -> Option<IncidentKind> {
+    words::incident(tag.text("details")?)
+}
+
+fn trigger(kind: CauseKind, words: &str, sink: &mut dyn Sink) -> Body {
+    Body::Trigger(Cause::new(kind, label(Some(words), sink)))
+}
+
+fn chore(name: &str, tag: &Tag<'_>, sink: &mut dyn Sink) -> Body {
+    Body::Chore { name: label(Some(name), sink), duration: tag.millis("timems") }
+}
+
+fn typed(tag: &Tag<'_>, sink: &mut dyn Sink) -> Typed {
+    let Reason { kind, label, .. } = reason(tag.text("type"), words::collection, sink);
+    Typed { collection: kind, label }
+}
+
+fn reason<Kind>(text: Option<&str>, kind: fn(&str) -> Kind, sink: &mut dyn Sink) -> Reason<Kind> {
+    Reason::new(kind(text.unwrap_or(UNKNOWN)), label(text, sink))
+}
+
+fn label(text: Option<&str>, sink: &mut dyn Sink) -> Name {
+    sink.intern(text.unwrap_or(UNKNOWN).as_bytes())
+}
