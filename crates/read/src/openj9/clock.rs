@@ -103,7 +103,10 @@ impl RunClock {
     fn fix(&mut self, wall: Nanos, expected: Option<(Nanos, Nanos)>) -> Nanos {
         let stamped = (wall + self.skew).clamp(0, MAX_TIME);
         let measured = expected.filter(|(time, tolerance)| (time - stamped).abs() > *tolerance);
-        let time = measured.map_or(stamped, |(time, _)| time).max(self.latest.unwrap_or(0));
+        // Timestamps are whole milliseconds, and stay so after a step.
+        let time = measured
+            .map_or(stamped, |(time, _)| time - time % MILLISECOND)
+            .max(self.latest.unwrap_or(0));
         if (time - stamped).abs() > JITTER {
             self.skew = time - wall;
         }

@@ -110,15 +110,18 @@ impl Cycles {
     }
 
     pub(super) fn with_id(&mut self, id: Option<GcId>) -> Option<&mut OpenCycle> {
-        self.iter_mut().find(|open| open.cycle.id == id)
+        self.open.iter_mut().flatten().find(|open| open.cycle.id == id)
     }
 
     pub(super) fn global(&mut self) -> Option<&mut OpenCycle> {
         self.open[GLOBAL].as_mut()
     }
 
-    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut OpenCycle> {
-        self.open.iter_mut().flatten()
+    /// The program runs again, so a cycle that is open is concurrent, unless its end was lost.
+    pub(super) fn resume_program(&mut self, stanza: &Stanza) {
+        for open in self.open.iter_mut().flatten() {
+            open.cycle.concurrent |= open.latest.1 == stanza.holes;
+        }
     }
 
     /// Ends the cycle that `stanza` belongs to, if it is open.
@@ -135,7 +138,8 @@ impl Cycles {
         }
     }
 
-    /// Gives up what has no id to be recognised by once many stanzas are lost.
+    /// Gives up marking once many stanzas are lost: the ending that follows names no cycle, and
+    /// may be another's.
     pub(super) fn interrupt(&mut self, stanza: &Stanza, out: &mut Writer<'_>) {
         let global =
             self.open[GLOBAL].take_if(|open| open.cycle.id.is_none() || open.marking.is_some());

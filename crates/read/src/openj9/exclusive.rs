@@ -69,7 +69,7 @@ impl Section {
     }
 
     /// Whether no stanza of it is missing before `stanza`.
-    pub(super) fn is_whole_up_to(&self, stanza: &Stanza) -> bool {
+    fn is_whole_up_to(&self, stanza: &Stanza) -> bool {
         self.holes == stanza.holes
     }
 
@@ -99,7 +99,7 @@ impl Exclusives {
         self.finish(out);
         self.phases.clear();
         self.open = Some(Section {
-            start: stanza.time,
+            start: stanza.wall.and(stanza.time),
             latest: stanza.time,
             position: stanza.position,
             holes: stanza.holes,
@@ -147,6 +147,7 @@ impl Exclusives {
             return section.give_up(DamageKind::UnreadablePause, out);
         };
 
+        section.start = section.start.or(Extent::ending_at(stanza.time, duration).start);
         let wait = section.time_to_stop.unwrap_or(0);
         let stopped = Extent::starting_at(section.start.map(|start| start - wait), wait + duration);
         let mut safepoint = Safepoint::new(stopped, section.position);

@@ -14,6 +14,7 @@ mod marking;
 mod memory;
 mod metronome;
 mod numbering;
+mod operations;
 mod parse;
 mod process;
 mod stanza;
@@ -88,7 +89,11 @@ impl Runs {
                 }
             }
             (Element::Inner(inner), Some(process)) => process.add(inner, tag, sink),
-            (Element::Unknown, Some(process)) => process.number_inner(tag),
+            (Element::Unknown, Some(process)) => {
+                if let Some(id) = tag.number("id") {
+                    process.numbering.excuse(id);
+                }
+            }
             (_, None) => {}
         }
     }

@@ -9,6 +9,7 @@ use gcscope_model::{Nanos, Position};
 const SMALL_HOLE: u64 = 3;
 /// How many later ids may come before a small hole counts as a loss.
 const PATIENCE: u64 = 64;
+const MOST_AWAITED: usize = 1024;
 /// How many stanzas back a repeat is recognised.
 const REMEMBERED: usize = 1 << 16;
 
@@ -28,6 +29,8 @@ pub(super) enum Turn {
 #[derive(Debug, Default)]
 pub(super) struct Numbering {
     highest: Option<u64>,
+    /// The highest id on an unknown element, which a later build or the program may have written.
+    excused: u64,
     awaited: VecDeque<(u64, Position)>,
     /// Ids with their timestamps, in order. The first, which is the header's, is never forgotten.
     stamps: VecDeque<(u64, Nanos)>,
@@ -39,7 +42,7 @@ pub(super) struct Numbering {
 impl Numbering {
     pub(super) fn turn(&self, id: u64, wall: Option<Nanos>) -> Turn {
         match self.highest {
-            Some(highest) if id > highest + 1 => Turn::Ahead,
+            Some(highest) if id > highest.max(self.excused) + 1 => Turn::Ahead,
             Some(highest) if id <= highest && self.awaiting(id).is_none() => {
                 let seen = wall.is_some_and(|wall| self.stamps.binary_search(&(id, wall)).is_ok());
                 if seen { Turn::Repeated } else { Turn::Behind }
@@ -54,11 +57,20 @@ impl Numbering {
             || self.awaiting(id).is_some()
     }
 
+    /// Takes the id of an unknown element: it leaves no hole, and may still come on a known one.
+    pub(super) fn excuse(&mut self, id: u64) {
+        if self.highest.is_some_and(|highest| id == highest.max(self.excused) + 1) {
+            self.excused = id;
+        } else if let Some(index) = self.awaiting(id) {
+            self.awaited.remove(index);
+        }
+    }
+
     pub(super) fn see(&mut self, id: u64, wall: Option<Nanos>, position: Position) {
-        let next = self.highest.map_or(id, |highest| highest + 1);
+        let next = self.highest.map_or(id, |highest| highest.max(self.excused) + 1);
         if id > next {
             self.holes += 1;
-            if id - next <= SMALL_HOLE {
+            if id - next <= SMALL_HOLE && self.awaited.len() < MOST_AWAITED {
                 self.awaited.extend((next..id).map(|id| (id, position)));
             } else {
                 self.missing += id - next;

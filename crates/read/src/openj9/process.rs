@@ -102,7 +102,9 @@ impl Process {
     }
 
     pub(super) fn add(&mut self, inner: Inner, tag: &Tag<'_>, sink: &mut dyn Sink) {
-        self.number_inner(tag);
+        if inner == Inner::MemInfo {
+            self.number_inner(tag);
+        }
         let is_clock_error = inner == Inner::Warning
             && tag.text("details").is_some_and(|details| details.starts_with("clock error"));
         match (&mut self.open, inner) {
@@ -115,11 +117,15 @@ impl Process {
         }
     }
 
-    /// Counts the id of an element that is not a stanza. Only one that fits is surely the log's.
-    pub(super) fn number_inner(&mut self, tag: &Tag<'_>) {
+    /// Counts the id of an element that is not a stanza.
+    fn number_inner(&mut self, tag: &Tag<'_>) {
         if let Some(id) = tag.number("id")
-            && self.numbering.is_near(id)
+            && self.numbering.turn(id, None) != Turn::Behind
         {
+            // After a splice, the rest is from another stanza.
+            if !self.numbering.is_near(id) {
+                self.cut();
+            }
             self.number(id, None, tag.position);
         }
     }

@@ -30,7 +30,6 @@ pub(crate) fn summarize(reports: &[Report<'_>]) -> Vec<Page> {
 
 fn page(report: &Report<'_>, number: &str) -> Page {
     let sections = [
-        batches::batched_pauses(report),
         pauses::overview(report),
         pauses::longest(report),
         pauses::causes(report),
@@ -51,7 +50,7 @@ fn page(report: &Report<'_>, number: &str) -> Page {
     Page {
         title: format!("{number}{}", title(report)),
         subtitle: subtitle(report),
-        lead: lead::lead(report),
+        lead: batches::batched_pauses(report).into_iter().chain(lead::lead(report)).collect(),
         sections: sections.into_iter().flatten().collect(),
     }
 }
