@@ -1,8 +1,11 @@
 //! Puts a report into words, one file for each group of sections.
 
+mod batches;
 mod caveats;
+mod fragmentation;
 mod heap;
 mod lead;
+mod marking;
 mod other_time;
 mod pauses;
 mod utilization;
@@ -34,8 +37,11 @@ fn page(report: &Report<'_>, number: &str) -> Page {
         utilization::mmu(report),
         utilization::goal(report),
         heap::heap(report),
+        fragmentation::fragmentation(report),
         heap::tenuring(report),
         other_time::concurrent(report),
+        marking::marking(report),
+        marking::percolations(report),
         other_time::stalls(report),
         other_time::safepoints(report),
         work::work(report),
@@ -44,7 +50,7 @@ fn page(report: &Report<'_>, number: &str) -> Page {
     Page {
         title: format!("{number}{}", title(report)),
         subtitle: subtitle(report),
-        lead: lead::lead(report),
+        lead: batches::batched_pauses(report).into_iter().chain(lead::lead(report)).collect(),
         sections: sections.into_iter().flatten().collect(),
     }
 }
