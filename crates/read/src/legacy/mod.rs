@@ -1,3 +1,179 @@
-use crate::reader::LineFormat;
+//! HotSpot's logs from before unified logging: JDK 8 and earlier.
+//!
+//! Records span lines and threads cut into each other's, so a line is only a run of [`token`]s,
+//! which [`scan`] finds. This file sorts them into runs, [`jvm`] places them in time, and
+//! [`pauses`] matches their brackets.
 
-pub(crate) const FORMAT: LineFormat = LineFormat { claims: |_| false, reader: |_| unreachable!() };
+mod bracket;
+mod clock;
+mod collections;
+mod draft;
+mod facts;
+mod header;
+mod heap;
+mod jvm;
+mod marking;
+mod pauses;
+mod scan;
+mod shenandoah;
+mod sizes;
+mod stamp;
+mod summary;
+mod token;
+
+use gcscope_model::{DamageKind, Nanos, Position, SECOND, Sink};
+
+use self::header::{Header, HeaderLine};
+use self::jvm::{Fit, Jvm};
+use self::scan::Scanner;
+use self::stamp::Stamp;
+use self::token::Token;
+use crate::cursor::contains;
+use crate::hotspot::safepoint::Stopped;
+use crate::reader::{Line, LineFormat, LineReader, Reader};
+
+/// The JVM opens the next part of a rotation within this long of closing the last.
+const LONGEST_ROTATION: Nanos = 10 * SECOND;
+
+pub(crate) const FORMAT: LineFormat = LineFormat {
+    claims,
+    reader: |label| {
+        Box::new(LegacyReader { label: label.map(str::to_owned), ..Default::default() })
+    },
+};
+
+fn claims(line: &[u8]) -> bool {
+    let is_own = |(stamp, token): (Stamp<'_>, Token<'_>)| match token {
+        Token::Pause(..) | Token::Concurrent(_) | Token::Shenandoah(_) => true,
+        // Unified logs have these lines too, stamped otherwise and always with the second figure.
+        Token::Stopped(stopped) => stamp.has_time() || stopped.time_to_safepoint.is_none(),
+        Token::ApplicationTime => stamp.has_time(),
+        _ => false,
+    };
+    let begins_record =
+        Stamp::parse(line).is_some() || line.starts_with(b"[") || line.starts_with(Stopped::PREFIX);
+    begins_record && Scanner::new(line).next().is_some_and(is_own)
+        || contains(line, b"secs]") && Scanner::new(line).any(is_own)
+        || matches!(HeaderLine::parse(line), Some(HeaderLine::Version(_) | HeaderLine::Created(_)))
+}
+
+#[derive(Debug, Default)]
+struct LegacyReader {
+    label: Option<String>,
+    current: Option<Jvm>,
+    /// Waits for the record that shows which run it describes.
+    header: Option<(Header, Position)>,
+    /// The local time at which the last part of a rotation ended.
+    saved_at: Option<Nanos>,
+}
+
+impl LegacyReader {
+    fn jvm(&mut self, position: Position, sink: &mut dyn Sink) -> &mut Jvm {
+        self.current.get_or_insert_with(|| Jvm::begin(position, self.label.as_deref(), sink))
+    }
+
+    fn end_run(&mut self, sink: &mut dyn Sink) {
+        if let Some(jvm) = self.current.take() {
+            jvm.finish(sink);
+        }
+    }
+
+    /// Makes the run that a record belongs to the current one.
+    fn place(&mut self, stamp: &Stamp<'_>, token: &Token<'_>, at: Position, sink: &mut dyn Sink) {
+        if self.header.as_ref().is_some_and(|(header, _)| !header.repeated) {
+            self.apply_header(sink);
+        }
+        let fit = self.jvm(at, sink).fit(stamp, token, sink);
+        if fit != Fit::Follows {
+            self.end_run(sink);
+        }
+        if fit == Fit::Behind {
+            self.jvm(at, sink).damage(DamageKind::TimeBackwards, at, sink);
+        }
+        self.apply_header(sink);
+    }
+
+    fn apply_header(&mut self, sink: &mut dyn Sink) {
+        let Some((header, position)) = self.header.take() else { return };
+        if !header.repeated && self.current.as_ref().is_some_and(|jvm| jvm.has_records) {
+            self.end_run(sink);
+        }
+        self.jvm(position, sink).take_header(header);
+    }
+
+    fn read_header(&mut self, line: HeaderLine<'_>, position: Position, sink: &mut dyn Sink) {
+        match line {
+            HeaderLine::Saved(time) => self.saved_at = time,
+            HeaderLine::Created(time) => {
+                // The parts in between are missing, and with them an unknown number of pauses.
+                let apart = self.saved_at.take().zip(time).map(|(saved, created)| created - saved);
+                if apart.is_some_and(|apart| apart > LONGEST_ROTATION) {
+                    self.end_run(sink);
+                }
+                self.header = Some((Header::repeated(), position));
+            }
+            HeaderLine::Version(version) => {
+                self.header.take_if(|(header, _)| header.version.is_some());
+                let (header, _) = self.header.get_or_insert((Header::default(), position));
+                header.version = Some(String::from_utf8_lossy(version).into_owned());
+            }
+            HeaderLine::Flags(flags) => {
+                let (header, _) = self.header.get_or_insert((Header::default(), position));
+                header.set_flags(flags);
+                if !header.repeated || self.current.is_none() {
+                    self.apply_header(sink);
+                }
+            }
+            HeaderLine::PrintedFlags(flags) => {
+                self.header.insert((Header::default(), position)).0.set_flags(flags);
+            }
+        }
+    }
+}
+
+impl LineReader for LegacyReader {
+    fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> bool {
+        let mut is_own = false;
+        let mut ends_in_stamp = false;
+        for (stamp, token) in Scanner::new(line.text) {
+            if token.begins_record() {
+                self.place(&stamp, &token, line.position, sink);
+            }
+            let is_sure = token.begins_record()
+                || matches!(token, Token::Seconds(_) | Token::Times(_) | Token::G1Heap { .. });
+            if is_sure || self.current.is_some() {
+                self.jvm(line.position, sink).read(&stamp, token, line, sink);
+            }
+            is_own |= is_sure;
+            ends_in_stamp = matches!(token, Token::LooseStamp | Token::Step(_));
+        }
+        if let Some(header) = HeaderLine::parse(line.text) {
+            self.read_header(header, line.position, sink);
+            return true;
+        }
+        let Some(jvm) = &mut self.current else { return false };
+        if !line.terminated && ends_in_stamp && !jvm.is_in_pause() {
+            jvm.damage(DamageKind::CutRecord, line.position, sink);
+        }
+        jvm.end_line(line, sink) || is_own
+    }
+}
+
+impl Reader for LegacyReader {
+    fn publish(&mut self, sink: &mut dyn Sink) {
+        if let Some(jvm) = &mut self.current {
+            jvm.publish(sink);
+        }
+    }
+
+    fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
+        self.jvm(position, sink).damage(kind, position, sink);
+    }
+
+    fn finish(&mut self, sink: &mut dyn Sink) {
+        // Flags with no version may be those of a later JDK, whose log follows.
+        self.header.take_if(|(header, _)| header.version.is_none() && !header.repeated);
+        self.apply_header(sink);
+        self.end_run(sink);
+    }
+}

@@ -1,0 +1,87 @@
+//! What the records so far show about the collector and about which flags are on.
+
+use gcscope_model::{Collector, Coverage, RunInfo, Signal};
+
+use super::token::Family;
+
+const DETAILS: &str = "-XX:+PrintGCDetails";
+
+#[derive(Debug, Default)]
+pub(super) struct Facts {
+    families: u8,
+    signals: u32,
+    /// `PrintGCDetails` is on.
+    pub(super) detailed: bool,
+    /// Collections would be logged if there were any.
+    pub(super) logs_collections: bool,
+}
+
+impl Facts {
+    pub(super) fn suggest(&mut self, family: Family) {
+        self.families |= 1 << family as u8;
+    }
+
+    pub(super) fn is(&self, family: Family) -> bool {
+        self.families & 1 << family as u8 != 0
+    }
+
+    pub(super) fn see(&mut self, signal: Signal) {
+        self.signals |= 1 << signal as u32;
+    }
+
+    pub(super) fn saw(&self, signal: Signal) -> bool {
+        self.signals & 1 << signal as u32 != 0
+    }
+
+    /// Brings the collector and the coverage in `info` up to date.
+    pub(super) fn describe(&self, info: &mut RunInfo) {
+        info.collector = self.collector();
+        for &signal in Signal::ALL {
+            info.coverage.set(signal, self.coverage(signal, info));
+        }
+    }
+
+    /// DefNew and ParNew each work with either old generation, so alone they name no collector.
+    fn collector(&self) -> Collector {
+        let candidates = [
+            (self.is(Family::Tenured) && !self.is(Family::ParNew), Collector::Serial),
+            (self.is(Family::Parallel), Collector::Parallel),
+            (self.is(Family::Cms), Collector::Cms),
+            (self.is(Family::G1), Collector::G1),
+            (self.is(Family::Shenandoah), Collector::Shenandoah),
+        ];
+        let mut shown = candidates.into_iter().filter(|(shown, _)| *shown);
+        match (shown.next(), shown.next()) {
+            (Some((_, collector)), None) => collector,
+            _ => Collector::Unknown,
+        }
+    }
+
+    fn coverage(&self, signal: Signal, info: &RunInfo) -> Coverage {
+        let collected = self.saw(Signal::Pauses);
+        let shenandoah = self.is(Family::Shenandoah);
+        match signal {
+            _ if self.saw(signal) => Coverage::Complete,
+            Signal::Timestamps if info.clock.is_some() => Coverage::Complete,
+            Signal::Pauses | Signal::Heap => {
+                Coverage::complete_if(collected || self.logs_collections, DETAILS)
+            }
+            Signal::Safepoints => Coverage::Absent("-XX:+PrintGCApplicationStoppedTime"),
+            Signal::Concurrent if self.is(Family::Cms) => {
+                Coverage::complete_if(self.detailed, DETAILS)
+            }
+            Signal::Concurrent if self.is(Family::G1) || shenandoah => {
+                Coverage::complete_if(collected || self.logs_collections, DETAILS)
+            }
+            _ if !collected => Coverage::Unavailable,
+            Signal::Timestamps => Coverage::Absent("-XX:+PrintGCTimeStamps -XX:+PrintGCDateStamps"),
+            _ if shenandoah => Coverage::Unavailable,
+            Signal::Tenuring => Coverage::Absent("-XX:+PrintTenuringDistribution"),
+            Signal::Phases | Signal::Spaces | Signal::Cpu if !self.detailed => {
+                Coverage::Absent(DETAILS)
+            }
+            Signal::Phases => Coverage::Absent("-XX:+PrintReferenceGC"),
+            _ => Coverage::Unavailable,
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The concurrent cycles of CMS and G1, of which one runs at a time.
+
+use gcscope_model::{
+    ConcurrentPhase, Cycle, Extent, GcId, IncidentKind, Outcome, Pause, PauseKind, Record, Scope,
+};
+
+use super::draft::Draft;
+use super::token::{Concurrent, Event, Family, Note};
+use crate::run::Writer;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Progress {
+    Marking,
+    Remarked,
+    /// The garbage is freed, and only tidying is left.
+    Tidying,
+    /// Done, unless G1 goes on to free regions concurrently.
+    CleanedUp,
+    /// G1 goes on logging the cycle until its thread notices.
+    Aborted,
+}
+
+#[derive(Debug)]
+struct OpenCycle {
+    cycle: Cycle,
+    family: Family,
+    progress: Progress,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct MarkingCycles {
+    open: Option<OpenCycle>,
+    any_seen: bool,
+}
+
+impl MarkingCycles {
+    pub(super) fn begin_cms(&mut self, pause: &Pause, out: &mut Writer<'_>) {
+        self.begin(Family::Cms, pause.cycle, out).start = pause.extent.start;
+    }
+
+    pub(super) fn begin_g1(&mut self, id: GcId, pause: &Pause, out: &mut Writer<'_>) {
+        let cycle = self.begin(Family::G1, Some(id), out);
+        (cycle.start, cycle.cause) = (pause.extent.end(), pause.cause);
+    }
+
+    pub(super) fn awaits_cms_remark(&self) -> bool {
+        let is_marking =
+            |open: &OpenCycle| (open.family, open.progress) == (Family::Cms, Progress::Marking);
+        self.open.as_ref().is_some_and(is_marking)
+    }
+
+    /// Makes a remark or a cleanup part of the open cycle.
+    pub(super) fn claim(&mut self, pause: &mut Pause) {
+        let Some(open) = &mut self.open else { return };
+        pause.cycle = open.cycle.id.or(pause.cycle);
+        if open.progress == Progress::Aborted {
+            return;
+        }
+        open.progress = Progress::Remarked;
+        if pause.kind == PauseKind::Cleanup {
+            (open.progress, open.cycle.end) = (Progress::CleanedUp, pause.extent.end());
+        }
+    }
+
+    pub(super) fn full_collection(&mut self, draft: &Draft, pause: &Pause, out: &mut Writer<'_>) {
+        let Some(open) = &mut self.open else { return };
+        let cut_short =
+            draft.has(Note::ConcurrentModeFailure) || draft.has(Note::ConcurrentModeInterrupted);
+        if cut_short || matches!(open.progress, Progress::Marking | Progress::Remarked) {
+            (open.progress, open.cycle.end) = (Progress::Aborted, pause.extent.end());
+        }
+        if open.family == Family::Cms {
+            self.close(out);
+        }
+    }
+
+    pub(super) fn close_if_done(&mut self, out: &mut Writer<'_>) {
+        if self.open.as_ref().is_some_and(|open| open.progress == Progress::CleanedUp) {
+            self.close(out);
+        }
+    }
+
+    pub(super) fn read(&mut self, record: Concurrent<'_>, id: Option<GcId>, out: &mut Writer<'_>) {
+        let in_cycle = record.phase != b"concurrent-string-deduplication";
+        // A file can begin in the middle of a cycle.
+        if in_cycle && !self.any_seen && record.event != Event::Start {
+            self.begin(record.family, id, out);
+        }
+        let open = self.open.as_mut().filter(|_| in_cycle);
+        let cycle = open.as_ref().and_then(|open| open.cycle.id);
+        match record.event {
+            Event::End(elapsed) => {
+                let (extent, name) =
+                    (Extent::ending_at(out.time, elapsed), out.intern(record.phase));
+                let phase = ConcurrentPhase::new(extent, name, cycle, out.position);
+                out.push(Record::ConcurrentPhase(phase));
+            }
+            Event::Overflow => out.incident(IncidentKind::MarkStackOverflow, cycle),
+            Event::Start | Event::Abort => {}
+        }
+        if open.is_some_and(|open| open.advance(record, out)) {
+            self.close(out);
+        }
+    }
+
+    pub(super) fn finish(&mut self, out: &mut Writer<'_>) {
+        let is_running = |open: &&mut OpenCycle| {
+            !matches!(open.progress, Progress::CleanedUp | Progress::Aborted)
+        };
+        if let Some(open) = self.open.as_mut().filter(is_running) {
+            (open.progress, open.cycle.end) = (Progress::Marking, out.time);
+        }
+        self.close(out);
+    }
+
+    fn begin(&mut self, family: Family, id: Option<GcId>, out: &mut Writer<'_>) -> &mut Cycle {
+        self.close(out);
+        self.any_seen = true;
+        let label =
+            if family == Family::Cms { "Concurrent Mark Sweep" } else { "Concurrent Cycle" };
+        let mut cycle = Cycle::new(id, Scope::Old, out.intern(label.as_bytes()), out.position);
+        cycle.concurrent = true;
+        &mut self.open.insert(OpenCycle { cycle, family, progress: Progress::Marking }).cycle
+    }
+
+    fn close(&mut self, out: &mut Writer<'_>) {
+        let Some(OpenCycle { mut cycle, progress, .. }) = self.open.take() else { return };
+        cycle.outcome = match progress {
+            Progress::Marking | Progress::Remarked => Outcome::Unfinished,
+            Progress::Tidying | Progress::CleanedUp => Outcome::Completed,
+            Progress::Aborted => Outcome::Aborted,
+        };
+        out.push(Record::Cycle(cycle));
+    }
+}
+
+impl OpenCycle {
+    /// Returns whether `record` is the cycle's last.
+    fn advance(&mut self, record: Concurrent<'_>, out: &Writer<'_>) -> bool {
+        let freed = matches!(self.progress, Progress::Tidying | Progress::CleanedUp);
+        let (progress, is_last) = match (record.phase, record.event) {
+            _ if self.progress == Progress::Aborted => return record.event == Event::Abort,
+            (_, Event::Abort) if freed => return true,
+            (_, Event::Abort) => (Progress::Aborted, true),
+            (b"concurrent-cleanup", Event::Start) | (b"concurrent-sweep", Event::End(_)) => {
+                (Progress::Tidying, false)
+            }
+            (b"concurrent-cleanup" | b"concurrent-reset", Event::End(_)) => {
+                (Progress::Tidying, true)
+            }
+            _ => return false,
+        };
+        (self.progress, self.cycle.end) = (progress, out.time);
+        is_last
+    }
+}

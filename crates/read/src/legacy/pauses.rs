@@ -1,0 +1,263 @@
+//! Assembles each pause of Serial, Parallel, CMS and G1 from its tokens.
+
+use gcscope_model::{
+    CpuTime, Damage, DamageKind, Extent, GcId, Nanos, Pause, PauseKind, Record, Signal, Space,
+};
+
+use super::collections::Collections;
+use super::draft::{Draft, Steps};
+use super::facts::Facts;
+use super::sizes::Sizes;
+use super::token::{Family, Generation, Note, Opener, Token};
+use crate::hotspot::cause;
+use crate::run::Writer;
+
+/// Steps outside a pause nest no deeper.
+const MOST_OUTSIDE: u8 = 4;
+
+#[derive(Debug, Default)]
+pub(super) struct PauseTracker {
+    open: Option<Draft>,
+    /// The remark that encloses the open pause.
+    outer: Option<Draft>,
+    /// The young collection that has ended inside the open remark.
+    inner: Option<(Draft, Nanos)>,
+    /// Has ended, and waits for its CPU times and G1's table.
+    held: Option<(Draft, Pause)>,
+    last: Option<(Extent, Option<Sizes>)>,
+    steps: Steps,
+    /// Steps open outside any pause, such as Parallel's class histograms.
+    outside: u8,
+    /// The end of a pause with no beginning has been reported, and more of it may follow.
+    headless: bool,
+    /// The length of a phase of CMS whose CPU times have not come yet.
+    pub(super) concurrent_times_due: Option<Nanos>,
+    pub(super) collections: Collections,
+}
+
+impl PauseTracker {
+    /// The pause whose record is being read.
+    pub(super) fn current(&self) -> Option<&Draft> {
+        self.open.as_ref()
+    }
+
+    pub(super) fn begin(
+        &mut self,
+        opener: Opener,
+        cause: Option<&[u8]>,
+        id: Option<GcId>,
+        facts: &mut Facts,
+        out: &mut Writer<'_>,
+    ) {
+        if self.may_enclose() && matches!(opener, Opener::Gc | Opener::FullGc) {
+            self.outer = self.open.take();
+        } else {
+            self.finish(facts, out);
+            self.steps.clear();
+        }
+        let id = self.collections.number(id);
+        let mut draft = Draft::new(opener, id, out.time, out.position);
+        draft.cause = cause.map(|label| cause::named(label, out));
+        match cause {
+            Some(b"CMS Initial Mark") => draft.note(Note::InitialMark),
+            Some(b"CMS Final Remark") => draft.note(Note::Remark),
+            Some(b"Ergonomics") => facts.suggest(Family::Parallel),
+            _ => {}
+        }
+        (self.open, self.headless) = (Some(draft), false);
+    }
+
+    /// Only a remark holds another pause. Without details, JDK 7 does not name it.
+    fn may_enclose(&self) -> bool {
+        let is_remark = |draft: &Draft| {
+            let unnamed = draft.cause.is_none() && self.steps.phases.is_empty();
+            draft.opener == Opener::Gc
+                && draft.heap.total.is_none()
+                && (draft.has(Note::Remark) || unnamed && draft.heap.young.is_none())
+        };
+        self.outer.is_none()
+            && self.inner.is_none()
+            && self.steps.are_closed()
+            && self.open.as_ref().is_some_and(is_remark)
+    }
+
+    /// Takes a token from inside a pause's record. The writer's time is that of its own stamp.
+    pub(super) fn read(&mut self, token: Token<'_>, facts: &mut Facts, out: &mut Writer<'_>) {
+        match token {
+            Token::Generation(generation) => self.open_generation(generation, facts, out),
+            Token::Step(name) if self.open.is_some() => {
+                self.steps.open(out.intern(name), out.time, None);
+            }
+            Token::Step(_) => self.outside = MOST_OUTSIDE.min(self.outside + 1),
+            Token::WholeStep(name, duration) if self.open.is_some() => {
+                self.steps.add(out.intern(name), Extent::starting_at(out.time, duration), 0);
+            }
+            Token::Close => self.steps.close_untimed(),
+            Token::Seconds(duration) => self.close(duration, facts, out),
+            Token::Sizes(sizes) => self.take_sizes(sizes, false),
+            Token::Occupancy(sizes) => self.take_sizes(sizes, true),
+            Token::Note(note) => self.open.iter_mut().for_each(|draft| draft.note(note)),
+            Token::Times(times) => self.take_times(times, facts, out),
+            Token::G1Phase { name, duration, depth } if self.held_g1_pause().is_some() => {
+                self.steps.add(out.intern(name), Extent::starting_at(None, duration), depth);
+            }
+            Token::G1Heap { young, total } => {
+                if let Some(draft) = self.held_g1_pause() {
+                    (draft.heap.total, draft.heap.eden_and_survivors) = (Some(total), young);
+                    facts.detailed = true;
+                    facts.suggest(Family::G1);
+                } else if young.is_some() && self.open.is_none() {
+                    self.lack_beginning(out);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The pause that G1's table can belong to.
+    fn held_g1_pause(&mut self) -> Option<&mut Draft> {
+        let (draft, _) = self.held.as_mut()?;
+        let has_table = matches!(draft.opener, Opener::G1Pause | Opener::FullGc);
+        (has_table && draft.heap.eden_and_survivors.is_none()).then_some(draft)
+    }
+
+    fn open_generation(
+        &mut self,
+        generation: &'static Generation,
+        facts: &mut Facts,
+        out: &mut Writer<'_>,
+    ) {
+        if let Some(draft) = &mut self.open {
+            generation.note.into_iter().for_each(|note| draft.note(note));
+            generation.family.into_iter().for_each(|family| facts.suggest(family));
+            facts.detailed = true;
+        } else if generation.timed {
+            return self.outside = MOST_OUTSIDE.min(self.outside + 1);
+        }
+        self.steps.open(out.intern(generation.name.as_bytes()), out.time, Some(generation));
+    }
+
+    fn take_sizes(&mut self, sizes: Sizes, only_marks: bool) {
+        match (self.steps.space(), &mut self.open, &mut self.held) {
+            (Some(space), Some(draft), _) => draft.set_space(space, sizes),
+            // G1 gives the metaspace after the pause has ended.
+            (Some(space @ Space::Metaspace), None, Some((draft, _))) => {
+                draft.set_space(space, sizes);
+            }
+            (None, Some(draft), _) if draft.heap.total.is_none() => {
+                (draft.heap.total, draft.only_marks) = (Some(sizes), only_marks);
+            }
+            _ => {}
+        }
+    }
+
+    fn take_times(&mut self, times: CpuTime, facts: &mut Facts, out: &mut Writer<'_>) {
+        let error = |duration: Nanos| times.real.abs_diff(duration);
+        let due = self.concurrent_times_due;
+        match &mut self.held {
+            Some((draft, pause))
+                if due.is_none_or(|due| error(pause.extent.duration) <= error(due)) =>
+            {
+                (draft.cpu, facts.detailed) = (Some(times), true);
+                facts.see(Signal::Cpu);
+                self.release(facts, out);
+            }
+            _ => self.concurrent_times_due = None,
+        }
+    }
+
+    fn close(&mut self, duration: Nanos, facts: &mut Facts, out: &mut Writer<'_>) {
+        let Some(draft) = &self.open else {
+            match self.outside.checked_sub(1) {
+                Some(fewer) => self.outside = fewer,
+                None => self.lack_beginning(out),
+            }
+            return;
+        };
+        // Sizes precede a pause's own duration, so one without them ends a step that went unseen.
+        if self.steps.close(duration) || draft.heap.total.is_none() && !draft.is_g1() {
+            return;
+        }
+        let Some(mut draft) = self.open.take() else { return };
+        if let Some(outer) = self.outer.take() {
+            (self.open, self.inner) = (Some(outer), Some((draft, duration)));
+            return;
+        }
+        if let Some((inner, _)) = self.inner.take() {
+            draft.note(Note::Remark);
+            (draft.heap, draft.scavenged) = (inner.heap, true);
+            if inner.has(Note::PromotionFailed) {
+                draft.note(Note::PromotionFailed);
+            }
+        }
+        if draft.opener == Opener::G1Pause {
+            // The table that follows covers the whole pause, these steps included.
+            self.steps.phases.iter_mut().for_each(|phase| phase.depth += 1);
+        }
+        self.hold(draft, duration, facts, out);
+    }
+
+    fn hold(&mut self, draft: Draft, duration: Nanos, facts: &mut Facts, out: &mut Writer<'_>) {
+        let extent = Extent::starting_at(draft.start, duration);
+        let identity = (extent, draft.heap.total);
+        if self.last.replace(identity) == Some(identity)
+            && (draft.start.is_some() || !draft.is_g1())
+        {
+            self.headless = true;
+            return out.damage(DamageKind::DuplicatePause, 1);
+        }
+        let (kind, label) = draft.kind_and_label();
+        let mut pause = Pause::new(extent, kind, out.intern(label.as_bytes()), draft.position);
+        (pause.cause, pause.cycle) = (draft.cause, Some(draft.id));
+        if draft.is_g1() {
+            facts.suggest(Family::G1);
+        } else if draft.only_marks {
+            facts.suggest(Family::Cms);
+        }
+        self.collections.pause_ended(&draft, &mut pause, facts, out);
+        self.held = Some((draft, pause));
+    }
+
+    /// Pushes the held pause if the flags rule out more about it, so that someone following the
+    /// log need not wait for the next.
+    pub(super) fn settle(&mut self, facts: &mut Facts, out: &mut Writer<'_>) {
+        let is_whole = |(draft, pause): &(Draft, Pause)| {
+            pause.kind == PauseKind::Young && draft.heap.total.is_some()
+        };
+        if !facts.detailed && self.held.as_ref().is_some_and(is_whole) {
+            self.release(facts, out);
+        }
+    }
+
+    /// Pushes the held pause, with its cycle and heap sample.
+    pub(super) fn release(&mut self, facts: &mut Facts, out: &mut Writer<'_>) {
+        let Some((draft, mut pause)) = self.held.take() else { return };
+        pause.cpu = draft.cpu;
+        let phases = &self.steps.phases;
+        if phases.iter().any(|phase| phase.depth == 0) {
+            facts.see(Signal::Phases);
+        }
+        out.push(Record::Pause(pause, phases));
+        self.collections.pause_pushed(&draft, &pause, facts, out);
+    }
+
+    /// Ends whatever record is being read.
+    pub(super) fn finish(&mut self, facts: &mut Facts, out: &mut Writer<'_>) {
+        self.release(facts, out);
+        for draft in [self.outer.take(), self.open.take()].into_iter().flatten() {
+            let kind = DamageKind::UnfinishedPause;
+            out.earlier_damage(Damage::new(kind, 1, draft.start, draft.position));
+        }
+        if let Some((inner, duration)) = self.inner.take() {
+            self.steps.clear();
+            self.hold(inner, duration, facts, out);
+            self.release(facts, out);
+        }
+    }
+
+    fn lack_beginning(&mut self, out: &mut Writer<'_>) {
+        if !std::mem::replace(&mut self.headless, true) {
+            out.damage(DamageKind::UnfinishedPause, 1);
+        }
+    }
+}

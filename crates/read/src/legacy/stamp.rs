@@ -1,0 +1,84 @@
+//! The date, uptime and GC id that may precede a record.
+
+use gcscope_model::{GcId, Nanos, SECOND};
+
+use crate::cursor::Cursor;
+
+/// `9` stands for a digit and `+` for either sign.
+const DATE_SHAPE: &[u8] = b"9999-99-99T99:99:99.999+9999";
+pub(super) const YEAR_LENGTH: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Stamp<'a> {
+    pub(super) date: Option<&'a [u8]>,
+    pub(super) uptime: Option<Nanos>,
+    pub(super) id: Option<GcId>,
+    /// Two threads stamped at once, so the next record will lack a stamp of its own.
+    pub(super) doubled: bool,
+}
+
+impl<'a> Stamp<'a> {
+    pub(super) fn has_time(&self) -> bool {
+        self.date.is_some() || self.uptime.is_some()
+    }
+
+    /// Reads all the stamps that begin `text`, and returns what follows them.
+    pub(super) fn parse(mut text: &'a [u8]) -> Option<(Self, &'a [u8])> {
+        let mut stamp = Self::default();
+        loop {
+            if let Some((date, rest)) = date(text) {
+                stamp.doubled |= stamp.date.replace(date).is_some();
+                text = rest;
+            } else if let Some((uptime, rest)) = uptime(text) {
+                stamp.doubled |= stamp.uptime.replace(uptime).is_some();
+                text = rest;
+            } else if let Some((id, rest)) = id(text) {
+                (stamp.id, text) = (Some(id), rest);
+            } else {
+                return (stamp != Self::default()).then_some((stamp, text));
+            }
+            while let [b':', b' ', rest @ ..] | [b':', rest @ ..] = text {
+                text = rest;
+            }
+        }
+    }
+}
+
+fn date(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (date, rest) = text.split_at_checked(DATE_SHAPE.len())?;
+    let fits = |(shape, byte): (&u8, &u8)| match shape {
+        b'9' => byte.is_ascii_digit(),
+        b'+' => matches!(byte, b'+' | b'-'),
+        b'.' => matches!(byte, b'.' | b','),
+        _ => shape == byte,
+    };
+    DATE_SHAPE.iter().zip(date).all(fits).then_some((date, rest))
+}
+
+/// Up to JDK 7 the colon is written apart, so another thread's stamp can come before it.
+fn uptime(text: &[u8]) -> Option<(Nanos, &[u8])> {
+    let (number, rest) = with_milliseconds(text)?;
+    let meets_stamp = date(rest).is_some() || with_milliseconds(rest).is_some();
+    let mut cursor = Cursor(if meets_stamp { number } else { text });
+    let uptime = cursor.decimal(SECOND)?;
+    if meets_stamp {
+        return Some((uptime, rest));
+    }
+    cursor.0.starts_with(b":").then_some((uptime, cursor.0))
+}
+
+/// Splits `text` after a number with three decimals.
+fn with_milliseconds(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let mut cursor = Cursor(text);
+    cursor.integer()?;
+    let [b'.' | b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', rest @ ..] = cursor.0 else {
+        return None;
+    };
+    Some(text.split_at(text.len() - rest.len()))
+}
+
+fn id(text: &[u8]) -> Option<(GcId, &[u8])> {
+    let mut cursor = Cursor(text.strip_prefix(b"#")?);
+    let id = GcId(cursor.narrow()?);
+    cursor.0.starts_with(b":").then_some((id, cursor.0))
+}
