@@ -1,93 +1,17 @@
 //! Tells what an opening bracket begins. Heap summaries, class histograms and programs all print
 //! brackets that never close, so only those that are known or stamped count as open.
 
-use gcscope_model::{CpuTime, MILLISECOND, SECOND, Space};
+use gcscope_model::{CpuTime, MILLISECOND, SECOND};
 
+use super::names::{ENCLOSING_STEPS, GENERATIONS, SHENANDOAH_STEPS};
 use super::scan::{Found, ending};
 use super::sizes::Sizes;
-use super::token::{Concurrent, Event, Family, Generation, Note, Opener, Token};
-use crate::cursor::{Cursor, after, starts_with_any};
+use super::token::{Concurrent, Event, Family, Note, Opener, Token};
+use crate::cursor::{Cursor, after, contains, find, starts_with_any};
 
 const LONGEST_NAME: usize = 64;
 /// G1 indents the parts of a phase by this much.
 const PART_INDENT: usize = 6;
-
-const fn timed(name: &'static str, space: Space, family: Family) -> Generation {
-    Generation { name, space, family: Some(family), timed: true, note: None }
-}
-
-const fn untimed(name: &'static str, space: Space, family: Option<Family>) -> Generation {
-    Generation { name, space, family, timed: false, note: None }
-}
-
-const fn marking(name: &'static str, note: Note) -> Generation {
-    Generation { note: Some(note), ..untimed(name, Space::Old, Some(Family::Cms)) }
-}
-
-/// A name comes before any that it begins with. `AS` is for CMS's adaptive size policy.
-static GENERATIONS: [Generation; 18] = [
-    timed("ParNew", Space::Young, Family::ParNew),
-    timed("ASParNew", Space::Young, Family::ParNew),
-    timed("DefNew", Space::Young, Family::DefNew),
-    untimed("PSYoungGen", Space::Young, Some(Family::Parallel)),
-    untimed("ParOldGen", Space::Old, Some(Family::Parallel)),
-    untimed("PSOldGen", Space::Old, Some(Family::Parallel)),
-    untimed("PSPermGen", Space::Metaspace, Some(Family::Parallel)),
-    untimed("Metaspace", Space::Metaspace, None),
-    untimed("Perm", Space::Metaspace, None),
-    untimed("CMS Perm", Space::Metaspace, Some(Family::Cms)),
-    untimed("ASCMS Perm", Space::Metaspace, Some(Family::Cms)),
-    timed("Tenured", Space::Old, Family::Tenured),
-    timed("CMS", Space::Old, Family::Cms),
-    timed("ASCMS", Space::Old, Family::Cms),
-    marking("1 CMS-initial-mark", Note::InitialMark),
-    marking("1 ASCMS-initial-mark", Note::InitialMark),
-    marking("1 CMS-remark", Note::Remark),
-    marking("1 ASCMS-remark", Note::Remark),
-];
-
-/// Steps that can hold other output, and so must be known where no stamp marks them.
-const ENCLOSING_STEPS: &[&str] = &[
-    "Rescan (parallel)",
-    "Rescan (non-parallel)",
-    "grey object rescan",
-    "root rescan",
-    "weak refs processing",
-    "class unloading",
-    "GC ref-proc",
-    "Finalize Marking",
-    "Unloading",
-    "SoftReference",
-    "WeakReference",
-    "FinalReference",
-    "PhantomReference",
-    "JNI Weak Reference",
-    "Preclean",
-    "Class Histogram",
-    "Heap Dump",
-    "pre compact",
-    "marking phase",
-    "par mark",
-    "reference processing",
-    "summary phase",
-    "compaction phase",
-    "par compact",
-];
-
-const SHENANDOAH_STEPS: &[&str] = &[
-    "Pause Init ",
-    "Pause Final ",
-    "Pause Degenerated",
-    "Pause Full",
-    "Concurrent reset",
-    "Concurrent marking",
-    "Concurrent precleaning",
-    "Concurrent cleanup",
-    "Concurrent evacuation",
-    "Concurrent update references",
-    "Concurrent traversal",
-    "Concurrent uncommit",
-];
 
 /// Reads what follows a `[` that has `indent` spaces before it.
 pub(super) fn parse(text: &[u8], stamped: bool, indent: usize) -> Option<Found<'_>> {
@@ -157,6 +81,10 @@ fn pause(text: &[u8], stamped: bool) -> Option<Found<'_>> {
     let (opener, rest) =
         OPENERS.iter().find_map(|(name, opener)| Some((*opener, text.strip_prefix(*name)?)))?;
     let rest = rest.trim_ascii_start();
+    let has_figures = |inside| contains(inside, b"->") || contains(inside, b" secs");
+    if enclosed(rest).is_some_and(|(inside, _)| !has_figures(inside)) {
+        return None;
+    }
     if let Some((cause, rest)) = cause(rest) {
         return Some((Token::Pause(opener, Some(cause)), rest));
     }
@@ -191,7 +119,7 @@ fn shenandoah(text: &[u8]) -> Option<Found<'_>> {
     let name = name.windows(2).position(|pair| pair == b"  ").map_or(name, |end| &name[..end]);
     let name = ["Total time", "Application time", "Cancelling", "Failed to"]
         .iter()
-        .find_map(|message| crate::cursor::find(name, message.as_bytes()))
+        .find_map(|message| find(name, message.as_bytes()))
         .map_or(name, |end| &name[..end]);
     (!rest.starts_with(b"]")).then(|| (Token::Shenandoah(name), &text[name.len()..]))
 }

@@ -1,6 +1,6 @@
 //! Turns stamps into times on one run's clock.
 
-use gcscope_model::{Anchor, Clock, Interval, MAX_TIME, MILLISECOND, Nanos, Record, SECOND};
+use gcscope_model::{Anchor, Clock, Interval, MAX_TIME, MILLISECOND, Nanos, Record};
 
 use super::stamp::Stamp;
 use crate::calendar::{Calendar, WallTime};
@@ -63,7 +63,7 @@ impl RunClock {
         if Some(time) > self.latest {
             self.before_latest = self.latest.replace(time);
         }
-        if stamp.doubled {
+        if stamp.doubled || self.spare.is_some() {
             self.spare = Some(time);
         }
         out.run.info.observe(Interval::new(time, time));
@@ -73,7 +73,7 @@ impl RunClock {
     pub(super) fn started_since(&mut self, stamp: &Stamp<'_>) -> bool {
         let started = self.wall(stamp).zip(stamp.uptime).map(|(wall, uptime)| wall.unix - uptime);
         let latest = self.anchor.zip(self.latest).map(|(anchor, latest)| anchor.unix_at(latest));
-        started.zip(latest).is_some_and(|(started, latest)| started + SECOND >= latest)
+        started.zip(latest).is_some_and(|(started, latest)| started + DRIFT >= latest)
     }
 
     fn check_anchor(&mut self, time: Nanos, wall: WallTime, out: &mut Writer<'_>) {

@@ -38,7 +38,7 @@ impl Collections {
     ) {
         self.report_incidents(draft, pause, facts, out);
         match pause.kind {
-            PauseKind::InitialMark => self.marking.begin_cms(pause, out),
+            PauseKind::InitialMark => self.marking.begin_cms(pause, facts.detailed, out),
             PauseKind::Full => self.marking.full_collection(draft, pause, out),
             PauseKind::FinalMark | PauseKind::Cleanup => self.marking.claim(pause),
             _ if draft.is_g1() && draft.has(Note::InitialMark) => {

@@ -150,6 +150,8 @@ pub(super) fn read_shenandoah(line: &[u8], info: &mut RunInfo) -> Option<()> {
     if cursor.eat(b"GC threads: ").is_some() {
         info.parallel_workers = Some(cursor.narrow()?);
         info.concurrent_workers = cursor.eat(b" parallel, ").and_then(|()| cursor.narrow());
+    } else if cursor.eat(b"Heap region size: ").is_some() {
+        info.region_size = Some(cursor.size()?);
     } else {
         cursor.eat(b"Regions: ").and_then(|()| cursor.integer())?;
         info.region_size = Some(cursor.eat(b" x ").and_then(|()| cursor.size())?);

@@ -21,6 +21,8 @@ pub(super) struct HeapTracker {
     may_be_sweeping: bool,
     /// Use of the old generation after the last pause, if allocation was measured by generation.
     last_old: Option<u64>,
+    /// How much the old generation has seemed to shrink in young collections.
+    shortfall: u64,
     spaces: Vec<SpaceUse>,
 }
 
@@ -68,16 +70,26 @@ impl HeapTracker {
         let reading = Reading { start, end, before, after, allocated_during: Some(0), losses };
         self.measure_allocation(reading, generations.filter(|_| !facts.is(Family::G1)), out);
         if collects {
-            // G1 can free humongous objects in a young pause, which hides what it promoted.
-            let promoted = generations
-                .filter(|_| is_young && !total.coarse)
-                .and_then(|[_, old]| (old.after + ROUNDING).checked_sub(old.before))
-                .map(|bytes| bytes.saturating_sub(ROUNDING));
+            let old = generations.filter(|_| is_young && !total.coarse).map(|[_, old]| old);
+            let region = out.run.info.region_size.unwrap_or_else(|| likely_region(total));
+            let promoted = self.growth_of(old, region);
             self.promotion.measure(reading, promoted, out);
         }
         if facts.is(Family::Cms) && !facts.detailed {
             self.follow_unlogged_sweep(pause.kind);
         }
+    }
+
+    /// G1 counts survivors in whole regions, so the old generation can seem to shrink by one and
+    /// make up for it later. If it shrinks by more, freed humongous objects hide what was promoted.
+    fn growth_of(&mut self, old: Option<SpaceUse>, region: u64) -> Option<u64> {
+        let shortfall = std::mem::take(&mut self.shortfall);
+        let (before, after) = old.map(|old| (old.before + shortfall, old.after))?;
+        if before > after + region {
+            return None;
+        }
+        self.shortfall = before.saturating_sub(after);
+        Some(after.saturating_sub(before))
     }
 
     /// A sweep begins at the remark, and is only known to be over when the next cycle begins.
@@ -123,9 +135,10 @@ impl HeapTracker {
     }
 }
 
-/// G1 counts young space in whole regions, so an old generation that only grows can seem to
-/// shrink by this much.
-const ROUNDING: u64 = 1 << 20;
+/// At least the size of G1's regions, unless a flag sets it.
+fn likely_region(total: Sizes) -> u64 {
+    (total.capacity.unwrap_or(0) / 1024).clamp(1 << 20, 32 << 20)
+}
 
 /// The young and the old generation. A record may give only one, and where a young collection
 /// turns into a full one, each gives only the moment that it is first or last to see.

@@ -185,12 +185,12 @@ impl Jvm {
         if is_uncaught_out_of_memory(line.text) {
             out.incident(IncidentKind::OutOfMemory, None);
         }
-        let may_be_shenandoah = facts.is(Family::Shenandoah) || !self.has_records;
+        let (shenandoah, starting) = (facts.is(Family::Shenandoah), !self.has_records);
         self.summaries.read(line.text, facts, &mut out.run.info)
-            || may_be_shenandoah
-                && (self.shenandoah.message(line.text, facts, out))
-                    .or_else(|| header::read_shenandoah(line.text, &mut out.run.info))
-                    .is_some()
+            || (shenandoah || starting) && self.shenandoah.message(line.text, facts, out).is_some()
+            || shenandoah
+                && starting
+                && header::read_shenandoah(line.text, &mut out.run.info).is_some()
     }
 
     /// Whether the input, if it ended here, would be reported as ending in a pause.

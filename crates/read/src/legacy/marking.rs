@@ -31,11 +31,14 @@ struct OpenCycle {
 pub(super) struct MarkingCycles {
     open: Option<OpenCycle>,
     any_seen: bool,
+    /// Without details CMS logs only a cycle's pauses, which do not tell how it ended.
+    ends_unlogged: bool,
 }
 
 impl MarkingCycles {
-    pub(super) fn begin_cms(&mut self, pause: &Pause, out: &mut Writer<'_>) {
+    pub(super) fn begin_cms(&mut self, pause: &Pause, detailed: bool, out: &mut Writer<'_>) {
         self.begin(Family::Cms, pause.cycle, out).start = pause.extent.start;
+        self.ends_unlogged = !detailed;
     }
 
     pub(super) fn begin_g1(&mut self, id: GcId, pause: &Pause, out: &mut Writer<'_>) {
@@ -130,7 +133,9 @@ impl MarkingCycles {
             Progress::Tidying | Progress::CleanedUp => Outcome::Completed,
             Progress::Aborted => Outcome::Aborted,
         };
-        out.push(Record::Cycle(cycle));
+        if !self.ends_unlogged {
+            out.push(Record::Cycle(cycle));
+        }
     }
 }
 

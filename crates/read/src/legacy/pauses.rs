@@ -1,7 +1,8 @@
 //! Assembles each pause of Serial, Parallel, CMS and G1 from its tokens.
 
 use gcscope_model::{
-    CpuTime, Damage, DamageKind, Extent, GcId, Nanos, Pause, PauseKind, Record, Signal, Space,
+    CpuTime, Damage, DamageKind, Extent, GcId, MILLISECOND, Nanos, Pause, PauseKind, Record,
+    Signal, Space,
 };
 
 use super::collections::Collections;
@@ -24,7 +25,7 @@ pub(super) struct PauseTracker {
     inner: Option<(Draft, Nanos)>,
     /// Has ended, and waits for its CPU times and G1's table.
     held: Option<(Draft, Pause)>,
-    last: Option<(Extent, Option<Sizes>)>,
+    last: Option<(Opener, Extent, Option<Sizes>)>,
     steps: Steps,
     /// Steps open outside any pause, such as Parallel's class histograms.
     outside: u8,
@@ -199,10 +200,11 @@ impl PauseTracker {
 
     fn hold(&mut self, draft: Draft, duration: Nanos, facts: &mut Facts, out: &mut Writer<'_>) {
         let extent = Extent::starting_at(draft.start, duration);
-        let identity = (extent, draft.heap.total);
-        if self.last.replace(identity) == Some(identity)
-            && (draft.start.is_some() || !draft.is_g1())
-        {
+        let identity = (draft.opener, extent, draft.heap.total);
+        // Two pauses that do nothing can begin in one millisecond and take equally long.
+        let did_work = draft.heap.total.is_some_and(|total| total.before != total.after);
+        let is_unique = draft.start.is_some() && (did_work || duration >= MILLISECOND);
+        if self.last.replace(identity) == Some(identity) && is_unique {
             self.headless = true;
             return out.damage(DamageKind::DuplicatePause, 1);
         }

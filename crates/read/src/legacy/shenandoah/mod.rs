@@ -1,20 +1,19 @@
-//! The backport of Shenandoah, which logs each pause and phase in milliseconds and no cycle as such.
+//! The backport of Shenandoah, which logs each pause and phase in milliseconds.
 
-use std::num::NonZeroU64;
+mod cycles;
 
 use gcscope_model::{
-    Cause, ConcurrentPhase, Cycle, Damage, DamageKind, Extent, GcId, HeapSample, IncidentKind,
-    MILLISECOND, Name, Nanos, Outcome, Pause, PauseKind, Position, Record, Scope, Signal, Stall,
-    StallKind,
+    ConcurrentPhase, Damage, DamageKind, Extent, GcId, IncidentKind, MILLISECOND, Name, Nanos,
+    Outcome, Pause, PauseKind, Position, Record, Signal, Stall, StallKind,
 };
 
+use self::cycles::Cycles;
 use super::collections::Collections;
 use super::draft::HeapFigures;
 use super::facts::Facts;
 use super::sizes::Sizes;
 use super::token::Family;
 use crate::cursor::{Cursor, contains};
-use crate::flow::Reading;
 use crate::hotspot::cause;
 use crate::run::Writer;
 
@@ -46,20 +45,12 @@ const ROLES: [(&[u8], Role); 10] = [
 struct Step {
     name: Name,
     role: Role,
+    /// A cycle can end with it.
+    may_be_last: bool,
     id: Option<GcId>,
     time: Option<Nanos>,
     position: Position,
     sizes: Option<Sizes>,
-}
-
-#[derive(Debug)]
-struct OpenCycle {
-    cycle: Cycle,
-    marking_began: bool,
-    /// Its last step so far can end a cycle.
-    may_be_done: bool,
-    /// From the first sizes logged in the cycle to the last.
-    heap: Option<HeapSample>,
 }
 
 #[derive(Debug, Default)]
@@ -67,9 +58,8 @@ pub(super) struct Shenandoah {
     step: Option<Step>,
     /// With details a step is logged twice, and its duration is stamped as it ends.
     announced: Option<Step>,
-    open: Option<OpenCycle>,
-    /// Logged before the cycle or pause that it explains.
-    trigger: Option<Cause>,
+    announces: bool,
+    cycles: Cycles,
     in_pacing_table: bool,
 }
 
@@ -81,16 +71,25 @@ impl Shenandoah {
             None if name == b"Concurrent reset" => Role::Reset,
             None => Role::OtherPhase,
         };
+        let may_be_last = role == Role::Cleanup || name.starts_with(b"Pause Final Evac");
         let name = out.intern(name);
         abandon(self.announced.take_if(|step| step.name != name), out);
-        let step = Step { name, role, id, time: out.time, position: out.position, sizes: None };
+        let step = Step {
+            name,
+            role,
+            may_be_last,
+            id,
+            time: out.time,
+            position: out.position,
+            sizes: None,
+        };
         abandon(self.step.replace(step), out);
     }
 
     pub(super) fn announce(&mut self, facts: &mut Facts, out: &mut Writer<'_>) {
         if let Some(step) = self.step.take() {
             abandon(self.announced.replace(step), out);
-            facts.detailed = true;
+            (self.announces, facts.detailed) = (true, true);
         }
     }
 
@@ -107,10 +106,11 @@ impl Shenandoah {
     ) {
         let Some(step) = self.step.take() else { return };
         facts.suggest(Family::Shenandoah);
+        let begins_part = !out.run.info.started && !facts.saw(Signal::Concurrent);
         let extent = match self.announced.take() {
             Some(announced) => Extent::starting_at(announced.time, duration),
-            // The line that announced it lies before the start of the file.
-            None if facts.detailed && !facts.saw(Signal::Pauses) && !out.run.info.started => {
+            // The line that announced it is lost, or lies before the start of the file.
+            None if self.announces || facts.detailed && begins_part => {
                 Extent::ending_at(step.time, duration)
             }
             None => Extent::starting_at(step.time, duration),
@@ -118,12 +118,12 @@ impl Shenandoah {
         let (cycle, cause) = match step.role {
             Role::Uncommit => (None, None),
             Role::Pause(PauseKind::Full | PauseKind::Degenerated) => {
-                self.close(Outcome::Aborted, collections, out);
-                (Some(collections.number(step.id)), self.trigger.take())
+                self.cycles.close(Outcome::Aborted, collections, out);
+                (Some(collections.number(step.id)), self.cycles.trigger.take())
             }
             _ => {
                 facts.see(Signal::Concurrent);
-                let cycle = self.add_to_cycle(&step, extent, collections, out);
+                let cycle = self.cycles.add(&step, extent, collections, out);
                 (cycle.id, cycle.cause)
             }
         };
@@ -151,7 +151,7 @@ impl Shenandoah {
     ) -> Option<()> {
         let line = line.trim_ascii();
         if let Some(text) = line.strip_prefix(b"Trigger: ") {
-            self.trigger = Some(cause::shenandoah_trigger(text, out));
+            self.cycles.trigger = Some(cause::shenandoah_trigger(text, out));
         } else if line.starts_with(b"Cancelling ") && contains(line, b"Upgrade To Full GC") {
             out.incident(IncidentKind::UpgradeToFull, None);
         } else if line == b"Allocation pacing accrued:" {
@@ -165,7 +165,7 @@ impl Shenandoah {
 
     pub(super) fn finish(&mut self, collections: &mut Collections, out: &mut Writer<'_>) {
         abandon(self.announced.take().or(self.step.take()), out);
-        self.close(Outcome::Unfinished, collections, out);
+        self.cycles.close(Outcome::Unfinished, collections, out);
     }
 
     fn pacing_row(&mut self, mut row: Cursor<'_>, out: &mut Writer<'_>) -> Option<()> {
@@ -182,71 +182,6 @@ impl Shenandoah {
             )));
         }
         Some(())
-    }
-
-    fn add_to_cycle(
-        &mut self,
-        step: &Step,
-        extent: Extent,
-        collections: &mut Collections,
-        out: &mut Writer<'_>,
-    ) -> Cycle {
-        let marks = step.role == Role::Pause(PauseKind::InitialMark);
-        let is_over = |open: &OpenCycle| step.role == Role::Reset || marks && open.marking_began;
-        if self.open.as_ref().is_some_and(is_over) {
-            self.close(Outcome::Unfinished, collections, out);
-        }
-        let open = self.open.get_or_insert_with(|| {
-            let (id, label) = (collections.number(step.id), out.intern(b"Concurrent Cycle"));
-            let mut cycle = Cycle::new(Some(id), Scope::Whole, label, step.position);
-            (cycle.concurrent, cycle.start, cycle.cause) =
-                (true, extent.start, self.trigger.take());
-            OpenCycle { cycle, marking_began: false, may_be_done: false, heap: None }
-        });
-        open.add(step, extent);
-        open.cycle
-    }
-
-    /// Ends the open cycle, with `if_not_done` as its outcome unless it ran to its end.
-    fn close(&mut self, if_not_done: Outcome, collections: &mut Collections, out: &mut Writer<'_>) {
-        let Some(OpenCycle { mut cycle, may_be_done, heap, .. }) = self.open.take() else { return };
-        cycle.outcome = if may_be_done { Outcome::Completed } else { if_not_done };
-        out.push(Record::Cycle(cycle));
-        let allocation = &mut collections.heap.allocation;
-        if let Some(mut sample) = heap {
-            sample.follows_old_collection = may_be_done;
-            out.push(Record::Heap(sample, &[]));
-            let HeapSample { start, end, before, after, .. } = sample;
-            let losses = out.run.damage_seen;
-            allocation.measure(
-                Reading { start, end, before, after, allocated_during: None, losses },
-                out,
-            );
-        }
-        if !may_be_done {
-            allocation.interrupt();
-        }
-    }
-}
-
-impl OpenCycle {
-    fn add(&mut self, step: &Step, extent: Extent) {
-        self.cycle.end = extent.end();
-        self.marking_began |= step.role != Role::Reset;
-        match step.role {
-            Role::Cleanup => self.may_be_done = true,
-            Role::Evacuation | Role::Pause(_) => self.may_be_done = false,
-            _ => {}
-        }
-        let Some(sizes) = step.sizes else { return };
-        let sample = self.heap.get_or_insert_with(|| {
-            let mut sample = HeapSample::new(sizes.before, sizes.after, step.position);
-            (sample.start, sample.cycle) = (extent.start, self.cycle.id);
-            sample
-        });
-        (sample.end, sample.after, sample.position) = (extent.end(), sizes.after, step.position);
-        sample.peak = sample.peak.max(sizes.before).max(sizes.after);
-        sample.committed = sizes.capacity.and_then(NonZeroU64::new);
     }
 }
 
