@@ -340,7 +340,7 @@ fn a_lost_line_never_passes_a_steps_duration_off_as_a_pause() {
 }
 
 #[test]
-fn parts_of_a_rotation_are_one_run_unless_one_is_missing() {
+fn parts_of_a_rotation_are_one_run_unless_their_notices_disagree() {
     let [first, last] =
         ["0", "1.current"].map(|part| format!("legacy/jdk8-serial-rotated.log.{part}"));
     let text = [sample_text(&first), sample_text(&last)];
@@ -351,6 +351,8 @@ fn parts_of_a_rotation_are_one_run_unless_one_is_missing() {
     let much_later = text[1].replacen("2026-", "2027-", 1);
     assert_eq!(decode(text.concat()).len(), 1);
     assert_eq!(decode([text[0].as_str(), &much_later].concat()).len(), 2);
+    // A JVM that restarts writes over the first part, and leaves the later ones of the JVM before.
+    assert_eq!(decode([HEADER, &young_at("0.010"), &text[1]].concat()).len(), 2);
 }
 
 #[test]

@@ -123,9 +123,12 @@ impl LegacyReader {
         match line {
             HeaderLine::Saved(time) => self.saved_at = time,
             HeaderLine::Created(time) => {
-                // The parts in between are missing, and with them an unknown number of pauses.
-                let apart = self.saved_at.take().zip(time).map(|(saved, created)| created - saved);
-                if apart.is_some_and(|apart| apart > LONGEST_ROTATION) {
+                // Otherwise parts are missing in between, or this one is left from another JVM.
+                let saved = self.saved_at.take();
+                let follows = |created: Nanos| {
+                    saved.is_some_and(|saved| (created - saved).abs() <= LONGEST_ROTATION)
+                };
+                if !time.is_none_or(follows) {
                     self.end_run(sink);
                 }
                 self.header = Some((Header::repeated(), position));
