@@ -7,6 +7,7 @@
 mod bracket;
 mod clock;
 mod collections;
+mod cut;
 mod draft;
 mod facts;
 mod header;
@@ -24,6 +25,7 @@ mod token;
 
 use gcscope_model::{DamageKind, Nanos, Position, SECOND, Sink};
 
+use self::cut::CutStamp;
 use self::header::{Header, HeaderLine};
 use self::jvm::{Fit, Jvm};
 use self::scan::Scanner;
@@ -56,23 +58,6 @@ fn claims(line: &[u8]) -> bool {
     begins_record && Scanner::new(line).next().is_some_and(is_own)
         || contains(line, b"secs]") && Scanner::new(line).any(is_own)
         || matches!(HeaderLine::parse(line), Some(HeaderLine::Version(_) | HeaderLine::Created(_)))
-}
-
-/// Whether a file was cut so that its first record has only the end of its stamp.
-fn begins_inside_stamp(line: &[u8]) -> bool {
-    let front = &line[..memchr::memchr(b'[', line).unwrap_or(0)];
-    let may_be_stamp = front.ends_with(b": ")
-        && front.iter().all(|byte| byte.is_ascii_digit() || b"T.,:+-# ".contains(byte));
-    let mut tokens = Scanner::new(line);
-    let Some((own, _)) = tokens.next().filter(|_| may_be_stamp) else { return false };
-    match (own.uptime, tokens.next()) {
-        (None, _) => own.date.is_none() && !front.starts_with(b"#"),
-        // A generation is stamped at once, so it shows a leading digit that the pause has lost.
-        (Some(uptime), Some((inner, Token::Generation(_)))) => {
-            own.date.is_none() && inner.uptime > Some(uptime + 9 * SECOND)
-        }
-        _ => false,
-    }
 }
 
 #[derive(Debug, Default)]
@@ -156,8 +141,13 @@ impl LineReader for LegacyReader {
     fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> bool {
         let mut is_own = false;
         let mut ends_in_stamp = false;
-        let cut = self.current.is_none() && begins_inside_stamp(line.text);
-        for (stamp, token) in Scanner::new(line.text).skip(cut.into()) {
+        let mut cut = self.current.is_none().then(|| CutStamp::at_start_of(line.text)).flatten();
+        for (mut stamp, token) in Scanner::new(line.text) {
+            match cut.take() {
+                Some(CutStamp::Lost) => continue,
+                Some(CutStamp::Restored(uptime)) => stamp.uptime = Some(uptime),
+                None => {}
+            }
             if token.begins_record() {
                 self.place(&stamp, &token, line.position, sink);
             }
