@@ -10,7 +10,12 @@ use crate::support::{
 };
 
 /// One sample of each text format.
-const TEXTS: [&str; 1] = ["unified/jdk11-g1-churn-mmu.log"];
+const TEXTS: [&str; 4] = [
+    "legacy/jdk8-cms-evac-tenuring-stopped.log",
+    "unified/jdk11-g1-churn-mmu.log",
+    "openj9/gencon.xml",
+    "mmtk/v030-genimmix.log",
+];
 const STAMP: &str = "2026-12-25T12:00:00.123456789Z";
 
 fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {

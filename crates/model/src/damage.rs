@@ -9,7 +9,7 @@ named_enum! {
         SkippedGcIds = "skipped-gc-ids",
         /// Messages that the runtime says it dropped.
         DroppedMessages = "dropped-messages",
-        /// Events that a tracer says it dropped.
+        /// Events that a tracer says it dropped, or that gaps in their numbering show.
         LostEvents = "lost-events",
         /// Bytes of events that a recorder says it dropped.
         LostBytes = "lost-bytes",

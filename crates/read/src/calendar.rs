@@ -1,9 +1,12 @@
 //! ISO 8601 timestamps as runtimes write them.
 
-use gcscope_model::{Anchor, MAX_TIME, Nanos, SECOND};
+use gcscope_model::{Anchor, MAX_TIME, MILLISECOND, Nanos, Record, SECOND};
 use jiff::civil::DateTime;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
+
+use crate::cursor::Cursor;
+use crate::run::Writer;
 
 /// A calendar time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +35,25 @@ impl WallTime {
     }
 }
 
+/// The calendar may drift this far from the last anchor before another is set.
+pub(crate) const DRIFT: Nanos = 20 * MILLISECOND;
+
+/// Replaces `anchor`, and pushes the new one, unless it already puts `time` at `wall`.
+pub(crate) fn keep_anchored(
+    anchor: &mut Option<Anchor>,
+    time: Nanos,
+    wall: WallTime,
+    out: &mut Writer<'_>,
+) {
+    let holds = |anchor: Anchor| {
+        anchor.utc_offset == wall.utc_offset
+            && anchor.unix_at(time).abs_diff(wall.unix) <= DRIFT as u64
+    };
+    if !anchor.is_some_and(holds) {
+        out.push(Record::Anchor(*anchor.insert(wall.anchor(time))));
+    }
+}
+
 /// Parses a stream of timestamps, going to the calendar only when the minute or zone changes.
 #[derive(Debug, Default)]
 pub(crate) struct Calendar {
@@ -46,7 +68,7 @@ const MINUTE_LENGTH: usize = 17;
 impl Calendar {
     pub(crate) fn parse(&mut self, text: &[u8]) -> Option<WallTime> {
         let (minute_text, rest) = text.split_first_chunk()?;
-        let mut zone = crate::cursor::Cursor(rest);
+        let mut zone = Cursor(rest);
         let seconds = zone.decimal(SECOND)?;
         if seconds >= 60 * SECOND {
             return WallTime::parse(text);

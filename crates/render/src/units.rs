@@ -155,8 +155,17 @@ pub(crate) fn between(trace: &Trace, start: Nanos, end: Nanos) -> String {
     }
 }
 
-/// `gc.log:12` for a line, `app.jfr@4096` for a byte. The heading gives the directory.
+/// `line 12` in a run that has one file, which the heading names; otherwise as [`file_position`].
 pub(crate) fn position(trace: &Trace, position: Position) -> String {
+    match position.place() {
+        _ if trace.sources.len() > 1 => file_position(trace, position),
+        Place::Line(line) => format!("line {line}"),
+        Place::Byte(offset) => format!("byte {offset}"),
+    }
+}
+
+/// `gc.log:12` for a line, `app.jfr@4096` for a byte. The heading gives the directory.
+pub(crate) fn file_position(trace: &Trace, position: Position) -> String {
     let file_name = |source| trace.text(source).rsplit(['/', '\\']).next().unwrap_or_default();
     let own = position.source();
     let ambiguous =

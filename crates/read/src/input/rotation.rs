@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gcscope_model::{Collector, MILLISECOND, Nanos, Pause, SECOND, Trace};
+use gcscope_model::{Clock, Collector, MILLISECOND, Nanos, Pause, SECOND, Trace};
 
 use super::Problem;
 use super::overlap::{self, Overlap};
@@ -185,14 +185,17 @@ fn may_be_same_process(last: &Trace, next: &Trace) -> bool {
         && old.clock.is_some() == new.clock.is_some()
         && agree(known(&old.collector), known(&new.collector))
         && agree(old.pid, new.pid)
-        && agree(old.heap_max, new.heap_max)
+        // JDK 8 states the size before rounding it in the first part, and after in the others.
+        && old.heap_max.zip(new.heap_max).is_none_or(|(old, new)| old.abs_diff(new) <= old / 16)
         && start_difference(last, next).is_none_or(|difference| difference <= DRIFT)
 }
 
 /// How far two files disagree on the date at which their clock read zero.
 fn start_difference(last: &Trace, next: &Trace) -> Option<Nanos> {
     let (old, new) = (last.anchors.last()?, next.anchors.first()?);
-    Some(old.unix_at(0).saturating_sub(new.unix_at(0)).saturating_abs())
+    // A wall clock has no zero of its own; its anchors differ only by steps that were made up for.
+    (last.info.clock != Some(Clock::Wall))
+        .then(|| old.unix_at(0).saturating_sub(new.unix_at(0)).saturating_abs())
 }
 
 /// A span reaches back to the start of its first pause, which may lie in the file before.

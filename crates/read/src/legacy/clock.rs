@@ -1,13 +1,10 @@
 //! Turns stamps into times on one run's clock.
 
-use gcscope_model::{Anchor, Clock, Interval, MAX_TIME, MILLISECOND, Nanos, Record};
+use gcscope_model::{Anchor, Clock, Interval, MAX_TIME, Nanos};
 
 use super::stamp::Stamp;
-use crate::calendar::{Calendar, WallTime};
+use crate::calendar::{Calendar, DRIFT, WallTime, keep_anchored};
 use crate::run::Writer;
-
-/// The calendar may drift this far from the last anchor before another is set.
-const DRIFT: Nanos = 20 * MILLISECOND;
 
 #[derive(Debug, Default)]
 pub(super) struct RunClock {
@@ -50,7 +47,7 @@ impl RunClock {
         }
         let own = self.read(stamp);
         if let Some((time, wall)) = own.zip(wall).filter(|_| !stamp.doubled) {
-            self.check_anchor(time, wall, out);
+            keep_anchored(&mut self.anchor, time, wall, out);
         }
         let by_date = self.anchor.zip(wall).map(|(anchor, wall)| anchor.time_at(wall.unix));
         out.time = own
@@ -74,17 +71,6 @@ impl RunClock {
         let started = self.wall(stamp).zip(stamp.uptime).map(|(wall, uptime)| wall.unix - uptime);
         let latest = self.anchor.zip(self.latest).map(|(anchor, latest)| anchor.unix_at(latest));
         started.zip(latest).is_some_and(|(started, latest)| started + DRIFT >= latest)
-    }
-
-    fn check_anchor(&mut self, time: Nanos, wall: WallTime, out: &mut Writer<'_>) {
-        let holds = |anchor: Anchor| {
-            anchor.utc_offset == wall.utc_offset
-                && anchor.unix_at(time).abs_diff(wall.unix) <= DRIFT as u64
-        };
-        if !self.anchor.is_some_and(holds) {
-            self.anchor = Some(wall.anchor(time));
-            out.push(Record::Anchor(wall.anchor(time)));
-        }
     }
 
     fn wall(&mut self, stamp: &Stamp<'_>) -> Option<WallTime> {

@@ -1,15 +1,13 @@
 //! Turns decorators into times on one clock that never runs far backwards.
 
-use gcscope_model::{Anchor, Clock, MAX_TIME, MILLISECOND, Nanos, Record, SECOND};
+use gcscope_model::{Anchor, Clock, MAX_TIME, Nanos, SECOND};
 
 use super::decorators::Entry;
-use crate::calendar::{Calendar, WallTime};
+use crate::calendar::{Calendar, WallTime, keep_anchored};
 use crate::run::Writer;
 
 /// Threads take their timestamps before they queue to write, so lines are a little out of order.
 pub(super) const DISORDER: Nanos = SECOND;
-/// The calendar may drift this far from the last anchor before another is set.
-const DRIFT: Nanos = 20 * MILLISECOND;
 
 /// The clock of one run.
 #[derive(Debug, Default)]
@@ -68,7 +66,9 @@ impl RunClock {
         self.latest = self.latest.max(Some(time));
         if time >= self.next_anchor_check {
             self.next_anchor_check = time + SECOND;
-            self.check_anchor(time, entry, out);
+            if let Some(wall) = self.wall(entry) {
+                keep_anchored(&mut self.anchor, time, wall, out);
+            }
         }
     }
 
@@ -76,18 +76,6 @@ impl RunClock {
     pub(super) fn step(&mut self, step: Nanos) {
         self.skew = self.skew.saturating_add(step);
         self.next_anchor_check = 0;
-    }
-
-    fn check_anchor(&mut self, time: Nanos, entry: &Entry<'_>, out: &mut Writer<'_>) {
-        let Some(wall) = self.wall(entry) else { return };
-        let holds = |anchor: Anchor| {
-            anchor.utc_offset == wall.utc_offset
-                && anchor.unix_at(time).abs_diff(wall.unix) <= DRIFT as u64
-        };
-        if !self.anchor.is_some_and(holds) {
-            self.anchor = Some(wall.anchor(time));
-            out.push(Record::Anchor(wall.anchor(time)));
-        }
     }
 
     fn wall(&mut self, entry: &Entry<'_>) -> Option<WallTime> {

@@ -130,8 +130,11 @@ fn merge(mut first: Value, second: Value) -> Value {
 
 /// Each group as the fields that `key` gives it, with its count, total and maximum.
 fn groups<Key: Copy>(groups: &[Group<Key>], key: impl Fn(Key) -> Value) -> Value {
-    let figures = |group: &Group<Key>| json!({"count": group.count, "total_ms": ms(group.total), "max_ms": ms(group.max)});
-    groups.iter().map(|group| merge(key(group.key), figures(group))).collect()
+    groups.iter().map(|group| merge(key(group.key), totals(group))).collect()
+}
+
+fn totals<Key>(group: &Group<Key>) -> Value {
+    json!({"count": group.count, "total_ms": ms(group.total), "max_ms": ms(group.max)})
 }
 
 fn percentiles(percentiles: Option<Percentiles>) -> Value {

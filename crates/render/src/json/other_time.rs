@@ -6,7 +6,7 @@ use gcscope_analyze::{
 use gcscope_model::Trace;
 use serde_json::{Value, json};
 
-use super::{cause, groups, merge, ms, percentiles, position, text};
+use super::{cause, groups, merge, ms, percentiles, position, text, totals};
 
 pub(super) fn concurrent(
     trace: &Trace,
@@ -74,6 +74,8 @@ pub(super) fn work(trace: &Trace, work: &Work) -> Value {
         "packets": work.packets,
         "workers": work.workers,
         "collections": work.cycles,
+        "collections_without_packets": work.cycles_without_packets,
+        "request_to_pause": work.pause_delays.as_ref().map(totals),
         "total_ms": ms(work.total),
         "by_type": groups(&work.by_type, |name| json!({"type": trace.text(name)})),
     })

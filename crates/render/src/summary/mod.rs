@@ -34,6 +34,7 @@ fn page(report: &Report<'_>, number: &str) -> Page {
         pauses::longest(report),
         pauses::causes(report),
         pauses::phases(report),
+        pauses::cpu(report),
         utilization::mmu(report),
         utilization::goal(report),
         heap::heap(report),
@@ -120,5 +121,5 @@ fn clauses<const N: usize>(clauses: [Option<String>; N]) -> String {
 
 /// A machine-readable name, such as `final-mark`, as words.
 fn words(name: &str) -> String {
-    name.replace('-', " ")
+    name.replace("-gc-", " GC ").replace('-', " ")
 }

@@ -54,7 +54,7 @@ pub(super) fn longest(report: &Report<'_>) -> Option<Section> {
         Block::Line(format!(
             "{}{start}: {label}{cause}, {}",
             duration(pause.extent.duration),
-            units::position(trace, pause.position)
+            units::file_position(trace, pause.position)
         ))
     };
     Section::new("Longest", any_pauses(report)?.longest.iter().take(3).map(line))
@@ -85,14 +85,14 @@ pub(super) fn phases(report: &Report<'_>) -> Option<Section> {
             None => format!("{kind} outside logged phases {}", share(group.total, pauses)),
         }
     };
-    let phases = Block::Line(list(pauses.by_phase.as_ref()?.iter().map(describe), 4));
-    let cpu = pauses.cpu.map(|cpu| {
-        Block::Line(format!(
-            "CPU in pauses: user {}, system {}, in {} real",
-            duration(cpu.user),
-            duration(cpu.system),
-            duration(cpu.real)
-        ))
-    });
-    Section::new("Phases", std::iter::once(phases).chain(cpu))
+    Section::new("Phases", [Block::Line(list(pauses.by_phase.as_ref()?.iter().map(describe), 4))])
+}
+
+pub(super) fn cpu(report: &Report<'_>) -> Option<Section> {
+    let cpu = any_pauses(report)?.cpu?;
+    let [user, system, real] = [cpu.user, cpu.system, cpu.real].map(duration);
+    Section::new(
+        "CPU",
+        [Block::Line(format!("in pauses: user {user}, system {system}, real {real}"))],
+    )
 }
