@@ -65,6 +65,7 @@ mod tests {
     fn bounds_take_every_form_that_reports_print() {
         assert_eq!(bound("1.250s"), Ok(Bound::Elapsed(1250 * MILLISECOND)));
         assert_eq!(bound("+1.250s"), bound("1.25"));
+        assert_eq!(bound("25h30m00.000s"), bound("1d1h30m"));
         assert_eq!(bound("1d1h30m"), Ok(Bound::Elapsed(91_800 * SECOND)));
         assert_eq!(bound("1970-01-01T05:31:00.000+0530"), Ok(Bound::Instant(60 * SECOND)));
         assert_eq!(bound("1970-01-01 00:02"), Ok(Bound::Local(120 * SECOND)));

@@ -211,3 +211,125 @@ fn jvms_that_share_a_file_are_told_apart_by_pid() {
     assert_eq!(pause_counts(&runs), [3, 2]);
     assert!(runs.iter().all(|run| run["damage"] == json!([])));
 }
+
+#[test]
+fn collections_lost_straight_after_the_header_leave_a_gap() {
+    assert_eq!(
+        run_of(&format!("{HEADER}{}", pauses([(50, 28), (51, 29)])))["unobserved_ms"],
+        49_990.0
+    );
+}
+
+#[test]
+fn a_pause_whose_end_was_lost_is_not_taken_for_mutator_time() {
+    let start = |stamp, id| {
+        format!("[{stamp}][info][gc,start] GC({id}) Pause Young (Allocation Failure)\n")
+    };
+    let run = run_of(&format!(
+        "{HEADER}{}{}{}",
+        start("1.000s", 0),
+        start("4.990s", 1),
+        pauses([(5, 1)])
+    ));
+    assert_eq!(run["unobserved_ms"], 3990.0);
+}
+
+#[test]
+fn time_before_pauses_were_logged_is_not_taken_for_mutator_time() {
+    let safepoint = |second| {
+        format!(
+            "[{second}.000s][info][safepoint] Safepoint \"G1CollectForAllocation\", Total: 9000000 ns\n"
+        )
+    };
+    let cycle = |id| {
+        format!("[{}.000s][info][gc] GC({id}) Garbage Collection (Timer) 8M(9%)->2M(3%)\n", id + 1)
+    };
+    let zgc_pause = "[4.000s][info][gc,phases] GC(3) Pause Mark Start 10.000ms\n".to_owned();
+    for (early, late) in
+        [([1, 2, 3].map(safepoint), pauses([(4, 3)])), ([0, 1, 2].map(cycle), zgc_pause)]
+    {
+        let run = run_of(&(early.concat() + &late));
+        assert_eq!(
+            (counts(&run["damage"]), first_line(&run)),
+            (vec![("unlogged-pauses", 3)], &json!(1))
+        );
+        assert_eq!(run["unobserved_ms"], 2990.0);
+    }
+    let safepoints_alone = run_of(&[1, 2, 3].map(safepoint).concat());
+    assert_eq!(
+        json!([
+            safepoints_alone["pauses"],
+            safepoints_alone["safepoints"]["gc_total_ms"],
+            safepoints_alone["damage"]
+        ]),
+        json!([null, 27.0, []])
+    );
+}
+
+#[test]
+fn a_stream_resumed_from_further_back_counts_each_pause_once() {
+    for repeated in [2, 3, 9] {
+        let ids = (0..10).chain(10 - repeated..20);
+        let run = run_of(&pauses(ids.map(|id| (10 * id + 10, id))));
+        assert_eq!(json!([run["pauses"]["count"], run["span_ms"]]), json!([20, 190_010.0]));
+        assert_eq!(counts(&run["damage"]), [("duplicate-pause", u64::from(repeated))]);
+    }
+}
+
+#[test]
+fn a_child_jvm_does_not_take_over_its_parents_run() {
+    let log = format!("{HEADER}{}{HEADER}{}", pauses((1..9).zip(0..)), pauses((9..12).zip(8..)));
+    let runs = runs_of(log, &[]);
+    assert_eq!(pause_counts(&runs), [11, 0]);
+    assert_eq!(counts(&runs[0]["damage"]), [("interleaved-processes", 1)]);
+}
+
+#[test]
+fn jvms_with_no_header_are_told_apart_by_pid_or_else_by_their_numbering() {
+    let (first, second) = ((500..510).zip(70..), (20..30).zip(5..));
+    let lines = |tag: fn(&str, String) -> String| -> String {
+        first
+            .clone()
+            .zip(second.clone())
+            .map(|(a, b)| tag("7", pauses([a])) + &tag("8", pauses([b])))
+            .collect()
+    };
+    let with_pids =
+        runs_of(lines(|pid, line| line.replace("][info]", &format!("][{pid}][info]"))), &[]);
+    assert_eq!((pause_counts(&with_pids), &with_pids[1]["damage"]), (vec![10, 10], &json!([])));
+    assert_eq!(pause_counts(&runs_of(lines(|_, line| line), &[])), [10, 10]);
+}
+
+#[test]
+fn a_jvm_that_started_on_another_day_is_another_run() {
+    let log = pause("2026-03-01T10:00:00.000+0000][100.000s", 5)
+        + &pause("2026-03-04T10:00:00.000+0000][500.000s", 45);
+    assert_eq!(pause_counts(&runs_of(log, &[])), [1, 1]);
+}
+
+#[test]
+fn a_change_to_an_unrelated_clock_begins_a_run() {
+    let log = pauses([(1, 0), (2, 1)]) + &pause("2026-03-01T10:00:00.000+0000", 2);
+    assert_eq!(pause_counts(&runs_of(log, &[])), [2, 1]);
+}
+
+#[test]
+fn a_restart_is_found_on_the_line_that_a_crash_cut() {
+    let log = format!(
+        "{HEADER}{}[2.000s][info][gc] GC(1) Pause You{HEADER}{}",
+        pauses([(1, 0)]),
+        pauses([(3, 0)])
+    );
+    let runs = runs_of(log, &[]);
+    assert_eq!(pause_counts(&runs), [1, 1]);
+    assert_eq!(
+        (counts(&runs[0]["damage"]), &runs[1]["damage"]),
+        (vec![("cut-record", 1)], &json!([]))
+    );
+}
+
+#[test]
+fn a_first_line_that_lost_its_timestamp_does_not_cost_the_run_its_clock() {
+    let run = run_of(&pauses([(1, 0), (2, 1), (3, 2)])[3..]);
+    assert_eq!(json!([run["pauses"]["count"], run["span_ms"]]), json!([2, 1010.0]));
+}

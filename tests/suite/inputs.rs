@@ -93,6 +93,7 @@ fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
                 .join("\n")
             }),
         ),
+        ("a shipper that drops line endings", each_line(text, |line| docker(line, "stdout"))),
         ("CRI", prefixed(&format!("{STAMP} stdout F "))),
         (
             "CRI in pieces",

@@ -130,3 +130,39 @@ fn unrelated_files_stay_separate_runs() {
     let [_, _, end] = cut_evenly(&sample_text("g1.log"));
     assert_eq!(runs_in([("host1.log", start), ("host2.log", end)]).len(), 2);
 }
+
+/// Young pauses of `millis` each, one a second, with `ids`.
+fn pauses(ids: std::ops::Range<u32>, offset_millis: u32, millis: u32) -> String {
+    let line = |id| {
+        format!(
+            "[{id}.{offset_millis:03}s][info][gc] GC({id}) Pause Young (Allocation Failure) 8M->2M(64M) {millis}.000ms\n"
+        )
+    };
+    ids.map(line).collect()
+}
+
+#[test]
+fn replicas_that_rotate_at_the_same_collection_keep_their_own_parts() {
+    let (a, b) = (
+        (pauses(1..10, 100, 5), pauses(10..20, 900, 5)),
+        (pauses(1..10, 800, 50), pauses(10..20, 200, 50)),
+    );
+    let found = runs_in([("a.log.0", a.0), ("a.log", a.1), ("b.log.0", b.0), ("b.log", b.1)]);
+    assert_eq!(
+        found.iter().map(|run| &run["pauses"]["total_ms"]).collect::<Vec<_>>(),
+        [95.0, 950.0]
+    );
+}
+
+#[test]
+fn parts_left_by_an_earlier_jvm_do_not_follow_the_live_file() {
+    let restarted = format!("[0.004s][info][gc] Using Serial\n{}", pauses(0..5, 500, 5));
+    assert_eq!(runs_in([("gc.log", restarted), ("gc.log.0", pauses(30..40, 0, 5))]).len(), 2);
+}
+
+#[test]
+fn parts_with_different_pids_are_not_joined() {
+    let part = |ids, pid: &str| pauses(ids, 0, 5).replace("][info]", &format!("][{pid}][info]"));
+    assert_eq!(runs_in([("gc.log.0", part(1..10, "7")), ("gc.log.1", part(10..20, "7"))]).len(), 1);
+    assert_eq!(runs_in([("gc.log.0", part(1..10, "7")), ("gc.log.1", part(10..20, "8"))]).len(), 2);
+}

@@ -315,3 +315,16 @@ fn what_the_log_cannot_answer_is_null_and_names_the_flag() {
         json!([0, null, null])
     );
 }
+
+#[test]
+fn generational_zgcs_live_set_includes_what_was_just_promoted() {
+    let run = run_of(
+        "[1.000s][info][gc] GC(4) Major Collection (Warmup)\n\
+         [1.100s][info][gc,heap] GC(4) Y: Young Generation Statistics:\n\
+         [1.100s][info][gc,heap] GC(4) Y:      Live:   -   67M (13%)   67M (13%)    6M (1%)\n\
+         [1.200s][info][gc,heap] GC(4) O: Old Generation Statistics:\n\
+         [1.200s][info][gc,heap] GC(4) O:      Live:   -   70M (14%)   70M (14%)   70M (14%)\n\
+         [1.200s][info][gc] GC(4) Major Collection (Warmup) 300M(59%)->200M(39%) 0.200s\n",
+    );
+    assert_eq!(run["heap"]["live_set"]["last_bytes"], 137 << 20);
+}

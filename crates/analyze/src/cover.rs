@@ -47,6 +47,12 @@ impl Cover {
         self.lengths[count]
     }
 
+    /// Whether `time` is covered, or is the end of an interval.
+    pub(crate) fn holds(&self, time: Nanos) -> bool {
+        let first = self.intervals.partition_point(|interval| interval.end < time);
+        self.intervals.get(first).is_some_and(|interval| interval.start <= time)
+    }
+
     /// Finds how much is covered before each of a series of instants.
     pub(crate) fn scan(&self) -> Scan<'_> {
         Scan { cover: self, next: 0 }

@@ -7,11 +7,13 @@ use crate::durations::{self, Group, Percentiles};
 use crate::range::View;
 use crate::timeline::Timeline;
 
-/// The safepoints that begin within the bounds. No time here is also counted as a pause.
+/// The safepoints that begin within the bounds. Only `gc_total` holds time that is also a pause.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Safepoints {
     pub gc_count: u64,
+    /// All the time at the collector's safepoints, with their pauses.
+    pub gc_total: Nanos,
     /// Time at the collector's safepoints beyond their pauses; `None` if pauses are unknown.
     pub gc_overhead: Option<Nanos>,
     pub other_count: u64,
@@ -29,15 +31,20 @@ pub(crate) fn safepoints(view: &View<'_>) -> Option<Safepoints> {
     let outside_pauses =
         |safepoint: &Safepoint| safepoint.extent.duration.saturating_sub(safepoint.paused).max(0);
     let of_gc = all.clone().filter(|safepoint| safepoint.for_gc);
+    let gaps: Cover = view.trace.gaps.iter().copied().collect();
+    let has_its_pauses = |safepoint: &&Safepoint| {
+        safepoint.paused > 0 || !safepoint.extent.end().is_some_and(|end| gaps.holds(end))
+    };
     let others = all.clone().filter(|safepoint| !safepoint.for_gc);
     let mut waits: Vec<Nanos> =
         all.clone().filter_map(|safepoint| safepoint.time_to_safepoint).collect();
     waits.sort_unstable();
     Some(Safepoints {
         gc_count: of_gc.clone().count() as u64,
+        gc_total: durations::total(of_gc.clone().map(|safepoint| safepoint.extent.duration)),
         gc_overhead: view
             .require(Signal::Pauses)
-            .map(|()| durations::total(of_gc.map(outside_pauses))),
+            .map(|()| durations::total(of_gc.filter(has_its_pauses).map(outside_pauses))),
         other_count: others.clone().count() as u64,
         other_total: durations::total(others.clone().map(outside_pauses)),
         other_by_operation: durations::group(

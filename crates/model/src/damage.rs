@@ -28,6 +28,10 @@ named_enum! {
         /// A pause written twice, which is counted once.
         DuplicatePause = "duplicate-pause",
         TimeBackwards = "time-backwards",
+        /// Collections that ran while pauses were not being logged.
+        UnloggedPauses = "unlogged-pauses",
+        /// Lines of several processes with nothing to name each, told apart by their GC ids alone.
+        InterleavedProcesses = "interleaved-processes",
         /// A name that the tracer cut short.
         CutName = "cut-name",
         /// A name that the tracer left empty or never wrote.

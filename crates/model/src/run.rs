@@ -66,6 +66,8 @@ pub struct RunInfo {
     /// The container or service that a shared log names before each of this run's lines.
     pub label: Option<String>,
     pub pid: Option<u64>,
+    /// A number that stays the same all through a process: its pid, or the id of one of its threads.
+    pub process_tag: Option<u64>,
     pub clock: Option<Clock>,
     /// From the earliest timestamp, or the first pause's start, to the latest timestamp.
     pub span: Option<Interval>,
@@ -96,6 +98,7 @@ impl RunInfo {
             flags: Vec::new(),
             label: None,
             pid: None,
+            process_tag: None,
             clock: None,
             span: None,
             started: false,

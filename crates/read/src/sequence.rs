@@ -1,5 +1,6 @@
 //! Finds the collections that a runtime numbered and the input does not hold.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use gcscope_model::{Damage, DamageKind, GcId, Interval, Nanos, Position, Record};
@@ -8,6 +9,7 @@ use crate::run::Writer;
 
 /// An id may first appear after this many later ones, as when one pause encloses another.
 const PATIENCE: u64 = 16;
+const MOST_RECENT: usize = 1 << 14;
 
 #[derive(Debug)]
 struct Hole {
@@ -24,14 +26,18 @@ pub(crate) struct IdSequence {
     next: Option<u64>,
     /// When the newest id first appeared.
     newest_at: Option<Nanos>,
+    /// Each of the last ids, with when it first appeared.
+    recent: VecDeque<(u64, Nanos)>,
     holes: Vec<Hole>,
     missing: u64,
 }
 
 impl IdSequence {
-    /// Expects `first` next, unless the numbering is already known.
-    pub(crate) fn begin_at(&mut self, first: GcId) {
-        self.next.get_or_insert(u64::from(first.0));
+    /// Expects `first` next, from `time` on, unless the numbering is already known.
+    pub(crate) fn begin_at(&mut self, first: GcId, time: Option<Nanos>) {
+        if self.next.is_none() {
+            (self.next, self.newest_at) = (Some(u64::from(first.0)), time);
+        }
     }
 
     pub(crate) fn has_begun(&self) -> bool {
@@ -42,6 +48,23 @@ impl IdSequence {
     #[inline]
     pub(crate) fn is_long_past(&self, id: GcId) -> bool {
         self.next.is_some_and(|next| u64::from(id.0) + 3 < next)
+    }
+
+    /// Whether `id` is too far ahead to be the next collection's.
+    #[inline]
+    pub(crate) fn is_ahead(&self, id: GcId) -> bool {
+        self.next.is_some_and(|next| u64::from(id.0) > next + 1)
+    }
+
+    /// Whether `id` is the newest, or one of the two that may come next.
+    pub(crate) fn is_current(&self, id: GcId) -> bool {
+        self.next.is_some_and(|next| u64::from(id.0).abs_diff(next) <= 1)
+    }
+
+    /// When `id` first appeared, if a later one has since and it was not long ago.
+    pub(crate) fn first_seen(&self, id: GcId) -> Option<Nanos> {
+        let index = self.recent.binary_search_by_key(&u64::from(id.0), |&(id, _)| id).ok()?;
+        (index + 1 < self.recent.len()).then(|| self.recent[index].1)
     }
 
     /// How many ids are missing so far, including those that may still turn up.
@@ -65,6 +88,10 @@ impl IdSequence {
             self.missing += id - next;
         }
         (self.next, self.newest_at) = (Some(id + 1), out.time);
+        if self.recent.len() == MOST_RECENT {
+            self.recent.pop_front();
+        }
+        self.recent.extend(out.time.map(|time| (id, time)));
         let first = out.run.info.sequence.as_ref().map_or(id, |ids| *ids.start());
         out.run.info.sequence = Some(first..=id);
         self.report_holes_before(id.saturating_sub(PATIENCE), out);

@@ -131,7 +131,19 @@ pub(crate) fn wall_time(trace: &Trace, time: Nanos) -> Option<String> {
 
 /// An instant in a form that `--from` takes back.
 pub(crate) fn instant(trace: &Trace, time: Nanos) -> String {
-    let seconds = |nanos: Nanos| format!("{:.3}s", nanos as f64 / SECOND as f64);
+    let seconds = |nanos: Nanos| {
+        let millis = nanos.saturating_add(MILLISECOND / 2) / MILLISECOND;
+        match millis / 1000 {
+            ..3600 => format!("{:.3}s", nanos as f64 / SECOND as f64),
+            whole => format!(
+                "{}h{:02}m{:02}.{:03}s",
+                whole / 3600,
+                whole / 60 % 60,
+                whole % 60,
+                millis % 1000
+            ),
+        }
+    };
     let since_first = || {
         format!("+{}", seconds(time.saturating_sub(trace.info.span.map_or(0, |span| span.start))))
     };

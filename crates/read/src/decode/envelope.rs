@@ -130,13 +130,15 @@ fn iso_timestamp(text: &[u8]) -> Option<(&[u8], &[u8])> {
     (stamp.len() <= 35 && matches!(stamp.last(), Some(b'Z' | b'0'..=b'9'))).then_some((stamp, rest))
 }
 
-/// `web-1  | ` from Docker Compose.
+/// `web-1  | ` from Docker Compose, `web.1.id@node  | ` from Swarm, or the Java Service Wrapper's
+/// `jvm 1    | `.
 fn compose(text: &[u8]) -> Option<Labelled<'_>> {
-    let length =
-        text.iter().position(|byte| !(byte.is_ascii_alphanumeric() || b"_.-".contains(byte)))?;
-    let (name, rest) = text.split_at(length);
+    let skipped = if text.starts_with(b"jvm ") { 4 } else { 0 };
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-@".contains(byte);
+    let (name, rest) =
+        text.split_at(skipped + text[skipped..].iter().position(|byte| !is_in_name(byte))?);
     let rest = rest.strip_prefix(b" ")?.trim_ascii_start().strip_prefix(b"|")?;
-    (length > 0).then(|| (name, rest.strip_prefix(b" ").unwrap_or(rest)))
+    (!name.is_empty()).then(|| (name, rest.strip_prefix(b" ").unwrap_or(rest)))
 }
 
 /// `INFO   | jvm 1    | 2026/12/25 12:00:00 | ` from the Java Service Wrapper.
@@ -183,11 +185,36 @@ fn syslog(text: &[u8]) -> Option<Labelled<'_>> {
             b':',
             rest @ ..,
         ] => (word(rest).1, false),
+        // `Fri 2026-12-25 12:00:00 UTC `
+        [
+            b'A'..=b'Z',
+            _,
+            _,
+            b' ',
+            b'0'..=b'9',
+            _,
+            _,
+            _,
+            b'-',
+            _,
+            _,
+            b'-',
+            _,
+            _,
+            b' ',
+            rest @ ..,
+        ] => (word(word(rest).1).1, false),
         // After a container runtime's stamp, two words and a colon are the program's own.
         dated => iso_timestamp(dated)
             .map(|(stamp, rest)| (rest, stamp.ends_with(b"Z") || stamp.len() > 32))?,
     };
     let (host, rest) = word(sender);
+    if let Some(program) = host
+        .strip_suffix(b":")
+        .filter(|name| name.ends_with(b"]") && name[0].is_ascii_alphanumeric())
+    {
+        return Some((program, rest));
+    }
     let (program, rest) = word(rest);
     let program = program.strip_suffix(b":")?;
     let is_host = host.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(byte));
@@ -224,6 +251,10 @@ mod tests {
             ("<30>Dec 25 12:00:00.123456 db1 java: ", "db1 java"),
             ("2026-12-25T12:00:00+0100 db1 java[12]: ", "db1 java[12]"),
             ("<30>1 2026-12-25T12:00:00Z db1 java 12 - - ", "db1 java 12"),
+            ("jvm 2    | ", "jvm 2"),
+            ("web.1.x7@node    | ", "web.1.x7@node"),
+            ("Dec 25 12:00:00 java[12]: ", "java[12]"),
+            ("Fri 2026-12-25 12:00:00 UTC db1 java[12]: ", "db1 java[12]"),
             ("INFO   | jvm 2    | 2026/12/25 12:00:00 | ", "jvm 2"),
             ("\x1b[36mweb-1  | \x1b[0m", "web-1"),
         ] {

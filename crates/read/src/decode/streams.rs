@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use gcscope_model::{DamageKind, Position, Sink};
 
 use super::envelope::{self, Unwrapped};
-use super::lines::LONGEST_LINE;
+
 use crate::formats::LINE_FORMATS;
 use crate::reader::{KeptLine, Line, LineReader};
 
@@ -13,6 +13,8 @@ use crate::reader::{KeptLine, Line, LineReader};
 const MOST_STREAMS: usize = 1024;
 /// How many lines before the first that shows a format are given to its reader too.
 const LEAD_IN: usize = 64;
+/// Container runtimes cut at 16 KiB, so this many pieces make the longest line.
+const MOST_PIECES: usize = 64;
 
 /// The lines behind one label.
 #[derive(Default)]
@@ -22,7 +24,9 @@ struct Stream {
     reader: Option<(usize, Box<dyn LineReader>)>,
     lead_in: VecDeque<KeptLine>,
     /// Unfinished lines from standard output and standard error.
-    partial: [Option<(Vec<u8>, Position)>; 2],
+    partial: [Vec<KeptLine>; 2],
+    /// A line has been seen to end. Some shippers drop the ending that says so from every line.
+    ends_lines: bool,
 }
 
 #[derive(Default)]
@@ -90,16 +94,26 @@ impl Streams {
 impl Stream {
     /// Reads the line that `piece` is, or completes.
     fn join(&mut self, piece: &Unwrapped<'_>, wrapped: Line<'_>, sink: &mut dyn Sink) {
-        let pending = &mut self.partial[usize::from(piece.from_stderr)];
-        if pending.is_none() && !piece.partial {
-            return self.line(Line { text: &piece.text, ..wrapped }, sink);
+        let line = Line { text: &piece.text, ..wrapped };
+        let pieces = &mut self.partial[usize::from(piece.from_stderr)];
+        self.ends_lines |= !piece.partial && piece.text.len() < wrapped.text.len();
+        if pieces.is_empty() && !piece.partial {
+            return self.line(line, sink);
         }
-        let (text, _) = pending.get_or_insert_with(|| (Vec::new(), wrapped.position));
-        text.extend_from_slice(&piece.text);
-        if let Some((text, position)) =
-            pending.take_if(|(text, _)| !piece.partial || text.len() > LONGEST_LINE)
-        {
-            self.line(Line { text: &text, position, ..wrapped }, sink);
+        pieces.push(KeptLine::new(line));
+        if !piece.partial || pieces.len() == MOST_PIECES {
+            let pieces = std::mem::take(pieces);
+            self.read_pieces(&pieces, wrapped.terminated, sink);
+        }
+    }
+
+    fn read_pieces(&mut self, pieces: &[KeptLine], terminated: bool, sink: &mut dyn Sink) {
+        let lines = pieces.iter().map(KeptLine::line);
+        if !self.ends_lines {
+            lines.for_each(|line| self.line(line, sink));
+        } else if let Some(first) = pieces.first() {
+            let text = lines.map(|line| line.text).collect::<Vec<_>>().concat();
+            self.line(Line { text: &text, position: first.line().position, terminated }, sink);
         }
     }
 
@@ -137,8 +151,8 @@ impl Stream {
     }
 
     fn finish(&mut self, sink: &mut dyn Sink) {
-        for (text, position) in std::mem::take(&mut self.partial).into_iter().flatten() {
-            self.line(Line { text: &text, position, terminated: false }, sink);
+        for pieces in std::mem::take(&mut self.partial) {
+            self.read_pieces(&pieces, false, sink);
         }
         if let Some((_, mut reader)) = self.reader.take() {
             reader.finish(sink);

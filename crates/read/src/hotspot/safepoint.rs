@@ -79,13 +79,14 @@ impl SafepointLog {
         self.pauses_since_last.push_back(pause);
     }
 
-    /// Records a safepoint that ends at the writer's time.
+    /// Records a safepoint that ends at the writer's time. Returns whether it is the collector's
+    /// and yet held no pause.
     pub(crate) fn record(
         &mut self,
         stopped: Stopped,
         operation: Option<&[u8]>,
         out: &mut Writer<'_>,
-    ) {
+    ) -> bool {
         let mut safepoint =
             Safepoint::new(Extent::ending_at(out.time, stopped.total), out.position);
         let mut held_pause = false;
@@ -105,5 +106,6 @@ impl SafepointLog {
         safepoint.for_gc = operation.and_then(is_for_gc).unwrap_or(held_pause);
         safepoint.operation = operation.map(|name| out.intern(name));
         out.push(Record::Safepoint(safepoint));
+        safepoint.for_gc && !held_pause
     }
 }

@@ -36,10 +36,12 @@ pub(super) struct Link {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Overlapping(std::cmp::Reverse<u64>),
-    /// With the time between them and the step in their numbering.
+    /// Parts of one rotation by their names, with the time between them and the step in numbering.
     Consecutive(Nanos, u64),
-    /// Parts are missing in between, which the reader will report.
+    /// Likewise, but parts are missing in between, which the reader will report.
     Later(Nanos, u64),
+    /// Consecutive, under names that do not say so. Replicas can rotate at the same GC id by chance.
+    Renamed(Nanos, u64),
 }
 
 /// Sorts files into chains that are each read as one. A file that only repeats another is left out.
@@ -154,15 +156,17 @@ fn fit(
                 gap.zip(last.info.span)
                     .is_some_and(|(gap, span)| gap <= span.length().max(60 * SECOND))
             };
-            // Numbering that runs straight on outweighs a clock that was set back.
-            if step <= ID_SLACK
-                && (in_order && (siblings || same_start || soon())
-                    || siblings && after.start() > before.end())
-            {
-                Some(Fit::Consecutive(distance, step))
+            let goes_on = after.start() > before.end();
+            if step > ID_SLACK {
+                // What follows the live file in a rotation was left by an earlier process.
+                let related = siblings && !last_name.is_live() || same_start;
+                (in_order && goes_on && related).then_some(Fit::Later(distance, step))
+            } else if siblings || same_start {
+                // Numbering that runs straight on outweighs a clock that was set back.
+                (in_order || goes_on).then_some(Fit::Consecutive(distance, step))
             } else {
-                (in_order && after.start() > before.end() && (siblings || same_start))
-                    .then_some(Fit::Later(distance, step))
+                (in_order && soon() && last_name.shares_directory_with(next_name))
+                    .then_some(Fit::Renamed(distance, step))
             }
         }
         Some(_) => None,
@@ -184,7 +188,7 @@ fn may_be_same_process(last: &Trace, next: &Trace) -> bool {
         && (!old.exited || new.sequence.is_none() && next.pauses.rows().is_empty())
         && old.clock.is_some() == new.clock.is_some()
         && agree(known(&old.collector), known(&new.collector))
-        && agree(old.pid, new.pid)
+        && agree(old.pid, new.pid) && agree(old.process_tag, new.process_tag)
         // JDK 8 states the size before rounding it in the first part, and after in the others.
         && old.heap_max.zip(new.heap_max).is_none_or(|(old, new)| old.abs_diff(new) <= old / 16)
         && start_difference(last, next).is_none_or(|difference| difference <= DRIFT)

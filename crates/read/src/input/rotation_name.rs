@@ -11,37 +11,50 @@ pub(super) struct RotationName {
     stem: String,
     /// `None` for the file being written, and for one named by date.
     number: Option<u32>,
+    /// It has no rotation suffix.
+    live: bool,
 }
 
 impl RotationName {
     pub(super) fn of(name: &str) -> Self {
-        let name = [".gz", ".zst", ".current"]
+        let uncompressed = [".gz", ".zst"]
             .iter()
             .fold(name, |name, suffix| name.strip_suffix(suffix).unwrap_or(name));
+        let name = uncompressed.strip_suffix(".current").unwrap_or(uncompressed);
+        let (stem, number) = Self::split(name);
+        Self { live: stem == name, stem, number }
+    }
+
+    fn split(name: &str) -> (String, Option<u32>) {
         let is_stamp = |text: &str| {
             text.starts_with(|c: char| c.is_ascii_digit())
                 && text.chars().all(|c| c.is_ascii_digit() || "-_T".contains(c))
         };
         let (front, last) = name.rsplit_once('.').unwrap_or((name, ""));
         if is_stamp(last) {
-            return Self {
-                stem: front.to_owned(),
-                number: last.parse().ok().filter(|_| last.len() < 8),
-            };
+            return (front.to_owned(), last.parse().ok().filter(|_| last.len() < 8));
         }
         // logrotate's `gc.log-20261225`
         if let Some((extension, _)) =
             last.split_once('-').filter(|(_, date)| date.len() >= 8 && is_stamp(date))
         {
-            return Self { stem: format!("{front}.{extension}"), number: None };
+            return (format!("{front}.{extension}"), None);
         }
         // OpenJ9's `verbosegc.001.log`
         match front.rsplit_once('.') {
             Some((base, number)) if number.len() == 3 && is_stamp(number) => {
-                Self { stem: format!("{base}.{last}"), number: number.parse().ok() }
+                (format!("{base}.{last}"), number.parse().ok())
             }
-            _ => Self { stem: name.to_owned(), number: None },
+            _ => (name.to_owned(), None),
         }
+    }
+
+    pub(super) fn is_live(&self) -> bool {
+        self.live
+    }
+
+    pub(super) fn shares_directory_with(&self, other: &Self) -> bool {
+        Path::new(&self.stem).parent() == Path::new(&other.stem).parent()
     }
 
     pub(super) fn is_sibling_of(&self, other: &Self) -> bool {

@@ -8,6 +8,8 @@ use crate::run::Writer;
 
 /// Threads take their timestamps before they queue to write, so lines are a little out of order.
 pub(super) const DISORDER: Nanos = SECOND;
+/// More than clocks are ever corrected by in the ordinary way.
+const ANOTHER_START: Nanos = 60 * SECOND;
 
 /// The clock of one run.
 #[derive(Debug, Default)]
@@ -26,18 +28,6 @@ pub(super) struct RunClock {
 impl RunClock {
     pub(super) fn kind(&self) -> Option<Clock> {
         self.kind
-    }
-
-    /// The steadiest clock on `entry`.
-    #[inline]
-    pub(super) fn best_on(entry: &Entry<'_>) -> Option<Clock> {
-        if entry.uptime.is_some() {
-            Some(Clock::Uptime)
-        } else if entry.nanos.is_some() {
-            Some(Clock::Monotonic)
-        } else {
-            (entry.date.is_some() || entry.since_epoch.is_some()).then_some(Clock::Wall)
-        }
     }
 
     pub(super) fn new(kind: Option<Clock>) -> Self {
@@ -70,6 +60,17 @@ impl RunClock {
                 keep_anchored(&mut self.anchor, time, wall, out);
             }
         }
+    }
+
+    /// Whether `entry`, at `time`, is from a JVM that started at another date.
+    pub(super) fn started_elsewhen(&mut self, entry: &Entry<'_>, time: Nanos) -> bool {
+        let expected = self
+            .anchor
+            .filter(|_| self.kind != Some(Clock::Wall))
+            .map(|anchor| anchor.unix_at(time));
+        expected
+            .zip(self.wall(entry))
+            .is_some_and(|(expected, wall)| expected.abs_diff(wall.unix) > ANOTHER_START as u64)
     }
 
     /// Makes up for the clock having been set back by `step`.

@@ -1,6 +1,6 @@
 //! The bracketed fields before each message. Any subset occurs, always in HotSpot's one order.
 
-use gcscope_model::{GcId, MILLISECOND, Nanos, SECOND};
+use gcscope_model::{Clock, GcId, MILLISECOND, Nanos, SECOND};
 use memchr::memchr_iter;
 
 use crate::cursor::{Cursor, after, find_near};
@@ -119,9 +119,30 @@ impl<'a> Entry<'a> {
 
     /// Finds a decorated entry after other text, as when the program printed half a line.
     pub(super) fn embedded_in(line: &'a [u8]) -> Option<Self> {
-        let mut entries =
-            memchr_iter(b'[', line).take(MOST_TRIES).filter_map(|at| Self::parse(&line[at..]));
-        entries.find(|entry| entry.id.is_some() || entry.has_gc_tags())
+        let mut entries = memchr_iter(b'[', line)
+            .take(MOST_TRIES)
+            .filter_map(|at| Some((at, Self::parse(&line[at..])?)));
+        let (at, entry) = entries.find(|(_, entry)| entry.id.is_some() || entry.has_gc_tags())?;
+        // Straight after another bracket, it is the rest of a line whose timestamp was cut off.
+        (entry.clock().is_some() || !line[..at].ends_with(b"]")).then_some(entry)
+    }
+
+    /// The entry that `line` is or, if that could be a program's, one embedded in it.
+    pub(super) fn anywhere_in(line: &'a [u8]) -> Option<Self> {
+        let whole = Self::parse(line);
+        whole.filter(Self::is_unmistakable).or_else(|| Self::embedded_in(line)).or(whole)
+    }
+
+    /// The steadiest clock among the decorators.
+    #[inline]
+    pub(super) fn clock(&self) -> Option<Clock> {
+        if self.uptime.is_some() {
+            Some(Clock::Uptime)
+        } else if self.nanos.is_some() {
+            Some(Clock::Monotonic)
+        } else {
+            (self.date.is_some() || self.since_epoch.is_some()).then_some(Clock::Wall)
+        }
     }
 
     #[inline]

@@ -9,6 +9,8 @@ use super::decorators::{Entry, Layout};
 use super::header;
 use super::messages::{Fate, Messages};
 use super::pause_name::has_fresh_id;
+use super::zgc::strip_generation;
+use crate::cursor::contains;
 use crate::reader::Line;
 use crate::run::{Run, Writer};
 
@@ -23,8 +25,10 @@ pub(super) enum Fit {
     Behind(Nanos),
     /// A JVM starts here.
     Starts,
-    /// It numbers a collection anew, so it comes from another run or an earlier part of this one.
-    Renumbers,
+    /// Its GC id, date or clock shows that it is from another run, or an earlier part of this one.
+    Foreign,
+    /// It has been read before, as when a stream is resumed from a little way back.
+    Repeats,
 }
 
 #[derive(Debug)]
@@ -33,7 +37,9 @@ pub(super) struct Jvm {
     clock: RunClock,
     messages: Messages,
     /// The pid, or the id of the main thread, on the start-up lines.
-    pub(super) number: Option<u64>,
+    number: Option<u64>,
+    repeating: bool,
+    interleaved: bool,
     pub(super) layout: Layout,
     /// The last time on a line that cannot be the first of the next JVM.
     surely_own: Option<Nanos>,
@@ -52,6 +58,8 @@ impl Jvm {
         run.info.pid = entry.number.filter(|_| entry.number_is_pid);
         Self {
             number: run.info.pid,
+            repeating: false,
+            interleaved: false,
             run,
             clock: RunClock::default(),
             messages: Messages::default(),
@@ -65,7 +73,7 @@ impl Jvm {
     pub(super) fn time_of(&mut self, entry: &Entry<'_>) -> Option<Nanos> {
         // Warnings about the options come before the options that set the decorators take effect.
         if self.surely_own.is_none() && !self.messages.facts.collected {
-            let best = RunClock::best_on(entry);
+            let best = entry.clock();
             if best.is_some() && best != self.clock.kind() {
                 self.clock = RunClock::new(best);
                 (self.run.info.clock, self.run.info.span) = (best, None);
@@ -76,12 +84,24 @@ impl Jvm {
     }
 
     #[inline]
-    pub(super) fn fit(&self, entry: &Entry<'_>, time: Option<Nanos>) -> Fit {
-        let facts = &self.messages.facts;
+    pub(super) fn fit(&mut self, entry: &Entry<'_>, time: Option<Nanos>) -> Fit {
+        let (facts, ids) = (&self.messages.facts, &self.messages.ids);
+        let lag = self.lag(time);
+        self.repeating = lag > 0
+            && (self.repeating
+                || entry
+                    .id
+                    .is_some_and(|id| ids.first_seen(id) == time && has_fresh_id(entry.text)));
         match entry.id {
-            Some(id) if self.messages.ids.is_long_past(id) && has_fresh_id(entry.text) => {
-                return Fit::Renumbers;
+            Some(_) if self.repeating => return Fit::Repeats,
+            Some(id) if ids.is_long_past(id) && has_fresh_id(entry.text) => return Fit::Foreign,
+            Some(id)
+                if ids.is_ahead(id)
+                    && time.is_some_and(|time| self.clock.started_elsewhen(entry, time)) =>
+            {
+                return Fit::Foreign;
             }
+            Some(_) if time.is_none() && entry.clock() != self.clock.kind() => return Fit::Foreign,
             None if header::marks_start(entry.text) => {
                 let named_again = facts.named && header::collector_named(entry.text).is_some();
                 if named_again
@@ -94,9 +114,66 @@ impl Jvm {
             }
             _ => {}
         }
-        match self.lag(time) {
-            lag if lag > DISORDER => Fit::Behind(lag),
-            _ => Fit::Follows,
+        match lag {
+            _ if self.repeating => Fit::Repeats,
+            ..=DISORDER => Fit::Follows,
+            _ => Fit::Behind(lag),
+        }
+    }
+
+    pub(super) fn skip_repeated(
+        &mut self,
+        entry: &Entry<'_>,
+        position: Position,
+        sink: &mut dyn Sink,
+    ) {
+        if entry.id.is_some() && contains(entry.text, b"Pause ") && entry.text.ends_with(b"ms") {
+            self.damage(DamageKind::DuplicatePause, position, sink);
+        }
+    }
+
+    /// Whether the pid or thread id on `entry` is known to be this JVM's.
+    #[inline]
+    pub(super) fn has_number(&self, entry: &Entry<'_>) -> bool {
+        entry.number.is_some()
+            && (entry.number == self.number || entry.number == self.run.info.process_tag)
+    }
+
+    /// Whether a number that is not known to be this JVM's cannot be. A lone one may be a thread's,
+    /// and so tells only on lines that always come from the same thread.
+    pub(super) fn disowns_number(&self, entry: &Entry<'_>) -> bool {
+        self.number.is_some() && (entry.number_is_pid || header::marks_start(entry.text))
+            || self.run.info.process_tag.is_some() && is_from_vm_thread(entry)
+    }
+
+    /// Whether the GC id or the clock of `entry` is not what this JVM would write next.
+    #[inline]
+    pub(super) fn is_puzzled_by(&self, entry: &Entry<'_>) -> bool {
+        let ids = &self.messages.ids;
+        entry.id.is_some_and(|id| {
+            ids.is_ahead(id)
+                || ids.is_long_past(id) && has_fresh_id(entry.text)
+                || entry.clock() != self.clock.kind() && self.messages.facts.collected
+        })
+    }
+
+    /// Whether `entry` fits this JVM, given that it does not fit `other`.
+    pub(super) fn is_carried_on_by(&mut self, entry: &Entry<'_>, other: &Self) -> bool {
+        let Some(id) =
+            entry.id.filter(|_| !self.run.info.exited && entry.clock() == self.clock.kind())
+        else {
+            return false;
+        };
+        let time = self.clock.read(entry);
+        let of_old_cycle = self.messages.ids.is_long_past(id)
+            && other.messages.ids.is_ahead(id)
+            && !has_fresh_id(entry.text);
+        (self.messages.ids.is_current(id) || of_old_cycle) && self.lag(time) <= DISORDER
+    }
+
+    pub(super) fn note_interleaving(&mut self, position: Position, sink: &mut dyn Sink) {
+        if !std::mem::replace(&mut self.interleaved, true) {
+            self.damage(DamageKind::InterleavedProcesses, position, sink);
         }
     }
 
@@ -120,6 +197,10 @@ impl Jvm {
         self.clock.advance(entry, out);
         if let Some(time) = time {
             out.run.info.observe(Interval::new(time, time));
+        }
+        if entry.number.is_some() && out.run.info.process_tag.is_none() && is_from_vm_thread(entry)
+        {
+            out.run.info.process_tag = entry.number;
         }
         let fate = self.messages.read(entry, out);
         if !line.terminated && (entry.count > 0 || entry.id.is_some()) {
@@ -214,4 +295,10 @@ impl Jvm {
     fn end_span_at(&mut self, end: Nanos) {
         self.run.info.span = self.run.info.span.map(|span| Interval::new(span.start, end));
     }
+}
+
+/// One thread logs all the pauses that begin a collection.
+fn is_from_vm_thread(entry: &Entry<'_>) -> bool {
+    let text = strip_generation(entry.text).unwrap_or(entry.text);
+    entry.id.is_some() && text.starts_with(b"Pause ") && has_fresh_id(text)
 }

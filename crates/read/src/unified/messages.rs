@@ -47,7 +47,7 @@ impl Messages {
     pub(super) fn read(&mut self, entry: &Entry<'_>, out: &mut Writer<'_>) -> Fate {
         let Some(id) = entry.id else { return self.without_id(entry, out) };
         if !self.ids.has_begun() && has_fresh_id(entry.text) {
-            self.ids.begin_at(id);
+            self.ids.begin_at(id, out.time);
         }
         self.ids.see(id, out);
         self.facts.collected = true;
@@ -156,7 +156,7 @@ impl Messages {
             (self.facts.family, self.facts.named, self.facts.summaries) =
                 (Some(family), true, true);
             info.started = true;
-            self.ids.begin_at(GcId(0));
+            self.ids.begin_at(GcId(0), out.time);
         } else if entry.may_be(Tags::Exit) && (entry.text == b"Heap" || info.exited) {
             info.exited = true;
             info.heap_max = info.heap_max.or_else(|| header::heap_max_at_exit(entry.text));
@@ -186,11 +186,11 @@ impl Messages {
         let Some(duration) = line.duration.filter(|_| !line.name.contains(&b'[')) else {
             let zgc = name.family == Some(Family::Zgc);
             if !(line.is_bare && entry.may_be(Tags::Start)) {
-                self.pauses.forget_start(id, out);
+                self.pauses.lose(id, &self.facts, out);
                 return Fate::Unreadable(DamageKind::UnreadablePause);
             } else if !zgc {
                 self.facts.detailed = true;
-                self.pauses.start(id, name.kind, out);
+                self.pauses.start(id, name.kind, &self.facts, out);
             }
             return Fate::Read;
         };
@@ -384,7 +384,9 @@ impl Messages {
             heap: &mut self.pauses.heap,
             facts: &mut self.facts,
         };
-        self.zgc.cycle_line(id, scope, text, context, out);
+        if self.zgc.cycle_line(id, scope, text, context, out) == Some(false) {
+            self.pauses.unlogged.sign(true, out);
+        }
         Some(())
     }
 

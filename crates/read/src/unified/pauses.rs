@@ -1,8 +1,8 @@
 //! Assembles each pause from its start, detail, summary and CPU lines.
 
 use gcscope_model::{
-    CpuTime, Cycle, Damage, DamageKind, GcId, MILLISECOND, Nanos, Pause, PauseKind, Record, SECOND,
-    Scope, Signal,
+    CpuTime, Cycle, Damage, DamageKind, GcId, Interval, MILLISECOND, Nanos, Pause, PauseKind,
+    Record, SECOND, Scope, Signal,
 };
 
 use super::facts::Facts;
@@ -10,6 +10,7 @@ use super::heap::{HeapTracker, PauseHeap};
 use super::phases::PhaseList;
 use super::spaces::SpaceList;
 use super::timed::Transition;
+use super::unlogged::UnloggedPauses;
 use crate::cursor::after;
 use crate::hotspot::safepoint::SafepointLog;
 use crate::run::Writer;
@@ -80,6 +81,7 @@ pub(super) struct PauseTracker {
     pub(super) last: Option<Pause>,
     pub(super) heap: HeapTracker,
     pub(super) safepoints: SafepointLog,
+    pub(super) unlogged: UnloggedPauses,
 }
 
 impl PauseTracker {
@@ -97,14 +99,14 @@ impl PauseTracker {
         self.started.last().is_none_or(|started| started.id == id)
     }
 
-    pub(super) fn start(&mut self, id: GcId, kind: PauseKind, out: &mut Writer<'_>) {
+    pub(super) fn start(&mut self, id: GcId, kind: PauseKind, facts: &Facts, out: &mut Writer<'_>) {
         let nests = |outer: &Started| match (outer.kind, kind) {
             (PauseKind::Young, PauseKind::Full) => id.0.checked_sub(outer.id.0) == Some(1),
             (PauseKind::FinalMark, PauseKind::Young) => true,
             _ => false,
         };
         if !matches!(self.started.as_slice(), [outer] if nests(outer)) {
-            self.abandon_started(0, out);
+            self.abandon_started(0, facts, out);
         }
         let if_unfinished = Damage::new(DamageKind::UnfinishedPause, 1, out.time, out.position);
         self.started.push(Started { id, kind, if_unfinished });
@@ -118,10 +120,12 @@ impl PauseTracker {
         facts: &mut Facts,
         out: &mut Writer<'_>,
     ) -> bool {
-        let announced = summary.pause.cycle.is_some_and(|id| self.forget_start(id, out));
+        let announced =
+            summary.pause.cycle.is_some_and(|id| self.close_start(id, facts, out).is_some());
         if !self.check_order(&summary.pause, out) {
             return false;
         }
+        self.unlogged.pause(out);
         if self.details.id != summary.pause.cycle {
             self.details.reset(None);
         }
@@ -200,25 +204,28 @@ impl PauseTracker {
 
     pub(super) fn finish(&mut self, facts: &mut Facts, out: &mut Writer<'_>) {
         self.release(facts, out);
+        self.abandon_started(0, facts, out);
+        self.unlogged.finish(out);
+    }
+
+    /// Takes a summary line that cannot be read. When its pause ran is not known either.
+    pub(super) fn lose(&mut self, id: GcId, facts: &Facts, out: &mut Writer<'_>) {
+        let started =
+            self.close_start(id, facts, out).and_then(|started| started.if_unfinished.time);
+        push_gap(started.or_else(|| self.last?.extent.end()), out);
+    }
+
+    fn close_start(&mut self, id: GcId, facts: &Facts, out: &mut Writer<'_>) -> Option<Started> {
+        let index = self.started.iter().position(|started| started.id == id)?;
+        self.abandon_started(index + 1, facts, out);
+        self.started.pop()
+    }
+
+    fn abandon_started(&mut self, from: usize, facts: &Facts, out: &mut Writer<'_>) {
         // Start lines alone are a choice of tags, not a loss.
-        if facts.summaries {
-            self.abandon_started(0, out);
-        }
-    }
-
-    /// Closes the start line of `id`, if there was one.
-    pub(super) fn forget_start(&mut self, id: GcId, out: &mut Writer<'_>) -> bool {
-        let Some(index) = self.started.iter().position(|started| started.id == id) else {
-            return false;
-        };
-        self.abandon_started(index + 1, out);
-        self.started.pop();
-        true
-    }
-
-    fn abandon_started(&mut self, from: usize, out: &mut Writer<'_>) {
-        for started in self.started.drain(from..) {
+        for started in self.started.drain(from..).filter(|_| facts.summaries) {
             out.earlier_damage(started.if_unfinished);
+            push_gap(started.if_unfinished.time, out);
         }
     }
 
@@ -242,5 +249,12 @@ impl PauseTracker {
             out.damage(DamageKind::TimeBackwards, 1);
         }
         true
+    }
+}
+
+/// Marks the time from `since` until now as holding a pause of unknown length.
+fn push_gap(since: Option<Nanos>, out: &mut Writer<'_>) {
+    if let Some((since, now)) = since.zip(out.time) {
+        out.push(Record::Gap(Interval::new(since, now)));
     }
 }

@@ -36,7 +36,10 @@ impl Stops {
         };
         if let Some((stopped, operation)) = parsed {
             pauses.release(facts, out);
-            pauses.safepoints.record(stopped, Some(operation).filter(|name| !name.is_empty()), out);
+            let operation = Some(operation).filter(|name| !name.is_empty());
+            if pauses.safepoints.record(stopped, operation, out) {
+                pauses.unlogged.sign(false, out);
+            }
             facts.see(Signal::Safepoints);
         }
         let whole = parsed.is_some();

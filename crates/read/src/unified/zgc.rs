@@ -25,6 +25,7 @@ struct OpenCycle {
     start: Option<Nanos>,
     /// It began while another was freeing memory.
     overlapped: bool,
+    paused: bool,
     tables: Tables,
 }
 
@@ -60,7 +61,8 @@ pub(super) fn cycle_scope(text: &[u8]) -> Option<Scope> {
 }
 
 impl ZgcCycles {
-    /// Takes the first or last line of a cycle.
+    /// Takes the first or last line of a cycle. For one that ran whole within the log, returns
+    /// whether its pauses were logged.
     pub(super) fn cycle_line(
         &mut self,
         id: GcId,
@@ -68,12 +70,12 @@ impl ZgcCycles {
         text: &[u8],
         context: Context<'_>,
         out: &mut Writer<'_>,
-    ) {
+    ) -> Option<bool> {
         context.facts.suggest(Family::Zgc);
         context.facts.generational = Some(text.starts_with(b"M"));
         context.facts.see(Signal::Concurrent);
         let line = Timed::parse(text);
-        let Some((at, reason)) = groups(line.name).next() else { return };
+        let (at, reason) = groups(line.name).next()?;
         let mut cycle =
             Cycle::new(Some(id), scope, out.intern(text[..at].trim_ascii_end()), out.position);
         (cycle.concurrent, cycle.cause) = (true, Some(cause::named(reason, out)));
@@ -89,7 +91,7 @@ impl ZgcCycles {
             let overlapped = self.open.iter().any(|open| open.id != id);
             let open = self.find_or_open(id, out);
             (open.cycle, open.start, open.overlapped) = (Some(cycle), out.time, overlapped);
-            return;
+            return None;
         }
         context.facts.summaries = true;
         let open =
@@ -99,10 +101,13 @@ impl ZgcCycles {
         cycle.end = out.time;
         cycle.outcome = if aborted { Outcome::Aborted } else { Outcome::Completed };
         out.push(Record::Cycle(cycle));
+        // Only generational mode announces its cycles at every level.
+        let seen_whole = !aborted && (open.cycle.is_some() || !text.starts_with(b"M"));
         match line.heap {
             Some(sizes) => open.record_heap(&cycle, sizes, context, out),
             None => context.heap.allocation.interrupt(),
         }
+        seen_whole.then_some(open.paused)
     }
 
     /// Notes a pause of cycle `id`, and returns the cycle's cause.
@@ -113,7 +118,7 @@ impl ZgcCycles {
         out: &mut Writer<'_>,
     ) -> Option<Cause> {
         let open = self.find_or_open(id, out);
-        open.start = open.start.or(begins_marking);
+        (open.start, open.paused) = (open.start.or(begins_marking), true);
         open.cycle?.cause
     }
 
@@ -173,7 +178,14 @@ impl ZgcCycles {
 
 impl OpenCycle {
     fn new(id: GcId) -> Self {
-        Self { id, cycle: None, start: None, overlapped: false, tables: Tables::default() }
+        Self {
+            id,
+            cycle: None,
+            start: None,
+            overlapped: false,
+            paused: false,
+            tables: Tables::default(),
+        }
     }
 
     fn give_up(self, end: Option<Nanos>, out: &mut Writer<'_>) {
@@ -198,7 +210,9 @@ impl OpenCycle {
         sample.committed = heap.committed.and_then(NonZeroU64::new);
         sample.follows_old_collection = cycle.scope == Scope::Whole;
         let both_generations = young.live.zip(old.live).map(|(young, old)| young + old);
-        sample.live = heap.live.or(both_generations).and_then(NonZeroU64::new);
+        // The tables round down to mebibytes, so 0M is less than one.
+        sample.live =
+            heap.live.or(both_generations).and_then(|live| NonZeroU64::new(live.max(1 << 20)));
 
         let rest_of_heap = young
             .before_and_after

@@ -5,6 +5,7 @@ use crate::cursor::{Cursor, after};
 /// The columns are Mark Start, Mark End, Relocate Start, Relocate End, High and Low.
 type Row = [Option<u64>; 6];
 const MARK_START: usize = 0;
+const MARK_END: usize = 1;
 const RELOCATE_END: usize = 3;
 const HIGH: usize = 4;
 
@@ -60,7 +61,8 @@ impl Tables {
                 table.before_and_after = row[MARK_START].zip(row[RELOCATE_END]);
                 table.peak = table.peak.max(row[HIGH]);
             }
-            b"Live" => table.live = row(cells)[RELOCATE_END],
+            // Later columns leave out what was promoted.
+            b"Live" => table.live = row(cells)[MARK_END],
             b"Allocated" => table.allocated = row(cells)[RELOCATE_END],
             b"Reclaimed" => table.reclaimed = row(cells)[RELOCATE_END],
             b"Promoted" => table.promoted = row(cells)[RELOCATE_END],

@@ -44,6 +44,7 @@ pub(super) fn batched_pauses(batched: &BatchedPauses) -> Value {
 pub(super) fn safepoints(trace: &Trace, safepoints: &Safepoints) -> Value {
     json!({
         "gc_count": safepoints.gc_count,
+        "gc_total_ms": ms(safepoints.gc_total),
         "gc_overhead_ms": safepoints.gc_overhead.map(ms),
         "other_count": safepoints.other_count,
         "other_total_ms": ms(safepoints.other_total),

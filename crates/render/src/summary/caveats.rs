@@ -20,6 +20,8 @@ pub(super) fn incidents(report: &Report<'_>) -> Option<Block> {
 pub(super) fn damage(report: &Report<'_>) -> Option<Block> {
     let noun = |kind| match kind {
         DamageKind::SkippedGcIds => "missing collection".to_owned(),
+        DamageKind::UnloggedPauses => "unlogged collection".to_owned(),
+        DamageKind::InterleavedProcesses => "mix-up with another process's lines".to_owned(),
         DamageKind::TimeBackwards => "backward time jump".to_owned(),
         DamageKind::UnreadableInput => "unreadable file ending".to_owned(),
         other => words(other.name().trim_end_matches('s')),

@@ -1,7 +1,7 @@
 //! The answer: what GC cost the program, and anything that should change how it is read.
 
 use gcscope_analyze::{Pauses, Report};
-use gcscope_model::{Coverage, Signal};
+use gcscope_model::{Coverage, DamageKind, Signal};
 
 use super::caveats;
 use crate::page::Block;
@@ -10,6 +10,11 @@ use crate::units::{counted, duration, percent, setting};
 pub(super) fn lead(report: &Report<'_>) -> Vec<Block> {
     let mut blocks = match &report.pauses {
         Some(pauses) => cost_of_pauses(report, pauses),
+        None if report.damage.iter().any(|damage| damage.kind == DamageKind::UnreadablePause) => {
+            vec![Block::Warning(
+                "Pauses are unknown: none of their records could be read.".to_owned(),
+            )]
+        }
         None => vec![unknown(
             "Pauses are unknown: this input does not record them.",
             report,

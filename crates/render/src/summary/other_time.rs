@@ -68,10 +68,12 @@ pub(super) fn safepoints(report: &Report<'_>) -> Option<Section> {
             duration(safepoints.other_total)
         ),
     };
-    let of_gc = safepoints
-        .gc_overhead
-        .filter(|_| safepoints.gc_count > 0)
-        .map(|overhead| format!("GC's own add {} to its pauses", duration(overhead)));
+    let of_gc = (safepoints.gc_count > 0).then(|| match safepoints.gc_overhead {
+        Some(overhead) => format!("GC's own add {} to its pauses", duration(overhead)),
+        None => {
+            format!("{} for GC took {}", count(safepoints.gc_count), duration(safepoints.gc_total))
+        }
+    });
     let waits =
         safepoints.time_to_safepoint.zip(safepoints.slowest_to_reach).map(|(waits, slowest)| {
             format!(

@@ -1,7 +1,7 @@
 //! The sections about how pauses cluster: MMU and the pause goal.
 
 use gcscope_analyze::{CollectorView, Goal, GoalUse, Report, WindowUtilization};
-use gcscope_model::PauseGoal;
+use gcscope_model::{PauseGoal, SECOND};
 
 use crate::page::Align::{Left, Right};
 use crate::page::{Block, Section, Table};
@@ -21,7 +21,11 @@ pub(super) fn mmu(report: &Report<'_>) -> Option<Section> {
         let chart = sparkline(curve.iter().flat_map(|&(_, utilization)| [Some(utilization); 2]));
         Block::Chart(
             chart,
-            format!("0 to 100%, for windows of {} to {}", setting(first.0), setting(last.0)),
+            format!(
+                "0 to 100%, for windows of {} to {}",
+                setting(first.0),
+                if last.0 < 1000 * SECOND { setting(last.0) } else { duration(last.0) }
+            ),
         )
     });
 
