@@ -1,0 +1,155 @@
+//! Turns all that was read about one JVM into a run, each kind of record in order of time.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use gcscope_model::{
+    Anchor, Attribute, Clock, Collector, Coverage, Damage, Format, Incident, IncidentKind,
+    MILLISECOND, Nanos, Packet, Record, RunInfo, Signal, Sink, Value,
+};
+
+use super::events::Events;
+use super::jvm::{Jvm, LONGEST_START_UP};
+use super::kind::Kind;
+use super::losses::{self, Stretches};
+use super::pauses::{self, Nesting};
+use super::{coverage, cycles, heap, safepoints};
+use crate::run::{Run, Writer};
+
+/// JDK 8 and 11 date their chunks to the millisecond.
+const DRIFT: Nanos = 2 * MILLISECOND;
+
+pub(super) fn write_run(mut jvm: Jvm, sink: &mut dyn Sink) {
+    let mut run = Run::begin(Format::Jfr, None, sink);
+    let (gaps, skipped) = describe(&jvm, &mut run.info);
+    let mut last_anchor = None::<Anchor>;
+    for part in jvm.parts.values() {
+        let header = &part.header;
+        let anchor = Anchor::new(header.start + jvm.shift, header.unix_start, part.utc_offset);
+        let out = &mut run.at(part.position, None, sink);
+        let holds = |last: Anchor| {
+            last.unix_at(anchor.time).abs_diff(anchor.unix) <= DRIFT.unsigned_abs()
+                && (anchor.utc_offset.is_none() || anchor.utc_offset == last.utc_offset)
+        };
+        if !last_anchor.is_some_and(holds) {
+            // The instant is known even where the zone was lost with the metadata.
+            let zone = anchor.utc_offset.or(last_anchor.and_then(|last| last.utc_offset));
+            let anchor = Anchor::new(anchor.time, anchor.unix, zone.or(Some(0)));
+            out.push(Record::Anchor(*last_anchor.insert(anchor)));
+        }
+        part.shortfall.into_iter().for_each(|damage| out.earlier_damage(damage));
+    }
+    let last_part = jvm.parts.values().next_back().map(|part| part.position);
+    if let Some(position) = last_part.or(jvm.events.damage.first().map(|damage| damage.position)) {
+        let out = &mut run.at(position, None, sink);
+        gaps.all().iter().for_each(|&gap| out.push(Record::Gap(gap)));
+        jvm.events.damage.iter().chain(&skipped).for_each(|&damage| out.earlier_damage(damage));
+        let all_summaries = is_complete(&jvm, Kind::Collection);
+        write_collections(&mut jvm.events, all_summaries, &gaps, out);
+        write_samples(jvm.events, jvm.configuration.max_tenuring_threshold, out);
+    }
+    run.publish(sink);
+}
+
+/// Fills in `info`, and returns the time that is missing and the collections that are.
+fn describe(jvm: &Jvm, info: &mut RunInfo) -> (Stretches, Vec<Damage>) {
+    let collections = &jvm.events.collections;
+    jvm.configuration.describe(collections, info);
+    let (span, mut gaps) = losses::span_and_gaps(jvm);
+    info.span = span;
+    if let Some((first, last)) = jvm.parts.values().next().zip(jvm.parts.values().next_back()) {
+        let zero = first.header.origin() - jvm.shift;
+        let from_start = jvm.configuration.identity.is_some_and(|identity| {
+            identity.unix_start.abs_diff(zero) < LONGEST_START_UP.unsigned_abs()
+        });
+        info.clock = Some(if from_start { Clock::Uptime } else { Clock::Monotonic });
+        // Unlike GC ids, these run straight on from chunk to chunk, even one without a collection.
+        let (start, end) = (first.header.unix_start, last.header.unix_end());
+        info.sequence = Some(start.unsigned_abs()..=end.max(start).unsigned_abs());
+    }
+    let mut skipped = Vec::new();
+    let all_numbered =
+        [Kind::Collection, Kind::Heap].into_iter().any(|kind| is_complete(jvm, kind));
+    if let Some(span) = span.filter(|_| all_numbered) {
+        let has_starts = is_complete(jvm, Kind::Heap);
+        for (damage, gap) in
+            losses::skipped_ids(collections, &info.collector, span.start, has_starts)
+        {
+            skipped.push(damage);
+            gaps.extend(gap.intersection(span));
+        }
+    }
+    let gaps = Stretches::new(gaps);
+    info.coverage = coverage::signals(jvm, &info.collector, &gaps);
+    (gaps, skipped)
+}
+
+fn is_complete(jvm: &Jvm, kind: Kind) -> bool {
+    coverage::of_kind(jvm, kind, "") == Coverage::Complete
+}
+
+fn write_collections(
+    events: &mut Events,
+    all_summaries: bool,
+    gaps: &Stretches,
+    out: &mut Writer<'_>,
+) {
+    let collections = &events.collections;
+    let paused = pauses::write(collections, std::mem::take(&mut events.pause_phases), out);
+    if out.run.info.coverage.has(Signal::Safepoints) {
+        safepoints::write(events.safepoints.values(), &paused, out);
+    }
+    let phases = std::mem::take(&mut events.concurrent_phases);
+    cycles::write_phases(phases, collections, all_summaries, out);
+
+    let mut judged = cycles::judge(collections, all_summaries, out);
+    judged.sort_by_key(|found| found.cycle.end.or(found.cycle.start));
+    for found in &judged {
+        out.push(Record::Cycle(found.cycle));
+        for &(kind, stamp) in &found.events.failures {
+            // G1 says this of any marking cycle that it gives up, as for `System.gc()`.
+            if kind != IncidentKind::ConcurrentModeFailure
+                || out.run.info.collector != Collector::G1
+            {
+                let time = Some(stamp.interval.end);
+                events.incidents.push(Incident::new(kind, time, found.cycle.id, stamp.position));
+            }
+        }
+    }
+    heap::write(&judged, gaps, out);
+}
+
+/// Writes the records that each come from one event.
+fn write_samples(mut events: Events, max_threshold: Option<u8>, out: &mut Writer<'_>) {
+    events.incidents.sort_by_key(|incident| incident.time);
+    events.incidents.into_iter().for_each(|incident| out.push(Record::Incident(incident)));
+    events.stalls.sort_by_key(|stall| stall.extent.end());
+    events.stalls.into_iter().for_each(|stall| out.push(Record::Stall(stall)));
+    events.tenuring.sort_by_key(|tenuring| tenuring.time);
+    for mut tenuring in events.tenuring {
+        tenuring.max_threshold = max_threshold;
+        out.push(Record::Tenuring(tenuring));
+    }
+    events.ages.sort_by_key(|bucket| bucket.time);
+    events.ages.into_iter().for_each(|bucket| out.push(Record::AgeBucket(bucket)));
+    events.goal_reports.sort_by_key(|report| report.time);
+    for report in events.goal_reports {
+        out.run.info.pause_goal.get_or_insert(report.goal);
+        out.push(Record::GoalReport(report));
+    }
+    write_packets(events.packets, out);
+}
+
+/// G1 times some steps inside others, such as each kind of root inside `ExtRootScan`.
+fn write_packets(mut packets: Vec<Packet>, out: &mut Writer<'_>) {
+    packets.sort_unstable_by_key(|Packet { interval, worker, name, .. }| {
+        (interval.start, Reverse(interval.end), *worker, *name)
+    });
+    let key = out.intern(b"depth");
+    let mut workers = BTreeMap::<u32, Nesting>::new();
+    for packet in packets {
+        let depth = workers.entry(packet.worker).or_default().enter(packet.interval);
+        let attribute = (depth > 0).then(|| Attribute::new(key, Value::Integer(depth.into())));
+        out.push(Record::Packet(packet, attribute.as_slice()));
+    }
+}

@@ -1,0 +1,124 @@
+//! Walks one chunk, by the sizes of its events.
+
+use gcscope_model::{Damage, DamageKind, Position};
+
+use super::bytes::Bytes;
+use super::constants::Constants;
+use super::fields::Fields;
+use super::header::{self, Header};
+use super::kind::Kind;
+use super::metadata::Metadata;
+use super::split::Piece;
+
+const METADATA: i64 = 0;
+const CHECKPOINT: i64 = 1;
+
+pub(super) struct Chunk<'a> {
+    pub(super) header: Header,
+    piece: Piece<'a>,
+    /// The last description, which includes those before it.
+    metadata: Option<Bytes<'a>>,
+    checkpoints: Vec<(usize, Bytes<'a>)>,
+    /// Where the last whole event ends.
+    pub(super) readable: usize,
+}
+
+/// An event of a kind that is read.
+#[derive(Clone, Copy)]
+pub(super) struct Event<'a> {
+    pub(super) kind: Kind,
+    pub(super) fields: Fields<'a>,
+    /// Where it begins within its chunk.
+    pub(super) offset: usize,
+    pub(super) position: Position,
+}
+
+impl<'a> Chunk<'a> {
+    pub(super) fn survey(header: Header, piece: Piece<'a>) -> Self {
+        let (mut metadata, mut checkpoints) = (None, Vec::new());
+        let readable = walk(piece.bytes, |at, type_id, content| match type_id {
+            METADATA => metadata = Some(content),
+            CHECKPOINT => checkpoints.push((at, content)),
+            _ => {}
+        });
+        // The header leads to it even if the walk broke off before.
+        let metadata = metadata.or_else(|| {
+            let (type_id, content) = Bytes(piece.bytes.get(header.metadata_offset..)?).event()?;
+            (type_id == METADATA).then_some(content)
+        });
+        Self { header, piece, metadata, checkpoints, readable }
+    }
+
+    pub(super) fn position(&self) -> Position {
+        self.piece.position(0)
+    }
+
+    pub(super) fn metadata(&self) -> Option<Metadata> {
+        Metadata::parse(self.metadata?)
+    }
+
+    /// Whether every event that the header accounts for is there.
+    pub(super) fn is_whole(&self) -> bool {
+        self.readable >= self.header.size
+    }
+
+    /// Why the chunk cannot be read to its end, if it cannot.
+    pub(super) fn shortfall(&self) -> Option<Damage> {
+        let length = self.piece.bytes.len();
+        let kind = match length >= self.header.size {
+            true if self.readable == length => return None,
+            true if !self.is_whole() => DamageKind::UnreadableInput,
+            _ => DamageKind::CutRecord,
+        };
+        Some(Damage::new(kind, 1, None, self.piece.position(self.readable)))
+    }
+
+    pub(super) fn read_constants(
+        &self,
+        metadata: &Metadata,
+        constants: &mut Constants,
+        damage: &mut Vec<Damage>,
+    ) {
+        for &(at, content) in &self.checkpoints {
+            if constants.read(content, metadata).is_none() {
+                damage.push(self.unreadable(at));
+            }
+        }
+    }
+
+    /// The events that are read, in the order stored.
+    pub(super) fn events<'m>(
+        &'m self,
+        metadata: &'m Metadata,
+        constants: &'m Constants,
+    ) -> Vec<Event<'m>> {
+        let mut events = Vec::new();
+        walk(self.piece.bytes, |at, type_id, bytes| {
+            if type_id > CHECKPOINT
+                && !metadata.is_surely_unwanted(type_id)
+                && let Some(of) = metadata.get(type_id)
+                && let Some(kind) = of.kind
+            {
+                let fields = Fields { bytes, of, metadata, constants };
+                events.push(Event { kind, fields, offset: at, position: self.piece.position(at) });
+            }
+        });
+        events
+    }
+
+    pub(super) fn unreadable(&self, at: usize) -> Damage {
+        Damage::new(DamageKind::UnreadableRecord, 1, None, self.piece.position(at))
+    }
+}
+
+/// Gives `visit` the offset, type and content of each whole event, and returns where they end.
+fn walk<'a>(chunk: &'a [u8], mut visit: impl FnMut(usize, i64, Bytes<'a>)) -> usize {
+    let mut rest = Bytes(chunk.get(header::LENGTH..).unwrap_or_default());
+    loop {
+        let at = chunk.len() - rest.0.len();
+        match rest.event() {
+            Some((type_id, content)) => visit(at, type_id, content),
+            None => return at,
+        }
+    }
+}

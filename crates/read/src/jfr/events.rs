@@ -1,0 +1,226 @@
+//! Decodes the events that tell of something happening, and keeps them until their run is whole.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gcscope_model::{
+    AgeBucket, ConcurrentPhase, CpuTime, Damage, DamageKind, Extent, GcId, GoalReport, Incident,
+    IncidentKind, Interval, MILLISECOND, Nanos, Packet, PauseGoal, Phase, Scope, Sink, Stall,
+    StallKind, Tenuring,
+};
+
+use super::chunk::Event;
+use super::collection::{Collection, Collections, HeapState, PauseEvent, Stamp, Summary, Use};
+use super::configuration::millis;
+use super::fields::Fields;
+use super::header::TickRate;
+use super::kind::Kind;
+use super::safepoints::SafepointEvents;
+
+/// Processors' counters can disagree by this much, which makes a short duration negative.
+const SKEW: Nanos = MILLISECOND;
+
+/// Puts a chunk's ticks on its run's clock.
+#[derive(Clone, Copy)]
+pub(super) struct ChunkClock {
+    pub(super) rate: TickRate,
+    pub(super) shift: Nanos,
+    /// An event that lies outside this has a corrupt time.
+    pub(super) plausible: Interval,
+}
+
+impl ChunkClock {
+    fn interval_of(self, fields: &Fields<'_>) -> Option<Interval> {
+        let start = self.rate.nanos(fields.integer("startTime")?) + self.shift;
+        let has_duration = fields.of.fields.get(1).is_some_and(|field| field.name == "duration");
+        let duration = if has_duration { self.rate.nanos(fields.integer("duration")?) } else { 0 };
+        let interval = Interval::new(start, start + duration);
+        (duration >= -SKEW && self.plausible.hull(interval) == self.plausible).then_some(interval)
+    }
+}
+
+/// In the order stored, which is not that of time.
+#[derive(Debug, Default)]
+pub(super) struct Events {
+    pub(super) collections: Collections,
+    pub(super) pause_phases: Vec<Phase>,
+    pub(super) concurrent_phases: Vec<ConcurrentPhase>,
+    pub(super) packets: Vec<Packet>,
+    pub(super) safepoints: BTreeMap<i64, SafepointEvents>,
+    pub(super) stalls: Vec<Stall>,
+    pub(super) tenuring: Vec<Tenuring>,
+    pub(super) ages: Vec<AgeBucket>,
+    pub(super) goal_reports: Vec<GoalReport>,
+    pub(super) incidents: Vec<Incident>,
+    pub(super) damage: Vec<Damage>,
+    pub(super) seen: BTreeSet<Kind>,
+}
+
+impl Events {
+    /// Keeps `event`, or else notes it as damage. Returns when it ended.
+    pub(super) fn add(
+        &mut self,
+        event: &Event<'_>,
+        clock: ChunkClock,
+        sink: &mut dyn Sink,
+    ) -> Option<Nanos> {
+        let end = clock.interval_of(&event.fields).and_then(|interval| {
+            let stamp = Stamp { interval, position: event.position };
+            self.read(event, stamp, clock.rate, sink).map(|()| interval.end)
+        });
+        let lost = match event.kind {
+            _ if end.is_some() => {
+                self.seen.insert(event.kind);
+                return end;
+            }
+            Kind::Pause => DamageKind::UnreadablePause,
+            _ => DamageKind::UnreadableRecord,
+        };
+        self.damage.push(Damage::new(lost, 1, None, event.position));
+        None
+    }
+
+    fn read(
+        &mut self,
+        event: &Event<'_>,
+        stamp: Stamp,
+        rate: TickRate,
+        sink: &mut dyn Sink,
+    ) -> Option<()> {
+        let (fields, Stamp { interval, position }) = (&event.fields, stamp);
+        let time = Some(interval.end);
+        let extent = Extent::starting_at(Some(interval.start), interval.length());
+        let mut name = |field| fields.text(field).map(|name| sink.intern(name.trim().as_bytes()));
+        match event.kind {
+            Kind::PausePhase(depth) => {
+                self.pause_phases.push(Phase::new(extent, name("name")?, depth));
+            }
+            Kind::ConcurrentPhase(depth) => {
+                let mut phase = ConcurrentPhase::new(extent, name("name")?, id(fields), position);
+                phase.depth = depth;
+                self.concurrent_phases.push(phase);
+                if phase.cycle.is_some() {
+                    self.collection(fields, stamp);
+                }
+            }
+            Kind::WorkerPhase => {
+                let worker = fields.integer("gcWorkerId")? as u32;
+                self.packets.push(Packet::new(interval, worker, name("name")?, id(fields)));
+            }
+            Kind::Stall => {
+                let thread = name("eventThread");
+                self.stalls.push(Stall::new(extent, StallKind::Allocation, thread, position));
+            }
+            Kind::Operation if fields.integer("safepoint")? == 0 => {}
+            Kind::Operation | Kind::SafepointBegin | Kind::SafepointWait | Kind::SafepointEnd => {
+                let safepoint = self.safepoints.entry(fields.integer("safepointId")?);
+                safepoint.or_insert_with(|| SafepointEvents::new(stamp)).add(event, stamp);
+            }
+            Kind::Ages => {
+                let (age, bytes) = (fields.narrow("age")?, fields.size("size")?);
+                self.ages.extend((bytes > 0).then(|| AgeBucket::new(time, id(fields), age, bytes)));
+            }
+            Kind::Mmu => self.goal_reports.push(goal_report(fields, stamp)?),
+            Kind::MetaspaceExhausted => {
+                self.incidents.push(Incident::new(IncidentKind::OutOfMemory, time, None, position));
+            }
+            Kind::DataLoss => {
+                let bytes = fields.size("amount")?;
+                self.damage.push(Damage::new(DamageKind::LostBytes, bytes, time, position));
+            }
+            Kind::YoungCollection => {
+                let threshold = fields.narrow("tenuringThreshold")?;
+                self.tenuring.push(Tenuring::new(Some(interval.start), id(fields), threshold));
+                self.collection(fields, stamp)?.generation.get_or_insert(Scope::Young);
+            }
+            _ => read_into(self.collection(fields, stamp)?, event, stamp, rate)?,
+        }
+        Some(())
+    }
+
+    fn collection(&mut self, fields: &Fields<'_>, stamp: Stamp) -> Option<&mut Collection> {
+        let found = self.collections.entry(id(fields)?).or_insert_with(|| Collection::new(stamp));
+        found.seen.interval = found.seen.interval.hull(stamp.interval);
+        Some(found)
+    }
+}
+
+/// The id is all ones on a thread that works for no collection.
+fn id(fields: &Fields<'_>) -> Option<GcId> {
+    fields.narrow("gcId").filter(|&id| id != u32::MAX).map(GcId)
+}
+
+fn goal_report(fields: &Fields<'_>, stamp: Stamp) -> Option<GoalReport> {
+    let goal = PauseGoal::new(millis(fields, "pauseTarget")?, millis(fields, "timeSlice")?)?;
+    let paused = millis(fields, "gcTime")?;
+    let mut report = GoalReport::new(Some(stamp.interval.end), goal, paused, stamp.position);
+    // The figure is rounded down, so one equal to the goal was over it.
+    (report.cycle, report.violated) = (id(fields), paused >= goal.max);
+    Some(report)
+}
+
+fn read_into(
+    collection: &mut Collection,
+    Event { kind, fields, .. }: &Event<'_>,
+    stamp: Stamp,
+    rate: TickRate,
+) -> Option<()> {
+    let text = |name| fields.text(name).map(String::from);
+    let mut fail = |kind| {
+        if collection.failures.iter().all(|&(known, _)| known != kind) {
+            collection.failures.push((kind, stamp));
+        }
+    };
+    match kind {
+        Kind::EvacuationFailed => fail(IncidentKind::EvacuationFailure),
+        Kind::PromotionFailed => fail(IncidentKind::PromotionFailure),
+        Kind::ConcurrentModeFailure => fail(IncidentKind::ConcurrentModeFailure),
+        Kind::Collection => {
+            let paused = fields.integer("sumOfPauses").map(|ticks| rate.nanos(ticks));
+            collection.summary =
+                Some(Summary { stamp, name: text("name"), cause: text("cause"), paused });
+        }
+        Kind::OldCollection => collection.generation = Some(Scope::Old),
+        Kind::G1Collection => collection.g1_type = text("type"),
+        Kind::Pause => collection.pauses.push(PauseEvent { stamp, name: text("name")? }),
+        Kind::CpuTime => {
+            let nanos = |name| fields.integer(name).filter(|&nanos| nanos >= 0);
+            let cpu = CpuTime::new(nanos("userTime")?, nanos("systemTime")?, nanos("realTime")?);
+            collection.cpu_times.push((stamp.interval.end, cpu));
+        }
+        Kind::Evacuation => {
+            collection.survived = Some(fields.size("bytesCopied")? + fields.size("cSetUsedAfter")?);
+        }
+        _ => match &*fields.text("when")? {
+            "Before GC" => read_heap(&mut collection.before, *kind, fields, stamp)?,
+            "After GC" => read_heap(&mut collection.after, *kind, fields, stamp)?,
+            _ => return None,
+        },
+    }
+    Some(())
+}
+
+fn read_heap(state: &mut HeapState, kind: Kind, fields: &Fields<'_>, stamp: Stamp) -> Option<()> {
+    let read = |fields: &Fields<'_>, used, capacity| {
+        Some(Use { used: fields.size(used)?, capacity: fields.size(capacity) })
+    };
+    let space = |name| read(&fields.part(name)?, "used", "size");
+    match kind {
+        Kind::Heap => {
+            let capacity = fields.part("heapSpace").and_then(|space| space.size("committedSize"));
+            state.whole = Some((stamp, Use { used: fields.size("heapUsed")?, capacity }));
+        }
+        Kind::G1Heap => {
+            state.eden = Some(read(fields, "edenUsedSize", "edenTotalSize")?);
+            state.survivor = Some(Use { used: fields.size("survivorUsedSize")?, capacity: None });
+        }
+        Kind::ParallelHeap => {
+            let (eden, from) = (space("edenSpace")?, space("fromSpace")?);
+            let capacity = eden.capacity.zip(from.capacity).map(|(eden, from)| eden + from);
+            state.young = Some(Use { used: eden.used + from.used, capacity });
+            (state.eden, state.survivor) = (Some(eden), Some(from));
+            state.old = Some(space("oldObjectSpace")?);
+        }
+        _ => state.metaspace = Some(read(&fields.part("metaspace")?, "used", "committed")?),
+    }
+    Some(())
+}

@@ -1,0 +1,102 @@
+//! The types of event that are read. All others are skipped by their size.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    Collection,
+    YoungCollection,
+    OldCollection,
+    G1Collection,
+    Pause,
+    /// With its depth.
+    PausePhase(u8),
+    ConcurrentPhase(u8),
+    WorkerPhase,
+    CpuTime,
+    Heap,
+    G1Heap,
+    ParallelHeap,
+    Metaspace,
+    Evacuation,
+    Ages,
+    Mmu,
+    EvacuationFailed,
+    PromotionFailed,
+    ConcurrentModeFailure,
+    MetaspaceExhausted,
+    Stall,
+    SafepointBegin,
+    /// Waiting for threads to stop.
+    SafepointWait,
+    SafepointEnd,
+    Operation,
+    DataLoss,
+    Setting,
+    JvmInformation,
+    GcConfiguration,
+    HeapConfiguration,
+    SurvivorConfiguration,
+    Container,
+    Flag,
+}
+
+impl Kind {
+    pub(super) fn of(type_name: &str) -> Option<Self> {
+        Some(match type_name.strip_prefix("jdk.")? {
+            "GarbageCollection" => Self::Collection,
+            "YoungGarbageCollection" | "ZYoungGarbageCollection" => Self::YoungCollection,
+            "OldGarbageCollection" => Self::OldCollection,
+            "G1GarbageCollection" => Self::G1Collection,
+            "GCPhasePause" => Self::Pause,
+            "GCPhasePauseLevel1" => Self::PausePhase(0),
+            "GCPhasePauseLevel2" => Self::PausePhase(1),
+            "GCPhasePauseLevel3" => Self::PausePhase(2),
+            "GCPhasePauseLevel4" => Self::PausePhase(3),
+            "GCPhaseConcurrent" => Self::ConcurrentPhase(0),
+            "GCPhaseConcurrentLevel1" => Self::ConcurrentPhase(1),
+            "GCPhaseConcurrentLevel2" => Self::ConcurrentPhase(2),
+            "GCPhaseParallel" => Self::WorkerPhase,
+            "GCCPUTime" => Self::CpuTime,
+            "GCHeapSummary" => Self::Heap,
+            "G1HeapSummary" => Self::G1Heap,
+            "PSHeapSummary" => Self::ParallelHeap,
+            "MetaspaceSummary" => Self::Metaspace,
+            "EvacuationInformation" => Self::Evacuation,
+            "TenuringDistribution" => Self::Ages,
+            "G1MMU" => Self::Mmu,
+            "EvacuationFailed" => Self::EvacuationFailed,
+            "PromotionFailed" => Self::PromotionFailed,
+            "ConcurrentModeFailure" => Self::ConcurrentModeFailure,
+            "MetaspaceOOM" => Self::MetaspaceExhausted,
+            "ZAllocationStall" => Self::Stall,
+            "SafepointBegin" => Self::SafepointBegin,
+            "SafepointStateSynchronization" | "SafepointWaitBlocked" => Self::SafepointWait,
+            "SafepointEnd" => Self::SafepointEnd,
+            "ExecuteVMOperation" => Self::Operation,
+            "DataLoss" => Self::DataLoss,
+            "ActiveSetting" => Self::Setting,
+            "JVMInformation" => Self::JvmInformation,
+            "GCConfiguration" => Self::GcConfiguration,
+            "GCHeapConfiguration" => Self::HeapConfiguration,
+            "GCSurvivorConfiguration" => Self::SurvivorConfiguration,
+            "ContainerConfiguration" => Self::Container,
+            "BooleanFlag" | "StringFlag" | "LongFlag" | "UnsignedLongFlag" | "UnsignedIntFlag" => {
+                Self::Flag
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether it describes the JVM or the recording rather than something that happened.
+    pub(super) fn is_descriptive(self) -> bool {
+        matches!(
+            self,
+            Self::Setting
+                | Self::JvmInformation
+                | Self::GcConfiguration
+                | Self::HeapConfiguration
+                | Self::SurvivorConfiguration
+                | Self::Container
+                | Self::Flag
+        )
+    }
+}

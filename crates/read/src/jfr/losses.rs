@@ -1,0 +1,104 @@
+//! The time that a recording covers, and the stretches and collections missing from it.
+
+use gcscope_model::{Collector, Damage, DamageKind, Interval, Nanos, PauseKind};
+
+use super::collection::{Collection, Collections};
+use super::jvm::Jvm;
+
+/// Stretches of time, merged so that any can be looked up quickly.
+#[derive(Debug, Default)]
+pub(super) struct Stretches(Vec<Interval>);
+
+impl Stretches {
+    pub(super) fn new(mut stretches: Vec<Interval>) -> Self {
+        stretches.sort_unstable();
+        stretches.dedup_by(|next, last| {
+            let overlaps = next.start < last.end;
+            if overlaps {
+                *last = last.hull(*next);
+            }
+            overlaps
+        });
+        Self(stretches)
+    }
+
+    pub(super) fn all(&self) -> &[Interval] {
+        &self.0
+    }
+
+    /// Those that reach into `interval`.
+    pub(super) fn within(&self, interval: Interval) -> &[Interval] {
+        let later = &self.0[self.0.partition_point(|stretch| stretch.end <= interval.start)..];
+        &later[..later.partition_point(|stretch| stretch.start < interval.end)]
+    }
+
+    pub(super) fn touch(&self, interval: Interval) -> bool {
+        !self.within(interval).is_empty()
+    }
+}
+
+/// The span of a JVM's chunks, and the time in it that none of them covers.
+///
+/// It begins with the first chunk, though a cycle that was running then reports earlier pauses:
+/// other pauses of that time are not there.
+pub(super) fn span_and_gaps(jvm: &Jvm) -> (Option<Interval>, Vec<Interval>) {
+    let (mut span, mut gaps) = (None::<Interval>, Vec::new());
+    let mut parts = jvm.parts.values().peekable();
+    while let Some(part) = parts.next() {
+        let header = &part.header;
+        let start = header.start + jvm.shift;
+        let end = match parts.peek() {
+            _ if !part.whole => start,
+            // The next chunk's ticks are exact, whatever the wall clock did to the duration.
+            Some(next) if header.is_followed_by(&next.header) => next.header.start + jvm.shift,
+            _ => start + header.duration,
+        };
+        let covered = Interval::new(start, end.max(part.latest.unwrap_or(end)));
+        gaps.extend(
+            span.filter(|span| span.end < start).map(|span| Interval::new(span.end, start)),
+        );
+        span = Some(span.map_or(covered, |span| span.hull(covered)));
+    }
+    (span, gaps)
+}
+
+/// Each hole in the numbering of the collections since `since`, with the time it lies in.
+pub(super) fn skipped_ids(
+    collections: &Collections,
+    collector: &Collector,
+    since: Nanos,
+    starts_are_recorded: bool,
+) -> Vec<(Damage, Interval)> {
+    let pauses = collections.values().filter_map(|found| found.pause_of(PauseKind::FinalMark));
+    let remarks = Stretches::new(pauses.map(|pause| pause.stamp.interval).collect());
+    let last_cycle = collections.iter().rfind(|(_, found)| is_long_cycle(found)).map(|(id, _)| *id);
+    // A cycle that is still running has taken its id, and may have written no event yet.
+    let mut may_be_running = !starts_are_recorded
+        && matches!(collector, Collector::G1 | Collector::Cms | Collector::ZgcGenerational);
+
+    let numbered = collections.iter().skip_while(|(_, found)| found.seen.interval.start < since);
+    let mut holes = Vec::new();
+    for ((&last_id, last), (&next_id, next)) in numbered.clone().zip(numbered.skip(1)) {
+        let (ended, until) = (last.seen.interval.end, next.seen.interval.start);
+        let between =
+            Interval::new(if ended <= until { ended } else { last.seen.interval.start }, until);
+        // Up to JDK 12 a young collection that declines to run has an id and no events. One is tried
+        // before each full collection, and may be before a remark.
+        let declined = u32::from(next.name() == "SerialOld" && *collector != Collector::G1)
+            + u32::from(*collector == Collector::Cms && remarks.touch(between));
+        let missing = (next_id.0 - last_id.0 - 1).saturating_sub(declined);
+        if missing == 1 && last_cycle < Some(next_id) && std::mem::take(&mut may_be_running) {
+            continue;
+        }
+        if missing > 0 {
+            let (kind, position) = (DamageKind::SkippedGcIds, next.seen.position);
+            holes.push((Damage::new(kind, missing.into(), Some(until), position), between));
+        }
+    }
+    holes
+}
+
+/// Whether other collections can run during it.
+fn is_long_cycle(collection: &Collection) -> bool {
+    matches!(collection.name(), "G1Old" | "ConcurrentMarkSweep" | "ZGC Major")
+}

@@ -1,0 +1,175 @@
+//! The event in which a chunk describes the layout of all the others.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use gcscope_model::MILLISECOND;
+
+use super::bytes::{Bytes, Stored};
+use super::kind::Kind;
+
+/// Real descriptions go five deep: root, metadata, class, field, annotation.
+const DEEPEST: usize = 16;
+/// The JDK numbers its own event types from 2, in JDK 8 and 11 up to a few hundred.
+const SMALL_IDS: usize = 1024;
+const SECONDS_A_DAY: i64 = 86_400;
+
+/// How the values of a type are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    Integer,
+    /// This many bytes.
+    Fixed(usize),
+    String,
+    Struct,
+}
+
+#[derive(Debug)]
+pub(super) struct Field {
+    pub(super) name: String,
+    pub(super) type_id: i64,
+    /// The type's place in [`Metadata::types`], if it is described.
+    pub(super) type_index: Option<usize>,
+    /// It holds the key of a constant rather than the value.
+    pub(super) pooled: bool,
+    pub(super) is_array: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Type {
+    pub(super) name: String,
+    pub(super) shape: Shape,
+    pub(super) fields: Vec<Field>,
+    pub(super) kind: Option<Kind>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Metadata {
+    pub(super) types: Vec<Type>,
+    by_id: HashMap<i64, usize>,
+    /// Lets most unwanted events be skipped without hashing.
+    unwanted: Vec<bool>,
+    pub(super) string_id: Option<i64>,
+    /// Seconds east of UTC.
+    pub(super) utc_offset: Option<i32>,
+}
+
+impl Metadata {
+    pub(super) fn parse(mut content: Bytes<'_>) -> Option<Self> {
+        // Start, duration and serial number.
+        (0..3).try_for_each(|_| content.integer().map(drop))?;
+        let strings = (0..content.count()?).map(|_| match content.string()? {
+            Stored::Text(text) => Some(text),
+            Stored::Null | Stored::Pooled(_) => Some(Cow::Borrowed("")),
+        });
+        let strings = strings.collect::<Option<Vec<_>>>()?;
+        let mut parser = Parser { content, strings: &strings, metadata: Self::default() };
+        parser.element(0)?;
+        let mut metadata = parser.metadata;
+        for field in metadata.types.iter_mut().flat_map(|found| &mut found.fields) {
+            field.type_index = metadata.by_id.get(&field.type_id).copied();
+        }
+        let unwanted = |id| metadata.get(id).is_some_and(|found| found.kind.is_none());
+        metadata.unwanted = (0..SMALL_IDS as i64).map(unwanted).collect();
+        (!metadata.types.is_empty()).then_some(metadata)
+    }
+
+    pub(super) fn get(&self, id: i64) -> Option<&Type> {
+        self.by_id.get(&id).map(|&index| &self.types[index])
+    }
+
+    #[inline]
+    pub(super) fn is_surely_unwanted(&self, id: i64) -> bool {
+        usize::try_from(id).is_ok_and(|id| self.unwanted.get(id) == Some(&true))
+    }
+}
+
+/// The attributes that matter, of any kind of element.
+#[derive(Default)]
+struct Attributes<'a> {
+    name: &'a str,
+    id: Option<i64>,
+    class: Option<i64>,
+    pooled: bool,
+    is_array: bool,
+    zone_millis: Option<i64>,
+    summer_millis: Option<i64>,
+}
+
+struct Parser<'a> {
+    content: Bytes<'a>,
+    strings: &'a [Cow<'a, str>],
+    metadata: Metadata,
+}
+
+impl<'a> Parser<'a> {
+    /// Reads an element and all inside it. Returns it if it is a field.
+    fn element(&mut self, depth: usize) -> Option<Option<Field>> {
+        let tag = self.string().filter(|_| depth < DEEPEST)?;
+        let attributes = self.attributes()?;
+        let mut fields = Vec::new();
+        for _ in 0..self.content.count()? {
+            fields.extend(self.element(depth + 1)?);
+        }
+        let Attributes { name, pooled, is_array, .. } = attributes;
+        match tag {
+            "field" => {
+                let (name, type_id) = (name.to_owned(), attributes.class?);
+                return Some(Some(Field { name, type_id, type_index: None, pooled, is_array }));
+            }
+            "class" => self.add_type(attributes.id?, name, fields),
+            "region" => self.metadata.utc_offset = utc_offset(&attributes),
+            _ => {}
+        }
+        Some(None)
+    }
+
+    fn attributes(&mut self) -> Option<Attributes<'a>> {
+        let mut found = Attributes::default();
+        for _ in 0..self.content.count()? {
+            let (key, value) = (self.string()?, self.string()?);
+            match key {
+                "name" => found.name = value,
+                "id" => found.id = value.parse().ok(),
+                "class" => found.class = value.parse().ok(),
+                "constantPool" => found.pooled = value == "true",
+                "dimension" => found.is_array = value != "0",
+                "gmtOffset" => found.zone_millis = value.parse().ok(),
+                "dst" => found.summer_millis = value.parse().ok(),
+                _ => {}
+            }
+        }
+        Some(found)
+    }
+
+    /// An entry of the string table. One far longer than any name reads as empty, so that many
+    /// references to it cost no more than their own bytes.
+    fn string(&mut self) -> Option<&'a str> {
+        const LONGEST: usize = 128;
+        let text = self.strings.get(usize::try_from(self.content.integer()?).ok()?)?;
+        Some(if text.len() <= LONGEST { text } else { "" })
+    }
+
+    fn add_type(&mut self, id: i64, name: &str, fields: Vec<Field>) {
+        let shape = match name {
+            "long" | "int" | "short" | "char" => Shape::Integer,
+            "boolean" | "byte" => Shape::Fixed(1),
+            "float" => Shape::Fixed(4),
+            "double" => Shape::Fixed(8),
+            "java.lang.String" => Shape::String,
+            _ => Shape::Struct,
+        };
+        let metadata = &mut self.metadata;
+        if shape == Shape::String {
+            metadata.string_id = Some(id);
+        }
+        metadata.by_id.insert(id, metadata.types.len());
+        metadata.types.push(Type { name: name.to_owned(), shape, fields, kind: Kind::of(name) });
+    }
+}
+
+fn utc_offset(region: &Attributes<'_>) -> Option<i32> {
+    let millis = region.zone_millis?.checked_add(region.summer_millis.unwrap_or(0))?;
+    let seconds = millis / (gcscope_model::SECOND / MILLISECOND);
+    (seconds.abs() < SECONDS_A_DAY).then_some(seconds as i32)
+}
