@@ -55,7 +55,7 @@ pub(super) fn write_run(mut jvm: Jvm, sink: &mut dyn Sink) {
 fn describe(jvm: &Jvm, info: &mut RunInfo) -> (Stretches, Vec<Damage>) {
     let collections = &jvm.events.collections;
     jvm.configuration.describe(collections, info);
-    let (span, mut gaps) = losses::span_and_gaps(jvm);
+    let (span, mut gaps) = losses::span_and_gaps(jvm, &info.collector);
     info.span = span;
     if let Some((first, last)) = jvm.parts.values().next().zip(jvm.parts.values().next_back()) {
         let zero = first.header.origin() - jvm.shift;

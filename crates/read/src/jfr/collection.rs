@@ -142,7 +142,7 @@ impl Collection {
     }
 
     pub(super) fn kind_of(&self, pause: &PauseEvent) -> PauseKind {
-        pause.own_kind().unwrap_or(match self.stopped_scope() {
+        pause.own_kind().unwrap_or(match self.stated_scope() {
             Scope::Young => PauseKind::Young,
             Scope::Mixed => PauseKind::Mixed,
             Scope::Whole => PauseKind::Full,
@@ -156,6 +156,14 @@ impl Collection {
 
     /// What it collects, given that the program stands still throughout.
     pub(super) fn stopped_scope(&self) -> Scope {
+        let named = self.pauses.iter().find(|pause| pause.own_kind().is_some());
+        match (self.stated_scope(), named) {
+            (Scope::Unknown, Some(pause)) => pause.generation().unwrap_or(Scope::Whole),
+            (scope, _) => scope,
+        }
+    }
+
+    fn stated_scope(&self) -> Scope {
         match (self.name(), self.generation) {
             _ if self.g1_type.as_deref() == Some("Mixed") => Scope::Mixed,
             ("G1New" | "DefNew" | "ParNew" | "ParallelScavenge", _) => Scope::Young,
@@ -164,10 +172,7 @@ impl Collection {
             }
             (_, Some(Scope::Young)) => Scope::Young,
             (_, Some(_)) => Scope::Whole,
-            _ => match self.pauses.iter().find(|pause| pause.own_kind().is_some()) {
-                Some(pause) => pause.generation().unwrap_or(Scope::Whole),
-                None => Scope::Unknown,
-            },
+            _ => Scope::Unknown,
         }
     }
 

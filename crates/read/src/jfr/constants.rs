@@ -8,7 +8,7 @@ use super::fields::{Fields, skip};
 use super::metadata::{Metadata, Shape, Type};
 
 /// Longer strings are no GC's business, and each reference to one would copy it.
-const LONGEST: usize = 512;
+pub(super) const LONGEST_NAME: usize = 512;
 
 const WANTED: [&str; 7] = [
     "java.lang.String",
@@ -72,6 +72,6 @@ impl Constants {
             let java_name = fields.text("javaName").filter(|name| !name.is_empty());
             java_name.or_else(|| fields.text(&of.fields.first()?.name))?
         };
-        (name.len() <= LONGEST).then(|| name.into())
+        (name.len() <= LONGEST_NAME).then(|| name.into())
     }
 }

@@ -11,6 +11,7 @@ use gcscope_model::{
 use super::chunk::Event;
 use super::collection::{Collection, Collections, HeapState, PauseEvent, Stamp, Summary, Use};
 use super::configuration::millis;
+use super::constants::LONGEST_NAME;
 use super::fields::Fields;
 use super::header::TickRate;
 use super::kind::Kind;
@@ -29,7 +30,7 @@ pub(super) struct ChunkClock {
 }
 
 impl ChunkClock {
-    fn interval_of(self, fields: &Fields<'_>) -> Option<Interval> {
+    pub(super) fn interval_of(self, fields: &Fields<'_>) -> Option<Interval> {
         let start = self.rate.nanos(fields.integer("startTime")?) + self.shift;
         let has_duration = fields.of.fields.get(1).is_some_and(|field| field.name == "duration");
         let duration = if has_duration { self.rate.nanos(fields.integer("duration")?) } else { 0 };
@@ -164,7 +165,7 @@ fn read_into(
     stamp: Stamp,
     rate: TickRate,
 ) -> Option<()> {
-    let text = |name| fields.text(name).map(String::from);
+    let text = |name| fields.text(name).filter(|text| text.len() <= LONGEST_NAME).map(String::from);
     let mut fail = |kind| {
         if collection.failures.iter().all(|&(known, _)| known != kind) {
             collection.failures.push((kind, stamp));

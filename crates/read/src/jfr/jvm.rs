@@ -13,6 +13,7 @@ use super::constants::Constants;
 use super::events::{ChunkClock, Events};
 use super::header::{self, Header};
 use super::kind::Kind;
+use super::losses;
 use super::metadata::Metadata;
 use super::settings::Settings;
 use super::split::Piece;
@@ -34,6 +35,8 @@ pub(super) struct Part {
     pub(super) header: Header,
     /// When the last event read from it ended, on the run's clock.
     pub(super) latest: Option<Nanos>,
+    /// Where its events begin, if earlier ones were overwritten.
+    pub(super) kept_from: Option<Nanos>,
     /// It holds all that was recorded in the time its header gives.
     pub(super) whole: bool,
     pub(super) utc_offset: Option<i32>,
@@ -118,6 +121,7 @@ impl Jvm {
         let part = Part {
             header,
             latest,
+            kept_from: events.and_then(|events| losses::kept_from(events, &header, clock)),
             whole: chunk.is_whole() && events.is_some(),
             utc_offset: None,
             position: chunk.position(),
@@ -183,8 +187,9 @@ impl Jvms {
         if header.size > 0 || header.unix_start > 0 {
             return Some(header);
         }
-        let mut parts = self.all.get(self.current)?.parts.values();
-        let last = parts.rfind(|part| part.header.finished)?.header;
+        // The last may be a shorter copy of this one.
+        let mut parts = self.all.get(self.current)?.parts.values().rev().take(2);
+        let last = parts.find(|part| part.header.finished)?.header;
         let start = last.start + last.duration.max(1);
         Some(Header { unix_start: last.unix_end(), start, duration: 0, ..header })
     }

@@ -2,8 +2,12 @@
 
 use gcscope_model::{Collector, Damage, DamageKind, Interval, Nanos, PauseKind};
 
+use super::chunk::Event;
 use super::collection::{Collection, Collections};
+use super::events::ChunkClock;
+use super::header::Header;
 use super::jvm::Jvm;
+use super::kind::Kind;
 
 /// Stretches of time, merged so that any can be looked up quickly.
 #[derive(Debug, Default)]
@@ -37,12 +41,32 @@ impl Stretches {
     }
 }
 
+/// When the events of a chunk begin, if it has lost its earliest.
+///
+/// A recording kept in memory (`disk=false`) overwrites its oldest events and does not say so. The
+/// sign is the configuration, which is written as a chunk begins and again as it ends.
+pub(super) fn kept_from(events: &[Event<'_>], header: &Header, clock: ChunkClock) -> Option<Nanos> {
+    let earliest = |kinds: &[Kind]| {
+        let found = events.iter().filter(|event| kinds.contains(&event.kind));
+        found.filter_map(|event| Some(clock.interval_of(&event.fields)?.start)).min()
+    };
+    let middle = header.start + clock.shift + header.duration / 2;
+    let configured = earliest(&[Kind::GcConfiguration]).filter(|&time| time > middle)?;
+    // The stock settings write this only as a chunk begins.
+    if earliest(&[Kind::JvmInformation]).is_some() {
+        return None;
+    }
+    Some(earliest(&[Kind::Pause, Kind::Collection]).unwrap_or(configured))
+}
+
 /// The span of a JVM's chunks, and the time in it that none of them covers.
 ///
 /// It begins with the first chunk, though a cycle that was running then reports earlier pauses:
 /// other pauses of that time are not there.
-pub(super) fn span_and_gaps(jvm: &Jvm) -> (Option<Interval>, Vec<Interval>) {
+pub(super) fn span_and_gaps(jvm: &Jvm, collector: &Collector) -> (Option<Interval>, Vec<Interval>) {
     let (mut span, mut gaps) = (None::<Interval>, Vec::new());
+    let has_marking_cycles = matches!(collector, Collector::G1 | Collector::Cms);
+    let stops = stop_the_world_collections(&jvm.events.collections);
     let mut parts = jvm.parts.values().peekable();
     while let Some(part) = parts.next() {
         let header = &part.header;
@@ -53,13 +77,26 @@ pub(super) fn span_and_gaps(jvm: &Jvm) -> (Option<Interval>, Vec<Interval>) {
             Some(next) if header.is_followed_by(&next.header) => next.header.start + jvm.shift,
             _ => start + header.duration,
         };
+        let kept_from = part.kept_from.filter(|_| span.is_none() && part.whole);
+        let start = kept_from.map_or(start, |from| from.max(start));
         let covered = Interval::new(start, end.max(part.latest.unwrap_or(end)));
         gaps.extend(
             span.filter(|span| span.end < start).map(|span| Interval::new(span.end, start)),
         );
+        // Each thread's events are stored apart, so a cut can spare a marking cycle and take the
+        // young collections that ran during it.
+        if !part.whole && has_marking_cycles {
+            let certain = stops.within(covered).last().map_or(start, |last| last.end);
+            gaps.extend(Interval::new(certain, covered.end).intersection(covered));
+        }
         span = Some(span.map_or(covered, |span| span.hull(covered)));
     }
     (span, gaps)
+}
+
+fn stop_the_world_collections(collections: &Collections) -> Stretches {
+    let stops = collections.values().filter(|found| found.is_concurrent() == Some(false));
+    Stretches::new(stops.map(|found| found.seen.interval).collect())
 }
 
 /// Each hole in the numbering of the collections since `since`, with the time it lies in.

@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use gcscope_model::MILLISECOND;
-
 use super::bytes::{Bytes, Stored};
 use super::kind::Kind;
 
@@ -170,6 +168,6 @@ impl<'a> Parser<'a> {
 
 fn utc_offset(region: &Attributes<'_>) -> Option<i32> {
     let millis = region.zone_millis?.checked_add(region.summer_millis.unwrap_or(0))?;
-    let seconds = millis / (gcscope_model::SECOND / MILLISECOND);
+    let seconds = millis / 1000;
     (seconds.abs() < SECONDS_A_DAY).then_some(seconds as i32)
 }

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use gcscope_model::{
-    CpuTime, Damage, DamageKind, Extent, GcId, Interval, Nanos, Pause, PauseKind, Phase, Record,
+    CpuTime, Damage, DamageKind, Extent, GcId, Incident, IncidentKind, Interval, Nanos, Pause,
+    PauseKind, Phase, Record,
 };
 
 use super::collection::{Collection, Collections, PauseEvent};
@@ -41,6 +42,8 @@ pub(super) fn write(
     });
 
     phases.sort_by_key(|phase| (phase.extent.start, Reverse(phase.extent.duration), phase.depth));
+    // Only its phases show that Shenandoah went on from a degenerated collection to a full one.
+    let full_mark = out.intern(b"Phase 1: Mark live objects");
     let mut rest = phases.as_mut_slice();
     for &(interval, pause) in &pauses {
         let first = rest.partition_point(|phase| phase.extent.start < Some(interval.start));
@@ -52,6 +55,10 @@ pub(super) fn write(
         for phase in own.iter_mut() {
             phase.depth =
                 phase.depth.max(phase.extent.interval().map_or(0, |at| nesting.enter(at)));
+        }
+        if pause.kind == PauseKind::Degenerated && own.iter().any(|phase| phase.name == full_mark) {
+            let (kind, time) = (IncidentKind::UpgradeToFull, Some(interval.end));
+            out.push(Record::Incident(Incident::new(kind, time, pause.cycle, pause.position)));
         }
         out.push(Record::Pause(pause, own));
     }
