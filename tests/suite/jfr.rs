@@ -57,7 +57,7 @@ fn damage(trace: &Trace) -> Vec<DamageKind> {
 #[test]
 fn samples_give_the_figures_that_jfr_print_gives() {
     for (name, collector, count, total) in
-        [(G1, "g1", 32, 241.206313), (CMS, "cms", 36, 534.461943), (ZGC, "zgc", 33, 0.327776)]
+        [(G1, "g1", 32, 185.430547), (CMS, "cms", 36, 534.461943), (ZGC, "zgc", 33, 0.327776)]
     {
         let run = only(runs_of(sample(name), &[]));
         assert_eq!(run["collector"], collector);
@@ -302,7 +302,7 @@ fn a_recording_that_overwrote_its_start_spans_only_what_it_kept() {
     let options = "-XX:+UseG1GC -Xmn1m -XX:FlightRecorderOptions=memorysize=1m -XX:-UseDynamicNumberOfGCThreads \
                    -XX:ParallelGCThreads=8";
     let trace = record(&Jdk::new(21), "disk=false,dumponexit=true", options);
-    let first = trace.cycles.iter().filter_map(|cycle| cycle.start).min();
+    let first = pauses(&trace).first().map(|pause| pause.start);
     assert!(trace.anchors[0].time < first.unwrap());
     assert_eq!(trace.info.span.map(|span| span.start), first);
 }

@@ -9,6 +9,11 @@ use super::header::Header;
 use super::jvm::Jvm;
 use super::kind::Kind;
 
+/// Half the least memory that a recording can be given.
+const FULL_MEMORY: usize = 512 << 10;
+/// A wait of this many times the mean is long.
+const LONG_WAIT: Nanos = 4;
+
 /// Stretches of time, merged so that any can be looked up quickly.
 #[derive(Debug, Default)]
 pub(super) struct Stretches(Vec<Interval>);
@@ -41,22 +46,24 @@ impl Stretches {
     }
 }
 
-/// When the events of a chunk begin, if it has lost its earliest.
+/// When the events of a chunk begin, if it seems to have lost its earliest.
 ///
 /// A recording kept in memory (`disk=false`) overwrites its oldest events and does not say so. The
-/// sign is the configuration, which is written as a chunk begins and again as it ends.
+/// signs are a full buffer, the loss of what is written first, and a long wait for a collection.
 pub(super) fn kept_from(events: &[Event<'_>], header: &Header, clock: ChunkClock) -> Option<Nanos> {
-    let earliest = |kinds: &[Kind]| {
-        let found = events.iter().filter(|event| kinds.contains(&event.kind));
-        found.filter_map(|event| Some(clock.interval_of(&event.fields)?.start)).min()
+    let of_kind = |kind| events.iter().filter(move |event| event.kind == kind);
+    let in_memory = |information: &Event<'_>| {
+        information.fields.text("jvmArguments").is_some_and(|text| text.contains("disk=false"))
     };
-    let middle = header.start + clock.shift + header.duration / 2;
-    let configured = earliest(&[Kind::GcConfiguration]).filter(|&time| time > middle)?;
-    // The stock settings write this only as a chunk begins.
-    if earliest(&[Kind::JvmInformation]).is_some() {
+    if header.size < FULL_MEMORY || !of_kind(Kind::JvmInformation).all(in_memory) {
         return None;
     }
-    Some(earliest(&[Kind::Pause, Kind::Collection]).unwrap_or(configured))
+    let timed = of_kind(Kind::Pause).filter_map(|event| clock.interval_of(&event.fields));
+    let mut starts: Vec<Nanos> = timed.map(|interval| interval.start).collect();
+    starts.sort_unstable();
+    let (first, last) = (*starts.first()?, *starts.last()?);
+    let usual_wait = (last - first) / starts.len() as Nanos;
+    ((first - header.start - clock.shift) / LONG_WAIT > usual_wait).then_some(first)
 }
 
 /// The span of a JVM's chunks, and the time in it that none of them covers.
