@@ -16,6 +16,7 @@ const CMS: &str = "jfr/jdk11-cms-churn.jfr";
 const ZGC: &str = "jfr/jdk17-zgc-evac-stall.jfr";
 
 /// Offsets in a chunk's header.
+const MINOR_VERSION: usize = 7;
 const SIZE: usize = 8;
 const METADATA: usize = 24;
 const DURATION: usize = 40;
@@ -150,6 +151,21 @@ fn a_repository_with_a_chunk_still_being_written_is_one_run() {
     }
     let run = only(runs([directory.path()]));
     assert_eq!((&run["pauses"]["count"], counts(&run["damage"])), (&32.into(), vec![]));
+}
+
+#[test]
+fn an_unfinished_chunk_of_an_old_jdk_is_read_only_as_carrying_on_its_own_jvm() {
+    let [first, second, mut live] = g1_chunks();
+    let [mut foreign, ..] = g1_chunks();
+    for chunk in [&mut live, &mut foreign] {
+        chunk[MINOR_VERSION] = 0;
+        chunk[SIZE..TICK_RATE].fill(0x90);
+    }
+    let carried_on = only(decode([&first[..], &second, &live].concat()));
+    assert_eq!(pauses(&carried_on), pauses(&only(decode(sample(G1)))));
+    assert_eq!((damage(&carried_on), carried_on.gaps.len()), (vec![], 0));
+    let appended = only(decode([sample(G1), foreign].concat()));
+    assert_eq!(damage(&appended), [DamageKind::UnreadableInput]);
 }
 
 #[test]

@@ -14,7 +14,7 @@ pub(super) struct Header {
     /// The chunk's length in bytes; while it is being written, the part of it last flushed.
     pub(super) size: usize,
     pub(super) metadata_offset: usize,
-    /// Since the Unix epoch. JDK 8 to 13 leave it zero until the chunk is finished.
+    /// Since the Unix epoch.
     pub(super) unix_start: Nanos,
     pub(super) duration: Nanos,
     /// On the JVM's own clock.
@@ -30,17 +30,38 @@ impl Header {
         let word = |at: usize| bytes[at..].first_chunk().map(|word| i64::from_be_bytes(*word));
         let offset = |at| usize::try_from(word(at).filter(|&offset| offset < 1 << 48)?).ok();
         let tick_rate = TickRate(word(56).filter(|&rate| rate > 0)?);
-        let size = offset(8)?;
-        let flush_count = bytes[64];
-        Some(Self {
-            size,
-            metadata_offset: offset(24)?,
-            unix_start: word(32).filter(|start| (0..MAX_TIME).contains(start))?,
-            duration: word(40)?.clamp(-TIME_LIMIT, TIME_LIMIT),
-            start: tick_rate.nanos(word(48)?),
+        let (minor_version, flush_count) = ([bytes[6], bytes[7]], bytes[64]);
+        let filled_in = || {
+            let size = offset(8).filter(|&size| size >= LENGTH)?;
+            Some(Self {
+                size,
+                metadata_offset: offset(24)?,
+                unix_start: word(32).filter(|start| (0..MAX_TIME).contains(start))?,
+                duration: word(40)?.clamp(-TIME_LIMIT, TIME_LIMIT),
+                start: tick_rate.nanos(word(48)?),
+                tick_rate,
+                finished: size > LENGTH && flush_count == 0,
+            })
+        };
+        filled_in().or((minor_version == [0, 0]).then_some(Self::blank(tick_rate)))
+    }
+
+    /// JDK 8 to 13 fill in a header when they finish its chunk. Until then it holds stale bytes.
+    fn blank(tick_rate: TickRate) -> Self {
+        let (unix_start, duration, start) = (0, 0, 0);
+        Self {
+            size: 0,
+            metadata_offset: 0,
+            unix_start,
+            duration,
+            start,
             tick_rate,
-            finished: size > LENGTH && flush_count == 0,
-        })
+            finished: false,
+        }
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.size == 0
     }
 
     pub(super) fn unix_end(&self) -> Nanos {

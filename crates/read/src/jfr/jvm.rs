@@ -122,7 +122,7 @@ impl Jvm {
             header,
             latest,
             kept_from: events.and_then(|events| losses::kept_from(events, &header, clock)),
-            whole: chunk.is_whole() && events.is_some(),
+            whole: chunk.is_whole() && events.is_some() && !header.is_blank(),
             utc_offset: None,
             position: chunk.position(),
             read: readable,
@@ -152,6 +152,10 @@ impl Jvms {
         let dictionary = self.dictionary_for(&chunk, &mut damage);
         let events =
             dictionary.as_ref().map(|found| chunk.events(&found.metadata, &found.constants));
+        if header.is_blank() && events.iter().flatten().any(|event| ends_before(event, &header)) {
+            let foreign = Damage::new(DamageKind::UnreadableInput, 1, None, chunk.position());
+            return self.damage(foreign);
+        }
         let information = events.iter().flatten().find(|event| event.kind == Kind::JvmInformation);
         let identity = information.and_then(|event| Identity::read(&event.fields));
 
@@ -182,9 +186,9 @@ impl Jvms {
         self.all
     }
 
-    /// JDK 8 to 13 date a chunk when they finish it. Until then it can only carry on the one before.
+    /// A chunk with a blank header can be placed only as carrying on the one before.
     fn dated(&self, header: Header) -> Option<Header> {
-        if header.size > 0 || header.unix_start > 0 {
+        if !header.is_blank() {
             return Some(header);
         }
         // The last may be a shorter copy of this one.
@@ -209,6 +213,14 @@ impl Jvms {
         let mut recent = (0..self.all.len()).rev().take(MOST_INTERLEAVED);
         recent.find(|&index| self.all[index].wrote(header, identity))
     }
+}
+
+/// Whether `event` is a collection that ended too early for this chunk, and so another JVM's.
+fn ends_before(event: &Event<'_>, header: &Header) -> bool {
+    let plausible = Interval::new(0, MAX_TIME);
+    let clock = ChunkClock { rate: header.tick_rate, shift: 0, plausible };
+    event.kind == Kind::Collection
+        && clock.interval_of(&event.fields).is_none_or(|found| found.end + SECOND < header.start)
 }
 
 /// HotSpot's ticks are the uptime that its logs show. Other writers count from the machine's boot.

@@ -73,7 +73,11 @@ pub(super) fn kept_from(events: &[Event<'_>], header: &Header, clock: ChunkClock
 pub(super) fn span_and_gaps(jvm: &Jvm, collector: &Collector) -> (Option<Interval>, Vec<Interval>) {
     let (mut span, mut gaps) = (None::<Interval>, Vec::new());
     let has_marking_cycles = matches!(collector, Collector::G1 | Collector::Cms);
-    let stops = stop_the_world_collections(&jvm.events.collections);
+    let [stops, cycles] = [false, true].map(|concurrent| {
+        let all = jvm.events.collections.values();
+        let chosen = all.filter(|found| found.is_concurrent() == Some(concurrent));
+        Stretches::new(chosen.map(|found| found.seen.interval).collect())
+    });
     let mut parts = jvm.parts.values().peekable();
     while let Some(part) = parts.next() {
         let header = &part.header;
@@ -94,16 +98,12 @@ pub(super) fn span_and_gaps(jvm: &Jvm, collector: &Collector) -> (Option<Interva
         // young collections that ran during it.
         if !part.whole && has_marking_cycles {
             let certain = stops.within(covered).last().map_or(start, |last| last.end);
-            gaps.extend(Interval::new(certain, covered.end).intersection(covered));
+            let doubtful = Interval::new(certain, covered.end).intersection(covered);
+            gaps.extend(doubtful.filter(|&doubtful| cycles.touch(doubtful)));
         }
         span = Some(span.map_or(covered, |span| span.hull(covered)));
     }
     (span, gaps)
-}
-
-fn stop_the_world_collections(collections: &Collections) -> Stretches {
-    let stops = collections.values().filter(|found| found.is_concurrent() == Some(false));
-    Stretches::new(stops.map(|found| found.seen.interval).collect())
 }
 
 /// Each hole in the numbering of the collections since `since`, with the time it lies in.
