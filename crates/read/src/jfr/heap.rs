@@ -7,7 +7,7 @@ use gcscope_model::{
     Scope, Signal, Space, SpaceUse,
 };
 
-use super::collection::{HeapState, Use};
+use super::collection::{HeapState, PauseEvent, Use};
 use super::cycles::Judged;
 use super::losses::Stretches;
 use crate::flow::{AllocationMeter, PromotionMeter, Reading};
@@ -91,11 +91,12 @@ fn frees_during(found: &Judged<'_>, collector: &Collector, all_pauses: bool) -> 
 
 /// When a cycle that collects only the old generation had found what lives in it.
 fn old_collected_at(Judged { events, cycle }: &Judged<'_>) -> Option<Nanos> {
-    if cycle.scope != Scope::Old || cycle.outcome != Outcome::Completed {
-        return None;
-    }
-    // Shenandoah's old marking goes on over many cycles, of which only the last has a final mark.
-    events.pause_of(PauseKind::FinalMark)?;
+    // Shenandoah's old marking begins in a young cycle and may go on through many more.
+    let ends_old_marking = |pause: &&PauseEvent| {
+        events.kind_of(pause) == PauseKind::FinalMark
+            && pause.generation().unwrap_or(cycle.scope) == Scope::Old
+    };
+    events.pauses.iter().find(ends_old_marking).filter(|_| cycle.outcome == Outcome::Completed)?;
     events.pause_of(PauseKind::Cleanup).map(|pause| pause.stamp.interval.end).or(cycle.end)
 }
 
