@@ -169,6 +169,15 @@ fn an_unfinished_chunk_of_an_old_jdk_is_read_only_as_carrying_on_its_own_jvm() {
 }
 
 #[test]
+fn data_that_the_recorder_dropped_is_damage() {
+    // Its size, this recording's type id for `jdk.DataLoss`, the time, the amount and the total.
+    let mut recording = [sample(CMS), vec![6, 207, 2, 1, 70, 90]].concat();
+    let size = recording.len() as i64;
+    set_header_field(&mut recording, SIZE, size);
+    assert_eq!(counts(&only(runs_of(recording, &[]))["damage"]), [("lost-bytes", 70)]);
+}
+
+#[test]
 fn durations_follow_the_rate_of_the_chunks_ticks() {
     let mut recording = sample(CMS);
     set_header_field(&mut recording, TICK_RATE, 2 * SECOND);
