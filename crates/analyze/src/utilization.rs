@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use gcscope_model::{Interval, MICROSECOND, MILLISECOND, Nanos, Position};
+use gcscope_model::{Interval, MICROSECOND, MILLISECOND, Nanos, Position, SECOND};
 
 use crate::distribution;
 use crate::durations::steps_of_1_2_5;
@@ -31,7 +31,8 @@ pub struct WindowUtilization {
     pub mmu: Option<WorstWindow>,
     /// The worst window of this length or more: the bounded mutator utilization.
     pub bmu: Option<WorstWindow>,
-    /// Given for powers of ten and for requested windows.
+    /// Given for requested windows, and for powers of ten up to a second or a hundred times the
+    /// longest pause, whichever is longer.
     pub percentiles: Option<WindowPercentiles>,
 }
 
@@ -68,7 +69,12 @@ pub(crate) fn summarize(timeline: &Timeline<'_>, requested: &[Nanos]) -> Utiliza
     lengths.sort_unstable();
     lengths.dedup();
 
-    let measure = |&window: &Nanos| measure(timeline, window, requested.contains(&window));
+    let last_round = longest.unwrap_or(0).saturating_mul(100).max(SECOND);
+    let measure = |&window: &Nanos| {
+        let is_round = window <= last_round && window == (10 as Nanos).pow(window.ilog10());
+        let requested = requested.contains(&window);
+        measure(timeline, window, requested, requested || is_round)
+    };
     if timeline.pauses.len() < WORTH_A_THREAD {
         return Utilization { windows: lengths.iter().map(measure).collect() };
     }
@@ -87,7 +93,12 @@ pub(crate) fn summarize(timeline: &Timeline<'_>, requested: &[Nanos]) -> Utiliza
     Utilization { windows }
 }
 
-fn measure(timeline: &Timeline<'_>, window: Nanos, requested: bool) -> WindowUtilization {
+fn measure(
+    timeline: &Timeline<'_>,
+    window: Nanos,
+    requested: bool,
+    with_percentiles: bool,
+) -> WindowUtilization {
     let Timeline { span, paused, observed, .. } = timeline;
     let worst = (window <= span.length()).then(|| mmu::worst_of_length(paused, *span, window));
     let locate = |load: Load| WorstWindow {
@@ -96,7 +107,7 @@ fn measure(timeline: &Timeline<'_>, window: Nanos, requested: bool) -> WindowUti
         position: timeline.longest_in(load.window),
     };
     let percentiles = worst
-        .filter(|_| requested || window == (10 as Nanos).pow(window.ilog10()))
+        .filter(|_| with_percentiles)
         .and_then(|worst| {
             distribution::percentiles(paused, observed, window, worst.paused, [500, 900, 990, 999])
         })

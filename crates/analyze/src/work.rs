@@ -8,7 +8,7 @@ use gcscope_model::{Name, Nanos, Signal, Trace};
 use crate::durations::{self, Group, Grouping};
 use crate::range::View;
 
-/// The work packets that begin within the bounds.
+/// The work packets that begin within the bounds, without the steps nested in them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Work {
@@ -32,8 +32,11 @@ pub(crate) fn summarize(view: &View<'_>) -> Option<Work> {
     view.require(Signal::Work)?;
     let (mut workers, mut cycles, mut by_type) =
         (BTreeSet::new(), BTreeSet::new(), Grouping::new());
-    for (packet, _) in
-        view.trace.packets.iter().filter(|(packet, _)| view.holds(Some(packet.interval.start)))
+    for (packet, _) in view
+        .trace
+        .packets
+        .iter()
+        .filter(|(packet, _)| packet.depth == 0 && view.holds(Some(packet.interval.start)))
     {
         workers.insert(packet.worker);
         cycles.extend(packet.cycle);

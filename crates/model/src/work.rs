@@ -12,11 +12,13 @@ pub struct Packet {
     /// The packet's type, in full.
     pub name: Name,
     pub cycle: Option<GcId>,
+    /// 0 for a packet of its own, more for a step inside another on the same worker.
+    pub depth: u8,
 }
 
 impl Packet {
     pub fn new(interval: Interval, worker: u32, name: Name, cycle: Option<GcId>) -> Self {
-        Self { interval, worker, name, cycle }
+        Self { interval, worker, name, cycle, depth: 0 }
     }
 }
 
@@ -74,12 +76,13 @@ impl Mark {
     }
 }
 
-/// Packets in columns, at 28 bytes each and 16 for an attribute.
+/// Packets in columns, at 29 bytes each and 16 for an attribute.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Packets {
     intervals: Vec<Interval>,
     workers: Vec<u32>,
     names: Vec<Name>,
+    depths: Vec<u8>,
     attribute_counts: Vec<u32>,
     attributes: Vec<Attribute>,
     /// Each stretch of packets that share a cycle, with its length.
@@ -91,6 +94,7 @@ impl Packets {
         self.intervals.push(packet.interval);
         self.workers.push(packet.worker);
         self.names.push(packet.name);
+        self.depths.push(packet.depth);
         self.attribute_counts.push(attributes.len() as u32);
         self.attributes.extend_from_slice(attributes);
         match self.cycles.last_mut() {
@@ -115,10 +119,9 @@ impl Packets {
         cycles.enumerate().map(move |(row, cycle)| {
             let attributes;
             (attributes, rest) = rest.split_at(self.attribute_counts[row] as usize);
-            (
-                Packet::new(self.intervals[row], self.workers[row], self.names[row], cycle),
-                attributes,
-            )
+            let packet =
+                Packet::new(self.intervals[row], self.workers[row], self.names[row], cycle);
+            (Packet { depth: self.depths[row], ..packet }, attributes)
         })
     }
 }

@@ -93,8 +93,14 @@ pub fn load(paths: &[PathBuf], on_progress: &mut dyn FnMut(Progress)) -> Loaded 
 
 /// A few stray lines, such as a warning about the logging options, do not make a run.
 fn says_anything(trace: &Trace) -> bool {
-    let signals =
-        [Signal::Pauses, Signal::Concurrent, Signal::Safepoints, Signal::Stalls, Signal::Work];
+    let signals = [
+        Signal::Pauses,
+        Signal::Heap,
+        Signal::Concurrent,
+        Signal::Safepoints,
+        Signal::Stalls,
+        Signal::Work,
+    ];
     let info = &trace.info;
     info.started
         || !trace.damage.is_empty()

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use gcscope_model::{
-    Anchor, Attribute, Clock, Collector, Coverage, Damage, Format, Incident, IncidentKind,
-    MILLISECOND, Nanos, Packet, Record, RunInfo, Signal, Sink, Value,
+    Anchor, Clock, Collector, Coverage, Damage, Format, Incident, IncidentKind, MILLISECOND, Nanos,
+    Packet, Record, RunInfo, Signal, Sink,
 };
 
 use super::events::Events;
@@ -145,11 +145,11 @@ fn write_packets(mut packets: Vec<Packet>, out: &mut Writer<'_>) {
     packets.sort_unstable_by_key(|Packet { interval, worker, name, .. }| {
         (interval.start, Reverse(interval.end), *worker, *name)
     });
-    let key = out.intern(b"depth");
+
     let mut workers = BTreeMap::<u32, Nesting>::new();
-    for packet in packets {
-        let depth = workers.entry(packet.worker).or_default().enter(packet.interval);
-        let attribute = (depth > 0).then(|| Attribute::new(key, Value::Integer(depth.into())));
-        out.push(Record::Packet(packet, attribute.as_slice()));
+    for mut packet in packets {
+        packet.depth = workers.entry(packet.worker).or_default().enter(packet.interval);
+
+        out.push(Record::Packet(packet, &[]));
     }
 }

@@ -16,6 +16,7 @@ mod messages;
 mod pause_name;
 mod pauses;
 mod phases;
+mod prefix;
 mod runs;
 mod shenandoah;
 mod spaces;
@@ -87,6 +88,14 @@ fn restart_in(text: &[u8]) -> Option<usize> {
 
 impl LineReader for Runs {
     fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> bool {
+        if let (Some((entry, time)), Some(jvm)) = (self.prefix.apply(line.text), &mut self.current)
+            && line.terminated
+            && restart_in(entry.text).is_none()
+        {
+            jvm.read_next_row(&entry, line.position, time, sink);
+            return true;
+        }
+        self.prefix.forget();
         let mut entry = Entry::default();
         if entry.fill(line.text).is_none() || !entry.is_unmistakable() {
             return self.other_line(line, sink);

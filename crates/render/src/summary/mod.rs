@@ -12,7 +12,7 @@ mod utilization;
 mod work;
 
 use gcscope_analyze::Report;
-use gcscope_model::Collector;
+use gcscope_model::{Collector, Coverage, Signal};
 
 use crate::page::Page;
 use crate::units;
@@ -102,6 +102,14 @@ fn subtitle(report: &Report<'_>) -> String {
         runtime.unwrap_or_default().trim_end(),
         span.as_deref().unwrap_or("no timestamps")
     )
+}
+
+/// ` (only those above a threshold)` if the input holds only some of `signal`.
+fn sampling(report: &Report<'_>, signal: Signal) -> String {
+    match report.trace.info.coverage.get(signal) {
+        Coverage::Sampled(which) => format!(" ({which})"),
+        _ => String::new(),
+    }
 }
 
 /// The first few of `items`, and how many more there are.

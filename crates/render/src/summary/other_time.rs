@@ -1,9 +1,9 @@
 //! The sections about time that is not a GC pause: concurrent work, stalls and safepoints.
 
 use gcscope_analyze::{Report, StallSummary};
-use gcscope_model::StallKind;
+use gcscope_model::{Signal, StallKind};
 
-use super::{clauses, list};
+use super::{clauses, list, sampling};
 use crate::page::{Block, Section};
 use crate::units::{self, count, counted, duration, percent};
 
@@ -47,7 +47,12 @@ pub(super) fn stalls(report: &Report<'_>) -> Option<Section> {
             duration(of_kind.max)
         ))
     };
-    let none = stalls.by_kind.is_empty().then(|| Block::Line("none logged".to_owned()));
+    let sampled = sampling(report, Signal::Stalls);
+    let none = match (stalls.by_kind.is_empty(), sampled.is_empty()) {
+        (true, _) => Some(Block::Line(format!("none logged{sampled}"))),
+        (false, false) => Some(Block::Line(format!("there may be more{sampled}"))),
+        (false, true) => None,
+    };
     Section::new("Stalls", stalls.by_kind.iter().map(line).chain(none))
 }
 
@@ -61,7 +66,7 @@ pub(super) fn safepoints(report: &Report<'_>) -> Option<Section> {
     let operations =
         if named.is_empty() { String::new() } else { format!(" ({})", list(named.into_iter(), 2)) };
     let others = match safepoints.other_count {
-        0 => "none apart from GC".to_owned(),
+        0 => "none logged apart from GC".to_owned(),
         number => format!(
             "{} apart from GC took {}{operations}",
             count(number),
@@ -83,5 +88,10 @@ pub(super) fn safepoints(report: &Report<'_>) -> Option<Section> {
                 units::position(trace, slowest.position)
             )
         });
-    Section::new("Safepoints", [Block::Line(clauses([Some(others), of_gc, waits]))])
+    Section::new(
+        "Safepoints",
+        [Block::Line(
+            clauses([Some(others), of_gc, waits]) + &sampling(report, Signal::Safepoints),
+        )],
+    )
 }
