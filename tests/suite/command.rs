@@ -40,7 +40,7 @@ fn unusable_input_exits_2_saying_what_it_is_and_how_to_get_a_log() {
         (
             "out.log",
             Some(b"[0.001s][warning][gc] -Xloggc is deprecated.\n"),
-            "none that sums up a collection",
+            "sums up a collection",
         ),
     ] {
         if let Some(content) = content {

@@ -64,10 +64,12 @@ fn a_cut_record_gives_the_pauses_before_the_cut_and_invents_none() {
     for_each_sample(8, any::<Index>(), |bytes, whole, cut| {
         let length = cut.index(bytes.len());
         let (found, all) = (durations(&decode(&bytes[..length])), durations(whole));
-        // The last may be a nested pause whose outer one was cut off.
-        let certain = found.len().saturating_sub(1);
-        assert_eq!(found[..certain], all[..certain], "cut at {length}");
-        assert!(found.get(certain) <= all.get(certain), "cut at {length}");
+        // The last may be a nested pause whose outer one was cut off. JFR writes out of order, so
+        // its pauses before a cut need not be the first ones.
+        let mut rest = all.iter();
+        let mut certain = found.iter().take(found.len().saturating_sub(1));
+        assert!(certain.all(|duration| rest.any(|whole| whole == duration)), "cut at {length}");
+        assert!(found.last() <= rest.max(), "cut at {length}");
         assert!(durations(&decode(&bytes[..length / 2])).len() <= found.len(), "cut at {length}");
     });
 }

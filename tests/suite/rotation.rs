@@ -7,7 +7,7 @@ use proptest::sample::Index;
 use serde_json::{Value, json};
 
 use crate::support::{
-    counts, gcscope, gzip, only, outcome, runs, runs_of, sample_path, sample_text, seeded,
+    counts, gcscope, gzip, only, outcome, runs, runs_of, sample, sample_path, sample_text, seeded,
     without_places,
 };
 
@@ -165,4 +165,16 @@ fn parts_with_different_pids_are_not_joined() {
     let part = |ids, pid: &str| pauses(ids, 0, 5).replace("][info]", &format!("][{pid}][info]"));
     assert_eq!(runs_in([("gc.log.0", part(1..10, "7")), ("gc.log.1", part(10..20, "7"))]).len(), 1);
     assert_eq!(runs_in([("gc.log.0", part(1..10, "7")), ("gc.log.1", part(10..20, "8"))]).len(), 2);
+}
+
+#[test]
+fn an_old_jdks_unfinished_chunk_is_read_with_the_chunk_before_it() {
+    let finished = sample("jfr/jdk11-cms-churn.jfr");
+    let mut unfinished = finished.clone();
+    unfinished[8..56].fill(0);
+    let directory = tempfile::tempdir().unwrap();
+    fs::write(directory.path().join("12_00.jfr"), finished).unwrap();
+    fs::write(directory.path().join("12_01.part"), unfinished).unwrap();
+    let status_of = |names: &[&str]| outcome(gcscope().current_dir(&directory).args(names)).0;
+    assert_eq!((status_of(&["12_01.part"]), status_of(&["12_01.part", "12_00.jfr"])), (2, 0));
 }

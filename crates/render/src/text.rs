@@ -12,6 +12,8 @@ use crate::units::printable;
 
 const LABEL_WIDTH: usize = 12;
 const NARROWEST: usize = 40;
+const GLUE: char = '\u{a0}';
+const UNITS: [&str; 10] = ["µs", "ms", "s", "min", "h", "B", "KiB", "MiB", "GiB", "TiB"];
 const BETWEEN_TABLES: &str = "     ";
 
 /// How the text report looks.
@@ -94,11 +96,9 @@ impl TextStyle {
         let options = textwrap::Options::new(width)
             .break_words(false)
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        let text = printable(text);
-        textwrap::wrap(&text, options.subsequent_indent("  "))
-            .iter()
-            .map(|line| self.paint(line, style))
-            .collect()
+        let text = glue_units(&printable(text));
+        let lines = textwrap::wrap(&text, options.subsequent_indent("  "));
+        lines.iter().map(|line| self.paint(&line.replace(GLUE, " "), style)).collect()
     }
 
     /// Lines that are all as wide as the table.
@@ -130,6 +130,20 @@ impl TextStyle {
     fn paint(self, text: &str, style: Style) -> String {
         if self.colour { format!("{style}{text}{style:#}") } else { text.to_owned() }
     }
+}
+
+/// Keeps each figure on the same line as its unit.
+fn glue_units(text: &str) -> String {
+    let mut glued = String::new();
+    for (index, word) in text.split(' ').enumerate() {
+        let unit = word.split(['/', ',', ';', ':', '.', ')']).next().unwrap_or_default();
+        let follows_figure = glued.ends_with(|last: char| last.is_ascii_digit());
+        if index > 0 {
+            glued.push(if follows_figure && UNITS.contains(&unit) { GLUE } else { ' ' });
+        }
+        glued.push_str(word);
+    }
+    glued
 }
 
 /// Puts tables next to each other if they fit in `width`, and one below the other if not.

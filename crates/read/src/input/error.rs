@@ -29,7 +29,7 @@ pub enum Problem {
     /// Holds what the file is instead.
     #[error("not a GC record that gcscope reads: it is {0}")]
     Foreign(String),
-    #[error("it has lines of a runtime's log, but none that sums up a collection")]
+    #[error("it is a runtime's record, but nothing readable in it sums up a collection")]
     NoCollections,
     #[error("no file in it is a GC record")]
     NothingInside,

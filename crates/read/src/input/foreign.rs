@@ -12,6 +12,8 @@ pub(super) fn binary(head: &[u8]) -> Option<&'static str> {
         (b"\x89PNG", "a PNG image"),
         (b"\xff\xd8\xff", "a JPEG image"),
         (b"%PDF-", "a PDF document"),
+        (b"FLR\0\0\0", "a flight recording of Oracle JDK 7 or 8, which is another format"),
+        (b"FLR\0\0\x01", "a flight recording of Oracle JDK 9 or 10, which is another format"),
         (b"PAR1", "a Parquet file"),
         (b"BZh", "compressed with bzip2; pipe it in: bzip2 -dc FILE | gcscope -"),
         (b"\xfd7zXZ\0", "compressed with xz; pipe it in: xz -dc FILE | gcscope -"),

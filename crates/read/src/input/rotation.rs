@@ -1,8 +1,9 @@
 //! Decides from their content which files are parts of one run, and in what order.
 
 use std::collections::HashMap;
+use std::path::Path;
 
-use gcscope_model::{Clock, Collector, MILLISECOND, Nanos, Pause, SECOND, Trace};
+use gcscope_model::{Clock, Collector, Format, MILLISECOND, Nanos, Pause, SECOND, Trace};
 
 use super::Problem;
 use super::overlap::{self, Overlap};
@@ -42,6 +43,8 @@ enum Fit {
     Later(Nanos, u64),
     /// Consecutive, under names that do not say so. Replicas can rotate at the same GC id by chance.
     Renamed(Nanos, u64),
+    /// It cannot be read without the other.
+    Dependent,
 }
 
 /// Sorts files into chains that are each read as one. A file that only repeats another is left out.
@@ -61,6 +64,7 @@ pub(super) fn plan(read: &[ReadPart<'_>], notes: &mut Vec<String>) -> Vec<Vec<Li
             pairs.extend(fit(last, next, &names[from], &names[to]).map(|fit| (fit, from, to)));
         }
     }
+    pairs.extend(unfinished_chunks(read));
     pairs.retain(|&(_, from, to)| !dropped[from] && !dropped[to]);
     pairs.sort_unstable();
 
@@ -129,6 +133,27 @@ fn overlapping_pairs(
         }
     }
     pairs
+}
+
+/// JFR up to JDK 13 describes a chunk only as it finishes it, so the one being written is read
+/// with the description in the chunk before. Chunks are named by date.
+fn unfinished_chunks(read: &[ReadPart<'_>]) -> Vec<(Fit, usize, usize)> {
+    let chunks = |described: bool| {
+        let is_wanted = move |run: &Trace| {
+            run.info.format == Format::Jfr && run.info.span.is_some() == described
+        };
+        let wanted =
+            read.iter().enumerate().filter(move |(_, read)| read.traces.iter().any(is_wanted));
+        wanted.map(|(index, read)| (Path::new(&read.part.name), index))
+    };
+    let unfinished = chunks(false)
+        .filter(|(path, _)| path.extension().is_some_and(|extension| extension == "part"));
+    let with_predecessor = |(path, to): (&Path, usize)| {
+        let earlier =
+            chunks(true).filter(|(other, _)| other.parent() == path.parent() && *other < path);
+        Some((Fit::Dependent, earlier.max()?.1, to))
+    };
+    unfinished.filter_map(with_predecessor).collect()
 }
 
 /// How well the run that one file begins with carries on the run that another ends with.
