@@ -333,3 +333,37 @@ fn a_first_line_that_lost_its_timestamp_does_not_cost_the_run_its_clock() {
     let run = run_of(&pauses([(1, 0), (2, 1), (3, 2)])[3..]);
     assert_eq!(json!([run["pauses"]["count"], run["span_ms"]]), json!([2, 1010.0]));
 }
+
+#[test]
+fn dates_show_a_jdk_8_restart_even_when_the_uptime_rises() {
+    let record = |date, uptime| {
+        format!(
+            "2026-03-01T10:00:{date}.000+0000: {uptime}.000: [GC (Allocation Failure)  8192K->2048K(65536K), 0.0100000 secs]\n"
+        )
+    };
+    assert_eq!(
+        pause_counts(&runs_of([record(11, 1), record(12, 2), record(33, 3)].concat(), &[])),
+        [2, 1]
+    );
+}
+
+#[test]
+fn repeated_openj9_stanzas_count_once_even_without_timestamps_of_their_own() {
+    let section = |number: u32| {
+        let (id, stamp) = (4 * number, format!("timestamp=\"2026-03-01T10:00:0{number}.000\""));
+        format!(
+            "<exclusive-start id=\"{id}\" {stamp} intervalms=\"1000.000\" />\n\
+             <gc-op id=\"{}\" type=\"scavenge\" timems=\"0.400\" {stamp} />\n\
+             <allocation-satisfied id=\"{}\" bytesRequested=\"24\" />\n\
+             <exclusive-end id=\"{}\" {stamp} durationms=\"0.500\" />\n",
+            id + 1,
+            id + 2,
+            id + 3
+        )
+    };
+    let run = run_of(&[1, 2, 3, 2, 3, 4].map(section).concat());
+    assert_eq!(
+        (&run["pauses"]["count"], counts(&run["damage"])),
+        (&json!(4), vec![("duplicate-pause", 2)])
+    );
+}

@@ -105,6 +105,7 @@ fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("kubectl --timestamps", prefixed(&format!("{STAMP} "))),
         ("kubectl --prefix", prefixed(&format!("[pod/shop-5d9c/app] {STAMP} "))),
         ("docker compose", prefixed("\x1b[36mshop-1  | \x1b[0m")),
+        ("journalctl -o short-monotonic", prefixed("[123456.789012] db1 java[4242]: ")),
         ("syslog", prefixed("Dec 25 12:00:00 db1 java[4242]: ")),
         ("journalctl -o short-iso", prefixed("2026-12-25T12:00:00+0100 db1 java[4242]: ")),
         (
@@ -219,4 +220,19 @@ fn archives_nested_without_end_are_refused() {
     let nested = (0..6).fold(sample("g1.log"), |inner, _| zip(&[("a", &inner)]));
     let (status, _, messages) = outcome(gcscope().arg("-").write_stdin(nested));
     assert!(status == 2 && messages.contains("nested more than 4 deep"), "{messages}");
+}
+
+#[test]
+fn lines_that_only_look_like_unified_logging_do_not_split_a_run() {
+    let noise = "[2026-03-01T10:00:00,123][INFO ][o.e.m.j.JvmGcMonitorService] [node-1] [gc][123] overhead\n\
+                 Heuristics ergonomically sets -XX:+ExplicitGCInvokesConcurrent\n";
+    for name in ["legacy/jdk8-cms-leak-plain.log", "openj9/gencon.xml"] {
+        let text = sample_text(name);
+        let (front, back) = text.split_at(text[..text.len() / 2].rfind('\n').unwrap() + 1);
+        assert!(
+            without_places(runs_of(format!("{front}{noise}{back}"), &[]))
+                == without_places(runs_of(&text, &[])),
+            "{name}"
+        );
+    }
 }

@@ -193,7 +193,10 @@ fn a_packet_needs_both_its_ends_within_one_pause() {
         "GC,B,1,10 WORK,B,1,11,7,5 WORK,E,1,12,8 WORK,B,2,13,7,5 GC,E,1,20
          GC,B,1,30 WORK,E,2,31,7 GC,E,1,40",
     );
-    assert_eq!((trace.packets.len(), harm(&trace)), (0, vec![DamageKind::UnfinishedPacket; 4]));
+    // With no loss reported, nothing limits what else is missing from either pause.
+    let of_each =
+        [DamageKind::UnfinishedPacket, DamageKind::UnfinishedPacket, DamageKind::DoubtfulPause];
+    assert_eq!((trace.packets.len(), harm(&trace)), (0, of_each.repeat(2)));
 }
 
 #[test]

@@ -178,3 +178,39 @@ fn an_old_jdks_unfinished_chunk_is_read_with_the_chunk_before_it() {
     let status_of = |names: &[&str]| outcome(gcscope().current_dir(&directory).args(names)).0;
     assert_eq!((status_of(&["12_01.part"]), status_of(&["12_01.part", "12_00.jfr"])), (2, 0));
 }
+
+#[test]
+fn without_gc_ids_a_missing_part_is_never_bridged() {
+    let record = |second| {
+        format!("{second}.000: [GC (Allocation Failure)  8192K->2048K(65536K), 0.0100000 secs]\n")
+    };
+    let part = |seconds: std::ops::Range<u32>| seconds.map(record).collect::<String>();
+    for (first, second) in [("gc.log.1", "gc.log"), ("gc.log-20261223", "gc.log-20261225")] {
+        assert_eq!(runs_in([(first, part(1..10)), (second, part(10..20))]).len(), 1);
+        assert_eq!(runs_in([(first, part(1..10)), (second, part(20..30))]).len(), 2);
+    }
+    assert_eq!(runs_in([("gc.log.2", part(1..10)), ("gc.log", part(11..20))]).len(), 2);
+}
+
+#[test]
+fn a_jdk_8_rotation_survives_renaming_and_a_partial_copy() {
+    let parts = ["0", "1.current"]
+        .map(|suffix| sample(&format!("legacy/jdk8-serial-rotated.log.{suffix}")));
+    let whole = without_places(runs_in([("gc.log.0", &parts[0]), ("gc.log.1.current", &parts[1])]));
+    assert_eq!(whole.len(), 1);
+    let with_copy =
+        [("copy.log.0", &parts[0]), ("gc.log.0", &parts[0]), ("gc.log.1.current", &parts[1])];
+    assert!(without_places(runs_in(with_copy)) == whole);
+    assert!(
+        without_places(runs_in([("first.txt", &parts[0]), ("second.txt", &parts[1])])) == whole
+    );
+}
+
+#[test]
+fn a_recording_and_an_earlier_copy_with_other_bytes_are_one_run() {
+    let whole = sample("jfr/jdk11-cms-churn.jfr");
+    let mut copy = whole.clone();
+    // The header's duration, which grows while a chunk is being written.
+    copy[47] ^= 1;
+    assert_eq!(only(runs_in([("a.jfr", copy), ("b.jfr", whole)]))["pauses"]["count"], 36);
+}

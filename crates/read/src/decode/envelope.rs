@@ -37,6 +37,24 @@ fn without_styling(text: &[u8]) -> Vec<u8> {
 #[inline]
 pub(super) fn is_bare(line: &[u8]) -> bool {
     matches!(line, [b'[', b'0'..=b'9', ..] | [b' ' | b'\t', ..] | [b'<', b'a'..=b'z' | b'/', ..])
+        && !may_begin_with_boot_time(line)
+}
+
+/// `[12345.678901] ` from `journalctl -o short-monotonic`, for up to three years since boot.
+#[inline]
+fn may_begin_with_boot_time(line: &[u8]) -> bool {
+    line.get(13..17).is_some_and(|ends| ends.contains(&b']')) && after_seconds(line).is_some()
+}
+
+/// What follows seconds with six decimals, in brackets or not.
+fn after_seconds(text: &[u8]) -> Option<&[u8]> {
+    let mut cursor = Cursor(text.strip_prefix(b"[").map_or(text, <[u8]>::trim_ascii_start));
+    cursor.integer()?;
+    let (fraction, rest) = cursor.0.strip_prefix(b".")?.split_at_checked(6)?;
+    fraction
+        .iter()
+        .all(u8::is_ascii_digit)
+        .then(|| rest.strip_prefix(b"]").unwrap_or(rest).strip_prefix(b" "))?
 }
 
 pub(super) fn unwrap(line: &[u8]) -> Unwrapped<'_> {
@@ -204,9 +222,14 @@ fn syslog(text: &[u8]) -> Option<Labelled<'_>> {
             b' ',
             rest @ ..,
         ] => (word(word(rest).1).1, false),
-        // After a container runtime's stamp, two words and a colon are the program's own.
-        dated => iso_timestamp(dated)
-            .map(|(stamp, rest)| (rest, stamp.ends_with(b"Z") || stamp.len() > 32))?,
+        // After a container runtime's stamp, which has nanoseconds, two words and a colon are the
+        // program's own.
+        stamped => match iso_timestamp(stamped) {
+            Some((stamp, rest)) => {
+                (rest, stamp.contains(&b'.') && (stamp.ends_with(b"Z") || stamp.len() > 32))
+            }
+            None => (after_seconds(stamped)?, false),
+        },
     };
     let (host, rest) = word(sender);
     if let Some(program) = host
@@ -252,6 +275,9 @@ mod tests {
             ("2026-12-25T12:00:00+0100 db1 java[12]: ", "db1 java[12]"),
             ("<30>1 2026-12-25T12:00:00Z db1 java 12 - - ", "db1 java 12"),
             ("jvm 2    | ", "jvm 2"),
+            ("[ 1234.567890] db1 java[12]: ", "db1 java[12]"),
+            ("1766664000.123456 db1 java[12]: ", "db1 java[12]"),
+            ("2026-12-25T12:00:00Z db1 java: ", "db1 java"),
             ("web.1.x7@node    | ", "web.1.x7@node"),
             ("Dec 25 12:00:00 java[12]: ", "java[12]"),
             ("Fri 2026-12-25 12:00:00 UTC db1 java[12]: ", "db1 java[12]"),

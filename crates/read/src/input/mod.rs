@@ -6,6 +6,7 @@
 mod archive;
 mod compression;
 mod error;
+mod fit;
 mod foreign;
 mod gather;
 mod overlap;

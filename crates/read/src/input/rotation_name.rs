@@ -61,12 +61,18 @@ impl RotationName {
         self.stem == other.stem
     }
 
-    /// Whether the numbers leave no room for a part between this one and `next`. Runtimes count up
-    /// and wrap around; logrotate counts down.
+    /// Runtimes count up; logrotate counts down.
+    pub(super) fn is_numbered_next_to(&self, other: &Self) -> bool {
+        self.number.zip(other.number).is_some_and(|(this, other)| this.abs_diff(other) == 1)
+    }
+
+    /// Whether the numbers leave no room for a part between this one and `next`.
     pub(super) fn may_be_followed_by(&self, next: &Self) -> bool {
-        self.number
-            .zip(next.number)
-            .is_none_or(|(this, next)| this.abs_diff(next) == 1 || next == 0)
+        match (self.number, next.number) {
+            (Some(_), Some(number)) => number == 0 || self.is_numbered_next_to(next),
+            (Some(number), None) => number <= 1 || !next.live,
+            (None, _) => true,
+        }
     }
 }
 

@@ -72,9 +72,13 @@ fn describe(jvm: &Jvm, info: &mut RunInfo) -> (Stretches, Vec<Damage>) {
         [Kind::Collection, Kind::Heap].into_iter().any(|kind| is_complete(jvm, kind));
     if let Some(span) = span.filter(|_| all_numbered) {
         let has_starts = is_complete(jvm, Kind::Heap);
-        for (damage, gap) in
-            losses::skipped_ids(collections, &info.collector, span.start, has_starts)
-        {
+        for (damage, gap) in losses::skipped_ids(
+            collections,
+            &info.collector,
+            span.start,
+            has_starts,
+            losses::ids_beside_full(info),
+        ) {
             skipped.push(damage);
             gaps.extend(gap.intersection(span));
         }

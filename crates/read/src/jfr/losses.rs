@@ -1,6 +1,6 @@
 //! The time that a recording covers, and the stretches and collections missing from it.
 
-use gcscope_model::{Collector, Damage, DamageKind, Interval, Nanos, PauseKind};
+use gcscope_model::{Collector, Damage, DamageKind, Interval, Nanos, PauseKind, RunInfo};
 
 use super::chunk::Event;
 use super::collection::{Collection, Collections};
@@ -112,6 +112,7 @@ pub(super) fn skipped_ids(
     collector: &Collector,
     since: Nanos,
     starts_are_recorded: bool,
+    ids_beside_full: u32,
 ) -> Vec<(Damage, Interval)> {
     let pauses = collections.values().filter_map(|found| found.pause_of(PauseKind::FinalMark));
     let remarks = Stretches::new(pauses.map(|pause| pause.stamp.interval).collect());
@@ -129,7 +130,11 @@ pub(super) fn skipped_ids(
         // Up to JDK 12 a young collection that declines to run has an id and no events. One is tried
         // before each full collection, and may be before a remark.
         let declined = u32::from(next.name() == "SerialOld" && *collector != Collector::G1)
-            + u32::from(*collector == Collector::Cms && remarks.touch(between));
+            + u32::from(*collector == Collector::Cms && remarks.touch(between))
+            + [last, next]
+                .map(|found| u32::from(found.pause_of(PauseKind::Full).is_some()) * ids_beside_full)
+                .iter()
+                .sum::<u32>();
         let missing = (next_id.0 - last_id.0 - 1).saturating_sub(declined);
         if missing == 1 && last_cycle < Some(next_id) && std::mem::take(&mut may_be_running) {
             continue;
@@ -140,6 +145,17 @@ pub(super) fn skipped_ids(
         }
     }
     holes
+}
+
+/// How many GC ids JDK 8 uses up on the histograms and heap dumps around each full collection.
+pub(super) fn ids_beside_full(info: &RunInfo) -> u32 {
+    let is_jdk_8 = info.version.as_ref().is_some_and(|version| version.starts_with("1.8"));
+    let takes_an_id = |flag: &&String| {
+        flag.starts_with("-XX:+")
+            && (flag.ends_with("BeforeFullGC") || flag.ends_with("AfterFullGC"))
+            && !flag.contains("Scavenge")
+    };
+    if is_jdk_8 { info.flags.iter().filter(takes_an_id).take(4).count() as u32 } else { 0 }
 }
 
 /// Whether other collections can run during it.

@@ -97,6 +97,11 @@ impl Jvm {
         let (Some(time), Some(lag)) = (time, lag) else { return Fit::Follows };
         let out_of_turn =
             is_pause && self.last_pause.is_some_and(|last| time + PAUSE_DISORDER < last);
+        // A JVM can pass the uptime of the one before it without collecting.
+        let has_run = self.clock.latest > Some(QUICKEST_RESTART);
+        if is_pause && is_uptime && has_run && !stamp.doubled && self.clock.started_since(stamp) {
+            return Fit::Restarts;
+        }
         if lag <= DISORDER && !out_of_turn {
             return Fit::Follows;
         }

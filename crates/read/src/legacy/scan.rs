@@ -50,7 +50,9 @@ impl<'a> Scanner<'a> {
             [b'(', ..] => NOTES
                 .iter()
                 .find_map(|(words, note)| Some((Token::Note(*note), text.strip_prefix(*words)?))),
-            [b'-', b'-', b'-', ..] => None,
+            // A rule, or a dash in a program's own line.
+            [b'-', b'-', b'-' | b'a'..=b'z', ..]
+            | [b'-', b'-', b' ', b'A'..=b'Z' | b'a'..=b'z', ..] => None,
             [b'-', b'-', rest @ ..] => Some((Token::Note(Note::CopyingFailed), rest)),
             [b'-', ..] => Some((Token::Tenuring(text), text.strip_prefix(b"- age ")?)),
             [b'D', ..] => Some((Token::Tenuring(text), text.strip_prefix(b"Desired survivor ")?)),

@@ -137,7 +137,11 @@ impl Runs {
     fn choose_run(&mut self, id: u64, wall: Option<Nanos>, sink: &mut dyn Sink) -> bool {
         let at_root = std::mem::take(&mut self.at_root);
         let Some(process) = &self.current else { return false };
-        let turn = process.numbering.turn(id, wall);
+        let turn = match process.numbering.turn(id, wall) {
+            // Some stanzas have no timestamp to be recognised by.
+            Turn::Behind if self.repeating && wall.is_none() => Turn::Repeated,
+            turn => turn,
+        };
         self.repeating = turn == Turn::Repeated;
         let is_earlier = wall.is_some() && wall < process.numbering.last_stamp();
         let known_version = process.run.info.version.as_ref();

@@ -122,7 +122,7 @@ impl<'a> Entry<'a> {
         let mut entries = memchr_iter(b'[', line)
             .take(MOST_TRIES)
             .filter_map(|at| Some((at, Self::parse(&line[at..])?)));
-        let (at, entry) = entries.find(|(_, entry)| entry.id.is_some() || entry.has_gc_tags())?;
+        let (at, entry) = entries.find(|(_, entry)| entry.is_about_gc())?;
         // Straight after another bracket, it is the rest of a line whose timestamp was cut off.
         (entry.clock().is_some() || !line[..at].ends_with(b"]")).then_some(entry)
     }
@@ -151,7 +151,13 @@ impl<'a> Entry<'a> {
         Layout { count: self.count, date_length: self.date.map(<[u8]>::len), uptime_and_level }
     }
 
-    pub(super) fn has_gc_tags(&self) -> bool {
+    /// Whether it has a GC id, or GC's tags with more than a program's own `[gc]` would have.
+    pub(super) fn is_about_gc(&self) -> bool {
+        let is_decorated = self.clock().is_some() || self.verbose.is_some();
+        self.id.is_some() || self.has_gc_tags() && (is_decorated || self.tags != Some(Tags::Gc))
+    }
+
+    fn has_gc_tags(&self) -> bool {
         self.tags.is_some_and(|tags| tags != Tags::NotGc)
     }
 

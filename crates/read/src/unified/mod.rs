@@ -39,12 +39,12 @@ pub(crate) const FORMAT: LineFormat =
 
 fn claims(line: &[u8]) -> bool {
     let is_own = |entry: Entry<'_>| {
-        let by_text = || {
-            header::marks_start(entry.text)
-                || entry.text.starts_with(stops::SAFEPOINT_PREFIX)
-                || entry.count > 0 && entry.text.starts_with(b"Entering safepoint region")
-        };
-        entry.id.is_some() || entry.has_gc_tags() || entry.tags.is_none() && by_text()
+        // JDK 8's Shenandoah starts with some of the same words, undecorated.
+        let is_header = header::collector_named(entry.text).is_some()
+            || entry.count > 0 && header::marks_start(entry.text);
+        let is_safepoint = entry.text.starts_with(stops::SAFEPOINT_PREFIX)
+            || entry.count > 0 && entry.text.starts_with(b"Entering safepoint region");
+        entry.is_about_gc() || is_header || is_safepoint
     };
     Entry::parse(line).is_some_and(is_own) || Entry::embedded_in(line).is_some()
 }
@@ -52,7 +52,10 @@ fn claims(line: &[u8]) -> bool {
 impl Runs {
     /// Whether an entry that a program could have written has the shape of the JVM's own.
     fn looks_alike(&self, entry: &Entry<'_>) -> bool {
-        self.current.as_ref().map_or(entry.uptime.is_some(), |jvm| jvm.layout == entry.layout())
+        let may_begin = || entry.uptime.is_some() || header::marks_start(entry.text);
+        self.current.as_ref().map_or_else(may_begin, |jvm| {
+            jvm.layout == entry.layout() || header::marks_start(entry.text)
+        })
     }
 
     fn other_line(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> bool {

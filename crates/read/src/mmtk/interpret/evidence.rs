@@ -25,6 +25,8 @@ pub(super) struct Evidence {
     latest: Nanos,
     ended: bool,
     lost: u64,
+    /// A packet lacks its start or end though the tracer has reported no loss.
+    pub(super) has_unreported_loss: bool,
     scheduled: bool,
     has_packets: bool,
     /// A packet came before any stage or loss, so this pause was sampled from its start.
@@ -44,6 +46,7 @@ impl Evidence {
             latest: hit.time,
             ended: false,
             lost: 0,
+            has_unreported_loss: false,
             scheduled: false,
             has_packets: false,
             began_with_packets: false,
@@ -109,7 +112,7 @@ impl Evidence {
             true => FEWEST_TO_JOIN_WITH_PACKETS,
             false => FEWEST_TO_JOIN,
         };
-        self.lost >= fewest
+        self.lost >= fewest || self.has_unreported_loss
     }
 
     pub(super) fn is_intact(&self) -> bool {

@@ -56,14 +56,15 @@ impl Interpreter {
             }
         }
         let cycle = self.pauses.cycles.current();
+        let mut matched = true;
         match hit.event {
             Event::PauseStart => self.workers.abandon_packets(out),
             Event::PacketStart { type_id, name_length } => {
                 self.sampling.saw_packets = true;
-                self.workers.start(&hit, type_id, name_length, out);
+                matched = self.workers.start(&hit, type_id, name_length, out);
             }
             Event::PacketEnd(type_id) => {
-                self.workers.end(&hit, type_id, cycle, &mut self.types, out)
+                matched = self.workers.end(&hit, type_id, cycle, &mut self.types, out);
             }
             Event::Detail(detail, arguments) => {
                 let has_packet = self.workers.add(hit.thread, detail.figures(arguments), out);
@@ -75,6 +76,9 @@ impl Interpreter {
             Event::ConcurrentPause(_) => self.plan.saw_concurrent_pause(),
             Event::Lost(_) => self.has_lost = true,
             _ => {}
+        }
+        if !matched && !self.has_lost {
+            self.pauses.suspect_loss();
         }
         self.marks.hit(&hit, cycle, out);
     }

@@ -61,6 +61,12 @@ impl Pauses {
         }
     }
 
+    pub(super) fn suspect_loss(&mut self) {
+        if let Some(open) = &mut self.open {
+            open.has_unreported_loss = true;
+        }
+    }
+
     pub(super) fn finish(&mut self, end: Nanos, plan: Option<Plan>, out: &mut Writer<'_>) {
         if let Some(open) = self.open.take() {
             self.give_up(&open, Ending::InputEnded(end), plan, out);

@@ -36,16 +36,25 @@ pub(super) struct Workers {
 }
 
 impl Workers {
-    pub(super) fn start(&mut self, hit: &Hit, id: TypeId, name_length: u64, out: &mut Writer<'_>) {
+    /// Returns false if the thread's last packet has not ended.
+    pub(super) fn start(
+        &mut self,
+        hit: &Hit,
+        id: TypeId,
+        name_length: u64,
+        out: &mut Writer<'_>,
+    ) -> bool {
         if self.by_thread.len() == MOST_WORKERS {
             self.abandon_packets(out);
             self.by_thread.clear();
         }
         let worker = self.by_thread.entry(hit.thread).or_default();
+        let was_idle = worker.running.is_none();
         worker.abandon(out);
         worker.running = Some((*hit, PacketType { id, name_length }));
         worker.attributes.clear();
         self.may_be_busy = true;
+        was_idle
     }
 
     /// Adds `figures` to those of the packet that `thread` is running. False if there is none.
@@ -72,6 +81,7 @@ impl Workers {
         true
     }
 
+    /// Returns false if the packet has no start.
     pub(super) fn end(
         &mut self,
         hit: &Hit,
@@ -79,17 +89,19 @@ impl Workers {
         cycle: Option<GcId>,
         types: &mut Types,
         out: &mut Writer<'_>,
-    ) {
+    ) -> bool {
         if let Some(worker) = self.by_thread.get_mut(&hit.thread) {
             if let Some((start, packet_type)) = worker.running.take_if(|(_, of)| of.id == id) {
                 let name = types.provisional_name(packet_type, start.position, out);
                 let packet =
                     Packet::new(Interval::new(start.time, hit.time), hit.thread, name, cycle);
-                return types.push(packet, &worker.attributes, out);
+                types.push(packet, &worker.attributes, out);
+                return true;
             }
             worker.abandon(out);
         }
         out.damage(DamageKind::UnfinishedPacket, 1);
+        false
     }
 
     /// Every worker is idle as a pause starts or ends, so a packet still open has lost its end.
