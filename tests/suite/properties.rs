@@ -3,13 +3,14 @@
 use std::sync::LazyLock;
 
 use gcscope_analyze::{Options, analyze};
-use gcscope_model::{Nanos, PauseGoal, Trace};
+use gcscope_model::{Nanos, PauseGoal, Trace, TraceBuilder};
+use gcscope_read::Decoder;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
-use crate::support::{decode, decode_chunks, sample_path, seeded};
+use crate::support::{decode, decode_chunks, sample, sample_path, seeded};
 
 static SAMPLES: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
     let entries =
@@ -118,4 +119,18 @@ fn mangled_records_are_read_analysed_and_written_without_a_panic() {
         gcscope_render::write_text(&reports, Default::default(), &mut text).unwrap();
         assert!(!String::from_utf8(text).unwrap().contains(|c: char| c.is_control() && c != '\n'));
     });
+}
+
+/// Loading goes through other threads, a chunk at a time.
+#[test]
+fn loading_a_long_file_gives_what_decoding_its_bytes_does() {
+    let bytes = ["g1.log", "unified/jdk25-shengen-churn.log"].map(sample).concat().repeat(8);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, &bytes).unwrap();
+    let mut builder = TraceBuilder::default();
+    let mut decoder = Decoder::new(file.path().to_str().unwrap(), &mut builder);
+    decoder.feed(&bytes, &mut builder);
+    decoder.finish(&mut builder);
+    let loaded = gcscope_read::load(&[file.path().to_owned()], &mut |_| {}).traces;
+    assert!(loaded.len() == 16 && loaded == builder.finish());
 }

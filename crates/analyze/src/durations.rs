@@ -60,26 +60,45 @@ pub struct Group<Key> {
 }
 
 /// Adds durations up by key.
-pub(crate) struct Grouping<Key>(BTreeMap<Key, Group<Key>>);
+pub(crate) struct Grouping<Key> {
+    groups: Vec<Group<Key>>,
+    index_of: BTreeMap<Key, usize>,
+    /// For each group, the one that was added to after it last time. Keys tend to recur in order.
+    successors: Vec<usize>,
+    last: usize,
+}
 
 impl<Key: Ord + Copy> Grouping<Key> {
     pub(crate) fn new() -> Self {
-        Self(BTreeMap::new())
+        Self { groups: Vec::new(), index_of: BTreeMap::new(), successors: Vec::new(), last: 0 }
     }
 
     #[inline]
     pub(crate) fn add(&mut self, key: Key, duration: Nanos) {
-        let group = self.0.entry(key).or_insert(Group { key, count: 0, total: 0, max: 0 });
+        self.last = match self.successors.get(self.last) {
+            Some(&guess) if self.groups[guess].key == key => guess,
+            _ => self.find_or_add(key),
+        };
+        let group = &mut self.groups[self.last];
         group.count += 1;
         group.total = group.total.saturating_add(duration);
         group.max = group.max.max(duration);
     }
 
+    fn find_or_add(&mut self, key: Key) -> usize {
+        let index = *self.index_of.entry(key).or_insert(self.groups.len());
+        if index == self.groups.len() {
+            self.groups.push(Group { key, count: 0, total: 0, max: 0 });
+            self.successors.push(index);
+        }
+        self.successors[self.last] = index;
+        index
+    }
+
     /// The greatest total first.
-    pub(crate) fn finish(self) -> Vec<Group<Key>> {
-        let mut groups: Vec<_> = self.0.into_values().collect();
-        groups.sort_by_key(|group| std::cmp::Reverse(group.total));
-        groups
+    pub(crate) fn finish(mut self) -> Vec<Group<Key>> {
+        self.groups.sort_by_key(|group| (std::cmp::Reverse(group.total), group.key));
+        self.groups
     }
 }
 

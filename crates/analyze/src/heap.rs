@@ -1,6 +1,5 @@
 //! How full the heap got, how fast it filled, and how much of it stays alive. Sizes are in bytes.
 
-use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 
 use gcscope_model::{
@@ -174,9 +173,9 @@ fn fit_line(points: &[(Nanos, f64)]) -> Option<(f64, Trend)> {
 }
 
 fn spaces<'a>(uses: impl Iterator<Item = &'a SpaceUse>) -> Vec<SpaceSummary> {
-    let mut summaries = BTreeMap::new();
+    let mut summaries = [None; Space::ALL.len()];
     for &SpaceUse { space, before, after, capacity, .. } in uses {
-        let summary = summaries.entry(space).or_insert(SpaceSummary {
+        let summary = summaries[space as usize].get_or_insert(SpaceSummary {
             space,
             peak: 0,
             last: 0,
@@ -185,7 +184,7 @@ fn spaces<'a>(uses: impl Iterator<Item = &'a SpaceUse>) -> Vec<SpaceSummary> {
         summary.peak = summary.peak.max(before).max(after);
         (summary.last, summary.capacity) = (after, capacity.map(NonZeroU64::get));
     }
-    summaries.into_values().collect()
+    summaries.into_iter().flatten().collect()
 }
 
 fn profile(samples: &[&HeapSample], span: Option<Interval>) -> Vec<Option<u64>> {

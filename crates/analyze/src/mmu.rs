@@ -1,7 +1,5 @@
 //! The window with the most pause in it, exactly and in linear time.
 
-use std::collections::VecDeque;
-
 use gcscope_model::{Interval, Nanos};
 
 use crate::cover::Cover;
@@ -31,7 +29,7 @@ pub(crate) fn worst_of_length(paused: &Cover, span: Interval, length: Nanos) -> 
         if inside > worst.0 {
             worst = (inside, start);
         }
-        if is_last {
+        if is_last || inside == length {
             break;
         }
     }
@@ -55,24 +53,27 @@ pub(crate) fn worst_of_length_or_more(paused: &Cover, mut worst: Load) -> Load {
         return worst;
     }
     let intervals = paused.intervals();
-    let mut hull: VecDeque<Point> = VecDeque::new();
+    // The hull is `starts[front..]`.
+    let (mut starts, mut front) = (Vec::<Point>::with_capacity(intervals.len()), 0);
     let mut next = 0;
     for (index, pause) in intervals.iter().enumerate() {
         let end = (pause.end, paused.length_of_first(index + 1));
         while next <= index && pause.end - intervals[next].start >= length {
             let start = (intervals[next].start, paused.length_of_first(next));
-            while let Some(older) = hull.len().checked_sub(2)
-                && !is_steeper((hull[older + 1], start), (hull[older], hull[older + 1]))
+            while let [.., older, newer] = starts[front..]
+                && !is_steeper((newer, start), (older, newer))
             {
-                hull.pop_back();
+                starts.pop();
             }
-            hull.push_back(start);
+            starts.push(start);
             next += 1;
         }
-        while hull.len() > 1 && !is_steeper((hull[0], end), (hull[1], end)) {
-            hull.pop_front();
+        while let [first, second, ..] = starts[front..]
+            && !is_steeper((first, end), (second, end))
+        {
+            front += 1;
         }
-        if let Some(&start) = hull.front()
+        if let Some(&start) = starts.get(front)
             && is_steeper((start, end), ((0, 0), (worst.window.length(), worst.paused)))
         {
             worst = Load { window: Interval::new(start.0, end.0), paused: end.1 - start.1 };

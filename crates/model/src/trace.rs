@@ -30,6 +30,16 @@ impl<Row, Part: Copy> Nested<Row, Part> {
         self.part_ends.push(self.parts.len());
     }
 
+    fn move_to(&mut self, other: &mut Self) {
+        let earlier_parts = other.parts.len();
+        if earlier_parts > 0 {
+            self.part_ends.iter_mut().for_each(|end| *end += earlier_parts);
+        }
+        move_rows(&mut self.rows, &mut other.rows);
+        move_rows(&mut self.part_ends, &mut other.part_ends);
+        move_rows(&mut self.parts, &mut other.parts);
+    }
+
     pub fn rows(&self) -> &[Row] {
         &self.rows
     }
@@ -40,6 +50,10 @@ impl<Row, Part: Copy> Nested<Row, Part> {
         let parts = starts.zip(&self.part_ends).map(|(&start, &end)| &self.parts[start..end]);
         self.rows.iter().zip(parts)
     }
+}
+
+fn move_rows<Row>(from: &mut Vec<Row>, to: &mut Vec<Row>) {
+    if to.is_empty() { std::mem::swap(from, to) } else { to.append(from) }
 }
 
 /// One run of one process. Tables are in the order read, which need not be the order of time.
@@ -146,6 +160,24 @@ pub struct TraceBuilder {
 }
 
 impl TraceBuilder {
+    /// Moves the rows of the largest tables to the end of the same runs' tables in `other`, without
+    /// copying where those are empty. Touching fresh memory is a fifth of the cost of reading a log;
+    /// this lets another thread pay it, and hand the rows back before [`finish`](Self::finish).
+    pub fn move_bulk_to(&mut self, other: &mut Self) {
+        for (index, from) in self.traces.iter_mut().enumerate() {
+            if index == other.traces.len() {
+                other.begin_run(&from.info);
+            }
+            let to = &mut other.traces[index];
+            from.pauses.move_to(&mut to.pauses);
+            from.heap.move_to(&mut to.heap);
+            move_rows(&mut from.cycles, &mut to.cycles);
+            move_rows(&mut from.concurrent_phases, &mut to.concurrent_phases);
+            move_rows(&mut from.safepoints, &mut to.safepoints);
+            move_rows(&mut from.flows, &mut to.flows);
+        }
+    }
+
     /// One trace for each run, in the order in which they began.
     pub fn finish(mut self) -> Vec<Trace> {
         let names = Arc::new(self.names);

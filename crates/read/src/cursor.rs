@@ -21,8 +21,11 @@ impl Cursor<'_> {
     }
 
     /// Steps past the next occurrence of `literal`.
+    #[inline]
     pub(crate) fn skip_past(&mut self, literal: &[u8]) -> Option<()> {
-        self.0 = &self.0[find(self.0, literal)? + literal.len()..];
+        let at =
+            if let &[byte] = literal { find_near(self.0, byte) } else { find(self.0, literal) };
+        self.0 = &self.0[at? + literal.len()..];
         Some(())
     }
 

@@ -43,7 +43,9 @@ pub(super) fn is_bare(line: &[u8]) -> bool {
 /// `[12345.678901] ` from `journalctl -o short-monotonic`, for up to three years since boot.
 #[inline]
 fn may_begin_with_boot_time(line: &[u8]) -> bool {
-    line.get(13..17).is_some_and(|ends| ends.contains(&b']')) && after_seconds(line).is_some()
+    let has_space_after_it =
+        |&[.., a, b, c, d]: &[u8; 18]| a == b' ' || b == b' ' || c == b' ' || d == b' ';
+    line.first_chunk().is_some_and(has_space_after_it) && after_seconds(line).is_some()
 }
 
 /// What follows seconds with six decimals, in brackets or not.

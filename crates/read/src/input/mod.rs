@@ -14,6 +14,7 @@ mod part;
 mod read_ahead;
 mod rotation;
 mod rotation_name;
+mod store_behind;
 
 use std::io;
 use std::path::PathBuf;
@@ -179,10 +180,13 @@ impl Loader<'_> {
         builder: &mut TraceBuilder,
     ) -> io::Result<()> {
         let done_before = self.progress.done;
-        let outcome = read_ahead::for_each_chunk(opened, |chunk, stored_bytes_read| {
-            decoder.feed(chunk, builder);
-            self.progress.done = done_before + stored_bytes_read;
-            (self.on_progress)(self.progress);
+        let outcome = store_behind::with_store(builder, |builder, store| {
+            read_ahead::for_each_chunk(opened, |chunk, stored_bytes_read| {
+                decoder.feed(chunk, builder);
+                store.relieve(builder);
+                self.progress.done = done_before + stored_bytes_read;
+                (self.on_progress)(self.progress);
+            })
         });
         outcome.inspect_err(|_| decoder.lose_rest(builder))
     }
