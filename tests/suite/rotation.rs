@@ -214,3 +214,12 @@ fn a_recording_and_an_earlier_copy_with_other_bytes_are_one_run() {
     copy[47] ^= 1;
     assert_eq!(only(runs_in([("a.jfr", copy), ("b.jfr", whole)]))["pauses"]["count"], 36);
 }
+
+#[test]
+fn a_live_file_too_short_to_begin_a_collection_still_ends_its_rotation() {
+    let remark = "[9.500s][info][gc] GC(7) Pause Remark 9M->9M(64M) 1.000ms\n".to_owned();
+    assert_eq!(
+        only(runs_in([("gc.log.3", pauses(1..10, 0, 5)), ("gc.log", remark)]))["pauses"]["count"],
+        10
+    );
+}

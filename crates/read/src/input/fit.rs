@@ -73,6 +73,9 @@ pub(super) fn fit(
                 |times: Nanos| distance / times <= longest_silence(last).max(longest_silence(next));
             if gap.is_none() || !in_order {
                 None
+            } else if siblings && !last_name.is_live() && last.info.sequence != next.info.sequence {
+                // One of the two is too short to show an id, but the reader will see any that are missing.
+                is_within(SILENCE_BETWEEN_NUMBERED).then_some(Fit::Consecutive(distance, 0))
             } else if same_start || siblings && last_name.may_be_followed_by(next_name) {
                 let numbered = last_name.is_numbered_next_to(next_name);
                 (same_start
