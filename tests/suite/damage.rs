@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{assert_near, counts, only, runs_of, sample_text};
+use crate::support::{assert_near, counts, run_of, runs_of, sample_text};
 
 /// A young pause of 10 ms that ends at `stamp`.
 fn pause(stamp: &str, id: u32) -> String {
@@ -11,10 +11,6 @@ fn pause(stamp: &str, id: u32) -> String {
 
 fn pauses(seconds_and_ids: impl IntoIterator<Item = (u32, u32)>) -> String {
     seconds_and_ids.into_iter().map(|(second, id)| pause(&format!("{second}.000s"), id)).collect()
-}
-
-fn run_of(log: &str) -> Value {
-    only(runs_of(log, &[]))
 }
 
 fn first_line(run: &Value) -> &Value {

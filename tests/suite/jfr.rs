@@ -9,7 +9,9 @@ use gcscope_model::{
 };
 use serde_json::Value;
 
-use crate::support::{Jdk, assert_near, counts, decode, only, project_path, runs, runs_of, sample};
+use crate::support::{
+    Jdk, assert_near, counts, damage, decode, only, project_path, runs, runs_of, sample,
+};
 
 const G1: &str = "jfr/jdk21-g1-chunks.jfr";
 const CMS: &str = "jfr/jdk11-cms-churn.jfr";
@@ -49,10 +51,6 @@ fn without_type(mut recording: Vec<u8>, name: &str) -> Vec<u8> {
 
 fn pauses(trace: &Trace) -> Vec<Interval> {
     trace.pauses.rows().iter().map(|pause| pause.extent.interval().unwrap()).collect()
-}
-
-fn damage(trace: &Trace) -> Vec<DamageKind> {
-    trace.damage.iter().map(|damage| damage.kind).collect()
 }
 
 #[test]

@@ -7,7 +7,7 @@ use gcscope_model::{
 use serde_json::Value;
 
 use crate::support::{
-    Jdk, assert_near, counts, decode, only, runs, runs_of, sample_path, sample_text,
+    Jdk, assert_near, counts, damage, decode, only, runs, runs_of, sample_path, sample_text,
 };
 
 const KIB: u64 = 1 << 10;
@@ -35,10 +35,6 @@ fn pauses(trace: &Trace) -> Vec<(PauseKind, Option<Nanos>, Nanos)> {
 fn phases(trace: &Trace) -> Vec<(&str, u8)> {
     let all = trace.pauses.iter().flat_map(|(_, phases)| phases);
     all.map(|phase| (trace.text(phase.name), phase.depth)).collect()
-}
-
-fn damage(trace: &Trace) -> Vec<DamageKind> {
-    trace.damage.iter().map(|damage| damage.kind).collect()
 }
 
 fn incidents(trace: &Trace) -> Vec<IncidentKind> {

@@ -5,16 +5,12 @@ use jiff::SignedDuration;
 use jiff::civil::DateTime;
 use serde_json::{Value, json};
 
-use crate::support::{counts, decode, gcscope, only, runs, runs_of, sample_text};
+use crate::support::{counts, decode, gcscope, only, run_of, runs, runs_of, sample_text};
 
 const HOUR: i64 = 3_600_000;
 
 fn gencon() -> String {
     sample_text("openj9/gencon.xml")
-}
-
-fn report(log: &str) -> Value {
-    only(runs_of(log, &[]))
 }
 
 #[track_caller]
@@ -64,7 +60,7 @@ fn only_exclusive_sections_with_gc_work_are_pauses() {
     use PauseKind::{Degenerated, FinalMark, Full, Young};
     assert_eq!(kinds(&gencon()), [Young, Young, Young, FinalMark, Degenerated, Full, Young]);
     assert_fields(
-        &report(&gencon()),
+        &run_of(&gencon()),
         json!({
             "format": "openj9", "collector": "gencon", "flags": ["-Xgcpolicy:gencon"],
             "span_ms": 6016.0, "pauses/total_ms": 162.0, "pauses/max_ms": 50.0,
@@ -77,7 +73,7 @@ fn only_exclusive_sections_with_gc_work_are_pauses() {
 #[test]
 fn the_empty_survivor_space_is_not_heap_in_use() {
     assert_fields(
-        &report(&gencon()),
+        &run_of(&gencon()),
         json!({
             "heap/peak_bytes": 88_000_000, "heap/max_bytes": 100_000_000,
             "heap/live_set/first_bytes": 22_000_000, "heap/live_set/readings": 3,
@@ -91,7 +87,7 @@ fn the_empty_survivor_space_is_not_heap_in_use() {
 
 #[test]
 fn each_marking_cycle_has_one_ending() {
-    let run = report(&gencon());
+    let run = run_of(&gencon());
     assert_fields(
         &run,
         json!({
@@ -125,7 +121,7 @@ fn bounds_select_marking_cycles_by_their_start() {
 #[test]
 fn overflows_from_before_the_input_are_not_counted() {
     let log = gencon();
-    let run = report(&log[line_with(&log, "12:00:04.000")..]);
+    let run = run_of(&log[line_with(&log, "12:00:04.000")..]);
     assert_fields(&run, json!({"marking/work_stack_overflows": 0, "incidents": []}));
 }
 
@@ -134,7 +130,7 @@ fn a_concurrent_scavenge_is_two_pauses_and_one_heap_sample() {
     let log = sample_text("openj9/concurrent-scavenge.xml");
     assert_eq!(only(decode(&log)).heap.rows().len(), 2);
     assert_fields(
-        &report(&log),
+        &run_of(&log),
         json!({
             "pauses/count": 4, "pauses/total_ms": 10.0, "concurrent/cycles": 2,
             "concurrent/kickoffs": 0, "concurrent/time_ms": 100.0, "heap/peak_bytes": 46_000_000,
@@ -148,7 +144,7 @@ fn balanced_reads_the_live_set_after_its_global_marking() {
     use PauseKind::{Full, Increment, Mixed, Young};
     let log = sample_text("openj9/balanced.xml");
     assert_eq!(kinds(&log), [Young, Increment, Mixed, Increment, Mixed, Mixed, Increment, Full]);
-    let run = report(&log);
+    let run = run_of(&log);
     assert_fields(
         &run,
         json!({
@@ -163,7 +159,7 @@ fn balanced_reads_the_live_set_after_its_global_marking() {
 #[test]
 fn metronome_gives_sums_of_quanta_and_no_utilization() {
     assert_fields(
-        &report(&sample_text("openj9/metronome.xml")),
+        &run_of(&sample_text("openj9/metronome.xml")),
         json!({
             "pauses/count": 3, "pauses/max_ms": 90.0, "pauses/throughput": null, "mmu": null,
             "coverage/pauses/state": "sampled", "batched_pauses/count": 120,
@@ -189,8 +185,8 @@ fn layout_and_other_output_change_nothing() {
         ("a new element", log.replace("<sys-end", "<not-yet-invented")),
         ("unclosed", log.replace("</verbosegc>", "")),
     ] {
-        let run = report(&variant);
-        assert_eq!(figures(&run), figures(&report(&log)), "{name}");
+        let run = run_of(&variant);
+        assert_eq!(figures(&run), figures(&run_of(&log)), "{name}");
         assert_eq!(run["damage"], json!([]), "{name}");
     }
 }
@@ -220,7 +216,7 @@ fn one_wild_timestamp_leaves_the_timeline_alone() {
         let end = start + log[start..].find('\n').unwrap();
         for step in [-9000 * HOUR, 9000 * HOUR] {
             let run =
-                report(&[&log[..start], &shifted(&log[start..end], step), &log[end..]].concat());
+                run_of(&[&log[..start], &shifted(&log[start..end], step), &log[end..]].concat());
             assert_fields(&run, json!({"span_ms": 6016.0, "pauses/total_ms": 162.0}));
             assert_eq!(counts(&run["damage"]), [("time-backwards", 1)], "{stanza}");
         }
@@ -231,7 +227,7 @@ fn one_wild_timestamp_leaves_the_timeline_alone() {
 fn a_splice_does_not_join_the_halves_of_two_pauses() {
     let log = gencon();
     let (from, to) = (line_with(&log, "12:00:02.011"), line_with(&log, "12:00:03.013"));
-    let run = report(&[&log[..from], "[... cut ...]\n", &log[to..]].concat());
+    let run = run_of(&[&log[..from], "[... cut ...]\n", &log[to..]].concat());
     assert_fields(
         &run,
         json!({"pauses/total_ms": 136.0, "unobserved_ms": 1014.0, "heap/allocation/bytes": 195_000_000}),
@@ -253,8 +249,8 @@ fn a_restart_after_a_cut_tag_is_a_new_run() {
 fn a_stretch_pasted_twice_counts_once() {
     let log = gencon();
     let (from, to) = (line_with(&log, "12:00:02.000"), line_with(&log, "12:00:02.500"));
-    let run = report(&[&log[..to], &log[from..]].concat());
-    assert_eq!(figures(&run), figures(&report(&log)));
+    let run = run_of(&[&log[..to], &log[from..]].concat());
+    assert_eq!(figures(&run), figures(&run_of(&log)));
     assert_eq!(counts(&run["damage"]), [("duplicate-pause", 1)]);
 }
 
@@ -272,7 +268,7 @@ fn rotated_parts_that_repeat_the_header_are_one_run() {
     write("gc.log.002", log[..at].to_owned() + "</verbosegc>\n");
     write("gc.log.001", header.replace(first_opening, &opening) + rest);
     let run = only(runs([directory.path()]));
-    assert_eq!(figures(&run), figures(&report(&log)));
+    assert_eq!(figures(&run), figures(&run_of(&log)));
     assert_eq!(run["damage"], json!([]));
 }
 

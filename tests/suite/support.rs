@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use gcscope_model::{Trace, TraceBuilder};
+use gcscope_model::{DamageKind, Trace, TraceBuilder};
 use gcscope_read::Decoder;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
@@ -96,6 +96,16 @@ pub(crate) fn runs(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Ve
 /// The `runs` of the JSON report for `input` on standard input.
 pub(crate) fn runs_of(input: impl AsRef<[u8]>, options: &[&str]) -> Vec<Value> {
     runs_printed_by(gcscope().arg("-").args(options).write_stdin(input.as_ref()))
+}
+
+/// The JSON report of the one run in `input`.
+#[track_caller]
+pub(crate) fn run_of(input: &str) -> Value {
+    only(runs_of(input, &[]))
+}
+
+pub(crate) fn damage(trace: &Trace) -> Vec<DamageKind> {
+    trace.damage.iter().map(|damage| damage.kind).collect()
 }
 
 #[track_caller]

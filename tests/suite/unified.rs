@@ -4,17 +4,13 @@ use gcscope_model::{PauseKind, Space};
 use serde_json::{Value, json};
 
 use crate::support::{
-    assert_near, counts, decode, only, runs, runs_of, sample, sample_path, sample_text,
+    assert_near, counts, decode, only, run_of, runs, runs_of, sample, sample_path, sample_text,
 };
 
 const MIB: f64 = 1024.0 * 1024.0;
 
 fn run_of_sample(name: &str) -> Value {
     only(runs([sample_path(&format!("unified/{name}"))]))
-}
-
-fn run_of(log: &str) -> Value {
-    only(runs_of(log, &[]))
 }
 
 /// The figures are those of an independent script.

@@ -59,7 +59,7 @@ pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Opt
         by_cause: group_by(&pauses, |pause| pause.cause),
         by_phase: view.require(Signal::Phases).map(|()| by_phase(with_phases)),
         longest: longest.into_iter().take(LONGEST_KEPT).copied().collect(),
-        cpu: pauses.iter().filter_map(|pause| pause.cpu).reduce(add_cpu),
+        cpu: pauses.iter().filter_map(|pause| pause.cpu).reduce(CpuTime::saturating_add),
     })
 }
 
@@ -82,9 +82,4 @@ fn by_phase<'a>(pauses: impl Iterator<Item = (&'a Pause, &'a [Phase])>) -> Vec<G
         }
     }
     grouping.finish()
-}
-
-fn add_cpu(sum: CpuTime, next: CpuTime) -> CpuTime {
-    let add = |field: fn(CpuTime) -> Nanos| field(sum).saturating_add(field(next));
-    CpuTime::new(add(|cpu| cpu.user), add(|cpu| cpu.system), add(|cpu| cpu.real))
 }

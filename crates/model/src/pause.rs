@@ -39,6 +39,14 @@ impl CpuTime {
     pub fn new(user: Nanos, system: Nanos, real: Nanos) -> Self {
         Self { user, system, real }
     }
+
+    pub fn saturating_add(self, other: Self) -> Self {
+        Self {
+            user: self.user.saturating_add(other.user),
+            system: self.system.saturating_add(other.system),
+            real: self.real.saturating_add(other.real),
+        }
+    }
 }
 
 /// One stop-the-world GC pause, with the duration the runtime reports. Pauses never nest.

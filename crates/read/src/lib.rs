@@ -30,6 +30,7 @@ mod openj9;
 mod reader;
 mod run;
 mod sequence;
+mod signal_set;
 mod unified;
 
 pub use decode::Decoder;

@@ -1,8 +1,8 @@
 //! A reader's handle on one open run.
 
 use gcscope_model::{
-    Damage, DamageKind, Format, GcId, Incident, IncidentKind, Name, Nanos, Position, Record, RunId,
-    RunInfo, Sink,
+    Cycle, Damage, DamageKind, Extent, Format, GcId, Incident, IncidentKind, Name, Nanos, Pause,
+    Position, Record, RunId, RunInfo, Scope, Sink, Stall, StallKind,
 };
 
 /// A run that a sink has opened, with what is known about it so far.
@@ -65,6 +65,21 @@ impl Writer<'_> {
 
     pub(crate) fn incident(&mut self, kind: IncidentKind, cycle: Option<GcId>) {
         self.push(Record::Incident(Incident::new(kind, self.time, cycle, self.position)));
+    }
+
+    /// Records a stall of `thread` that ends here.
+    pub(crate) fn stall(&mut self, kind: StallKind, duration: Nanos, thread: &[u8]) {
+        let (extent, thread) = (Extent::ending_at(self.time, duration), Some(self.intern(thread)));
+        self.push(Record::Stall(Stall::new(extent, kind, thread, self.position)));
+    }
+
+    /// Records the cycle of a collection that is all one pause.
+    #[inline]
+    pub(crate) fn cycle_of(&mut self, pause: &Pause, scope: Scope) {
+        let mut cycle = Cycle::new(pause.cycle, scope, pause.label, pause.position);
+        (cycle.cause, cycle.start, cycle.end) =
+            (pause.cause, pause.extent.start, pause.extent.end());
+        self.push(Record::Cycle(cycle));
     }
 
     /// Reports damage at the current place.

@@ -47,6 +47,11 @@ pub(crate) fn named(label: &[u8], out: &mut Writer<'_>) -> Cause {
     Cause::new(kind(label).unwrap_or(CauseKind::Other), out.intern(label))
 }
 
+/// Whether the program or a tool asked for the collection, which is then no failure.
+pub(crate) fn is_requested(cause: Cause) -> bool {
+    matches!(cause.kind, CauseKind::Explicit | CauseKind::Tooling)
+}
+
 /// The cause in the text after Shenandoah's `Trigger: `, without the figures that vary.
 pub(crate) fn shenandoah_trigger(text: &[u8], out: &mut Writer<'_>) -> Cause {
     const REQUESTS: [&[u8]; 3] =

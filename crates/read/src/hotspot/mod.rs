@@ -1,6 +1,7 @@
 //! HotSpot's vocabulary, which its logs old and new and its JFR events share.
 
 pub(crate) mod cause;
+pub(crate) mod pacing;
 pub(crate) mod safepoint;
 pub(crate) mod tenuring;
 

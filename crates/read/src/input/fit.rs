@@ -1,5 +1,7 @@
 //! Judges whether the run that one file begins with carries on the run that another ends with.
 
+use std::ops::RangeInclusive;
+
 use gcscope_model::{Clock, Collector, MILLISECOND, Nanos, Pause, SECOND, Trace};
 
 use super::rotation_name::RotationName;
@@ -46,52 +48,69 @@ pub(super) fn fit(
     let siblings = last_name.is_sibling_of(next_name);
     let same_date = start_difference(last, next).is_some_and(|difference| difference <= DISORDER);
     let same_start = same_date && last.info.pid.is_some() && last.info.pid == next.info.pid;
-    let distance = gap.map_or(0, Nanos::abs);
+    let seam =
+        Seam { last, next, last_name, next_name, gap, in_order, siblings, same_date, same_start };
     match last.info.sequence.as_ref().zip(next.info.sequence.as_ref()) {
-        Some((before, after)) if after.end() >= before.end() && after.start() >= before.start() => {
-            let step = after.start().abs_diff(*before.end());
-            let soon = || {
-                gap.zip(last.info.span)
-                    .is_some_and(|(gap, span)| gap <= span.length().max(60 * SECOND))
-            };
-            let goes_on = after.start() > before.end();
-            if step > ID_SLACK {
-                // What follows the live file in a rotation was left by an earlier process.
-                let related = siblings && !last_name.is_live() || same_start;
-                (in_order && goes_on && related).then_some(Fit::Later(distance, step))
-            } else if siblings || same_start {
-                // Numbering that runs straight on outweighs a clock that was set back.
-                (in_order || goes_on).then_some(Fit::Consecutive(distance, step))
-            } else {
-                (in_order && soon() && last_name.shares_directory_with(next_name))
-                    .then_some(Fit::Renamed(distance, step))
-            }
+        Some((before, after)) => seam.by_ids(before, after),
+        None => seam.by_time(),
+    }
+}
+
+/// Where one file ends and another begins.
+struct Seam<'a> {
+    last: &'a Trace,
+    next: &'a Trace,
+    last_name: &'a RotationName,
+    next_name: &'a RotationName,
+    gap: Option<Nanos>,
+    in_order: bool,
+    siblings: bool,
+    /// Both give the same date for the start of their process.
+    same_date: bool,
+    /// They give the same pid too.
+    same_start: bool,
+}
+
+impl Seam<'_> {
+    fn by_ids(&self, before: &RangeInclusive<u64>, after: &RangeInclusive<u64>) -> Option<Fit> {
+        if after.end() < before.end() || after.start() < before.start() {
+            return None;
         }
-        Some(_) => None,
-        None => {
-            let is_within =
-                |times: Nanos| distance / times <= longest_silence(last).max(longest_silence(next));
-            if gap.is_none() || !in_order {
-                None
-            } else if siblings && !last_name.is_live() && last.info.sequence != next.info.sequence {
-                // One of the two is too short to show an id, but the reader will see any that are missing.
-                is_within(SILENCE_BETWEEN_NUMBERED).then_some(Fit::Consecutive(distance, 0))
-            } else if same_start || siblings && last_name.may_be_followed_by(next_name) {
-                let numbered = last_name.is_numbered_next_to(next_name);
-                (same_start
-                    || is_within(if numbered {
-                        SILENCE_BETWEEN_NUMBERED
-                    } else {
-                        SILENCE_BETWEEN_OTHERS
-                    }))
-                .then_some(Fit::Consecutive(distance, 0))
-            } else {
-                (!siblings
-                    && same_date
-                    && last_name.shares_directory_with(next_name)
-                    && is_within(SILENCE_BETWEEN_OTHERS))
-                .then_some(Fit::Renamed(distance, 0))
-            }
+        let (distance, step) =
+            (self.gap.map_or(0, Nanos::abs), after.start().abs_diff(*before.end()));
+        let goes_on = after.start() > before.end();
+        if step > ID_SLACK {
+            // What follows the live file in a rotation was left by an earlier process.
+            let related = self.siblings && !self.last_name.is_live() || self.same_start;
+            (self.in_order && goes_on && related).then_some(Fit::Later(distance, step))
+        } else if self.siblings || self.same_start {
+            // Numbering that runs straight on outweighs a clock that was set back.
+            (self.in_order || goes_on).then_some(Fit::Consecutive(distance, step))
+        } else {
+            let soon = self.gap? <= self.last.info.span?.length().max(60 * SECOND);
+            (self.in_order && soon && self.last_name.shares_directory_with(self.next_name))
+                .then_some(Fit::Renamed(distance, step))
+        }
+    }
+
+    fn by_time(&self) -> Option<Fit> {
+        let Self { last, next, last_name, next_name, siblings, .. } = *self;
+        let distance = self.gap.filter(|_| self.in_order)?.abs();
+        let is_within =
+            |times: Nanos| distance / times <= longest_silence(last).max(longest_silence(next));
+        let consecutive = Fit::Consecutive(distance, 0);
+        if siblings && !last_name.is_live() && last.info.sequence != next.info.sequence {
+            // One of the two is too short to show an id, but the reader will see any that are missing.
+            is_within(SILENCE_BETWEEN_NUMBERED).then_some(consecutive)
+        } else if self.same_start {
+            Some(consecutive)
+        } else if siblings {
+            let numbered = last_name.is_numbered_next_to(next_name);
+            let times = if numbered { SILENCE_BETWEEN_NUMBERED } else { SILENCE_BETWEEN_OTHERS };
+            (last_name.may_be_followed_by(next_name) && is_within(times)).then_some(consecutive)
+        } else {
+            let related = self.same_date && last_name.shares_directory_with(next_name);
+            (related && is_within(SILENCE_BETWEEN_OTHERS)).then_some(Fit::Renamed(distance, 0))
         }
     }
 }

@@ -1,14 +1,13 @@
 //! What follows from each finished pause: its cycle, its incidents and its heap sample.
 
-use gcscope_model::{
-    CauseKind, Cycle, GcId, Incident, IncidentKind, Pause, PauseKind, Record, Scope, Signal,
-};
+use gcscope_model::{GcId, Incident, IncidentKind, Pause, PauseKind, Record, Scope, Signal};
 
 use super::draft::Draft;
 use super::facts::Facts;
 use super::heap::HeapTracker;
 use super::marking::MarkingCycles;
 use super::token::{Concurrent, Event, Family, Note};
+use crate::hotspot::cause::is_requested;
 use crate::hotspot::safepoint::SafepointLog;
 use crate::run::Writer;
 
@@ -52,7 +51,7 @@ impl Collections {
     }
 
     pub(super) fn note_pause(&mut self, pause: &Pause, facts: &mut Facts, out: &mut Writer<'_>) {
-        facts.see(Signal::Pauses);
+        facts.seen.insert(Signal::Pauses);
         self.safepoints.note_pause(pause.extent);
         if let Some(interval) = pause.extent.interval() {
             out.run.info.observe(interval);
@@ -63,10 +62,7 @@ impl Collections {
             PauseKind::Full | PauseKind::Degenerated => Scope::Whole,
             _ => return,
         };
-        let mut cycle = Cycle::new(pause.cycle, scope, pause.label, pause.position);
-        (cycle.cause, cycle.start, cycle.end) =
-            (pause.cause, pause.extent.start, pause.extent.end());
-        out.push(Record::Cycle(cycle));
+        out.cycle_of(pause, scope);
     }
 
     /// Takes a pause once nothing more can be said about it.
@@ -88,7 +84,7 @@ impl Collections {
         out: &mut Writer<'_>,
     ) {
         facts.suggest(record.family);
-        facts.see(Signal::Concurrent);
+        facts.seen.insert(Signal::Concurrent);
         facts.detailed |= record.family == Family::Cms;
         if let (b"concurrent-sweep", Event::End(_)) = (record.phase, record.event) {
             self.heap.old_collected = true;
@@ -101,9 +97,7 @@ impl Collections {
     }
 
     fn report_incidents(&self, draft: &Draft, pause: &Pause, facts: &Facts, out: &mut Writer<'_>) {
-        let requested = pause
-            .cause
-            .is_some_and(|cause| matches!(cause.kind, CauseKind::Explicit | CauseKind::Tooling));
+        let requested = pause.cause.is_some_and(is_requested);
         // Without details the failure has no words, only a full collection where a remark was due.
         let overtaken = pause.kind == PauseKind::Full
             && !facts.detailed

@@ -3,13 +3,14 @@
 use gcscope_model::{Collector, Coverage, RunInfo, Signal};
 
 use super::token::Family;
+use crate::signal_set::SignalSet;
 
 const DETAILS: &str = "-XX:+PrintGCDetails";
 
 #[derive(Debug, Default)]
 pub(super) struct Facts {
     families: u8,
-    signals: u32,
+    pub(super) seen: SignalSet,
     /// `PrintGCDetails` is on.
     pub(super) detailed: bool,
     /// Collections would be logged if there were any.
@@ -23,14 +24,6 @@ impl Facts {
 
     pub(super) fn is(&self, family: Family) -> bool {
         self.families & 1 << family as u8 != 0
-    }
-
-    pub(super) fn see(&mut self, signal: Signal) {
-        self.signals |= 1 << signal as u32;
-    }
-
-    pub(super) fn saw(&self, signal: Signal) -> bool {
-        self.signals & 1 << signal as u32 != 0
     }
 
     /// Brings the collector and the coverage in `info` up to date.
@@ -58,10 +51,10 @@ impl Facts {
     }
 
     fn coverage(&self, signal: Signal, info: &RunInfo) -> Coverage {
-        let collected = self.saw(Signal::Pauses);
+        let collected = self.seen.contains(Signal::Pauses);
         let shenandoah = self.is(Family::Shenandoah);
         match signal {
-            _ if self.saw(signal) => Coverage::Complete,
+            _ if self.seen.contains(signal) => Coverage::Complete,
             Signal::Timestamps if info.clock.is_some() => Coverage::Complete,
             Signal::Pauses | Signal::Heap => {
                 Coverage::complete_if(collected || self.logs_collections, DETAILS)

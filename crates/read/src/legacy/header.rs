@@ -107,7 +107,7 @@ impl Header {
     }
 
     /// The first header has the size that was asked for, and later ones have it rounded up as the
-    /// heap was. They must agree for the parts of a rotation to be joined.
+    /// heap was. Rounding it here gives every part the size that the heap really had.
     fn heap_max(&self) -> Option<u64> {
         const CARD_TABLE_PAGE: u64 = 2 * MEBIBYTE;
         const G1_REGIONS: u64 = 2048;

@@ -60,9 +60,9 @@ impl HeapTracker {
             collects && (std::mem::take(&mut self.old_collected) || is_whole);
         self.old_collected |= is_cleanup;
         out.push(Record::Heap(sample, &self.spaces));
-        facts.see(Signal::Heap);
+        facts.seen.insert(Signal::Heap);
         if generations.is_some() {
-            facts.see(Signal::Spaces);
+            facts.seen.insert(Signal::Spaces);
         }
 
         let HeapSample { start, end, before, after, .. } = sample;

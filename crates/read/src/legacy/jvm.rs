@@ -90,7 +90,7 @@ impl Jvm {
         if is_pause
             && stamp.has_time()
             && self.clock.kind.is_none()
-            && self.facts.saw(Signal::Pauses)
+            && self.facts.seen.contains(Signal::Pauses)
         {
             return Fit::Restarts;
         }
@@ -147,7 +147,7 @@ impl Jvm {
             Token::Stopped(stopped) => {
                 pauses.release(facts, out);
                 pauses.collections.safepoints.record(stopped, None, out);
-                facts.see(Signal::Safepoints);
+                facts.seen.insert(Signal::Safepoints);
             }
             Token::Shenandoah(name) => shenandoah.begin(name, stamp.id, out),
             Token::Announced => shenandoah.announce(facts, out),
@@ -160,7 +160,7 @@ impl Jvm {
             Token::Tenuring(text) => {
                 out.time = pauses.current().and_then(|pause| pause.start);
                 if tenuring::read(text, pauses.current().map(|pause| pause.id), out).is_some() {
-                    facts.see(Signal::Tenuring);
+                    facts.seen.insert(Signal::Tenuring);
                 }
             }
             Token::Unreadable => {

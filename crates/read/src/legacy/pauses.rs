@@ -160,7 +160,7 @@ impl PauseTracker {
                 if due.is_none_or(|due| error(pause.extent.duration) <= error(due)) =>
             {
                 (draft.cpu, facts.detailed) = (Some(times), true);
-                facts.see(Signal::Cpu);
+                facts.seen.insert(Signal::Cpu);
                 self.release(facts, out);
             }
             _ => self.concurrent_times_due = None,
@@ -237,7 +237,7 @@ impl PauseTracker {
         pause.cpu = draft.cpu;
         let phases = &self.steps.phases;
         if phases.iter().any(|phase| phase.depth == 0) {
-            facts.see(Signal::Phases);
+            facts.seen.insert(Signal::Phases);
         }
         out.push(Record::Pause(pause, phases));
         self.collections.pause_pushed(&draft, &pause, facts, out);

@@ -62,10 +62,7 @@ impl Section {
     }
 
     pub(super) fn add_cpu(&mut self, next: CpuTime) {
-        let sum = self.cpu.get_or_insert(CpuTime::new(0, 0, 0));
-        sum.user = sum.user.saturating_add(next.user);
-        sum.system = sum.system.saturating_add(next.system);
-        sum.real = sum.real.saturating_add(next.real);
+        self.cpu = Some(self.cpu.map_or(next, |sum| sum.saturating_add(next)));
     }
 
     /// Whether no stanza of it is missing before `stanza`.

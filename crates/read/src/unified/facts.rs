@@ -2,6 +2,8 @@
 
 use gcscope_model::{Collector, Coverage, RunInfo, Signal};
 
+use crate::signal_set::SignalSet;
+
 const ALL_GC: &str = "-Xlog:gc*";
 
 /// A collector, generational or not.
@@ -32,7 +34,7 @@ pub(super) struct Facts {
     pub(super) detailed: bool,
     /// G1 reported a slice that met its goal, so it reports them all.
     pub(super) goal_met: bool,
-    seen: u32,
+    pub(super) seen: SignalSet,
 }
 
 impl Facts {
@@ -49,16 +51,6 @@ impl Facts {
 
     pub(super) fn is_mostly_concurrent(&self) -> bool {
         matches!(self.family, Some(Family::Zgc | Family::Shenandoah))
-    }
-
-    #[inline]
-    pub(super) fn see(&mut self, signal: Signal) {
-        self.seen |= 1 << signal as u32;
-    }
-
-    #[inline]
-    pub(super) fn saw(&self, signal: Signal) -> bool {
-        self.seen & 1 << signal as u32 != 0
     }
 
     /// Brings the collector and the coverage in `info` up to date.
@@ -85,7 +77,7 @@ impl Facts {
     }
 
     fn coverage(&self, signal: Signal) -> Coverage {
-        let seen = self.saw(signal);
+        let seen = self.seen.contains(signal);
         let zgc = self.is(Family::Zgc);
         let never_concurrent =
             matches!(self.family, Some(Family::Serial | Family::Parallel | Family::Epsilon));

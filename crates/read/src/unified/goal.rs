@@ -21,7 +21,7 @@ pub(super) fn read(id: GcId, text: &[u8], facts: &mut Facts, out: &mut Writer<'_
     out.push(Record::GoalReport(report));
     out.run.info.pause_goal = Some(goal);
     facts.suggest(Family::G1);
-    facts.see(Signal::GoalReports);
+    facts.seen.insert(Signal::GoalReports);
     facts.goal_met |= !violated;
     Some(())
 }

@@ -60,7 +60,7 @@ impl HeapTracker {
         }
         self.old_collected |= pause.kind == PauseKind::Cleanup;
         out.push(Record::Heap(sample, spaces));
-        facts.see(Signal::Heap);
+        facts.seen.insert(Signal::Heap);
 
         let HeapSample { start, end, .. } = sample;
         let reading =
@@ -74,7 +74,7 @@ impl HeapTracker {
             self.promotion.measure(reading, promoted, out);
         }
         if old.is_some() {
-            facts.see(Signal::Spaces);
+            facts.seen.insert(Signal::Spaces);
         }
     }
 

@@ -77,7 +77,7 @@ impl Jvm {
             if best.is_some() && best != self.clock.kind() {
                 self.clock = RunClock::new(best);
                 (self.run.info.clock, self.run.info.span) = (best, None);
-                self.messages.facts.see(Signal::Timestamps);
+                self.messages.facts.seen.insert(Signal::Timestamps);
             }
         }
         self.clock.read(entry)
@@ -106,7 +106,7 @@ impl Jvm {
                 let named_again = facts.named && header::collector_named(entry.text).is_some();
                 if named_again
                     || facts.collected
-                    || facts.saw(Signal::Safepoints)
+                    || facts.seen.contains(Signal::Safepoints)
                     || self.run.info.exited
                 {
                     return Fit::Starts;

@@ -1,11 +1,12 @@
 //! The concurrent marking cycles of G1 and CMS, of which one runs at a time.
 
 use gcscope_model::{
-    Cause, CauseKind, Cycle, Extent, GcId, IncidentKind, Outcome, Pause, PauseKind, Record, Scope,
+    Cause, Cycle, Extent, GcId, IncidentKind, Outcome, Pause, PauseKind, Record, Scope,
 };
 
 use super::facts::{Facts, Family};
 use super::timed::Timed;
+use crate::hotspot::cause::is_requested;
 use crate::run::Writer;
 
 #[derive(Debug, Default)]
@@ -50,10 +51,7 @@ impl MarkingCycles {
                 self.abort();
                 // G1 still logs the end of the cycle; CMS says no more about it.
                 if facts.is(Family::Cms) {
-                    let requested = |cause: Cause| {
-                        matches!(cause.kind, CauseKind::Explicit | CauseKind::Tooling)
-                    };
-                    if !pause.cause.is_some_and(requested) {
+                    if !pause.cause.is_some_and(is_requested) {
                         out.incident(IncidentKind::ConcurrentModeFailure, pause.cycle);
                     }
                     self.close(out);

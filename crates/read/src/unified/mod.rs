@@ -52,10 +52,11 @@ fn claims(line: &[u8]) -> bool {
 impl Runs {
     /// Whether an entry that a program could have written has the shape of the JVM's own.
     fn looks_alike(&self, entry: &Entry<'_>) -> bool {
-        let may_begin = || entry.uptime.is_some() || header::marks_start(entry.text);
-        self.current.as_ref().map_or_else(may_begin, |jvm| {
-            jvm.layout == entry.layout() || header::marks_start(entry.text)
-        })
+        let has_its_layout = self
+            .current
+            .as_ref()
+            .map_or(entry.uptime.is_some(), |jvm| jvm.layout == entry.layout());
+        has_its_layout || header::marks_start(entry.text)
     }
 
     fn other_line(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> bool {

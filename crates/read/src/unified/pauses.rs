@@ -1,8 +1,8 @@
 //! Assembles each pause from its start, detail, summary and CPU lines.
 
 use gcscope_model::{
-    CpuTime, Cycle, Damage, DamageKind, GcId, Interval, MILLISECOND, Nanos, Pause, PauseKind,
-    Record, SECOND, Scope, Signal,
+    CpuTime, Damage, DamageKind, GcId, Interval, MILLISECOND, Nanos, Pause, PauseKind, Record,
+    SECOND, Scope, Signal,
 };
 
 use super::facts::Facts;
@@ -144,8 +144,9 @@ impl PauseTracker {
         self.held = Some(summary);
 
         // Someone following the log should not wait for a CPU line that will never come.
-        let cpu_may_follow = announced || facts.saw(Signal::Cpu) || !facts.saw(Signal::Pauses);
-        facts.see(Signal::Pauses);
+        let cpu_may_follow =
+            announced || facts.seen.contains(Signal::Cpu) || !facts.seen.contains(Signal::Pauses);
+        facts.seen.insert(Signal::Pauses);
         if !cpu_may_follow || facts.is_mostly_concurrent() {
             self.settle(facts, out);
         }
@@ -166,7 +167,7 @@ impl PauseTracker {
         let real = cursor.eat(b"s Real=").and_then(|()| cursor.duration())?;
         if let Some(held) = self.held.as_mut().filter(|held| held.pause.cycle == Some(id)) {
             held.pause.cpu.get_or_insert(CpuTime::new(user, system, real));
-            facts.see(Signal::Cpu);
+            facts.seen.insert(Signal::Cpu);
             self.settle(facts, out);
         }
         Some(())
@@ -184,7 +185,7 @@ impl PauseTracker {
         let Some(Summary { pause, heap, scope, losses, .. }) = self.held.take() else { return };
         let Details { phases, spaces, .. } = &mut self.held_details;
         if phases.phases.iter().any(|phase| phase.depth == 0) {
-            facts.see(Signal::Phases);
+            facts.seen.insert(Signal::Phases);
         }
         if let Some(interval) = pause.extent.interval() {
             out.run.info.observe(interval);
@@ -192,10 +193,7 @@ impl PauseTracker {
         out.push(Record::Pause(pause, &phases.phases));
         self.safepoints.note_pause(pause.extent);
         if let Some(scope) = scope {
-            let mut cycle = Cycle::new(pause.cycle, scope, pause.label, pause.position);
-            (cycle.cause, cycle.start, cycle.end) =
-                (pause.cause, pause.extent.start, pause.extent.end());
-            out.push(Record::Cycle(cycle));
+            out.cycle_of(&pause, scope);
         }
         if let Some(total) = heap {
             self.heap.record(&pause, PauseHeap { total, spaces, scope, losses }, facts, out);

@@ -87,7 +87,7 @@ impl ShenandoahCycles {
             }
         });
         open.add(step, out);
-        facts.see(Signal::Concurrent);
+        facts.seen.insert(Signal::Concurrent);
         if let Some(pause) = step
             .pause
             .filter(|pause| matches!(pause.kind, PauseKind::InitialMark | PauseKind::FinalMark))

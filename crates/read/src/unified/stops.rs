@@ -1,6 +1,6 @@
 //! Safepoint and stall lines, which carry no GC id.
 
-use gcscope_model::{DamageKind, Extent, MILLISECOND, Nanos, Record, Signal, Stall, StallKind};
+use gcscope_model::{DamageKind, Signal, StallKind};
 
 use super::facts::{Facts, Family};
 use super::pauses::PauseTracker;
@@ -14,7 +14,6 @@ pub(super) const SAFEPOINT_PREFIX: &[u8] = b"Safepoint \"";
 pub(super) struct Stops {
     /// Up to JDK 12 a safepoint's operation is named on an earlier line than its times.
     operation: Vec<u8>,
-    in_pacing_table: bool,
 }
 
 impl Stops {
@@ -40,35 +39,11 @@ impl Stops {
             if pauses.safepoints.record(stopped, operation, out) {
                 pauses.unlogged.sign(false, out);
             }
-            facts.see(Signal::Safepoints);
+            facts.seen.insert(Signal::Safepoints);
         }
         let whole = parsed.is_some();
         self.operation.clear();
         Some(whole)
-    }
-
-    /// Takes `text` if it belongs to the table of delays that Shenandoah logs after each cycle.
-    pub(super) fn pacing(
-        &mut self,
-        text: &[u8],
-        facts: &mut Facts,
-        out: &mut Writer<'_>,
-    ) -> Option<()> {
-        if text == b"Allocation pacing accrued:" {
-            self.in_pacing_table = true;
-            facts.see(Signal::Stalls);
-            return Some(());
-        }
-        let mut cursor = Cursor(text.trim_ascii_start());
-        let delay = self.in_pacing_table.then(|| cursor.decimal(MILLISECOND))??;
-        cursor.eat(b" of ")?;
-        cursor.skip_past(b"%): ")?;
-        match cursor.0 {
-            b"<total>" => self.in_pacing_table = false,
-            _ if delay == 0 => {}
-            thread => push_stall(StallKind::Pacing, delay, thread, out),
-        }
-        Some(())
     }
 }
 
@@ -86,10 +61,10 @@ pub(super) fn stall(text: &[u8], facts: &mut Facts, out: &mut Writer<'_>) -> Opt
         // At debug level a line also announces the stall.
         return Some(rest.ends_with(b")"));
     };
-    facts.see(Signal::Stalls);
+    facts.seen.insert(Signal::Stalls);
     // The collector's own threads wait too, which does not hold up the program.
     if !matches!(thread, [b'Z' | b'X', b'W', b'o', b'r', b'k', b'e', b'r', ..]) {
-        push_stall(kind, duration, thread, out);
+        out.stall(kind, duration, thread);
     }
     Some(true)
 }
@@ -99,16 +74,6 @@ pub(super) fn dropped_messages(text: &[u8], out: &mut Writer<'_>) -> Option<()> 
     let count = text.strip_suffix(b" messages dropped due to async logging")?;
     out.damage(DamageKind::DroppedMessages, Cursor(count.trim_ascii_start()).integer()?);
     Some(())
-}
-
-fn push_stall(kind: StallKind, duration: Nanos, thread: &[u8], out: &mut Writer<'_>) {
-    let thread = Some(out.intern(thread));
-    out.push(Record::Stall(Stall::new(
-        Extent::ending_at(out.time, duration),
-        kind,
-        thread,
-        out.position,
-    )));
 }
 
 /// The one-line form of JDK 13 on. Its fields differ between releases, so they are read by label.

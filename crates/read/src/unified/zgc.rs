@@ -73,7 +73,7 @@ impl ZgcCycles {
     ) -> Option<bool> {
         context.facts.suggest(Family::Zgc);
         context.facts.generational = Some(text.starts_with(b"M"));
-        context.facts.see(Signal::Concurrent);
+        context.facts.seen.insert(Signal::Concurrent);
         let line = Timed::parse(text);
         let (at, reason) = groups(line.name).next()?;
         let mut cycle =
@@ -149,8 +149,8 @@ impl ZgcCycles {
             allocated_during: young.allocated,
             losses: context.losses,
         };
-        if !context.facts.saw(Signal::Spaces) {
-            context.facts.see(Signal::Spaces);
+        if !context.facts.seen.contains(Signal::Spaces) {
+            context.facts.seen.insert(Signal::Spaces);
             context.heap.allocation.interrupt();
         }
         context.heap.allocation.measure(reading, out);
@@ -233,9 +233,9 @@ impl OpenCycle {
             .map(|(slot, space)| *slot = space)
             .count();
         out.push(Record::Heap(sample, &spaces[..count]));
-        context.facts.see(Signal::Heap);
+        context.facts.seen.insert(Signal::Heap);
 
-        if !context.facts.saw(Signal::Spaces) {
+        if !context.facts.seen.contains(Signal::Spaces) {
             if self.overlapped {
                 context.heap.allocation.interrupt();
             }

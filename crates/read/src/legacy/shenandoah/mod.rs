@@ -3,8 +3,8 @@
 mod cycles;
 
 use gcscope_model::{
-    ConcurrentPhase, Damage, DamageKind, Extent, GcId, IncidentKind, MILLISECOND, Name, Nanos,
-    Outcome, Pause, PauseKind, Position, Record, Signal, Stall, StallKind,
+    ConcurrentPhase, Damage, DamageKind, Extent, GcId, IncidentKind, Name, Nanos, Outcome, Pause,
+    PauseKind, Position, Record, Signal,
 };
 
 use self::cycles::Cycles;
@@ -13,8 +13,9 @@ use super::draft::HeapFigures;
 use super::facts::Facts;
 use super::sizes::Sizes;
 use super::token::Family;
-use crate::cursor::{Cursor, contains};
+use crate::cursor::contains;
 use crate::hotspot::cause;
+use crate::hotspot::pacing::PacingTable;
 use crate::run::Writer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +61,7 @@ pub(super) struct Shenandoah {
     announced: Option<Step>,
     announces: bool,
     cycles: Cycles,
-    in_pacing_table: bool,
+    pacing: PacingTable,
 }
 
 impl Shenandoah {
@@ -106,7 +107,7 @@ impl Shenandoah {
     ) {
         let Some(step) = self.step.take() else { return };
         facts.suggest(Family::Shenandoah);
-        let begins_part = !out.run.info.started && !facts.saw(Signal::Concurrent);
+        let begins_part = !out.run.info.started && !facts.seen.contains(Signal::Concurrent);
         let extent = match self.announced.take() {
             Some(announced) => Extent::starting_at(announced.time, duration),
             // The line that announced it is lost, or lies before the start of the file.
@@ -122,7 +123,7 @@ impl Shenandoah {
                 (Some(collections.number(step.id)), self.cycles.trigger.take())
             }
             _ => {
-                facts.see(Signal::Concurrent);
+                facts.seen.insert(Signal::Concurrent);
                 let cycle = self.cycles.add(&step, extent, collections, out);
                 (cycle.id, cycle.cause)
             }
@@ -154,11 +155,8 @@ impl Shenandoah {
             self.cycles.trigger = Some(cause::shenandoah_trigger(text, out));
         } else if line.starts_with(b"Cancelling ") && contains(line, b"Upgrade To Full GC") {
             out.incident(IncidentKind::UpgradeToFull, None);
-        } else if line == b"Allocation pacing accrued:" {
-            self.in_pacing_table = true;
-            facts.see(Signal::Stalls);
         } else {
-            self.in_pacing_table.then(|| self.pacing_row(Cursor(line), out))??;
+            self.pacing.read(line, &mut facts.seen, out)?;
         }
         Some(())
     }
@@ -166,22 +164,6 @@ impl Shenandoah {
     pub(super) fn finish(&mut self, collections: &mut Collections, out: &mut Writer<'_>) {
         abandon(self.announced.take().or(self.step.take()), out);
         self.cycles.close(Outcome::Unfinished, collections, out);
-    }
-
-    fn pacing_row(&mut self, mut row: Cursor<'_>, out: &mut Writer<'_>) -> Option<()> {
-        let delay = row.decimal(MILLISECOND)?;
-        row.eat(b" of ").and_then(|()| row.skip_past(b"%): "))?;
-        self.in_pacing_table = row.0 != b"<total>";
-        if self.in_pacing_table && delay > 0 {
-            let (extent, thread) = (Extent::ending_at(out.time, delay), out.intern(row.0));
-            out.push(Record::Stall(Stall::new(
-                extent,
-                StallKind::Pacing,
-                Some(thread),
-                out.position,
-            )));
-        }
-        Some(())
     }
 }
 

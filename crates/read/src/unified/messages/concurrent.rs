@@ -26,7 +26,7 @@ impl Messages {
         match line.name {
             b"Concurrent Cycle" | b"Concurrent Mark Cycle" | b"Concurrent Undo Cycle" => {
                 self.facts.suggest(Family::G1);
-                self.facts.see(Signal::Concurrent);
+                self.facts.seen.insert(Signal::Concurrent);
                 self.marking.g1_cycle(id, &line, out);
                 return Fate::Read;
             }
@@ -69,7 +69,7 @@ impl Messages {
                 ))
             }
         }
-        self.facts.see(Signal::Concurrent);
+        self.facts.seen.insert(Signal::Concurrent);
         out.push(Record::ConcurrentPhase(phase));
         Fate::Read
     }

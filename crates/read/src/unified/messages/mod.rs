@@ -16,6 +16,7 @@ use super::timed::Timed;
 use super::zgc::{self, Context, ZgcCycles};
 use super::{goal, header};
 use crate::cursor::{Cursor, after, contains};
+use crate::hotspot::pacing::PacingTable;
 use crate::hotspot::{cause, tenuring};
 use crate::run::Writer;
 use crate::sequence::IdSequence;
@@ -40,6 +41,7 @@ pub(super) struct Messages {
     shenandoah: ShenandoahCycles,
     zgc: ZgcCycles,
     stops: Stops,
+    pacing: PacingTable,
     /// The pause that is running has been reported as turning into a full collection.
     upgraded: bool,
 }
@@ -105,11 +107,12 @@ impl Messages {
         }
         if entry.may_be(Tags::Age) {
             read = read.or_else(|| {
-                tenuring::read(text, Some(id), out).map(|()| self.facts.see(Signal::Tenuring))
+                tenuring::read(text, Some(id), out)
+                    .map(|()| self.facts.seen.insert(Signal::Tenuring))
             });
         }
         if entry.may_be(Tags::Stats) {
-            read = read.or_else(|| self.stops.pacing(text, &mut self.facts, out));
+            read = read.or_else(|| self.pacing.read(text, &mut self.facts.seen, out));
         }
         if entry.may_be(Tags::Gc) || entry.may_be(Tags::Start) || entry.may_be(Tags::OtherGc) {
             read = read
@@ -146,7 +149,7 @@ impl Messages {
                 .about_jvm(entry, out)
                 .or_else(|| self.trigger(text, out))
                 .or_else(|| self.incident(None, text, out))
-                .or_else(|| self.stops.pacing(text, &mut self.facts, out))
+                .or_else(|| self.pacing.read(text, &mut self.facts.seen, out))
                 .or_else(|| stops::dropped_messages(text, out)),
         };
         if read.is_some() { Fate::Read } else { Fate::Ignored }
