@@ -1,6 +1,7 @@
 //! The `gcscope` command.
 
 mod arguments;
+mod inputs;
 mod messages;
 mod output;
 mod progress;

@@ -1,15 +1,25 @@
 //! Where a result goes, and in what format.
 
-use std::io::{self, IsTerminal, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use clap::ValueEnum;
+use gcscope_model::Trace;
 use gcscope_render::TextStyle;
-
-use crate::arguments::Format;
 
 /// Sentences are hard to read past this, however wide the terminal.
 const WIDEST: usize = 120;
+
+/// The formats of a result that is read by people or by a script.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    #[value(alias = "md")]
+    Markdown,
+}
 
 /// A file, or standard output.
 pub(crate) struct Output<'a> {
@@ -24,10 +34,16 @@ impl<'a> Output<'a> {
         Ok(output)
     }
 
-    pub(crate) fn refuse_to_overwrite<'i>(
-        &self,
-        inputs: impl Iterator<Item = &'i Path>,
-    ) -> Result<()> {
+    /// Files found in a directory are inputs too, and are known only once they are read.
+    pub(crate) fn refuse_to_overwrite_sources(&self, traces: &[Trace]) -> Result<()> {
+        self.refuse_to_overwrite(
+            traces.iter().flat_map(|trace| {
+                trace.sources.iter().map(|&source| Path::new(trace.text(source)))
+            }),
+        )
+    }
+
+    fn refuse_to_overwrite<'i>(&self, inputs: impl Iterator<Item = &'i Path>) -> Result<()> {
         let Some(file) = self.file.filter(|file| file.is_file()) else { return Ok(()) };
         let output = same_file::Handle::from_path(file).ok();
         // Opening a pipe to compare it would wait for a writer.
@@ -73,12 +89,17 @@ impl<'a> Output<'a> {
         style
     }
 
-    pub(crate) fn write(&self, content: &[u8]) -> Result<()> {
+    /// Streams whatever `content` writes.
+    pub(crate) fn write(
+        &self,
+        content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         let outcome = match self.file {
             Some(file) => replace(file, content),
-            None => anstream::AutoStream::always(io::stdout())
-                .write_all(content)
-                .and_then(|()| io::stdout().flush()),
+            None if io::stdout().is_terminal() => {
+                buffered(anstream::AutoStream::always(io::stdout()), content)
+            }
+            None => buffered(io::stdout().lock(), content),
         };
         match outcome {
             // The reader has all it wants, as with `| head`.
@@ -93,19 +114,28 @@ impl<'a> Output<'a> {
     }
 }
 
+fn buffered(
+    to: impl Write,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut writer = BufWriter::with_capacity(1 << 16, to);
+    content(&mut writer)?;
+    writer.flush()
+}
+
 /// Writes beside `file` and then renames, so that a failed write leaves what was there.
-fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
+fn replace(file: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let existing = file.metadata().ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return std::fs::write(file, content);
+        return buffered(File::create(file)?, content);
     }
     let target = file.canonicalize().unwrap_or_else(|_| file.to_owned());
     let directory =
         target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut draft = tempfile::Builder::new()
         .prefix(".gcscope-")
-        .make_in(directory, |path| std::fs::File::create_new(path))?;
-    draft.write_all(content)?;
+        .make_in(directory, |path| File::create_new(path))?;
+    buffered(&mut draft, content)?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }

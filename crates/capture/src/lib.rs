@@ -1,0 +1,1 @@
+//! The format in which gcscope stores raw probe hits.

@@ -1,0 +1,1 @@
+//! Writes gcscope's traces as timelines and as tables.

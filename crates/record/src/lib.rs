@@ -1,0 +1,1 @@
+//! Records USDT probes through eBPF, without bpftrace or libbpf.
