@@ -64,11 +64,13 @@ pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 /// `runs` without the fields that say which file and line something came from.
 pub(crate) fn without_places(mut runs: Vec<Value>) -> Vec<Value> {
+    const PLACES: [&str; 3] = ["file", "line", "offset"];
     fn strip(value: &mut Value) {
         match value {
             Value::Array(items) => items.iter_mut().for_each(strip),
             Value::Object(fields) => {
-                fields.retain(|key, _| !key.contains("position"));
+                fields
+                    .retain(|key, _| !key.contains("position") && !PLACES.contains(&key.as_str()));
                 fields.values_mut().for_each(strip);
             }
             _ => {}

@@ -8,6 +8,9 @@ mod concurrent;
 mod cover;
 mod distribution;
 mod durations;
+#[doc(hidden)]
+pub mod figures;
+mod findings;
 mod fragmentation;
 mod goal;
 mod heap;
@@ -27,6 +30,7 @@ use gcscope_model::{DamageKind, IncidentKind, Interval, Nanos, PauseGoal, Trace}
 pub use batches::BatchedPauses;
 pub use concurrent::Concurrent;
 pub use durations::{Bucket, Group, Percentiles};
+pub use findings::{Answer, Check, Diagnosis, Evidence, Finding, NotAssessable, Severity, Verdict};
 pub use fragmentation::{Compactions, FragmentationSummary};
 pub use goal::{CollectorView, Goal, GoalUse};
 pub use heap::{Heap, LiveSet, Rate, SpaceSummary, Trend};
@@ -80,6 +84,8 @@ pub struct Report<'a> {
     pub work: Option<Work>,
     pub incidents: Vec<Occurrences<IncidentKind>>,
     pub damage: Vec<Occurrences<DamageKind>>,
+    /// The verdict and the findings behind it.
+    pub diagnosis: Diagnosis,
 }
 
 /// Analyses `trace`. Fails only if `options` has bounds that leave nothing of it.
@@ -91,7 +97,7 @@ pub fn analyze<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, Ra
     // Damage of unknown time may lie inside the bounds.
     let damage =
         trace.damage.iter().filter(|damage| damage.time.is_none() || view.holds(damage.time));
-    Ok(Report {
+    let mut report = Report {
         trace,
         span: view.span,
         bounded: view.span != trace.info.span,
@@ -117,5 +123,8 @@ pub fn analyze<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, Ra
         damage: occurrences::count(
             damage.map(|damage| (damage.kind, damage.count, damage.position)),
         ),
-    })
+        diagnosis: Diagnosis::default(),
+    };
+    report.diagnosis = findings::diagnose(&view, &report);
+    Ok(report)
 }

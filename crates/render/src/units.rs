@@ -2,12 +2,10 @@
 
 use std::borrow::Cow;
 
-use gcscope_model::{Clock, MICROSECOND, MILLISECOND, Nanos, Place, Position, SECOND, Trace};
+pub(crate) use gcscope_analyze::figures::*;
+use gcscope_model::{Clock, MILLISECOND, Nanos, Place, Position, SECOND, Trace};
 use jiff::Timestamp;
 use jiff::tz::Offset;
-
-const MINUTE: Nanos = 60 * SECOND;
-const HOUR: Nanos = 60 * MINUTE;
 
 /// Whether a terminal would act on `character`, or reorder the text around it.
 pub(crate) fn is_unprintable(character: char) -> bool {
@@ -27,93 +25,6 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     };
     text.chars().map(shown).collect::<String>().into()
-}
-
-fn three_digits(value: f64) -> String {
-    let decimals = if value.abs() >= 99.95 {
-        0
-    } else if value.abs() >= 9.995 {
-        1
-    } else {
-        2
-    };
-    format!("{value:.decimals$}")
-}
-
-fn in_unit(nanos: Nanos) -> (f64, &'static str) {
-    // Each limit is where rounding to three digits would reach the next unit.
-    let (unit, name) = match nanos {
-        ..999_500 => (MICROSECOND, "µs"),
-        999_500..999_500_000 => (MILLISECOND, "ms"),
-        _ if nanos < 1000 * SECOND => (SECOND, "s"),
-        _ if nanos < 2 * HOUR => (MINUTE, "min"),
-        _ => (HOUR, "h"),
-    };
-    (nanos as f64 / unit as f64, name)
-}
-
-/// A measured duration, to three digits.
-pub(crate) fn duration(nanos: Nanos) -> String {
-    let (value, unit) = in_unit(nanos);
-    if nanos == 0 { "0 ms".to_owned() } else { format!("{} {unit}", three_digits(value)) }
-}
-
-/// A chosen duration, such as a window, with all of its digits and no more.
-pub(crate) fn setting(nanos: Nanos) -> String {
-    let (value, unit) =
-        if nanos >= SECOND { (nanos as f64 / SECOND as f64, "s") } else { in_unit(nanos) };
-    format!("{value} {unit}")
-}
-
-pub(crate) fn bytes(bytes: u64) -> String {
-    byte_amount(bytes as f64)
-}
-
-fn byte_amount(mut value: f64) -> String {
-    for unit in ["B", "KiB", "MiB", "GiB"] {
-        if value < 1024.0 {
-            return if unit == "B" {
-                format!("{value:.0} B")
-            } else {
-                format!("{} {unit}", three_digits(value))
-            };
-        }
-        value /= 1024.0;
-    }
-    format!("{} TiB", three_digits(value))
-}
-
-/// A rate, in a period long enough to give at least a mebibyte where one does.
-pub(crate) fn byte_rate(per_second: f64) -> String {
-    let periods = [(1.0, "s"), (60.0, "min")];
-    let fitting = periods
-        .into_iter()
-        .find(|(seconds, _)| per_second * seconds >= f64::from(1 << 20) || per_second == 0.0);
-    let (seconds, period) = fitting.unwrap_or((3600.0, "h"));
-    format!("{}/{period}", byte_amount(per_second * seconds))
-}
-
-/// A share from 0 to 1, with enough digits that only none reads as 0% and only all as 100%.
-pub(crate) fn percent(share: f64) -> String {
-    let distance = share.min(1.0 - share) * 100.0;
-    match (1..=4).find(|&decimals| distance >= 10_f64.powi(-decimals)) {
-        _ if distance <= 0.0 => format!("{:.0}%", share * 100.0),
-        Some(decimals) => format!("{:.*}%", decimals as usize, share * 100.0),
-        None if share < 0.5 => "<0.0001%".to_owned(),
-        None => ">99.9999%".to_owned(),
-    }
-}
-
-/// With commas between thousands.
-pub(crate) fn count(count: u64) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
-
-/// `1 pause` or `2 pauses`.
-pub(crate) fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
 /// An instant as a date and time in the input's own zone, if the input has dates.
@@ -198,6 +109,9 @@ pub(crate) fn sparkline(shares: impl Iterator<Item = Option<f64>>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const MINUTE: Nanos = 60 * SECOND;
+    const HOUR: Nanos = 60 * MINUTE;
 
     #[test]
     fn durations_never_round_up_past_their_unit() {

@@ -1,5 +1,6 @@
 //! The report for programs. docs/json.md describes every field; none is ever removed or renamed.
 
+mod findings;
 mod fragmentation;
 mod heap;
 mod marking;
@@ -61,7 +62,9 @@ fn run(report: &Report<'_>) -> Value {
         "stalls": report.stalls.as_ref().map(|found| other_time::stalls(trace, found)),
         "work": report.work.as_ref().map(|found| other_time::work(trace, found)),
         "incidents": occurrences(trace, &report.incidents, |kind| kind.name()),
-        "findings": [],
+        "verdict": findings::verdict(&report.diagnosis.verdict),
+        "findings": findings::findings(trace, &report.diagnosis),
+        "checks": findings::checks(&report.diagnosis),
         "damage": occurrences(trace, &report.damage, |kind| kind.name()),
         "coverage": coverage(trace),
     })
