@@ -23,10 +23,19 @@ pub struct Percentiles {
 
 impl Percentiles {
     pub(crate) fn of_sorted(durations: &[Nanos]) -> Option<Self> {
-        let (&min, &max) = durations.first().zip(durations.last())?;
-        let at =
-            |thousandths| durations[nearest_rank(durations.len() as u64, thousandths) as usize - 1];
-        let mean = total(durations.iter().copied()) / durations.len() as Nanos;
+        Self::of_ranked(durations.len(), total(durations.iter().copied()), |index| durations[index])
+    }
+
+    /// `sorted` gives the duration at an index, as if `count` of them stood in order.
+    pub(crate) fn of_ranked(
+        count: usize,
+        total: Nanos,
+        sorted: impl Fn(usize) -> Nanos,
+    ) -> Option<Self> {
+        let (max, min) = (sorted(count.checked_sub(1)?), sorted(0));
+        let at = |thousandths| sorted(nearest_rank(count as u64, thousandths) as usize - 1);
+        let mean = total / count as Nanos;
+
         Some(Self {
             min,
             p50: at(500),
@@ -131,13 +140,18 @@ fn steps(per_decade: &'static [Nanos]) -> impl Iterator<Item = Nanos> {
 
 /// Log-spaced buckets from the least duration to the greatest, as fine as fits.
 pub(crate) fn histogram_of_sorted(durations: &[Nanos]) -> Vec<Bucket> {
+    histogram(durations.len(), |limit| durations.partition_point(|&duration| duration < limit))
+}
+
+/// The same for `all` durations, of which `count_below` counts those shorter than a limit.
+pub(crate) fn histogram(all: usize, count_below: impl Fn(Nanos) -> usize) -> Vec<Bucket> {
     let buckets_at = |per_decade| {
         let mut from = 0;
         let mut below = 0;
         let mut buckets = Vec::new();
         for to in steps(per_decade).chain([Nanos::MAX]) {
-            let count = durations[below..].partition_point(|&duration| duration < to);
-            if below < durations.len() && below + count > 0 {
+            let count = count_below(to) - below;
+            if below < all && below + count > 0 {
                 buckets.push(Bucket { from, to, count: count as u64 });
             }
             (from, below) = (to, below + count);

@@ -41,7 +41,10 @@ pub use range::{Bound, RangeError};
 pub use stops::{Safepoints, StallSummary, Stalls};
 pub use tenuring::TenuringSummary;
 pub use utilization::{Utilization, WindowPercentiles, WindowUtilization, WorstWindow};
-pub use work::Work;
+pub use work::{
+    Breakdown, PacketSizes, Parallelism, PauseWork, SerialStretch, SerialWork, StageTime, Work,
+    WorkerTime, short_type,
+};
 
 use range::View;
 use timeline::Timeline;

@@ -86,6 +86,10 @@ pub struct RunInfo {
     /// The goal that the input says the collector works to.
     pub pause_goal: Option<PauseGoal>,
     pub coverage: Signals,
+    /// The collector picks a number of workers for each pause, and every one of them leaves a packet.
+    pub workers_vary: bool,
+    /// Packets below some duration were not recorded, so a worker without one need not be idle.
+    pub short_packets_omitted: bool,
 }
 
 impl RunInfo {
@@ -111,6 +115,8 @@ impl RunInfo {
             concurrent_workers: None,
             pause_goal: None,
             coverage: Signals::default(),
+            workers_vary: false,
+            short_packets_omitted: false,
         }
     }
 

@@ -14,11 +14,13 @@ pub struct Packet {
     pub cycle: Option<GcId>,
     /// 0 for a packet of its own, more for a step inside another on the same worker.
     pub depth: u8,
+    /// The worker spent it looking or waiting for work, as in a termination protocol.
+    pub waiting: bool,
 }
 
 impl Packet {
     pub fn new(interval: Interval, worker: u32, name: Name, cycle: Option<GcId>) -> Self {
-        Self { interval, worker, name, cycle, depth: 0 }
+        Self { interval, worker, name, cycle, depth: 0, waiting: false }
     }
 }
 
@@ -83,6 +85,9 @@ pub struct Packets {
     workers: Vec<u32>,
     names: Vec<Name>,
     depths: Vec<u8>,
+    /// One bit a row, up to the last that is set.
+    waiting: Vec<u64>,
+
     attribute_counts: Vec<u32>,
     attributes: Vec<Attribute>,
     /// Each stretch of packets that share a cycle, with its length.
@@ -91,6 +96,11 @@ pub struct Packets {
 
 impl Packets {
     pub fn push(&mut self, packet: Packet, attributes: &[Attribute]) {
+        if packet.waiting {
+            let row = self.len();
+            self.waiting.resize(row / 64 + 1, 0);
+            self.waiting[row / 64] |= 1 << (row % 64);
+        }
         self.intervals.push(packet.interval);
         self.workers.push(packet.worker);
         self.names.push(packet.name);
@@ -111,6 +121,31 @@ impl Packets {
         self.intervals.is_empty()
     }
 
+    /// This and the next two are columns, for reading rows in another order than that pushed.
+    pub fn intervals(&self) -> &[Interval] {
+        &self.intervals
+    }
+
+    pub fn workers(&self) -> &[u32] {
+        &self.workers
+    }
+
+    pub fn names(&self) -> &[Name] {
+        &self.names
+    }
+
+    /// [`Packet::depth`] of the packet in `row`.
+    #[inline]
+    pub fn depth(&self, row: usize) -> u8 {
+        self.depths[row]
+    }
+
+    /// [`Packet::waiting`] of the packet in `row`.
+    #[inline]
+    pub fn is_waiting(&self, row: usize) -> bool {
+        self.waiting.get(row / 64).is_some_and(|bits| bits >> (row % 64) & 1 == 1)
+    }
+
     /// Each packet with its attributes, in the order pushed.
     pub fn iter(&self) -> impl Iterator<Item = (Packet, &[Attribute])> {
         let cycles =
@@ -121,7 +156,7 @@ impl Packets {
             (attributes, rest) = rest.split_at(self.attribute_counts[row] as usize);
             let packet =
                 Packet::new(self.intervals[row], self.workers[row], self.names[row], cycle);
-            (Packet { depth: self.depths[row], ..packet }, attributes)
+            (Packet { depth: self.depth(row), waiting: self.is_waiting(row), ..packet }, attributes)
         })
     }
 }

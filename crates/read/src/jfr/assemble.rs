@@ -1,19 +1,16 @@
 //! Turns all that was read about one JVM into a run, each kind of record in order of time.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use gcscope_model::{
     Anchor, Clock, Collector, Coverage, Damage, Format, Incident, IncidentKind, MILLISECOND, Nanos,
-    Packet, Record, RunInfo, Signal, Sink,
+    Record, RunInfo, Signal, Sink,
 };
 
 use super::events::Events;
 use super::jvm::{Jvm, LONGEST_START_UP};
 use super::kind::Kind;
 use super::losses::{self, Stretches};
-use super::pauses::{self, Nesting};
-use super::{coverage, cycles, heap, safepoints};
+
+use super::{coverage, cycles, heap, pauses, safepoints, workers};
 use crate::run::{Run, Writer};
 
 /// JDK 8 and 11 date their chunks to the millisecond.
@@ -57,6 +54,9 @@ fn describe(jvm: &Jvm, info: &mut RunInfo) -> (Stretches, Vec<Damage>) {
     jvm.configuration.describe(collections, info);
     let (span, mut gaps) = losses::span_and_gaps(jvm, &info.collector);
     info.span = span;
+    info.workers_vary = true;
+    info.short_packets_omitted = jvm.settings.of(Kind::WorkerPhase).thresholded;
+
     if let Some((first, last)) = jvm.parts.values().next().zip(jvm.parts.values().next_back()) {
         let zero = first.header.origin() - jvm.shift;
         let from_start = jvm.configuration.identity.is_some_and(|identity| {
@@ -141,19 +141,5 @@ fn write_samples(mut events: Events, max_threshold: Option<u8>, out: &mut Writer
         out.run.info.pause_goal.get_or_insert(report.goal);
         out.push(Record::GoalReport(report));
     }
-    write_packets(events.packets, out);
-}
-
-/// G1 times some steps inside others, such as each kind of root inside `ExtRootScan`.
-fn write_packets(mut packets: Vec<Packet>, out: &mut Writer<'_>) {
-    packets.sort_unstable_by_key(|Packet { interval, worker, name, .. }| {
-        (interval.start, Reverse(interval.end), *worker, *name)
-    });
-
-    let mut workers = BTreeMap::<u32, Nesting>::new();
-    for mut packet in packets {
-        packet.depth = workers.entry(packet.worker).or_default().enter(packet.interval);
-
-        out.push(Record::Packet(packet, &[]));
-    }
+    workers::write(events.packets, out);
 }

@@ -25,6 +25,7 @@ mod pauses;
 mod safepoints;
 mod settings;
 mod split;
+mod workers;
 
 use gcscope_model::{Damage, DamageKind, Format, Name, Position, Sink};
 

@@ -6,6 +6,7 @@ mod heap;
 mod marking;
 mod other_time;
 mod pauses;
+mod work;
 
 use std::io::{self, Write};
 
@@ -60,7 +61,7 @@ fn run(report: &Report<'_>) -> Value {
         "marking": report.marking.as_ref().map(|found| marking::marking(trace, found)),
         "safepoints": report.safepoints.as_ref().map(|found| other_time::safepoints(trace, found)),
         "stalls": report.stalls.as_ref().map(|found| other_time::stalls(trace, found)),
-        "work": report.work.as_ref().map(|found| other_time::work(trace, found)),
+        "work": report.work.as_ref().map(|found| work::work(trace, found)),
         "incidents": occurrences(trace, &report.incidents, |kind| kind.name()),
         "verdict": findings::verdict(&report.diagnosis.verdict),
         "findings": findings::findings(trace, &report.diagnosis),

@@ -1,12 +1,12 @@
-//! Concurrent work, batched pauses, safepoints, stalls and work packets.
+//! Concurrent work, batched pauses, safepoints and stalls.
 
 use gcscope_analyze::{
-    BatchedPauses, Concurrent, MarkingSummary, Safepoints, StallSummary, Stalls, Work,
+    BatchedPauses, Concurrent, MarkingSummary, Safepoints, StallSummary, Stalls,
 };
 use gcscope_model::Trace;
 use serde_json::{Value, json};
 
-use super::{cause, groups, merge, ms, percentiles, position, text, totals};
+use super::{cause, groups, merge, ms, percentiles, position, text};
 
 pub(super) fn concurrent(
     trace: &Trace,
@@ -68,16 +68,4 @@ pub(super) fn stalls(trace: &Trace, stalls: &Stalls) -> Value {
         })
     };
     json!({"count": stalls.count, "elapsed_ms": stalls.elapsed.map(ms), "by_kind": stalls.by_kind.iter().map(describe).collect::<Value>()})
-}
-
-pub(super) fn work(trace: &Trace, work: &Work) -> Value {
-    json!({
-        "packets": work.packets,
-        "workers": work.workers,
-        "collections": work.cycles,
-        "collections_without_packets": work.cycles_without_packets,
-        "request_to_pause": work.pause_delays.as_ref().map(totals),
-        "total_ms": ms(work.total),
-        "by_type": groups(&work.by_type, |name| json!({"type": trace.text(name)})),
-    })
 }

@@ -1,6 +1,6 @@
 //! Pauses, utilization and the pause goal.
 
-use gcscope_analyze::{Goal, GoalUse, Pauses, Utilization, WindowUtilization};
+use gcscope_analyze::{Bucket, Goal, GoalUse, Pauses, Utilization, WindowUtilization};
 use gcscope_model::{Pause, PauseGoal, Trace};
 use serde_json::{Value, json};
 
@@ -9,11 +9,9 @@ use crate::units::wall_time;
 
 pub(super) fn pauses(trace: &Trace, pauses: &Pauses) -> Value {
     let totals = json!({"count": pauses.count, "total_ms": ms(pauses.total), "throughput": pauses.throughput});
-    let buckets = pauses.histogram.iter().map(
-        |bucket| json!({"from_ms": ms(bucket.from), "to_ms": ms(bucket.to), "count": bucket.count}),
-    );
+
     let details = json!({
-        "histogram": buckets.collect::<Value>(),
+        "histogram": histogram(&pauses.histogram),
         "by_kind": groups(&pauses.by_kind, |kind| json!({"kind": kind.name()})),
         "by_label": groups(&pauses.by_label, |label| json!({"label": trace.text(label)})),
         "by_cause": groups(&pauses.by_cause, |key| cause(trace, key)),
@@ -26,7 +24,12 @@ pub(super) fn pauses(trace: &Trace, pauses: &Pauses) -> Value {
     merge(merge(totals, percentiles(pauses.percentiles)), details)
 }
 
-fn pause(trace: &Trace, pause: &Pause) -> Value {
+pub(super) fn histogram(buckets: &[Bucket]) -> Value {
+    let describe = |bucket: &Bucket| json!({"from_ms": ms(bucket.from), "to_ms": ms(bucket.to), "count": bucket.count});
+    buckets.iter().map(describe).collect()
+}
+
+pub(super) fn pause(trace: &Trace, pause: &Pause) -> Value {
     let fields = json!({
         "duration_ms": ms(pause.extent.duration),
         "start_ms": pause.extent.start.map(ms),

@@ -10,6 +10,7 @@ mod other_time;
 mod pauses;
 mod utilization;
 mod work;
+mod workers;
 
 use gcscope_analyze::Report;
 use gcscope_model::{Collector, Coverage, Signal};
@@ -46,6 +47,8 @@ fn page(report: &Report<'_>, number: &str) -> Page {
         other_time::stalls(report),
         other_time::safepoints(report),
         work::work(report),
+        workers::workers(report),
+        workers::serial(report),
         caveats::not_recorded(report),
     ];
     Page {

@@ -9,7 +9,8 @@ use crate::units::{count, counted, duration, percent};
 
 pub(super) fn work(report: &Report<'_>) -> Option<Section> {
     let work = report.work.as_ref()?;
-    let lines = [Some(overview(report, work)), types(work), names(report), pause_delays(work)];
+    let lines =
+        [Some(overview(report, work)), types(work), sizes(work), names(report), pause_delays(work)];
     Section::new("Work", lines.into_iter().flatten().map(Block::Line))
 }
 
@@ -35,6 +36,15 @@ fn types(work: &Work) -> Option<String> {
         format!("{} {}", group.key, percent(group.total as f64 / work.total.max(1) as f64))
     });
     (types.len() > 0).then(|| list(types, 3))
+}
+
+fn sizes(work: &Work) -> Option<String> {
+    let at = work.sizes.as_ref()?.percentiles;
+    let [p50, p99, max] = [at.p50, at.p99, at.max].map(duration);
+    let between = work.between_pauses.map(|between| {
+        format!("{} ran between pauses, for {}", count(between.count), duration(between.total))
+    });
+    Some(clauses([Some(format!("a packet takes p50 {p50}, p99 {p99}, max {max}")), between]))
 }
 
 fn names(report: &Report<'_>) -> Option<String> {

@@ -1,9 +1,25 @@
 //! What the collector's workers did.
 
+mod breakdown;
+mod parallelism;
+mod serial;
+mod sizes;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod time;
+
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use gcscope_model::{Name, Nanos, Signal, Trace};
+use gcscope_model::{Coverage, Name, Nanos, Packet, Signal, Trace};
+
+pub use self::breakdown::Breakdown;
+pub use self::parallelism::{Parallelism, PauseWork};
+pub use self::serial::{SerialStretch, SerialWork};
+pub use self::sizes::PacketSizes;
+pub use self::time::{StageTime, WorkerTime};
+use crate::cover::Cover;
 
 use crate::durations::{self, Group, Grouping};
 use crate::range::View;
@@ -26,18 +42,19 @@ pub struct Work {
     pub by_short_type: Vec<Group<String>>,
     /// The times from a request for a pause to its start, which no pause includes.
     pub pause_delays: Option<Group<()>>,
+    /// How long packets took, without those spent waiting for work.
+    pub sizes: Option<PacketSizes>,
+    /// The packets that begin while the program runs, if there are any and pauses are known.
+    pub between_pauses: Option<Group<()>>,
+    /// `None` unless some pause has all of its packets.
+    pub parallelism: Option<Parallelism>,
 }
 
 pub(crate) fn summarize(view: &View<'_>) -> Option<Work> {
     view.require(Signal::Work)?;
     let (mut workers, mut cycles, mut by_type) =
         (BTreeSet::new(), BTreeSet::new(), Grouping::new());
-    for (packet, _) in view
-        .trace
-        .packets
-        .iter()
-        .filter(|(packet, _)| packet.depth == 0 && view.holds(Some(packet.interval.start)))
-    {
+    for packet in packets(view) {
         workers.insert(packet.worker);
         cycles.extend(packet.cycle);
         by_type.add(packet.name, packet.interval.length());
@@ -47,6 +64,7 @@ pub(crate) fn summarize(view: &View<'_>) -> Option<Work> {
         view.holds(cycle.start.or(cycle.end)) && cycle.id.is_some_and(|id| !cycles.contains(&id))
     });
     let marks = view.trace.marks.rows().iter().filter(|mark| view.holds(Some(mark.time)));
+    let working = packets(view).filter(|packet| !packet.waiting);
     Some(Work {
         cycles_without_packets: without_packets.count() as u64,
         by_short_type: by_short_type(view.trace, &by_type),
@@ -57,13 +75,33 @@ pub(crate) fn summarize(view: &View<'_>) -> Option<Work> {
         cycles: cycles.len() as u64,
         total: durations::total(by_type.iter().map(|group| group.total)),
         by_type,
+        sizes: PacketSizes::of(working.map(|packet| packet.interval.length())),
+        between_pauses: between_pauses(view),
+        parallelism: parallelism::summarize(view),
     })
+}
+
+fn packets<'a>(view: &'a View<'_>) -> impl Iterator<Item = Packet> + 'a {
+    let all = view.trace.packets.iter().map(|(packet, _)| packet);
+    all.filter(|packet| packet.depth == 0 && view.holds(Some(packet.interval.start)))
+}
+
+fn between_pauses(view: &View<'_>) -> Option<Group<()>> {
+    let trace = view.trace;
+    if trace.info.coverage.get(Signal::Pauses) != Coverage::Complete {
+        return None;
+    }
+    // A gap may hold pauses.
+    let pauses = trace.pauses.rows().iter().filter_map(|pause| pause.extent.interval());
+    let stopped: Cover = pauses.chain(trace.gaps.iter().copied()).collect();
+    let between = packets(view).filter(|packet| !stopped.holds(packet.interval.start));
+    durations::group(between.map(|packet| ((), packet.interval.length()))).pop()
 }
 
 fn by_short_type(trace: &Trace, by_type: &[Group<Name>]) -> Vec<Group<String>> {
     let mut merged = BTreeMap::new();
     for group in by_type {
-        let short = shorten(trace.text(group.key));
+        let short = short_type(trace.text(group.key));
         let empty = || Group { key: short.to_owned(), count: 0, total: 0, max: 0 };
         let sum = merged.entry(short).or_insert_with(empty);
         sum.count += group.count;
@@ -76,23 +114,8 @@ fn by_short_type(trace: &Trace, by_type: &[Group<Name>]) -> Vec<Group<String>> {
 }
 
 /// `Scan` for `a::b::Scan<c::D>`. Any other name, and one cut before its last part, stays whole.
-fn shorten(name: &str) -> &str {
+pub fn short_type(name: &str) -> &str {
     let path = name.split_once('<').map_or(name, |(path, _)| path);
     let last = path.rsplit_once("::").map(|(_, last)| last);
     last.filter(|last| last.starts_with(char::is_uppercase)).unwrap_or(name)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_type_is_shortened_to_its_own_name() {
-        assert_eq!(shorten("a::b::Scan<c::D<e::F>>"), "Scan");
-        assert_eq!(shorten("a::b::Scan<c:…"), "Scan");
-        assert_eq!(shorten("a::b::Sc…"), "Sc…");
-        for whole in ["a::long_modu…", "a::b::…", "Object Copy", "Roots <all>"] {
-            assert_eq!(shorten(whole), whole);
-        }
-    }
 }

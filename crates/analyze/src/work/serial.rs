@@ -1,0 +1,129 @@
+//! The stretches of a pause in which one worker ran alone.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use gcscope_model::{GcId, Interval, Name, Nanos, Packets, Pause, Position};
+
+/// A part of one stage in which no two workers were busy at once. It runs on through the moments
+/// between packets, so that a chain of packets that each make the next is one stretch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SerialStretch {
+    pub interval: Interval,
+    /// The part of the interval in which a packet ran.
+    pub busy: Nanos,
+    pub packets: u64,
+    /// The type of packet that ran for most of it.
+    pub packet_type: Name,
+    /// `None` if several took turns.
+    pub worker: Option<u32>,
+    pub stage: Option<Name>,
+    pub cycle: Option<GcId>,
+    /// Where the input records the pause.
+    pub position: Position,
+}
+
+/// All the time that packets of one type ran alone in one stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SerialWork {
+    pub stage: Option<Name>,
+    pub packet_type: Name,
+    pub time: Nanos,
+}
+
+/// What is kept of any number of stretches.
+#[derive(Default)]
+pub(super) struct SerialTotals {
+    pub(super) by_type: BTreeMap<(Option<Name>, Name), Nanos>,
+    /// Those with the most busy time first.
+    pub(super) longest: Vec<SerialStretch>,
+}
+
+impl SerialTotals {
+    const LONGEST_KEPT: usize = 10;
+
+    fn add_time(&mut self, key: (Option<Name>, Name), time: Nanos) {
+        let sum = self.by_type.entry(key).or_default();
+        *sum = sum.saturating_add(time);
+    }
+
+    fn add_stretch(&mut self, stretch: SerialStretch) {
+        let rank = self.longest.partition_point(|known| known.busy >= stretch.busy);
+        if rank < Self::LONGEST_KEPT {
+            self.longest.truncate(Self::LONGEST_KEPT - 1);
+            self.longest.insert(rank, stretch);
+        }
+    }
+
+    pub(super) fn add(&mut self, other: &Self) {
+        other.by_type.iter().for_each(|(&key, &time)| self.add_time(key, time));
+        other.longest.iter().for_each(|&stretch| self.add_stretch(stretch));
+    }
+
+    /// The greatest time first.
+    pub(super) fn work(&self) -> Vec<SerialWork> {
+        let describe = |(&(stage, packet_type), &time)| SerialWork { stage, packet_type, time };
+        let mut work: Vec<_> = self.by_type.iter().map(describe).collect();
+        work.sort_by_key(|work| Reverse(work.time));
+        work
+    }
+}
+
+/// Joins the moments in which a packet ran alone into stretches.
+pub(super) struct Stretches<'a> {
+    packets: &'a Packets,
+    pause: &'a Pause,
+    /// The stretch so far, and the row of its latest packet.
+    open: Option<(SerialStretch, usize)>,
+    time_by_type: BTreeMap<Name, Nanos>,
+    totals: SerialTotals,
+}
+
+impl<'a> Stretches<'a> {
+    pub(super) fn new(packets: &'a Packets, pause: &'a Pause) -> Self {
+        let totals = SerialTotals::default();
+        Self { packets, pause, open: None, time_by_type: BTreeMap::new(), totals }
+    }
+
+    /// The packet in `row` ran alone for `interval`.
+    pub(super) fn extend(&mut self, interval: Interval, row: usize, stage: Option<Name>) {
+        let (packet_type, worker) = (self.packets.names()[row], Some(self.packets.workers()[row]));
+        let Pause { cycle, position, .. } = *self.pause;
+        let begun = SerialStretch {
+            interval,
+            busy: 0,
+            packets: 1,
+            packet_type,
+            worker,
+            stage,
+            cycle,
+            position,
+        };
+        let (stretch, latest) = self.open.get_or_insert((begun, row));
+        stretch.interval = stretch.interval.hull(interval);
+        stretch.busy += interval.length();
+        stretch.packets += u64::from(std::mem::replace(latest, row) != row);
+        stretch.worker.take_if(|known| Some(*known) != worker);
+        *self.time_by_type.entry(packet_type).or_default() += interval.length();
+    }
+
+    /// A second worker became busy, or the stage ended.
+    pub(super) fn close(&mut self) {
+        let Some((mut stretch, _)) = self.open.take() else { return };
+        let mut most = 0;
+        while let Some((packet_type, time)) = self.time_by_type.pop_first() {
+            self.totals.add_time((stretch.stage, packet_type), time);
+            if time > most {
+                (stretch.packet_type, most) = (packet_type, time);
+            }
+        }
+        self.totals.add_stretch(stretch);
+    }
+
+    pub(super) fn finish(mut self) -> SerialTotals {
+        self.close();
+        self.totals
+    }
+}
