@@ -2,6 +2,7 @@
 
 use clap::{Parser, Subcommand};
 
+use crate::export::{self, ExportArguments};
 use crate::report::ReportArguments;
 
 const EXAMPLES: &str = "\
@@ -31,4 +32,7 @@ pub(crate) enum Command {
     /// Report pauses, utilization and heap use (the default command)
     #[command(after_help = EXAMPLES)]
     Report(ReportArguments),
+    /// Write a timeline to look at, or tables to query
+    #[command(after_help = export::EXAMPLES)]
+    Export(ExportArguments),
 }

@@ -1,6 +1,7 @@
 //! The `gcscope` command.
 
 mod arguments;
+mod export;
 mod inputs;
 mod messages;
 mod output;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let outcome = match arguments.command {
         Some(Command::Report(arguments)) => report::run(&arguments),
+        Some(Command::Export(arguments)) => export::run(&arguments),
         None => report::run(&arguments.report),
     };
     outcome.unwrap_or_else(|error| {

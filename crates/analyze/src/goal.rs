@@ -1,6 +1,8 @@
 //! Pause time against a goal, tracked as G1 does: at the end of each pause, over the slice before.
 
-use gcscope_model::{Coverage, Interval, Nanos, Pause, PauseGoal, PauseKind, Position, Signal};
+use gcscope_model::{
+    Coverage, Interval, Nanos, Pause, PauseGoal, PauseKind, Position, Signal, Trace,
+};
 
 use crate::cover::Cover;
 use crate::range::View;
@@ -82,14 +84,24 @@ pub(crate) fn summarize(
 }
 
 fn track(pauses: impl Iterator<Item = (Interval, Position)> + Clone, goal: PauseGoal) -> GoalUse {
+    let mut used = GoalUse::default();
+    for_each_slice(pauses, goal, |end, paused, position| {
+        used.add(paused, paused > goal.max, Some(end), position)
+    });
+    used
+}
+
+/// Gives `each` the end of every pause, the pause time in the slice before it, and its position.
+pub(crate) fn for_each_slice(
+    pauses: impl Iterator<Item = (Interval, Position)> + Clone,
+    goal: PauseGoal,
+    mut each: impl FnMut(Nanos, Nanos, Position),
+) {
     let paused: Cover = pauses.clone().map(|(interval, _)| interval).collect();
     let (mut starts, mut ends) = (paused.scan(), paused.scan());
-    let mut used = GoalUse::default();
     for (Interval { end, .. }, position) in pauses {
-        let in_slice = ends.before(end) - starts.before(end.saturating_sub(goal.slice));
-        used.add(in_slice, in_slice > goal.max, Some(end), position);
+        each(end, ends.before(end) - starts.before(end.saturating_sub(goal.slice)), position);
     }
-    used
 }
 
 fn collector_view(view: &View<'_>) -> Option<CollectorView> {
@@ -100,6 +112,17 @@ fn collector_view(view: &View<'_>) -> Option<CollectorView> {
     }
     let complete = view.trace.info.coverage.get(Signal::GoalReports) == Coverage::Complete;
     Some(CollectorView { goal: reports.last()?.goal, reported, complete })
+}
+
+/// The end of each pause, and the pause time in the goal's slice before it. Empty unless every
+/// pause is recorded with its time.
+pub fn goal_use_over_time(trace: &Trace, goal: PauseGoal) -> Vec<(Nanos, Nanos)> {
+    let mut series = Vec::new();
+    if let Some(timeline) = View::new(trace, None, None).ok().as_ref().and_then(Timeline::new) {
+        let pauses = timeline.pauses.iter().map(|(interval, pause)| (*interval, pause.position));
+        for_each_slice(pauses, goal, |end, paused, _| series.push((end, paused)));
+    }
+    series
 }
 
 #[cfg(test)]

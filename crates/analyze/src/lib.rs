@@ -32,7 +32,7 @@ pub use concurrent::Concurrent;
 pub use durations::{Bucket, Group, Percentiles};
 pub use findings::{Answer, Check, Diagnosis, Evidence, Finding, NotAssessable, Severity, Verdict};
 pub use fragmentation::{Compactions, FragmentationSummary};
-pub use goal::{CollectorView, Goal, GoalUse};
+pub use goal::{CollectorView, Goal, GoalUse, goal_use_over_time};
 pub use heap::{Heap, LiveSet, Rate, SpaceSummary, Trend};
 pub use marking::{MarkingSummary, Spread, TracedAgainstTarget, TracedByThreads};
 pub use occurrences::Occurrences;

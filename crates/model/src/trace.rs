@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, Cycle, Damage, Flow, Fragmentation,
-    GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Names, Packets, Pause,
+    GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Names, Nanos, Packets, Pause,
     PauseBatch, Percolation, Phase, Record, RunId, RunInfo, Safepoint, Sink, SpaceUse, Stall,
     Tenuring,
 };
@@ -119,6 +119,31 @@ impl Trace {
     /// The text of one of this trace's names.
     pub fn text(&self, name: Name) -> &str {
         self.names.text(name)
+    }
+
+    /// What to call the run: its files, and its container or process where that is known.
+    pub fn name(&self) -> String {
+        let sources = match *self.sources.as_slice() {
+            [] => "(no records)".to_owned(),
+            [only] => self.text(only).to_owned(),
+            [first, .., last] => {
+                format!(
+                    "{} to {} ({} files)",
+                    self.text(first),
+                    self.text(last),
+                    self.sources.len()
+                )
+            }
+        };
+        let process =
+            self.info.label.clone().or_else(|| self.info.pid.map(|pid| format!("pid {pid}")));
+        process.map_or(sources.clone(), |process| format!("{sources} ({process})"))
+    }
+
+    /// The tie to the calendar that is in force at `time`, if the input has dates.
+    pub fn anchor_at(&self, time: Nanos) -> Option<Anchor> {
+        let begun = self.anchors.partition_point(|anchor| anchor.time <= time);
+        self.anchors.get(begun.saturating_sub(1)).copied()
     }
 
     fn add(&mut self, record: Record<'_>) {

@@ -29,8 +29,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// An instant as a date and time in the input's own zone, if the input has dates.
 pub(crate) fn wall_time(trace: &Trace, time: Nanos) -> Option<String> {
-    let in_force = trace.anchors.partition_point(|anchor| anchor.time <= time).saturating_sub(1);
-    let anchor = trace.anchors.get(in_force)?;
+    let anchor = trace.anchor_at(time)?;
     let instant = Timestamp::from_nanosecond(anchor.unix_at(time).into()).ok()?;
     Some(match anchor.utc_offset {
         Some(seconds) => {

@@ -52,28 +52,11 @@ fn page(report: &Report<'_>, number: &str) -> Page {
         caveats::not_recorded(report),
     ];
     Page {
-        title: format!("{number}{}", title(report)),
+        title: format!("{number}{}", report.trace.name()),
         subtitle: subtitle(report),
         lead: batches::batched_pauses(report).into_iter().chain(lead::lead(report)).collect(),
         sections: sections.into_iter().flatten().collect(),
     }
-}
-
-fn title(report: &Report<'_>) -> String {
-    let trace = report.trace;
-    let sources = match trace.sources.as_slice() {
-        [] => "(no records)".to_owned(),
-        [only] => trace.text(*only).to_owned(),
-        [first, .., last] => format!(
-            "{} to {} ({} files)",
-            trace.text(*first),
-            trace.text(*last),
-            trace.sources.len()
-        ),
-    };
-    let process =
-        trace.info.label.clone().or_else(|| trace.info.pid.map(|pid| format!("pid {pid}")));
-    process.map_or(sources.clone(), |process| format!("{sources} ({process})"))
 }
 
 fn subtitle(report: &Report<'_>) -> String {

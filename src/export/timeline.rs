@@ -1,0 +1,56 @@
+//! Exports all runs as one timeline.
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+use gcscope_export::{Alignment, MmtkLog, Timeline};
+use gcscope_model::Trace;
+use gcscope_read::Loaded;
+
+use super::format::{Format, Target};
+use super::{ExportArguments, conclude};
+use crate::{inputs, messages};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(super) enum Align {
+    /// By date and time, if every run has them
+    Calendar,
+    /// All begin together
+    Start,
+}
+
+pub(super) fn run(arguments: &ExportArguments, target: &Target<'_>) -> Result<ExitCode> {
+    let Loaded { traces, notes, errors, .. } = inputs::load(&arguments.inputs);
+    target.output.refuse_to_overwrite_sources(&traces)?;
+    messages::notes(&notes);
+    let status = conclude(&errors, !traces.is_empty());
+    match target.format {
+        _ if traces.is_empty() => {}
+        Format::MmtkLog => mmtk_log(&traces, target)?,
+        _ => timeline(&traces, arguments, target)?,
+    }
+    Ok(status)
+}
+
+fn timeline(traces: &[Trace], arguments: &ExportArguments, target: &Target<'_>) -> Result<()> {
+    let mut timeline = Timeline::new(traces);
+    timeline.pause_goal = arguments.pause_goal;
+    if arguments.align == Some(Align::Start) {
+        timeline.alignment = Alignment::Start;
+    }
+    messages::notes(&timeline.caveats());
+    target.write(|out| match target.format {
+        Format::Perfetto => timeline.write_perfetto(out),
+        _ => timeline.write_chrome(out),
+    })
+}
+
+fn mmtk_log(traces: &[Trace], target: &Target<'_>) -> Result<()> {
+    let log = MmtkLog::new(traces);
+    messages::notes(log.losses());
+    if log.is_empty() {
+        bail!("no run can be written as mmtk-log; perfetto and chrome take any");
+    }
+    target.write(|out| log.write(out))
+}
