@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use gcscope_model::{Clock, Collector, MILLISECOND, Nanos, Pause, SECOND, Trace};
+use gcscope_model::{Clock, Collector, Extent, MILLISECOND, Nanos, SECOND};
 
+use super::outline::Outline;
 use super::rotation_name::RotationName;
 
 /// Lines on either side of a rotation can be out of order by this much.
@@ -34,8 +35,8 @@ pub(super) enum Fit {
 }
 
 pub(super) fn fit(
-    last: &Trace,
-    next: &Trace,
+    last: &Outline,
+    next: &Outline,
     last_name: &RotationName,
     next_name: &RotationName,
 ) -> Option<Fit> {
@@ -58,8 +59,8 @@ pub(super) fn fit(
 
 /// Where one file ends and another begins.
 struct Seam<'a> {
-    last: &'a Trace,
-    next: &'a Trace,
+    last: &'a Outline,
+    next: &'a Outline,
     last_name: &'a RotationName,
     next_name: &'a RotationName,
     gap: Option<Nanos>,
@@ -97,7 +98,7 @@ impl Seam<'_> {
         let Self { last, next, last_name, next_name, siblings, .. } = *self;
         let distance = self.gap.filter(|_| self.in_order)?.abs();
         let is_within =
-            |times: Nanos| distance / times <= longest_silence(last).max(longest_silence(next));
+            |times: Nanos| distance / times <= last.longest_silence.max(next.longest_silence);
         let consecutive = Fit::Consecutive(distance, 0);
         if siblings && !last_name.is_live() && last.info.sequence != next.info.sequence {
             // One of the two is too short to show an id, but the reader will see any that are missing.
@@ -115,17 +116,7 @@ impl Seam<'_> {
     }
 }
 
-/// The longest time in a run in which no pause ends.
-fn longest_silence(trace: &Trace) -> Nanos {
-    let Some(span) = trace.info.span else { return 0 };
-    let ends = trace.pauses.rows().iter().filter_map(|pause| pause.extent.end());
-    let steps = ends
-        .chain([span.end])
-        .scan(span.start, |last, end| Some(end - std::mem::replace(last, end)));
-    steps.max().unwrap_or(0)
-}
-
-fn may_be_same_process(last: &Trace, next: &Trace) -> bool {
+fn may_be_same_process(last: &Outline, next: &Outline) -> bool {
     fn agree<T: PartialEq>(first: Option<T>, second: Option<T>) -> bool {
         first.zip(second).is_none_or(|(first, second)| first == second)
     }
@@ -133,7 +124,7 @@ fn may_be_same_process(last: &Trace, next: &Trace) -> bool {
     let (old, new) = (&last.info, &next.info);
     old.format == new.format
         && old.label == new.label
-        && (!old.exited || new.sequence.is_none() && next.pauses.rows().is_empty())
+        && (!old.exited || new.sequence.is_none() && next.first_pause.is_none())
         && old.clock.is_some() == new.clock.is_some()
         && agree(known(&old.collector), known(&new.collector))
         && agree(old.pid, new.pid) && agree(old.process_tag, new.process_tag)
@@ -143,24 +134,16 @@ fn may_be_same_process(last: &Trace, next: &Trace) -> bool {
 }
 
 /// How far two files disagree on the date at which their clock read zero.
-fn start_difference(last: &Trace, next: &Trace) -> Option<Nanos> {
-    let (old, new) = (last.anchors.last()?, next.anchors.first()?);
+fn start_difference(last: &Outline, next: &Outline) -> Option<Nanos> {
+    let (old, new) = (last.last_anchor?, next.first_anchor?);
     // A wall clock has no zero of its own; its anchors differ only by steps that were made up for.
     (last.info.clock != Some(Clock::Wall))
         .then(|| old.unix_at(0).saturating_sub(new.unix_at(0)).saturating_abs())
 }
 
 /// A span reaches back to the start of its first pause, which may lie in the file before.
-fn first_stamp(trace: &Trace) -> Option<Nanos> {
-    let start = trace.info.span?.start;
-    let begins_span = |pause: &&Pause| pause.extent.start.is_some_and(|own| own <= start);
-    Some(
-        trace
-            .pauses
-            .rows()
-            .first()
-            .filter(begins_span)
-            .and_then(|pause| pause.extent.end())
-            .unwrap_or(start),
-    )
+fn first_stamp(run: &Outline) -> Option<Nanos> {
+    let start = run.info.span?.start;
+    let begins_span = |pause: &Extent| pause.start.is_some_and(|own| own <= start);
+    Some(run.first_pause.filter(begins_span).and_then(Extent::end).unwrap_or(start))
 }

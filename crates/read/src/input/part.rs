@@ -1,9 +1,9 @@
 //! One file's worth of input.
 
-use std::cell::RefCell;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use super::compression::Opened;
 
@@ -13,7 +13,7 @@ enum Origin {
         size: u64,
     },
     /// Standard input or a pipe, which can be read only once.
-    Stream(RefCell<Option<Opened>>),
+    Stream(Mutex<Option<Opened>>),
 }
 
 /// A file, a member of an archive, or a stream.
@@ -31,7 +31,7 @@ impl Part {
     }
 
     pub(super) fn stream(name: String, opened: Opened) -> Self {
-        Self { name, asked_for: true, origin: Origin::Stream(RefCell::new(Some(opened))) }
+        Self { name, asked_for: true, origin: Origin::Stream(Mutex::new(Some(opened))) }
     }
 
     /// Where it can be read again from.
@@ -52,9 +52,11 @@ impl Part {
     pub(super) fn open(&self) -> io::Result<Opened> {
         match &self.origin {
             Origin::File { path, .. } => Opened::new(File::open(path)?),
-            Origin::Stream(opened) => {
-                opened.take().ok_or_else(|| io::Error::other("a pipe can be read only once"))
-            }
+            Origin::Stream(opened) => opened
+                .lock()
+                .ok()
+                .and_then(|mut opened| opened.take())
+                .ok_or_else(|| io::Error::other("a pipe can be read only once")),
         }
     }
 }

@@ -1,13 +1,14 @@
 //! Decides from their content which files are parts of one run, and in what order.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::io;
 use std::path::Path;
 
-use gcscope_model::{Format, Nanos, Trace};
+use gcscope_model::Format;
 
-use super::Problem;
 use super::fit::{Fit, fit};
+use super::outline::{Outline, PauseLedger, key_of};
 use super::overlap::{self, Overlap};
 use super::part::Part;
 use super::rotation_name::RotationName;
@@ -15,9 +16,7 @@ use super::rotation_name::RotationName;
 /// A file and what reading it alone gave.
 pub(super) struct ReadPart<'a> {
     pub(super) part: &'a Part,
-    pub(super) traces: Vec<Trace>,
-    /// What to say if it turns out to hold no run.
-    pub(super) problem: Option<Problem>,
+    pub(super) runs: Vec<Outline>,
 }
 
 /// One file of a chain.
@@ -29,12 +28,16 @@ pub(super) struct Link {
 }
 
 /// Sorts files into chains that are each read as one. A file that only repeats another is left out.
-pub(super) fn plan(read: &[ReadPart<'_>], notes: &mut Vec<String>) -> Vec<Vec<Link>> {
+pub(super) fn plan(
+    read: &[ReadPart<'_>],
+    repeats: &[(usize, usize)],
+    notes: &mut Vec<String>,
+) -> Vec<Vec<Link>> {
     let mut dropped = vec![false; read.len()];
     let mut names: Vec<_> =
         read.iter().map(|read| vec![RotationName::of(&read.part.name)]).collect();
     let mut pairs = Vec::new();
-    for (from, to) in sharing_a_pause(read) {
+    for &(from, to) in repeats {
         if dropped[from] || dropped[to] {
             continue;
         }
@@ -64,9 +67,9 @@ pub(super) fn plan(read: &[ReadPart<'_>], notes: &mut Vec<String>) -> Vec<Vec<Li
             .filter(|(index, read)| !dropped[*index] && read.part.path().is_some())
     };
     for (to, next) in usable()
-        .filter_map(|(to, read)| Some((to, read.traces.first().filter(|run| !run.info.started)?)))
+        .filter_map(|(to, read)| Some((to, read.runs.first().filter(|run| !run.info.started)?)))
     {
-        for (from, last) in usable().filter_map(|(from, read)| Some((from, read.traces.last()?))) {
+        for (from, last) in usable().filter_map(|(from, read)| Some((from, read.runs.last()?))) {
             let both_names = names[from]
                 .iter()
                 .flat_map(|first| names[to].iter().map(move |second| (first, second)));
@@ -97,36 +100,27 @@ fn chain_from(first: usize, successors: &[Option<Link>]) -> impl Iterator<Item =
 }
 
 /// Each two files of which the first holds the first pause of the second.
-fn sharing_a_pause(read: &[ReadPart<'_>]) -> Vec<(usize, usize)> {
-    fn pauses<'a>(read: &'a ReadPart<'_>) -> impl Iterator<Item = (Option<Nanos>, Nanos)> + 'a {
-        let rereadable = read.traces.iter().filter(|_| read.part.path().is_some());
-        rereadable
-            .flat_map(|run| run.pauses.rows())
-            .map(|pause| (pause.extent.start, pause.extent.duration))
-    }
+pub(super) fn sharing_a_pause(
+    read: &[ReadPart<'_>],
+    ledger: PauseLedger,
+) -> io::Result<Vec<(usize, usize)>> {
     let mut by_first_pause: HashMap<_, Vec<usize>> = HashMap::new();
-    for (index, first) in
-        read.iter().enumerate().filter_map(|(index, read)| Some((index, pauses(read).next()?)))
-    {
-        by_first_pause.entry(first).or_default().push(index);
+    for (index, read) in read.iter().enumerate().filter(|(_, read)| read.part.path().is_some()) {
+        if let Some(first) = read.runs.iter().find_map(|run| run.first_pause) {
+            by_first_pause.entry(key_of(first)).or_default().push(index);
+        }
     }
-    let mut pairs = Vec::new();
-    for (from, earlier) in read.iter().enumerate().filter(|_| read.len() > 1) {
-        let mut candidates: Vec<usize> = pauses(earlier)
-            .filter_map(|pause| by_first_pause.get(&pause))
-            .flatten()
-            .copied()
-            .collect();
-        candidates.sort_unstable();
-        candidates.dedup();
-        pairs.extend(candidates.into_iter().filter(|&to| to != from).map(|to| (from, to)));
-    }
-    pairs
+    let mut pairs = BTreeSet::new();
+    ledger.replay(|from, pause| {
+        let begin_with_it = by_first_pause.get(&pause).into_iter().flatten();
+        pairs.extend(begin_with_it.filter(|&&to| to != from).map(|&to| (from, to)));
+    })?;
+    Ok(pairs.into_iter().collect())
 }
 
 /// Whether both files are of a format whose reader recognises what it has read before.
 fn counts_repeats_once(earlier: &ReadPart<'_>, later: &ReadPart<'_>) -> bool {
-    earlier.traces.last().zip(later.traces.first()).is_some_and(|(last, next)| {
+    earlier.runs.last().zip(later.runs.first()).is_some_and(|(last, next)| {
         last.info.format == next.info.format
             && matches!(last.info.format, Format::Jfr | Format::OpenJ9)
     })
@@ -136,11 +130,11 @@ fn counts_repeats_once(earlier: &ReadPart<'_>, later: &ReadPart<'_>) -> bool {
 /// with the description in the chunk before. Chunks are named by date.
 fn unfinished_chunks(read: &[ReadPart<'_>]) -> Vec<(Fit, usize, usize)> {
     let chunks = |described: bool| {
-        let is_wanted = move |run: &Trace| {
+        let is_wanted = move |run: &Outline| {
             run.info.format == Format::Jfr && run.info.span.is_some() == described
         };
         let wanted =
-            read.iter().enumerate().filter(move |(_, read)| read.traces.iter().any(is_wanted));
+            read.iter().enumerate().filter(move |(_, read)| read.runs.iter().any(is_wanted));
         wanted.map(|(index, read)| (Path::new(&read.part.name), index))
     };
     let unfinished = chunks(false)

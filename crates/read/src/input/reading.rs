@@ -1,0 +1,109 @@
+//! Reads one file, or one chain of files, into traces. Several threads do so at once.
+
+use std::io;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use gcscope_model::{Trace, TraceBuilder};
+
+use super::compression::Opened;
+use super::part::Part;
+use super::rotation::Link;
+use super::{InputError, Problem, foreign, overlap, read_ahead, store_behind};
+use crate::Decoder;
+
+/// What reading a file alone gave.
+pub(super) struct ReadAlone {
+    pub(super) traces: Vec<Trace>,
+    /// What to say if it turns out to hold no run.
+    pub(super) problem: Problem,
+    /// What cut the reading short, after some run had begun.
+    pub(super) interruption: Option<io::Error>,
+    /// Its length once decompressed.
+    pub(super) length: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Reading {
+    /// By all threads, in bytes as they are stored.
+    done: AtomicU64,
+}
+
+impl Reading {
+    pub(super) fn done(&self) -> u64 {
+        self.done.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn alone(&self, part: &Part) -> ReadAlone {
+        let failed =
+            |problem| ReadAlone { traces: Vec::new(), problem, interruption: None, length: 0 };
+        let opened = match part.open() {
+            Ok(opened) => opened,
+            Err(error) => return failed(Problem::Unreadable(error)),
+        };
+        if let Some(what) = foreign::binary(opened.head()) {
+            self.done.fetch_add(part.size().unwrap_or(0), Ordering::Relaxed);
+            return failed(Problem::Foreign(what.to_owned()));
+        }
+        let problem = if opened.head().trim_ascii().is_empty() {
+            Problem::Empty
+        } else {
+            Problem::Foreign(foreign::text(opened.head()))
+        };
+        let mut builder = TraceBuilder::default();
+        let mut decoder = Decoder::new(&part.name, &mut builder);
+        let (length, outcome) = self.pump(opened, &mut decoder, &mut builder);
+        decoder.finish(&mut builder);
+        let traces = builder.finish();
+        match outcome {
+            Err(error) if traces.is_empty() => failed(Problem::Unreadable(error)),
+            outcome => ReadAlone { traces, problem, interruption: outcome.err(), length },
+        }
+    }
+
+    /// Reads files that have each been read alone before.
+    pub(super) fn joined(&self, chain: &[Link], parts: &[Part]) -> (Vec<Trace>, Vec<InputError>) {
+        let (mut builder, mut errors) = (TraceBuilder::default(), Vec::new());
+        let mut decoder = Decoder::new(&parts[chain[0].part].name, &mut builder);
+        for (index, link) in chain.iter().enumerate() {
+            let part = &parts[link.part];
+            let opened = part.open().and_then(|mut opened| {
+                if link.repeated > 0 {
+                    let lines = overlap::skip(&mut opened, link.repeated)?;
+                    decoder.overlapping_part(&part.name, link.repeated, lines, &mut builder);
+                } else if index > 0 {
+                    decoder.next_part(&part.name, &mut builder);
+                }
+                Ok(opened)
+            });
+            match opened {
+                // A failure to read was noted the first time, and is in the trace as damage.
+                Ok(opened) => drop(self.pump(opened, &mut decoder, &mut builder)),
+                Err(error) => {
+                    errors.push(InputError::new(part.name.clone(), Problem::Unreadable(error)))
+                }
+            }
+        }
+        decoder.finish(&mut builder);
+        (builder.finish(), errors)
+    }
+
+    /// Returns how many bytes the decoder was given.
+    fn pump(
+        &self,
+        opened: Opened,
+        decoder: &mut Decoder,
+        builder: &mut TraceBuilder,
+    ) -> (u64, io::Result<()>) {
+        let (mut length, mut counted) = (0, 0);
+        let outcome = store_behind::with_store(builder, |builder, store| {
+            read_ahead::for_each_chunk(opened, |chunk, stored_bytes_read| {
+                decoder.feed(chunk, builder);
+                store.relieve(builder);
+                length += chunk.len() as u64;
+                self.done.fetch_add(stored_bytes_read - counted, Ordering::Relaxed);
+                counted = stored_bytes_read;
+            })
+        });
+        (length, outcome.inspect_err(|_| decoder.lose_rest(builder)))
+    }
+}
