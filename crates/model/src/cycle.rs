@@ -58,11 +58,13 @@ named_enum! {
 pub struct Cause {
     pub kind: CauseKind,
     pub label: Name,
+    /// The runtime's last try before it fails an allocation.
+    pub last_resort: bool,
 }
 
 impl Cause {
     pub fn new(kind: CauseKind, label: Name) -> Self {
-        Self { kind, label }
+        Self { kind, label, last_resort: false }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Trouble that the collector itself reports.
 
-use crate::{GcId, Nanos, Position};
+use crate::{GcId, Nanos, Position, Space};
 
 named_enum! {
     /// What went wrong for the collector.
@@ -21,6 +21,8 @@ named_enum! {
         RememberedSetOverflow = "remembered-set-overflow",
         /// Collections take nearly all the time and free almost nothing.
         ExcessiveGc = "excessive-gc-warning",
+        /// An allocation gave up waiting for native code to let a collection run.
+        GcLockerGaveUp = "gc-locker-timeout",
     }
 }
 
@@ -32,6 +34,8 @@ pub struct Incident {
     pub time: Option<Nanos>,
     pub cycle: Option<GcId>,
     pub position: Position,
+    /// The space that ran out, where the input says that it was not the heap as a whole.
+    pub space: Option<Space>,
 }
 
 impl Incident {
@@ -41,6 +45,6 @@ impl Incident {
         cycle: Option<GcId>,
         position: Position,
     ) -> Self {
-        Self { kind, time, cycle, position }
+        Self { kind, time, cycle, position, space: None }
     }
 }

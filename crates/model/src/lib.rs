@@ -58,7 +58,7 @@ pub use marking::{
 };
 pub use names::{Name, Names, Place, Position};
 pub use pause::{CpuTime, GoalReport, Pause, PauseGoal, PauseKind, Phase};
-pub use run::{Collector, Format, RunInfo};
+pub use run::{Collector, Format, RunInfo, Vm};
 pub use sink::{Record, RunId, Sink};
 pub use stop::{Safepoint, Stall, StallKind};
 pub use time::{

@@ -78,11 +78,13 @@ pub struct Phase {
     /// 0 for a step of the pause itself, more for a part of another phase. Phases of depth 0 do
     /// not overlap.
     pub depth: u8,
+    /// It processes soft, weak, final or phantom references.
+    pub references: bool,
 }
 
 impl Phase {
     pub fn new(extent: Extent, name: Name, depth: u8) -> Self {
-        Self { extent, name, depth }
+        Self { extent, name, depth, references: false }
     }
 }
 

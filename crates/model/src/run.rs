@@ -16,6 +16,16 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// Whose command-line options a runtime takes.
+    Vm {
+        HotSpot = "hotspot",
+        OpenJ9 = "openj9",
+        /// Any other, or one that the input does not identify.
+        Other = "other",
+    }
+}
+
 /// The garbage collector of a run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -90,6 +100,11 @@ pub struct RunInfo {
     pub workers_vary: bool,
     /// Packets below some duration were not recorded, so a worker without one need not be idle.
     pub short_packets_omitted: bool,
+    pub vm: Vm,
+    /// The major versions of the JDK that could have written the input.
+    pub releases: RangeInclusive<u32>,
+    /// Options that the input shows to be in effect, though `flags` need not list them.
+    pub implied_flags: Vec<&'static str>,
 }
 
 impl RunInfo {
@@ -117,6 +132,9 @@ impl RunInfo {
             coverage: Signals::default(),
             workers_vary: false,
             short_packets_omitted: false,
+            vm: Vm::Other,
+            releases: 0..=u32::MAX,
+            implied_flags: Vec::new(),
         }
     }
 

@@ -44,7 +44,10 @@ pub(crate) fn kind(label: &[u8]) -> Option<CauseKind> {
 
 /// The cause that `label` names, known or not.
 pub(crate) fn named(label: &[u8], out: &mut Writer<'_>) -> Cause {
-    Cause::new(kind(label).unwrap_or(CauseKind::Other), out.intern(label))
+    let mut cause = Cause::new(kind(label).unwrap_or(CauseKind::Other), out.intern(label));
+    cause.last_resort =
+        matches!(label, b"Metadata GC Clear Soft References" | b"Last ditch collection");
+    cause
 }
 
 /// Whether the program or a tool asked for the collection, which is then no failure.

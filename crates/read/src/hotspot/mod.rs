@@ -1,19 +1,51 @@
 //! HotSpot's vocabulary, which its logs old and new and its JFR events share.
 
 pub(crate) mod cause;
+pub(crate) mod out_of_memory;
 pub(crate) mod pacing;
 pub(crate) mod safepoint;
 pub(crate) mod tenuring;
 
-use crate::cursor::contains;
+use std::ops::RangeInclusive;
 
-/// Whether `line` is what the JVM prints when a thread dies of a full heap or metaspace.
-pub(crate) fn is_uncaught_out_of_memory(line: &[u8]) -> bool {
-    const REASONS: [&[u8]; 3] = [b"Java heap space", b"GC overhead limit exceeded", b"Metaspace"];
-    // With no memory left even to report the error, the JVM prints this instead.
-    line.starts_with(
-        b"Exception: java.lang.OutOfMemoryError thrown from the UncaughtExceptionHandler",
-    ) || (line.starts_with(b"Exception in thread ") || line.starts_with(b"Terminating due to "))
-        && contains(line, b"java.lang.OutOfMemoryError: ")
-        && REASONS.iter().any(|reason| contains(line, reason))
+use gcscope_model::{Extent, Name, Phase, RunInfo, Vm};
+
+use crate::cursor::Cursor;
+
+/// Marks the run as HotSpot's. Without a version, it is any of the `releases` that write its format.
+pub(crate) fn identify(releases: RangeInclusive<u32>, info: &mut RunInfo) {
+    let version = info.version.as_deref().unwrap_or_default();
+    let major = Cursor(version.strip_prefix("1.").unwrap_or(version).as_bytes()).narrow();
+    (info.vm, info.releases) = (Vm::HotSpot, major.map_or(releases, |major| major..=major));
+}
+
+/// Whether the phase of a pause that is called `name` processes references.
+#[inline]
+pub(crate) fn processes_references(name: &[u8]) -> bool {
+    matches!(
+        name,
+        b"Reference Processing"
+            | b"Phase 1: Reference Processing"
+            | b"Reconsider SoftReferences"
+            | b"Notify Soft/WeakReferences"
+            | b"Notify and keep alive finalizable"
+            | b"Notify PhantomReferences"
+            | b"References"
+            | b"reference processing"
+            | b"weak refs processing"
+            | b"Ref Proc"
+            | b"GC ref-proc"
+            | b"SoftReference"
+            | b"WeakReference"
+            | b"FinalReference"
+            | b"PhantomReference"
+    )
+}
+
+/// The phase that is called `text`, which is interned as `name`.
+#[inline]
+pub(crate) fn phase(extent: Extent, (text, name): (&[u8], Name), depth: u8) -> Phase {
+    let mut phase = Phase::new(extent, name, depth);
+    phase.references = processes_references(text);
+    phase
 }

@@ -6,6 +6,9 @@ use super::chunk::Event;
 use super::collection::Collections;
 use super::fields::Fields;
 use super::kind::Kind;
+use crate::hotspot;
+
+const HOTSPOT: &str = "HotSpot";
 
 /// Tells one JVM from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +96,9 @@ impl Configuration {
         info.runtime = self.runtime.clone();
         info.version = self.version.clone();
         info.flags = self.flags.clone();
+        if self.runtime.as_deref() == Some(HOTSPOT) {
+            hotspot::identify(8..=u32::MAX, info);
+        }
         info.pid = self.identity.and_then(|identity| identity.pid);
         info.heap_max = self.heap_max.filter(|&size| size > 0);
         info.cpus = self.cpus;
@@ -150,7 +156,7 @@ pub(super) fn millis(fields: &Fields<'_>, name: &str) -> Option<Nanos> {
 
 fn runtime_name(jvm_name: &str) -> &str {
     let is_hotspot = ["Server VM", "Client VM"].iter().any(|kind| jvm_name.contains(kind));
-    if is_hotspot { "HotSpot" } else { jvm_name }
+    if is_hotspot { HOTSPOT } else { jvm_name }
 }
 
 /// The JDK's version, which follows HotSpot's own and the vendor's.

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use gcscope_model::{
     AgeBucket, ConcurrentPhase, CpuTime, Damage, DamageKind, Extent, GcId, GoalReport, Incident,
-    IncidentKind, Interval, MILLISECOND, Nanos, Packet, PauseGoal, Phase, Scope, Sink, Stall,
-    StallKind, Tenuring,
+    IncidentKind, Interval, MILLISECOND, Nanos, Packet, PauseGoal, Phase, Scope, Sink, Space,
+    Stall, StallKind, Tenuring,
 };
 
 use super::chunk::Event;
@@ -16,6 +16,7 @@ use super::fields::Fields;
 use super::header::TickRate;
 use super::kind::Kind;
 use super::safepoints::SafepointEvents;
+use crate::hotspot;
 
 /// Processors' counters can disagree by this much, which makes a short duration negative.
 const SKEW: Nanos = MILLISECOND;
@@ -93,7 +94,9 @@ impl Events {
         let mut name = |field| fields.text(field).map(|name| sink.intern(name.trim().as_bytes()));
         match event.kind {
             Kind::PausePhase(depth) => {
-                self.pause_phases.push(Phase::new(extent, name("name")?, depth));
+                let text = fields.text("name")?;
+                let named = (text.trim().as_bytes(), name("name")?);
+                self.pause_phases.push(hotspot::phase(extent, named, depth));
             }
             Kind::ConcurrentPhase(depth) => {
                 let mut phase = ConcurrentPhase::new(extent, name("name")?, id(fields), position);
@@ -122,7 +125,9 @@ impl Events {
             }
             Kind::Mmu => self.goal_reports.push(goal_report(fields, stamp)?),
             Kind::MetaspaceExhausted => {
-                self.incidents.push(Incident::new(IncidentKind::OutOfMemory, time, None, position));
+                let mut incident = Incident::new(IncidentKind::OutOfMemory, time, None, position);
+                incident.space = Some(Space::Metaspace);
+                self.incidents.push(incident);
             }
             Kind::DataLoss => {
                 let bytes = fields.size("amount")?;

@@ -4,6 +4,8 @@ use gcscope_model::{Cause, CpuTime, Extent, GcId, Name, Nanos, PauseKind, Phase,
 
 use super::sizes::Sizes;
 use super::token::{Generation, Note, Opener};
+use crate::hotspot::processes_references;
+use crate::run::Writer;
 
 /// A pause with more than this is not a real one.
 const MOST_PHASES: usize = 4096;
@@ -98,9 +100,22 @@ impl Draft {
 
 #[derive(Clone, Copy, Debug)]
 struct Bracket {
-    name: Name,
+    name: StepName,
     start: Option<Nanos>,
     generation: Option<&'static Generation>,
+}
+
+/// The name of a step, and what it tells.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct StepName {
+    name: Name,
+    references: bool,
+}
+
+impl StepName {
+    pub(super) fn new(text: &[u8], out: &mut Writer<'_>) -> Self {
+        Self { name: out.intern(text), references: processes_references(text) }
+    }
 }
 
 impl Bracket {
@@ -128,7 +143,7 @@ impl Steps {
 
     pub(super) fn open(
         &mut self,
-        name: Name,
+        name: StepName,
         start: Option<Nanos>,
         generation: Option<&'static Generation>,
     ) {
@@ -156,9 +171,11 @@ impl Steps {
     }
 
     /// Adds a phase that lies `depth` levels inside the innermost open step.
-    pub(super) fn add(&mut self, name: Name, extent: Extent, depth: u8) {
+    pub(super) fn add(&mut self, name: StepName, extent: Extent, depth: u8) {
         if self.phases.len() < MOST_PHASES {
-            self.phases.push(Phase::new(extent, name, self.open.len() as u8 + depth));
+            let mut phase = Phase::new(extent, name.name, self.open.len() as u8 + depth);
+            phase.references = name.references;
+            self.phases.push(phase);
         }
     }
 }

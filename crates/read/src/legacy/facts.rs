@@ -3,6 +3,7 @@
 use gcscope_model::{Collector, Coverage, RunInfo, Signal};
 
 use super::token::Family;
+use crate::hotspot;
 use crate::signal_set::SignalSet;
 
 const DETAILS: &str = "-XX:+PrintGCDetails";
@@ -29,6 +30,7 @@ impl Facts {
     /// Brings the collector and the coverage in `info` up to date.
     pub(super) fn describe(&self, info: &mut RunInfo) {
         info.collector = self.collector();
+        hotspot::identify(0..=8, info);
         for &signal in Signal::ALL {
             info.coverage.set(signal, self.coverage(signal, info));
         }

@@ -1,8 +1,7 @@
 //! One JVM's records: hands each token on, and tells when another JVM has taken over.
 
 use gcscope_model::{
-    Clock, DamageKind, Format, IncidentKind, Interval, MILLISECOND, Nanos, Position, SECOND,
-    Signal, Sink,
+    Clock, DamageKind, Format, Interval, MILLISECOND, Nanos, Position, SECOND, Signal, Sink,
 };
 
 use super::clock::RunClock;
@@ -13,7 +12,8 @@ use super::shenandoah::Shenandoah;
 use super::stamp::Stamp;
 use super::summary::Summaries;
 use super::token::{Concurrent, Event, Family, Token};
-use crate::hotspot::{is_uncaught_out_of_memory, tenuring};
+use crate::hotspot::out_of_memory::OutOfMemory;
+use crate::hotspot::tenuring;
 use crate::reader::Line;
 use crate::run::Run;
 
@@ -187,8 +187,8 @@ impl Jvm {
         let facts = &mut self.facts;
         let out = &mut self.run.at(line.position, self.clock.latest, sink);
         self.pauses.settle(facts, out);
-        if is_uncaught_out_of_memory(line.text) {
-            out.incident(IncidentKind::OutOfMemory, None);
+        if let Some(error) = OutOfMemory::parse(line.text) {
+            error.record(out);
         }
         let (shenandoah, starting) = (facts.is(Family::Shenandoah), !self.has_records);
         self.summaries.read(line.text, facts, &mut out.run.info)

@@ -6,7 +6,7 @@ use gcscope_model::{
 };
 
 use super::collections::Collections;
-use super::draft::{Draft, Steps};
+use super::draft::{Draft, StepName, Steps};
 use super::facts::Facts;
 use super::sizes::Sizes;
 use super::token::{Family, Generation, Note, Opener, Token};
@@ -87,11 +87,15 @@ impl PauseTracker {
         match token {
             Token::Generation(generation) => self.open_generation(generation, facts, out),
             Token::Step(name) if self.open.is_some() => {
-                self.steps.open(out.intern(name), out.time, None);
+                self.steps.open(StepName::new(name, out), out.time, None);
             }
             Token::Step(_) => self.outside = MOST_OUTSIDE.min(self.outside + 1),
             Token::WholeStep(name, duration) if self.open.is_some() => {
-                self.steps.add(out.intern(name), Extent::starting_at(out.time, duration), 0);
+                self.steps.add(
+                    StepName::new(name, out),
+                    Extent::starting_at(out.time, duration),
+                    0,
+                );
             }
             Token::Close => self.steps.close_untimed(),
             Token::Seconds(duration) => self.close(duration, facts, out),
@@ -100,7 +104,11 @@ impl PauseTracker {
             Token::Note(note) => self.open.iter_mut().for_each(|draft| draft.note(note)),
             Token::Times(times) => self.take_times(times, facts, out),
             Token::G1Phase { name, duration, depth } if self.held_g1_pause().is_some() => {
-                self.steps.add(out.intern(name), Extent::starting_at(None, duration), depth);
+                self.steps.add(
+                    StepName::new(name, out),
+                    Extent::starting_at(None, duration),
+                    depth,
+                );
             }
             Token::G1Heap { young, total } => {
                 if let Some(draft) = self.held_g1_pause() {
@@ -135,7 +143,7 @@ impl PauseTracker {
         } else if generation.timed {
             return self.outside = MOST_OUTSIDE.min(self.outside + 1);
         }
-        self.steps.open(out.intern(generation.name.as_bytes()), out.time, Some(generation));
+        self.steps.open(StepName::new(generation.name.as_bytes(), out), out.time, Some(generation));
     }
 
     fn take_sizes(&mut self, sizes: Sizes, only_marks: bool) {

@@ -1,6 +1,6 @@
 //! What the root element and the `initialized` stanza say about the run.
 
-use gcscope_model::{Collector, RunInfo};
+use gcscope_model::{Collector, RunInfo, Vm};
 
 use super::element::Inner;
 use super::tags::Tag;
@@ -13,6 +13,9 @@ pub(super) fn identify(version: Option<&str>, info: &mut RunInfo) {
     let is_ibm = version.is_some_and(|version| version.starts_with("R2"));
     info.runtime = Some(if is_ibm { "IBM J9" } else { "OpenJ9/OMR" }.to_owned());
     info.version = version.map(str::to_owned);
+    if is_ibm {
+        info.vm = Vm::OpenJ9;
+    }
 }
 
 /// The part of the header that has no place in [`RunInfo`].
@@ -25,6 +28,8 @@ impl Header {
     pub(super) fn add(&mut self, inner: Inner, tag: &Tag<'_>, info: &mut RunInfo) {
         let Some(name) = tag.text("name") else { return };
         if inner == Inner::VmArg {
+            // Other runtimes write this format too, but only the JVM lists its arguments.
+            info.vm = Vm::OpenJ9;
             // System properties say nothing about GC, and often hold passwords.
             if (name.starts_with("-X") || name.starts_with("-verbose"))
                 && info.flags.len() < MOST_FLAGS

@@ -2,6 +2,7 @@
 
 use gcscope_model::{Collector, Coverage, RunInfo, Signal};
 
+use crate::hotspot;
 use crate::signal_set::SignalSet;
 
 const ALL_GC: &str = "-Xlog:gc*";
@@ -56,6 +57,7 @@ impl Facts {
     /// Brings the collector and the coverage in `info` up to date.
     pub(super) fn describe(&self, info: &mut RunInfo) {
         info.collector = self.collector();
+        hotspot::identify(9..=u32::MAX, info);
         for &signal in Signal::ALL {
             info.coverage.set(signal, self.coverage(signal));
         }

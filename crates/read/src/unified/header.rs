@@ -69,6 +69,7 @@ pub(super) fn read(text: &[u8], facts: &mut Facts, info: &mut RunInfo) -> Option
         b"Address Space Size" | b"Runtime Workers" => {
             facts.generational.get_or_insert(false);
         }
+        b"Pre-touch" if value.0 == b"Enabled" => info.implied_flags = vec!["-XX:+AlwaysPreTouch"],
         b"Mode" => facts.generational = Some(value.0.starts_with(b"Generational")),
         _ => return None,
     }

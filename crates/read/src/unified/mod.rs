@@ -26,12 +26,12 @@ mod unlogged;
 mod zgc;
 mod zgc_table;
 
-use gcscope_model::{DamageKind, IncidentKind, Sink};
+use gcscope_model::{DamageKind, Sink};
 
 use self::decorators::Entry;
 use self::runs::Runs;
 use crate::cursor::find_near;
-use crate::hotspot::is_uncaught_out_of_memory;
+use crate::hotspot::out_of_memory::OutOfMemory;
 use crate::reader::{Line, LineFormat, LineReader};
 
 pub(crate) const FORMAT: LineFormat =
@@ -69,8 +69,8 @@ impl Runs {
             return true;
         }
         let Some(jvm) = &mut self.current else { return false };
-        if is_uncaught_out_of_memory(line.text) {
-            jvm.beside(line.position, sink).incident(IncidentKind::OutOfMemory, None);
+        if let Some(error) = OutOfMemory::parse(line.text) {
+            error.record(&mut jvm.beside(line.position, sink));
         } else if !line.terminated && jvm.layout.count > 0 && line.text.starts_with(b"[") {
             jvm.damage(DamageKind::CutRecord, line.position, sink);
         }

@@ -5,6 +5,7 @@ use gcscope_model::{Extent, MILLISECOND, Name, Nanos, Phase};
 use super::decorators::{Entry, Tags};
 use super::timed::Timed;
 use crate::cursor::Cursor;
+use crate::hotspot;
 use crate::run::Writer;
 
 /// A pause with more lines than this is not a real one.
@@ -46,14 +47,14 @@ impl PhaseList {
         if self.phases.len() == MOST_PHASES || entry.tags.is_none() && !is_phase_name(name) {
             return None;
         }
-        let name = out.intern(name);
+        let (text, name) = (name, out.intern(name));
         if let Some(index) = self.open.iter().rposition(|&(open, _)| open == name && depth == 0) {
             for inner in &mut self.phases[self.open[index].1..] {
                 inner.depth = inner.depth.saturating_add(1);
             }
             self.open.truncate(index);
         }
-        self.phases.push(Phase::new(extent, name, depth.try_into().unwrap_or(u8::MAX)));
+        self.phases.push(hotspot::phase(extent, (text, name), depth.try_into().unwrap_or(u8::MAX)));
         self.verbose.push(entry.verbose == Some(true));
         Some(())
     }

@@ -1,8 +1,8 @@
 //! Gives pauses their kind, and groups them into collections.
 
 use gcscope_model::{
-    Cause, ConcurrentPhase, Cycle, Extent, GcId, Nanos, Outcome, Pause, PauseKind, Position,
-    Record, Scope,
+    Cause, CauseKind, ConcurrentPhase, Cycle, Extent, GcId, Nanos, Outcome, Pause, PauseKind,
+    Position, Record, Scope,
 };
 
 use super::evidence::Evidence;
@@ -146,7 +146,12 @@ impl Cycles {
             self.end_marking(stop, out);
         } else {
             let cause = evidence.flags.cause();
-            let cause = cause.map(|(kind, label)| Cause::new(kind, out.intern(label.as_bytes())));
+            let cause = cause.map(|(kind, label)| {
+                let mut cause = Cause::new(kind, out.intern(label.as_bytes()));
+                // The only lack of room that MMTk states is an emergency.
+                cause.last_resort = kind == CauseKind::Allocation;
+                cause
+            });
             stop.push_collection(kind, cause, out);
         }
     }

@@ -243,6 +243,11 @@ impl Messages {
                 IncidentKind::UpgradeToFull
             }
             _ if text.starts_with(b"Out Of Memory (") => IncidentKind::OutOfMemory,
+            [.., b's']
+                if id.is_none() && contains(text, b": Retried waiting for GCLocker too often") =>
+            {
+                IncidentKind::GcLockerGaveUp
+            }
             _ => return None,
         };
         out.incident(kind, id);

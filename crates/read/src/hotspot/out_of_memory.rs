@@ -1,0 +1,39 @@
+//! What the JVM prints when a thread dies of a full heap or metaspace.
+
+use gcscope_model::{Incident, IncidentKind, Record, Space};
+
+use crate::cursor::contains;
+use crate::run::Writer;
+
+/// An uncaught `OutOfMemoryError` that the collector has a part in.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OutOfMemory(Option<Space>);
+
+impl OutOfMemory {
+    pub(crate) fn parse(line: &[u8]) -> Option<Self> {
+        const REASONS: [(&[u8], Option<Space>); 5] = [
+            (b"Java heap space", None),
+            (b"GC overhead limit exceeded", None),
+            (b"Metaspace", Some(Space::Metaspace)),
+            (b"Compressed class space", Some(Space::Metaspace)),
+            (b"PermGen space", Some(Space::Metaspace)),
+        ];
+        // With no memory left even to report the error, the JVM prints this instead.
+        if line.starts_with(
+            b"Exception: java.lang.OutOfMemoryError thrown from the UncaughtExceptionHandler",
+        ) {
+            return Some(Self(None));
+        }
+        let fatal = (line.starts_with(b"Exception in thread ")
+            || line.starts_with(b"Terminating due to "))
+            && contains(line, b"java.lang.OutOfMemoryError: ");
+        let reason = REASONS.iter().find(|(reason, _)| fatal && contains(line, reason));
+        reason.map(|&(_, space)| Self(space))
+    }
+
+    pub(crate) fn record(self, out: &mut Writer<'_>) {
+        let mut incident = Incident::new(IncidentKind::OutOfMemory, out.time, None, out.position);
+        incident.space = self.0;
+        out.push(Record::Incident(incident));
+    }
+}
