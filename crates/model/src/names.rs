@@ -19,11 +19,17 @@ pub struct Names {
     by_text: HashMap<Box<str>, Name>,
     /// Logs repeat a few dozen names, which this finds without validating or hashing them.
     recent: Vec<Option<Name>>,
+    forgotten: Vec<Name>,
 }
 
 impl Default for Names {
     fn default() -> Self {
-        Self { texts: Vec::new(), by_text: HashMap::new(), recent: vec![None; RECENT_SLOTS] }
+        Self {
+            texts: Vec::new(),
+            by_text: HashMap::new(),
+            recent: vec![None; RECENT_SLOTS],
+            forgotten: Vec::new(),
+        }
     }
 }
 
@@ -48,8 +54,28 @@ impl Names {
         &self.texts[name.0.get() as usize - 1]
     }
 
+    /// How many texts it holds.
+    pub fn count(&self) -> usize {
+        self.by_text.len()
+    }
+
+    /// Drops the text of `name`, which nothing may hold any more: another text will be given it.
+    pub fn forget(&mut self, name: Name) {
+        let text = &mut self.texts[name.0.get() as usize - 1];
+        if self.by_text.get(text) == Some(&name) {
+            self.by_text.remove(&std::mem::take(text));
+            self.recent.iter_mut().for_each(|slot| _ = slot.take_if(|found| *found == name));
+            self.forgotten.push(name);
+        }
+    }
+
     fn find_or_add(&mut self, text: &str) -> Name {
         if let Some(&name) = self.by_text.get(text) {
+            return name;
+        }
+        if let Some(name) = self.forgotten.pop() {
+            self.texts[name.0.get() as usize - 1] = text.into();
+            self.by_text.insert(text.into(), name);
             return name;
         }
         if self.texts.len() >= MOST_NAMES && text != BEYOND_LIMIT {
@@ -119,6 +145,19 @@ mod tests {
         let handles = [first, second, first].map(|text| names.intern(text));
         assert_eq!(handles[0], handles[2]);
         assert_eq!(names.text(handles[1]), "a2cdefghijklm");
+    }
+
+    #[test]
+    fn a_forgotten_name_is_given_to_one_other_text() {
+        let mut names = Names::default();
+        let old = names.intern(b"old");
+        names.forget(old);
+        names.forget(old);
+        let [new, again] = [b"new", b"old"].map(|text| names.intern(text));
+        assert_eq!(
+            (new, names.text(new), names.text(again), names.count()),
+            (old, "new", "old", 2)
+        );
     }
 
     #[test]

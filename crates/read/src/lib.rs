@@ -1,9 +1,9 @@
 //! Reads GC records into the model of `gcscope-model`.
 //!
-//! [`load`] takes files, directories and archives and returns one trace for each run;
-//! [`Survey`] does the same a few runs at a time. [`Decoder`]
-//! is the layer under them: it does no I/O, takes bytes cut anywhere, and pushes each record to a
-//! sink as soon as it is whole, so it also serves a file that is still growing.
+//! [`load`] takes files, directories and archives and returns one trace for each run; [`Survey`]
+//! does the same a few runs at a time, and [`Follower`] reads files while they grow and rotate.
+//! [`Decoder`] is the layer under them: it does no I/O, takes bytes cut anywhere, and pushes each
+//! record to a sink as soon as it is whole.
 //!
 //! ```
 //! use gcscope_model::TraceBuilder;
@@ -35,4 +35,4 @@ mod signal_set;
 mod unified;
 
 pub use decode::Decoder;
-pub use input::{InputError, Limits, Loaded, Problem, Progress, Survey, load};
+pub use input::{Follower, InputError, Limits, Loaded, Problem, Progress, Survey, load};

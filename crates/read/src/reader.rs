@@ -37,6 +37,14 @@ pub(crate) trait Reader {
     /// Reports a loss that the input layer found, against the current run.
     fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink);
 
+    /// Pushes the records that are final, in a reader that otherwise waits for the end of the input.
+    fn release(&mut self, _sink: &mut dyn Sink) {}
+
+    /// Called every [`SETTLE_INTERVAL`](crate::Decoder::SETTLE_INTERVAL) while an input is followed.
+    /// Pushes the records that have been held since the last call only in case more about them
+    /// follows. More input may still come, and must not bring them again.
+    fn settle(&mut self, _sink: &mut dyn Sink) {}
+
     /// Pushes all that is held back, and publishes. Nothing follows.
     fn finish(&mut self, sink: &mut dyn Sink);
 }

@@ -8,6 +8,8 @@ mod envelope;
 mod lines;
 mod streams;
 
+use std::time::Duration;
+
 use gcscope_model::{DamageKind, Name, Position, Sink};
 
 use self::encoding::TextEncoding;
@@ -39,6 +41,9 @@ pub struct Decoder {
 }
 
 impl Decoder {
+    /// How often to call [`settle`](Self::settle).
+    pub const SETTLE_INTERVAL: Duration = Duration::from_millis(300);
+
     /// Begins with the file called `name`.
     pub fn new(name: &str, sink: &mut dyn Sink) -> Self {
         let source = sink.intern(name.as_bytes());
@@ -92,6 +97,25 @@ impl Decoder {
         }
         self.streams.publish(sink);
         if let Some(reader) = &mut self.binary {
+            reader.publish(sink);
+        }
+    }
+
+    /// Pushes the final records of a format that otherwise waits for the end of the input, as JFR
+    /// does. Call it after each [`feed`](Self::feed) of an input that may never end.
+    pub fn release(&mut self, sink: &mut dyn Sink) {
+        if let Some(reader) = &mut self.binary {
+            reader.release(sink);
+        }
+    }
+
+    /// Pushes the records that have waited since the last call for details that may never come, as
+    /// a pause does for the line with its CPU times. Call it regularly while an input is followed.
+    /// Reading can go on afterwards, and pushes none of them again.
+    pub fn settle(&mut self, sink: &mut dyn Sink) {
+        self.streams.settle(sink);
+        if let Some(reader) = &mut self.binary {
+            reader.settle(sink);
             reader.publish(sink);
         }
     }

@@ -54,6 +54,13 @@ impl Streams {
         }
     }
 
+    pub(super) fn settle(&mut self, sink: &mut dyn Sink) {
+        for reader in self.readers() {
+            reader.settle(sink);
+            reader.publish(sink);
+        }
+    }
+
     pub(super) fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
         for reader in self.readers() {
             reader.damage(kind, position, sink);

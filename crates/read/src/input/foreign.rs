@@ -24,6 +24,19 @@ pub(super) fn binary(head: &[u8]) -> Option<&'static str> {
     MAGIC.iter().find(|(magic, _)| head.starts_with(magic)).map(|(_, what)| *what)
 }
 
+/// What a file is, if it can be read only once it is whole, or not at all.
+pub(super) fn unfollowable(head: &[u8]) -> Option<&'static str> {
+    match head {
+        [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] => {
+            Some("compressed, and so cannot be followed; use gcscope report")
+        }
+        _ if super::archive::is_archive(head) => {
+            Some("an archive, and so cannot be followed; use gcscope report")
+        }
+        _ => binary(head),
+    }
+}
+
 /// The XML of Java 5 and 6, which has no namespace, or the text that came before it.
 fn is_early_ibm_log(head: &[u8]) -> bool {
     const SIGNS: &[&[u8]] = &[

@@ -7,6 +7,7 @@ mod archive;
 mod compression;
 mod error;
 mod fit;
+mod follow;
 mod foreign;
 mod gather;
 mod in_order;
@@ -25,6 +26,7 @@ use std::path::PathBuf;
 use gcscope_model::Trace;
 
 pub use self::error::{InputError, Problem};
+pub use self::follow::Follower;
 pub use self::survey::{Limits, Survey};
 
 /// What came of reading some inputs. One bad input does not cost the others.

@@ -13,6 +13,8 @@ pub(super) struct RotationName {
     number: Option<u32>,
     /// It has no rotation suffix.
     live: bool,
+    /// It is named as a runtime names the file that it writes: JDK 8's `.current`, OpenJ9's `.001`.
+    numbered_in_place: bool,
 }
 
 impl RotationName {
@@ -22,7 +24,9 @@ impl RotationName {
             .fold(name, |name, suffix| name.strip_suffix(suffix).unwrap_or(name));
         let name = uncompressed.strip_suffix(".current").unwrap_or(uncompressed);
         let (stem, number) = Self::split(name);
-        Self { live: stem == name, stem, number }
+        let padded = number.is_some_and(|number| name.contains(&format!(".{number:03}")));
+        let numbered_in_place = padded || name != uncompressed;
+        Self { live: stem == name, stem, number, numbered_in_place }
     }
 
     fn split(name: &str) -> (String, Option<u32>) {
@@ -51,6 +55,19 @@ impl RotationName {
 
     pub(super) fn is_live(&self) -> bool {
         self.live
+    }
+
+    /// Whether a runtime may be writing to a file of this name.
+    pub(super) fn is_written_in_place(&self) -> bool {
+        self.live || self.numbered_in_place
+    }
+
+    pub(super) fn stem(&self) -> &str {
+        &self.stem
+    }
+
+    pub(super) fn number(&self) -> Option<u32> {
+        self.number
     }
 
     pub(super) fn shares_directory_with(&self, other: &Self) -> bool {

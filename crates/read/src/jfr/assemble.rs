@@ -18,7 +18,13 @@ const DRIFT: Nanos = 2 * MILLISECOND;
 
 pub(super) fn write_run(mut jvm: Jvm, sink: &mut dyn Sink) {
     let mut run = Run::begin(Format::Jfr, None, sink);
-    let (gaps, skipped) = describe(&jvm, &mut run.info);
+    write_records(&mut jvm, &mut run, sink);
+    run.publish(sink);
+}
+
+/// Uses up the phases, and the events that each make one record.
+pub(super) fn write_records(jvm: &mut Jvm, run: &mut Run, sink: &mut dyn Sink) {
+    let (gaps, skipped) = describe(jvm, &mut run.info);
     let mut last_anchor = None::<Anchor>;
     for part in jvm.parts.values() {
         let header = &part.header;
@@ -41,11 +47,10 @@ pub(super) fn write_run(mut jvm: Jvm, sink: &mut dyn Sink) {
         let out = &mut run.at(position, None, sink);
         gaps.all().iter().for_each(|&gap| out.push(Record::Gap(gap)));
         jvm.events.damage.iter().chain(&skipped).for_each(|&damage| out.earlier_damage(damage));
-        let all_summaries = is_complete(&jvm, Kind::Collection);
+        let all_summaries = is_complete(jvm, Kind::Collection);
         write_collections(&mut jvm.events, all_summaries, &gaps, out);
-        write_samples(jvm.events, jvm.configuration.max_tenuring_threshold, out);
+        write_samples(&mut jvm.events, jvm.configuration.max_tenuring_threshold, out);
     }
-    run.publish(sink);
 }
 
 /// Fills in `info`, and returns the time that is missing and the collections that are.
@@ -88,7 +93,7 @@ fn describe(jvm: &Jvm, info: &mut RunInfo) -> (Stretches, Vec<Damage>) {
     (gaps, skipped)
 }
 
-fn is_complete(jvm: &Jvm, kind: Kind) -> bool {
+pub(super) fn is_complete(jvm: &Jvm, kind: Kind) -> bool {
     coverage::of_kind(jvm, kind, "") == Coverage::Complete
 }
 
@@ -124,22 +129,22 @@ fn write_collections(
 }
 
 /// Writes the records that each come from one event.
-fn write_samples(mut events: Events, max_threshold: Option<u8>, out: &mut Writer<'_>) {
+fn write_samples(events: &mut Events, max_threshold: Option<u8>, out: &mut Writer<'_>) {
     events.incidents.sort_by_key(|incident| incident.time);
-    events.incidents.into_iter().for_each(|incident| out.push(Record::Incident(incident)));
+    events.incidents.drain(..).for_each(|incident| out.push(Record::Incident(incident)));
     events.stalls.sort_by_key(|stall| stall.extent.end());
-    events.stalls.into_iter().for_each(|stall| out.push(Record::Stall(stall)));
+    events.stalls.drain(..).for_each(|stall| out.push(Record::Stall(stall)));
     events.tenuring.sort_by_key(|tenuring| tenuring.time);
-    for mut tenuring in events.tenuring {
+    for mut tenuring in events.tenuring.drain(..) {
         tenuring.max_threshold = max_threshold;
         out.push(Record::Tenuring(tenuring));
     }
     events.ages.sort_by_key(|bucket| bucket.time);
-    events.ages.into_iter().for_each(|bucket| out.push(Record::AgeBucket(bucket)));
+    events.ages.drain(..).for_each(|bucket| out.push(Record::AgeBucket(bucket)));
     events.goal_reports.sort_by_key(|report| report.time);
-    for report in events.goal_reports {
+    for report in events.goal_reports.drain(..) {
         out.run.info.pause_goal.get_or_insert(report.goal);
         out.push(Record::GoalReport(report));
     }
-    workers::write(events.packets, out);
+    workers::write(std::mem::take(&mut events.packets), out);
 }

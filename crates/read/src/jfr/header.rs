@@ -79,6 +79,31 @@ impl Header {
     }
 }
 
+/// What a header says of a chunk that a JVM may still be writing. Sizes are in bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ChunkState {
+    Finished(u64),
+    Flushed(u64),
+    /// Nothing has been flushed, or the header is being rewritten.
+    Pending,
+    Unreadable,
+}
+
+impl ChunkState {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        /// The count of flushes while the other fields are being changed.
+        const GUARD: u8 = 0xff;
+        match Header::parse(bytes) {
+            _ if !bytes.starts_with(MAGIC) => Self::Unreadable,
+            Some(header) if header.finished => Self::Finished(header.size as u64),
+            Some(header) if header.size > LENGTH && bytes[64] != GUARD => {
+                Self::Flushed(header.size as u64)
+            }
+            _ => Self::Pending,
+        }
+    }
+}
+
 /// Ticks a second: a thousand million, unless the JVM reads the processor's counter.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TickRate(i64);

@@ -11,6 +11,7 @@ use super::chunk::{Chunk, Event};
 use super::configuration::{Configuration, Identity};
 use super::constants::Constants;
 use super::events::{ChunkClock, Events};
+use super::follow::Following;
 use super::header::{self, Header};
 use super::kind::Kind;
 use super::losses;
@@ -65,6 +66,12 @@ pub(super) struct Jvm {
     pub(super) events: Events,
     /// From its latest whole chunk, if any. Type ids and the keys of GC constants last as long as the JVM.
     dictionary: Option<Dictionary>,
+    /// `None` until records are asked for before the end of the input.
+    pub(super) following: Option<Following>,
+    /// Something has been read since they last were.
+    pub(super) has_news: bool,
+    /// Chunks that start up to here have been read, though they are no longer among the parts.
+    pub(super) forgotten_until: Option<Nanos>,
 }
 
 impl Jvm {
@@ -100,9 +107,10 @@ impl Jvm {
         let earlier = self.parts.get(&header.start);
         let (read, mut latest) = earlier.map_or((0, None), |part| (part.read, part.latest));
         let readable = if events.is_some() { chunk.readable } else { 0 };
-        if earlier.is_some() && readable <= read {
+        if earlier.is_some() && readable <= read || Some(header.start) <= self.forgotten_until {
             return;
         }
+        self.has_news = true;
         let end = header.start + self.shift + header.duration.max(0) + CLOCK_STEP;
         let plausible = Interval::new(self.shift, if header.finished { end } else { MAX_TIME });
         let clock = ChunkClock { rate: header.tick_rate, shift: self.shift, plausible };
@@ -180,6 +188,18 @@ impl Jvms {
             self.all.push(Jvm::default());
         }
         self.all[self.current].events.damage.push(damage);
+        self.all[self.current].has_news = true;
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Jvm> {
+        self.all.iter_mut()
+    }
+
+    /// Takes those that are too far back for a chunk to be found to belong to them.
+    pub(super) fn take_oldest(&mut self) -> Vec<Jvm> {
+        let count = self.all.len().saturating_sub(MOST_INTERLEAVED);
+        self.current = self.current.saturating_sub(count);
+        self.all.drain(..count).collect()
     }
 
     pub(super) fn finish(self) -> Vec<Jvm> {

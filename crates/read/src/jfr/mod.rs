@@ -3,7 +3,8 @@
 //! A file is a row of chunks, each with its own description of the events in it. [`split`] finds
 //! the chunks, [`chunk`] picks out the events that matter, and [`jvm`] gathers those of one process.
 //! A concurrent cycle's events are written when it ends, perhaps many chunks after its pauses, so
-//! [`assemble`] turns them into records only once the input has ended.
+//! [`assemble`] turns them into records once the input has ended, unless [`follow`] is asked to do so
+//! as it grows.
 
 mod assemble;
 mod bytes;
@@ -15,6 +16,7 @@ mod coverage;
 mod cycles;
 mod events;
 mod fields;
+mod follow;
 mod header;
 mod heap;
 mod jvm;
@@ -29,6 +31,8 @@ mod workers;
 
 use gcscope_model::{Damage, DamageKind, Format, Name, Position, Sink};
 
+use self::follow::Written;
+pub(crate) use self::header::ChunkState;
 use self::jvm::Jvms;
 use self::split::Splitter;
 use crate::reader::{ByteFormat, ByteReader, Reader};
@@ -37,14 +41,41 @@ use crate::run::Run;
 pub(crate) const FORMAT: ByteFormat =
     ByteFormat { magic: header::MAGIC, reader: || Box::<JfrReader>::default() };
 
+pub(crate) const HEADER_LENGTH: u64 = header::LENGTH as u64;
+
+/// Three seconds' worth. A JVM flushes once a second, so after that no flush is under way.
+const PATIENCE: u32 = 10;
+
 #[derive(Default)]
-struct JfrReader {
+pub(crate) struct JfrReader {
     /// `None` between files.
     splitter: Option<Splitter>,
     jvms: Jvms,
+    /// How often it has been asked to settle since the last bytes came.
+    waits: u32,
 }
 
 impl JfrReader {
+    /// Reads `bytes`, which begin at `offset` in `source` and end with a chunk or a flush.
+    pub(crate) fn read_whole(
+        &mut self,
+        source: Name,
+        offset: u64,
+        bytes: &[u8],
+        sink: &mut dyn Sink,
+    ) {
+        self.begin_source(source, offset, sink);
+        self.feed(bytes, sink);
+        self.end_file(sink);
+    }
+
+    fn push_final(&mut self, written: Written, sink: &mut dyn Sink) {
+        for mut jvm in self.jvms.take_oldest() {
+            follow::push_final(&mut jvm, Written::All, sink);
+        }
+        self.jvms.iter_mut().for_each(|jvm| follow::push_final(jvm, written, sink));
+    }
+
     fn end_file(&mut self, sink: &mut dyn Sink) {
         if let Some(splitter) = self.splitter.take() {
             splitter.finish(&mut |piece| self.jvms.add(piece, sink));
@@ -53,12 +84,27 @@ impl JfrReader {
 }
 
 impl Reader for JfrReader {
-    /// No run is open before the input ends.
+    /// Facts change only as records are assembled, which publishes them.
     fn publish(&mut self, _: &mut dyn Sink) {}
 
     fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
         self.end_file(sink);
         self.jvms.damage(Damage::new(kind, 1, None, position));
+    }
+
+    fn release(&mut self, sink: &mut dyn Sink) {
+        self.push_final(Written::UpToPreviousFlush, sink);
+    }
+
+    fn settle(&mut self, sink: &mut dyn Sink) {
+        self.waits = self.waits.saturating_add(1);
+        if self.waits != PATIENCE {
+            return;
+        }
+        if let Some(splitter) = &mut self.splitter {
+            splitter.settle(&mut |piece| self.jvms.add(piece, sink));
+        }
+        self.push_final(Written::UpToLastFlush, sink);
     }
 
     fn finish(&mut self, sink: &mut dyn Sink) {
@@ -68,8 +114,11 @@ impl Reader for JfrReader {
         if jvms.is_empty() {
             Run::begin(Format::Jfr, None, sink);
         }
-        for jvm in jvms {
-            assemble::write_run(jvm, sink);
+        for mut jvm in jvms {
+            match jvm.following {
+                Some(_) => follow::push_final(&mut jvm, Written::All, sink),
+                None => assemble::write_run(jvm, sink),
+            }
         }
     }
 }
@@ -86,6 +135,7 @@ impl ByteReader for JfrReader {
     }
 
     fn feed(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
+        self.waits = 0;
         if let Some(splitter) = &mut self.splitter {
             splitter.feed(bytes, &mut |piece| self.jvms.add(piece, sink));
         }

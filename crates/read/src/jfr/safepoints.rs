@@ -15,7 +15,7 @@ const PAUSE_DELAY: Nanos = MILLISECOND;
 #[derive(Debug)]
 pub(super) struct SafepointEvents {
     /// From its first event to its last.
-    seen: Stamp,
+    pub(super) seen: Stamp,
     /// From asking threads to stop until the operation can run.
     begin: Option<Interval>,
     /// When the last thread stopped.

@@ -54,6 +54,13 @@ impl Splitter {
         self.release(false, take);
     }
 
+    /// Stops waiting to see whether another header cuts into the end of a finished chunk.
+    pub(super) fn settle(&mut self, take: &mut dyn FnMut(Piece<'_>)) {
+        if Header::parse(&self.held).is_some_and(|it| it.finished && it.size == self.held.len()) {
+            self.release(true, take);
+        }
+    }
+
     pub(super) fn finish(mut self, take: &mut dyn FnMut(Piece<'_>)) {
         self.release(true, take);
     }

@@ -212,6 +212,11 @@ impl Jvm {
         self.run.publish(sink);
     }
 
+    pub(super) fn settle(&mut self, sink: &mut dyn Sink) {
+        let out = &mut self.run.at(self.position, self.clock.latest, sink);
+        self.pauses.stop_waiting(&mut self.facts, out);
+    }
+
     pub(super) fn finish(mut self, sink: &mut dyn Sink) {
         let end = self.run.info.span.map(|span| span.end);
         let out = &mut self.run.at(self.position, end, sink);

@@ -182,6 +182,12 @@ impl Reader for LegacyReader {
         self.jvm(position, sink).damage(kind, position, sink);
     }
 
+    fn settle(&mut self, sink: &mut dyn Sink) {
+        if let Some(jvm) = &mut self.current {
+            jvm.settle(sink);
+        }
+    }
+
     fn finish(&mut self, sink: &mut dyn Sink) {
         // Flags with no version may be those of a later JDK, whose log follows.
         self.header.take_if(|(header, _)| header.version.is_none() && !header.repeated);

@@ -25,6 +25,8 @@ pub(super) struct PauseTracker {
     inner: Option<(Draft, Nanos)>,
     /// Has ended, and waits for its CPU times and G1's table.
     held: Option<(Draft, Pause)>,
+    /// The same pause was held when the reader was last asked to settle.
+    has_waited: bool,
     last: Option<(Opener, Extent, Option<Sizes>)>,
     steps: Steps,
     /// Steps open outside any pause, such as Parallel's class histograms.
@@ -225,7 +227,7 @@ impl PauseTracker {
             facts.suggest(Family::Cms);
         }
         self.collections.pause_ended(&draft, &mut pause, facts, out);
-        self.held = Some((draft, pause));
+        (self.held, self.has_waited) = (Some((draft, pause)), false);
     }
 
     /// Pushes the held pause if the flags rule out more about it, so that someone following the
@@ -235,6 +237,14 @@ impl PauseTracker {
             pause.kind == PauseKind::Young && draft.heap.total.is_some()
         };
         if !facts.detailed && self.held.as_ref().is_some_and(is_whole) {
+            self.release(facts, out);
+        }
+    }
+
+    /// Pushes a pause that has waited. Its details, if they still come, are not damage.
+    pub(super) fn stop_waiting(&mut self, facts: &mut Facts, out: &mut Writer<'_>) {
+        if std::mem::replace(&mut self.has_waited, true) && self.held.is_some() {
+            self.headless = true;
             self.release(facts, out);
         }
     }

@@ -305,6 +305,10 @@ impl Jvm {
         }
     }
 
+    pub(super) fn settle(&mut self, sink: &mut dyn Sink) {
+        self.messages.stop_waiting(&mut self.run.at(self.position, self.clock.latest, sink));
+    }
+
     pub(super) fn finish(mut self, sink: &mut dyn Sink) {
         self.messages.finish(&mut self.run.at(self.position, self.clock.latest, sink));
         self.publish(sink);

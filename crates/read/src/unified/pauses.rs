@@ -78,6 +78,8 @@ pub(super) struct PauseTracker {
     /// Waits for its CPU line, or to see whether it was nested.
     held: Option<Summary>,
     held_details: Details,
+    /// The same pause was held when the reader was last asked to settle.
+    has_waited: bool,
     pub(super) last: Option<Pause>,
     pub(super) heap: HeapTracker,
     pub(super) safepoints: SafepointLog,
@@ -141,7 +143,7 @@ impl PauseTracker {
         self.release(facts, out);
         std::mem::swap(&mut self.details, &mut self.held_details);
         self.details.reset(None);
-        self.held = Some(summary);
+        (self.held, self.has_waited) = (Some(summary), false);
 
         // Someone following the log should not wait for a CPU line that will never come.
         let cpu_may_follow =
@@ -176,6 +178,17 @@ impl PauseTracker {
     /// Pushes the held pause, unless one that encloses it may still come.
     pub(super) fn settle(&mut self, facts: &mut Facts, out: &mut Writer<'_>) {
         if self.held.is_some_and(|held| !held.may_be_nested) {
+            self.release(facts, out);
+        }
+    }
+
+    /// Pushes a pause that has waited, unless one that encloses it has been announced.
+    pub(super) fn stop_waiting(&mut self, facts: &mut Facts, out: &mut Writer<'_>) {
+        let began_before = |held: Summary| {
+            self.started.first().is_some_and(|outer| Some(outer.id) < held.pause.cycle)
+        };
+        let is_enclosed = self.held.is_some_and(|held| held.may_be_nested && began_before(held));
+        if std::mem::replace(&mut self.has_waited, true) && !is_enclosed {
             self.release(facts, out);
         }
     }

@@ -20,6 +20,8 @@ struct Deferred {
     first_lag: Nanos,
     last_lag: Nanos,
     saw_fresh_id: bool,
+    /// No line has been added since the reader was last asked to settle.
+    has_waited: bool,
 }
 
 #[derive(Debug, Default)]
@@ -146,7 +148,7 @@ impl Runs {
         if deferred.lines.is_empty() {
             deferred.first_lag = lag;
         }
-        deferred.last_lag = lag;
+        (deferred.last_lag, deferred.has_waited) = (lag, false);
         deferred.saw_fresh_id |= entry.id.is_some() && pause_name::has_fresh_id(entry.text);
         deferred.lines.push(KeptLine::new(line));
         if deferred.lines.len() == MOST_DEFERRED {
@@ -206,6 +208,16 @@ impl Reader for Runs {
     fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
         if let Some(jvm) = &mut self.current {
             jvm.damage(kind, position, sink);
+        }
+    }
+
+    fn settle(&mut self, sink: &mut dyn Sink) {
+        if self.deferred.saw_fresh_id && std::mem::replace(&mut self.deferred.has_waited, true) {
+            self.settle_deferred(sink);
+            self.prefix.forget();
+        }
+        for jvm in self.parked.iter_mut().chain(&mut self.current) {
+            jvm.settle(sink);
         }
     }
 

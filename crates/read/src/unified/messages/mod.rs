@@ -64,6 +64,10 @@ impl Messages {
         self.pauses.last = None;
     }
 
+    pub(super) fn stop_waiting(&mut self, out: &mut Writer<'_>) {
+        self.pauses.stop_waiting(&mut self.facts, out);
+    }
+
     pub(super) fn finish(&mut self, out: &mut Writer<'_>) {
         self.pauses.finish(&mut self.facts, out);
         self.marking.finish(out);

@@ -1,0 +1,158 @@
+//! Feeds the parts of one rotation to a decoder, each byte once and in order.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use gcscope_model::Sink;
+
+use super::Identity;
+use super::parts::Parts;
+use crate::Decoder;
+
+/// How often to look again in one poll, when files change while they are being looked at.
+const ATTEMPTS: usize = 8;
+/// How many of a line's first bytes show its shape.
+const SHAPE_LENGTH: usize = 2;
+/// Runtimes begin their files with these, which do not look like their other lines.
+const BANNERS: [&[u8]; 3] = [b"<?xml", b"OpenJDK", b"Java "];
+
+pub(super) struct Log {
+    parts: Parts,
+    /// The file that was read last. It stays open, so that it can be read to its end even if it is
+    /// deleted or moved elsewhere.
+    current: Option<(Identity, File)>,
+    decoder: Option<Decoder>,
+    /// The first bytes of a line whose end has not come yet.
+    open_line: Vec<u8>,
+    /// The current file was truncated, and what it held beyond the last read is lost.
+    is_cut: bool,
+}
+
+impl Log {
+    pub(super) fn new(path: &Path) -> Self {
+        Self {
+            parts: Parts::new(path),
+            current: None,
+            decoder: None,
+            open_line: Vec::new(),
+            is_cut: false,
+        }
+    }
+
+    pub(super) fn skip_older_parts(&mut self) -> io::Result<()> {
+        self.parts.skip_older()
+    }
+
+    /// Returns whether there was anything new.
+    pub(super) fn poll(&mut self, sink: &mut dyn Sink) -> io::Result<bool> {
+        for _ in 0..ATTEMPTS {
+            if self.read_on(sink)? {
+                return Ok(true);
+            }
+            let Some(next) = self.next_part()? else {
+                return Ok(false);
+            };
+            if self.switch_to(next, sink)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub(super) fn settle(&mut self, sink: &mut dyn Sink) {
+        self.decoder.iter_mut().for_each(|decoder| decoder.settle(sink));
+    }
+
+    pub(super) fn finish(self, sink: &mut dyn Sink) {
+        self.decoder.into_iter().for_each(|decoder| decoder.finish(sink));
+    }
+
+    /// Reads more of the current file, if it has more and has not been truncated.
+    fn read_on(&mut self, sink: &mut dyn Sink) -> io::Result<bool> {
+        let Some((identity, file)) = &self.current else { return Ok(false) };
+        let part = self.parts.get(*identity).filter(|part| part.is_begun);
+        let Some(part) = part else { return Ok(false) };
+        let bytes = part.bookmark.peek(file)?.unwrap_or_default();
+        if !bytes.is_empty() {
+            part.bookmark.advance(&bytes);
+            self.feed(&bytes, sink);
+        }
+        Ok(!bytes.is_empty())
+    }
+
+    fn next_part(&mut self) -> io::Result<Option<Identity>> {
+        let current = self.current.as_ref().map(|(identity, _)| *identity);
+        self.parts.survey(current)?;
+        let is_truncated = current.and_then(|it| self.parts.get(it)).is_some_and(|it| !it.is_begun);
+        self.is_cut = is_truncated && !self.parts.has_successor();
+        Ok(self.parts.next(current))
+    }
+
+    /// Returns false if the files have changed since `next` was chosen.
+    fn switch_to(&mut self, next: Identity, sink: &mut dyn Sink) -> io::Result<bool> {
+        let Some(part) = self.parts.get(next) else { return Ok(false) };
+        let Some(file) = part.open()? else { return Ok(false) };
+        let Some(bytes) = part.bookmark.peek(&file)?.filter(|bytes| !bytes.is_empty()) else {
+            return Ok(false);
+        };
+        let offset = part.bookmark.offset;
+        // These bytes exist, so whatever was written before them shows by now.
+        if self.next_part()? != Some(next) {
+            return Ok(false);
+        }
+        if self.read_on(sink)? {
+            return Ok(true);
+        }
+        let part = self.parts.get(next).filter(|part| part.bookmark.offset == offset);
+        let Some(part) = part else { return Ok(false) };
+
+        // After a truncation, a writer that does not append leaves a hole up to where it was.
+        let is_fresh = !part.is_begun && !part.takes_over;
+        let hole = if is_fresh { bytes.iter().take_while(|&&byte| byte == 0).count() } else { 0 };
+        let (lines, text) = (part.bookmark.lines(&file)?, &bytes[hole..]);
+        part.bookmark.advance(&bytes);
+        if text.is_empty() {
+            return Ok(true);
+        }
+        part.is_begun = true;
+        let name = part.path.display().to_string();
+        let goes_on = part.takes_over || is_fresh && self.completes_open_line(text);
+        match &mut self.decoder {
+            None => self.decoder = Some(Decoder::new(&name, sink)),
+            Some(_) if goes_on => {}
+            Some(decoder) => decoder.next_part(&name, sink),
+        }
+        let start = offset + hole as u64;
+        if let Some(decoder) = self.decoder.as_mut().filter(|_| goes_on || start > 0) {
+            decoder.overlapping_part(&name, start, lines, sink);
+        }
+        if !goes_on {
+            self.open_line.clear();
+        }
+        self.parts.forget_successors();
+        (self.current, self.is_cut) = (Some((next, file)), false);
+        self.feed(text, sink);
+        Ok(true)
+    }
+
+    /// Whether the rotation came in the middle of a line, of which `text` begins with the rest.
+    fn completes_open_line(&self, text: &[u8]) -> bool {
+        let shape = |byte: &u8| if byte.is_ascii_digit() { b'0' } else { *byte };
+        let begins_line =
+            self.open_line.iter().zip(text).all(|(old, new)| shape(old) == shape(new));
+        !self.is_cut && !begins_line && !BANNERS.iter().any(|banner| text.starts_with(banner))
+    }
+
+    fn feed(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
+        let last_line = memchr::memrchr(b'\n', bytes).map_or(bytes, |end| {
+            self.open_line.clear();
+            &bytes[end + 1..]
+        });
+        self.open_line.extend(last_line.iter().take(SHAPE_LENGTH - self.open_line.len()));
+        if let Some(decoder) = &mut self.decoder {
+            decoder.feed(bytes, sink);
+            decoder.release(sink);
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! The files of one rotation: how far each has been read, and which comes next.
+//!
+//! A file is known by its identity, which survives a rename, and by a [`Bookmark`], which shows
+//! when it has been truncated or its identity reused. A copy is known by its content.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Instant, SystemTime};
+
+use super::bookmark::Bookmark;
+use super::{ABSENCE, Identity, modified, open_file};
+use crate::input::rotation_name::RotationName;
+
+pub(super) struct Part {
+    pub(super) identity: Identity,
+    pub(super) path: PathBuf,
+    name: RotationName,
+    length: u64,
+    modified: SystemTime,
+    pub(super) bookmark: Bookmark,
+    /// Some of its present content has been passed on.
+    pub(super) is_begun: bool,
+    /// It is a copy that holds the rest of a file that was being read.
+    pub(super) takes_over: bool,
+    /// So far it only repeats the live file.
+    is_copy: bool,
+    is_listed: bool,
+    last_listed: Instant,
+}
+
+pub(super) struct Parts {
+    path: PathBuf,
+    all: Vec<Part>,
+}
+
+impl Parts {
+    pub(super) fn new(path: &Path) -> Self {
+        Self { path: path.to_owned(), all: Vec::new() }
+    }
+
+    pub(super) fn get(&mut self, identity: Identity) -> Option<&mut Part> {
+        self.all.iter_mut().find(|part| part.identity == identity)
+    }
+
+    /// Leaves unread only the file that was named or else is being written, and any newer one.
+    pub(super) fn skip_older(&mut self) -> io::Result<()> {
+        self.survey(None)?;
+        let named = self.all.iter().find(|part| part.path.file_name() == self.path.file_name());
+        let in_place = self.all.iter().filter(|part| part.name.is_written_in_place());
+        let first = named.or(in_place.max_by_key(|part| (part.modified, part.name.number())));
+        let first = first.map(|part| (part.identity, part.modified, part.name.is_live()));
+        for part in &mut self.all {
+            let is_wanted = first.is_some_and(|(identity, modified, is_live)| {
+                part.identity == identity || !is_live && part.modified > modified
+            });
+            if !is_wanted && let Some(file) = part.open()? {
+                part.bookmark = Bookmark::after(&file, part.length)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Looks at the directory again. The file that is `open` is remembered even if it has gone.
+    pub(super) fn survey(&mut self, open: Option<Identity>) -> io::Result<()> {
+        if let Some(part) = open.and_then(|open| self.get(open)) {
+            part.last_listed = Instant::now();
+        }
+        let live = self.all.iter().find(|part| part.is_listed && part.name.is_live());
+        let before = live.filter(|part| part.is_begun).map(|it| (it.identity, it.bookmark.clone()));
+        self.list()?;
+        if let Some((identity, bookmark)) = before {
+            let is_lost = |parts: &mut Self| {
+                parts.get(identity).is_none_or(|part| !part.is_listed || !part.is_begun)
+            };
+            if is_lost(self) {
+                // The copy was made before the loss, but perhaps after the listing.
+                self.list()?;
+                if is_lost(self) {
+                    self.hand_over(identity, &bookmark)?;
+                }
+            }
+        }
+        self.find_copies()
+    }
+
+    /// The oldest file with something unread. `last` is the one that was read last.
+    pub(super) fn next(&self, last: Option<Identity>) -> Option<Identity> {
+        let number = |part: &Part| part.name.number().map(i64::from);
+        let last = self.all.iter().find(|part| Some(part.identity) == last).and_then(number);
+        // Runtimes count up and wrap. logrotate counts down to 1.
+        let counts_up = self.all.iter().all(|part| !part.name.is_live())
+            || self.all.iter().any(|part| number(part) == Some(0));
+        // File times are too coarse to order rotations that come in a burst.
+        let turn = |part: &Part| match number(part) {
+            Some(own) if last.is_some_and(|last| own > last) => (0, own),
+            own => (1, own.map_or(0, |own| if counts_up { own } else { -own })),
+        };
+        let unread = |part: &&Part| part.is_listed && part.length > part.bookmark.offset;
+        let candidates = self.all.iter().filter(unread).filter(|part| !part.is_copy);
+        let order = |part: &&Part| {
+            let is_new = !part.is_begun && !part.takes_over;
+            (is_new, part.name.is_live(), part.modified, turn(part), part.path.clone())
+        };
+        candidates.min_by_key(order).map(|part| part.identity)
+    }
+
+    fn list(&mut self) -> io::Result<()> {
+        let now = Instant::now();
+        let mut listed = Vec::new();
+        for (path, name) in siblings(&self.path)? {
+            let (file, identity) = match open_file(&path) {
+                Ok(Some(opened)) => opened,
+                Err(error) if path == self.path || name.is_written_in_place() => return Err(error),
+                // logrotate can leave old parts to another owner.
+                Ok(None) | Err(_) => continue,
+            };
+            let metadata = file.metadata()?;
+            let mut part = Part {
+                identity,
+                path,
+                name,
+                length: metadata.len(),
+                modified: modified(&metadata),
+                bookmark: Bookmark::default(),
+                is_begun: false,
+                takes_over: false,
+                is_copy: false,
+                is_listed: true,
+                last_listed: now,
+            };
+            if let Some(known) = self.get(identity)
+                && known.bookmark.fits(&file)?
+            {
+                (part.is_begun, part.takes_over) = (known.is_begun, known.takes_over);
+                part.bookmark = known.bookmark.clone();
+            }
+            // A link gives one file two names, as does a rename during the listing.
+            listed.retain(|other: &Part| other.identity != identity);
+            listed.push(part);
+        }
+        // A listing can miss a file that is being renamed.
+        let was_listed = |part: &Part| part.is_listed || now - part.last_listed < ABSENCE;
+        let mut missing = std::mem::take(&mut self.all);
+        missing
+            .retain(|old| was_listed(old) && listed.iter().all(|it| it.identity != old.identity));
+        for part in missing.iter_mut().filter(|part| part.is_listed) {
+            (part.is_listed, part.last_listed) = (false, now);
+        }
+        self.all = listed;
+        self.all.append(&mut missing);
+        Ok(())
+    }
+
+    /// Finds the copy of a live file that has been truncated or replaced, and goes on there.
+    fn hand_over(&mut self, lost: Identity, bookmark: &Bookmark) -> io::Result<()> {
+        for part in &mut self.all {
+            if part.identity == lost || part.is_begun || !part.is_listed {
+                continue;
+            }
+            let Some(file) = part.open()? else { continue };
+            if bookmark.fits(&file)? {
+                (part.bookmark, part.takes_over) = (bookmark.clone(), true);
+            } else if part.length < bookmark.offset
+                && !part.name.is_live()
+                && bookmark.begins_like(&file)?
+            {
+                part.bookmark = Bookmark::after(&file, part.length)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Between logrotate's copy and its truncation, two files hold the same lines.
+    fn find_copies(&mut self) -> io::Result<()> {
+        let live = self.all.iter().find(|part| part.is_listed && part.name.is_live());
+        let Some(live) = live else { return Ok(()) };
+        let (Some(live_file), read) = (live.open()?, live.bookmark.offset) else { return Ok(()) };
+        for part in self.all.iter_mut().filter(|part| !part.name.is_live() && !part.is_begun) {
+            if part.length > part.bookmark.offset
+                && !part.takes_over
+                && let Some(file) = part.open()?
+            {
+                let end = Bookmark::after(&file, part.length)?;
+                part.is_copy = end.fits(&live_file)?;
+                if part.is_copy && end.offset <= read {
+                    part.bookmark = end;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a copy holds all that the live file did before it was truncated.
+    pub(super) fn has_successor(&self) -> bool {
+        self.all.iter().any(|part| part.takes_over)
+    }
+
+    pub(super) fn forget_successors(&mut self) {
+        self.all.iter_mut().for_each(|part| part.takes_over = false);
+    }
+}
+
+impl Part {
+    /// `None` if it has been renamed or deleted since it was listed.
+    pub(super) fn open(&self) -> io::Result<Option<File>> {
+        let opened = open_file(&self.path)?;
+        Ok(opened.filter(|(_, identity)| *identity == self.identity).map(|(file, _)| file))
+    }
+}
+
+/// The uncompressed files of the rotation that `path` belongs to.
+pub(super) fn siblings(path: &Path) -> io::Result<Vec<(PathBuf, RotationName)>> {
+    let name_of = |name: &std::ffi::OsStr| RotationName::of(&name.to_string_lossy());
+    let own = name_of(path.file_name().unwrap_or_default());
+    let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty());
+    let entries = match directory.unwrap_or(Path::new(".")).read_dir() {
+        Ok(entries) => entries,
+        // A file can be readable in a directory that is not.
+        Err(_) => return Ok(Vec::from_iter(path.is_file().then(|| (path.to_owned(), own)))),
+    };
+    let mut found = Vec::new();
+    for entry in entries {
+        let file_name = entry?.file_name();
+        let (name, sibling) = (name_of(&file_name), path.with_file_name(&file_name));
+        let is_compressed = sibling.extension().is_some_and(|end| end == "gz" || end == "zst");
+        if name.is_sibling_of(&own) && !is_compressed && sibling.is_file() {
+            found.push((sibling, name));
+        }
+    }
+    Ok(found)
+}
