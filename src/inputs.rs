@@ -1,11 +1,12 @@
 //! Reading and analysing the inputs of a command.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
 use gcscope_analyze::{Bound, Options, RangeError, Report, analyze};
 use gcscope_model::Trace;
-use gcscope_read::Loaded;
+use gcscope_read::{Limits, Loaded, Survey};
 use gcscope_render::describe_span;
 
 use crate::progress::ReadingBar;
@@ -38,26 +39,62 @@ pub(crate) fn load(inputs: &[PathBuf]) -> Loaded {
     gcscope_read::load(inputs, &mut |progress| bar.update(progress))
 }
 
+/// How many files to read at once.
+#[derive(Clone, Copy, Debug, Args)]
+pub(crate) struct Jobs {
+    /// Read this many files at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+/// Finds the runs in `inputs`, and keeps in memory those in the first `kept_bytes`.
+pub(crate) fn survey(inputs: &[PathBuf], Jobs { jobs }: Jobs, kept_bytes: u64) -> Survey {
+    let (mut bar, mut limits) = (ReadingBar::new(), Limits::default());
+    (limits.threads, limits.kept_bytes) = (jobs.unwrap_or(limits.threads), kept_bytes);
+    Survey::new(inputs, limits, &mut |progress| bar.update(progress))
+}
+
+pub(crate) fn load_surveyed(survey: Survey) -> Loaded {
+    let mut bar = ReadingBar::new();
+    survey.load(&mut |progress| bar.update(progress))
+}
+
 /// The reports, and a message for each run that the bounds leave nothing of.
 pub(crate) fn analyze_all<'a>(
     traces: &'a [Trace],
     options: &Options,
 ) -> (Vec<Report<'a>>, Vec<String>) {
+    let share = traces.len().div_ceil(Limits::default().threads.get()).max(1);
+    let analyze_share =
+        |traces: &'a [Trace]| Vec::from_iter(traces.iter().map(|run| analyze_one(run, options)));
     let (mut reports, mut left_out) = (Vec::new(), Vec::new());
-    for trace in traces {
-        match analyze(trace, options) {
-            Ok(report) => reports.push(report),
-            Err(error) => {
-                let source = trace.sources.first().map_or("a run", |&source| trace.text(source));
-                let span = describe_span(trace)
-                    .filter(|_| error != RangeError::Reversed)
-                    .map(|span| format!(" (it covers {span})"));
-                left_out.push(format!(
-                    "{source}: --from and --to leave nothing of this run: {error}{}",
-                    span.unwrap_or_default()
-                ));
+    std::thread::scope(|scope| {
+        let mut shares = traces.chunks(share);
+        let own = shares.next().unwrap_or_default();
+        let threads = Vec::from_iter(shares.map(|share| scope.spawn(move || analyze_share(share))));
+        let others = threads.into_iter().flat_map(|thread| {
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        for outcome in analyze_share(own).into_iter().chain(others) {
+            match outcome {
+                Ok(report) => reports.push(report),
+                Err(message) => left_out.push(message),
             }
         }
-    }
+    });
     (reports, left_out)
+}
+
+/// The report, or a message if the bounds leave nothing of the run.
+pub(crate) fn analyze_one<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, String> {
+    analyze(trace, options).map_err(|error| {
+        let source = trace.sources.first().map_or("a run", |&source| trace.text(source));
+        let span = describe_span(trace)
+            .filter(|_| error != RangeError::Reversed)
+            .map(|span| format!(" (it covers {span})"));
+        format!(
+            "{source}: --from and --to leave nothing of this run: {error}{}",
+            span.unwrap_or_default()
+        )
+    })
 }

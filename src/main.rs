@@ -6,6 +6,7 @@ mod inputs;
 mod messages;
 mod output;
 mod progress;
+mod ranking;
 mod report;
 mod values;
 

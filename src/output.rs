@@ -43,7 +43,10 @@ impl<'a> Output<'a> {
         )
     }
 
-    fn refuse_to_overwrite<'i>(&self, inputs: impl Iterator<Item = &'i Path>) -> Result<()> {
+    pub(crate) fn refuse_to_overwrite<'i>(
+        &self,
+        inputs: impl Iterator<Item = &'i Path>,
+    ) -> Result<()> {
         let Some(file) = self.file.filter(|file| file.is_file()) else { return Ok(()) };
         let output = same_file::Handle::from_path(file).ok();
         // Opening a pipe to compare it would wait for a writer.

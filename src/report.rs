@@ -5,12 +5,14 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
+use gcscope_analyze::Standing;
 use gcscope_model::{Nanos, PauseGoal};
 use gcscope_read::Loaded;
 use gcscope_render::{write_json, write_markdown, write_text};
 
-use crate::inputs::{self, Bounds};
+use crate::inputs::{self, Bounds, Jobs};
 use crate::output::{Format, Output};
+use crate::ranking::{self, Ranking};
 use crate::{UNUSABLE, messages, values};
 
 #[derive(Debug, Args)]
@@ -37,6 +39,13 @@ pub(crate) struct ReportArguments {
     /// Allow MAX of pause in any SLICE, as in 20ms/100ms [default: the goal the input states]
     #[arg(long, value_name = "MAX/SLICE", value_parser = values::pause_goal)]
     pause_goal: Option<PauseGoal>,
+
+    /// Follow the ranking of more than three runs with each one's report
+    #[arg(long)]
+    full: bool,
+
+    #[command(flatten)]
+    jobs: Jobs,
 }
 
 /// Reports every run that can be read. An input that cannot still makes the status 2.
@@ -44,31 +53,59 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
     let output = Output::new(arguments.output.as_deref(), &arguments.inputs)?;
     let format = output.format(arguments.format)?;
 
-    let Loaded { traces, mut notes, errors, .. } = inputs::load(&arguments.inputs);
-    output.refuse_to_overwrite_sources(&traces)?;
-
     let mut options = arguments.bounds.options();
     options.pause_goal = arguments.pause_goal;
     options.mmu_windows.clone_from(&arguments.mmu_window);
-    let (reports, left_out) = inputs::analyze_all(&traces, &options);
-    if !reports.is_empty() {
-        output.write(|out| match format {
-            Format::Text => write_text(&reports, output.text_style(), out),
-            Format::Json => write_json(&reports, out),
-            Format::Markdown => write_markdown(&reports, out),
-        })?;
-        notes.extend(left_out.iter().cloned());
+
+    let ranks = matches!(format, Format::Text | Format::Markdown);
+    let may_only_rank = ranks && !arguments.full;
+    let kept_bytes = if may_only_rank { ranking::KEPT_BYTES } else { u64::MAX };
+    let survey = inputs::survey(&arguments.inputs, arguments.jobs, kept_bytes);
+    if may_only_rank && survey.runs() > ranking::MOST_IN_FULL {
+        let Ranking { standings, left_out, sources, loaded } = ranking::read(survey, &options);
+        output.refuse_to_overwrite(sources.iter().map(PathBuf::as_path))?;
+        if !standings.is_empty() {
+            output.write(|out| ranking::write(&standings, format, &output, out))?;
+            messages::notes(&[
+                "for one run's report, give its files alone; for all, add --full".into()
+            ]);
+        }
+        return Ok(conclude(&loaded, standings.len(), &left_out));
     }
-    messages::notes(&notes);
-    errors.iter().for_each(messages::error);
-    if traces.is_empty() {
+
+    let loaded = inputs::load_surveyed(survey);
+    output.refuse_to_overwrite_sources(&loaded.traces)?;
+    let (reports, left_out) = inputs::analyze_all(&loaded.traces, &options);
+    if !reports.is_empty() {
+        output.write(|out| {
+            if ranks && reports.len() > 1 {
+                let standings: Vec<Standing> = reports.iter().map(Standing::of).collect();
+                ranking::write(&standings, format, &output, out)?;
+                // The text table ends in an empty line of its own.
+                out.write_all(if format == Format::Markdown { b"\n" } else { b"" })?;
+            }
+            match format {
+                Format::Text => write_text(&reports, output.text_style(), out),
+                Format::Json => write_json(&reports, out),
+                Format::Markdown => write_markdown(&reports, out),
+            }
+        })?;
+    }
+    Ok(conclude(&loaded, reports.len(), &left_out))
+}
+
+/// Says what could not be reported, and gives the exit status.
+fn conclude(loaded: &Loaded, reported: usize, left_out: &[String]) -> ExitCode {
+    messages::notes(&[&loaded.notes[..], if reported > 0 { left_out } else { &[] }].concat());
+    loaded.errors.iter().for_each(messages::error);
+    if reported + left_out.len() == 0 {
         messages::how_to_get_a_log();
-    } else if reports.is_empty() {
+    } else if reported == 0 {
         left_out.iter().for_each(messages::error);
     }
-    Ok(if errors.is_empty() && !reports.is_empty() {
+    if loaded.errors.is_empty() && reported > 0 {
         ExitCode::SUCCESS
     } else {
         ExitCode::from(UNUSABLE)
-    })
+    }
 }

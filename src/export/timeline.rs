@@ -21,7 +21,8 @@ pub(super) enum Align {
 }
 
 pub(super) fn run(arguments: &ExportArguments, target: &Target<'_>) -> Result<ExitCode> {
-    let Loaded { traces, notes, errors, .. } = inputs::load(&arguments.inputs);
+    let Loaded { traces, notes, errors, .. } =
+        inputs::load_surveyed(inputs::survey(&arguments.inputs, arguments.jobs, u64::MAX));
     target.output.refuse_to_overwrite_sources(&traces)?;
     messages::notes(&notes);
     let status = conclude(&errors, !traces.is_empty());

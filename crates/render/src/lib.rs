@@ -6,11 +6,13 @@
 mod json;
 mod markdown;
 mod page;
+mod ranking;
 mod summary;
 mod text;
 mod units;
 
 pub use json::write_json;
 pub use markdown::write_markdown;
+pub use ranking::{write_ranking_markdown, write_ranking_text};
 pub use text::{TextStyle, write_text};
 pub use units::{describe_span, printable};

@@ -4,14 +4,18 @@ use std::io::{self, Write};
 
 use gcscope_analyze::Report;
 
-use crate::page::{Align, Block, Table};
+use crate::page::{Align, Block, Page, Table};
 use crate::summary::summarize;
 use crate::units::printable;
 
 /// Writes the same summary as the text report, with headings and tables.
 pub fn write_markdown(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
+    write_pages(&summarize(reports), out)
+}
+
+pub(crate) fn write_pages(pages: &[Page], out: &mut dyn Write) -> io::Result<()> {
     let mut paragraphs = Vec::new();
-    for page in summarize(reports) {
+    for page in pages {
         paragraphs.push(format!("## {}", escape(&page.title)));
         paragraphs.push(escape(&page.subtitle));
         paragraphs.extend(page.lead.iter().map(block));

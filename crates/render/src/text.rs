@@ -34,7 +34,11 @@ impl Default for TextStyle {
 
 /// Writes about one screen for each run, the answer first.
 pub fn write_text(reports: &[Report<'_>], style: TextStyle, out: &mut dyn Write) -> io::Result<()> {
-    for (index, page) in summarize(reports).iter().enumerate() {
+    write_pages(&summarize(reports), style, out)
+}
+
+pub(crate) fn write_pages(pages: &[Page], style: TextStyle, out: &mut dyn Write) -> io::Result<()> {
+    for (index, page) in pages.iter().enumerate() {
         if index > 0 {
             writeln!(out)?;
         }
@@ -111,8 +115,9 @@ impl TextStyle {
         let rows: Vec<Vec<String>> = std::iter::once(header).chain(body).collect();
         let widest =
             |column: usize| rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0);
+        let widths: Vec<usize> = (0..table.columns.len()).map(widest).collect();
         let pad = |(column, cell): (usize, &String)| {
-            let padding = " ".repeat(widest(column) - display_width(cell));
+            let padding = " ".repeat(widths[column] - display_width(cell));
             if table.columns[column].1 == Align::Left {
                 format!("{cell}{padding}")
             } else {

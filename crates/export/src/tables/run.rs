@@ -1,0 +1,87 @@
+//! One run, analysed and ready to be written to any table.
+
+use std::sync::Arc;
+
+use gcscope_analyze::{
+    Concurrent, Diagnosis, Heap, Options, Pauses, RangeError, Stalls, Utilization, analyze,
+};
+use gcscope_model::{MILLISECOND, Nanos, PauseGoal, SECOND, Trace};
+use jiff::Timestamp;
+use jiff::tz::Offset;
+
+/// Keys and values that tell the runs of one export from those of another. No key may repeat.
+pub type Labels = Arc<[(String, String)]>;
+
+/// A run with its id and its analysis. Making one is the costly step, which any thread can take.
+#[derive(Debug)]
+pub struct RunRows {
+    pub(super) id: String,
+    pub(super) trace: Trace,
+    pub(super) labels: Labels,
+    pub(super) flags: Option<String>,
+    pub(super) local_start_time: Option<String>,
+    pub(super) unobserved: Option<Nanos>,
+    pub(super) pauses: Option<Pauses>,
+    utilization: Option<Utilization>,
+    pub(super) heap: Option<Heap>,
+    pub(super) concurrent: Option<Concurrent>,
+    pub(super) stalls: Option<Stalls>,
+    pub(super) packets: Option<u64>,
+    pub(super) diagnosis: Diagnosis,
+}
+
+impl RunRows {
+    /// `pause_goal` replaces the one that the run states.
+    pub fn new(
+        trace: Trace,
+        labels: Labels,
+        pause_goal: Option<PauseGoal>,
+    ) -> Result<Self, RangeError> {
+        let mut options = Options::default();
+        (options.pause_goal, options.mmu_windows) = (pause_goal, vec![100 * MILLISECOND, SECOND]);
+        let report = analyze(&trace, &options)?;
+        Ok(Self {
+            id: super::run_id::run_id(&trace),
+            labels,
+            flags: (!trace.info.flags.is_empty()).then(|| trace.info.flags.join(" ")),
+            local_start_time: local_start_time(&trace),
+            unobserved: report.utilization.as_ref().map(|_| report.unobserved),
+            pauses: report.pauses,
+            utilization: report.utilization,
+            heap: report.heap,
+            concurrent: report.concurrent,
+            stalls: report.stalls,
+            packets: report.work.map(|work| work.packets),
+            diagnosis: report.diagnosis,
+            trace,
+        })
+    }
+
+    /// The same for the same run, whatever the machine, path, compression or order of inputs.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    pub(super) fn mmu(&self, window: Nanos) -> Option<f64> {
+        let windows = &self.utilization.as_ref()?.windows;
+        Some(windows.iter().find(|own| own.window == window)?.mmu?.utilization)
+    }
+
+    /// Nanoseconds since the Unix epoch. Local time of an unstated zone is no instant.
+    pub(super) fn unix(&self, time: Option<Nanos>) -> Option<Nanos> {
+        let anchor = self.trace.anchor_at(time?).filter(|anchor| anchor.utc_offset.is_some())?;
+        Some(anchor.unix_at(time?))
+    }
+}
+
+fn local_start_time(trace: &Trace) -> Option<String> {
+    let start = trace.info.span?.start;
+    let anchor = trace.anchor_at(start)?;
+    let instant = Timestamp::from_nanosecond(anchor.unix_at(start).into()).ok()?;
+    let zone = Offset::from_seconds(anchor.utc_offset.unwrap_or(0)).ok()?;
+    Some(format!("{:.3}", zone.to_datetime(instant)))
+}

@@ -1,0 +1,178 @@
+//! Exports any number of runs as tables, holding only a few at a time.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::mpsc::sync_channel;
+
+use anyhow::{Context, Result, bail};
+use gcscope_export::{Labels, RunRows, Table, TableFormat, TableWriter};
+use gcscope_model::Trace;
+use gcscope_read::{Loaded, Survey};
+
+use super::directory::Draft;
+use super::format::Target;
+use super::{ExportArguments, conclude};
+use crate::output::Output;
+use crate::progress::ReadingBar;
+use crate::{inputs, messages};
+
+/// Runs in this much input are read once, and the rest twice.
+const KEPT_BYTES: u64 = 64 << 20;
+
+/// A label as it is typed.
+pub(super) fn label(text: &str) -> Result<(String, String), String> {
+    let (key, value) = (text.split_once('=').filter(|(key, _)| !key.is_empty()))
+        .ok_or("expected KEY=VALUE, such as release=1.4")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
+
+pub(super) fn run(
+    arguments: &ExportArguments,
+    target: &Target<'_>,
+    format: TableFormat,
+) -> Result<ExitCode> {
+    let is_wanted = |table: &Table| arguments.table.is_empty() || arguments.table.contains(table);
+    let tables: Vec<Table> = Table::ALL.iter().copied().filter(is_wanted).collect();
+    let directory = target.directory(&tables)?;
+    let labels = labels(&arguments.label)?;
+    let mut fleet = Fleet {
+        survey: Some(inputs::survey(&arguments.inputs, arguments.jobs, KEPT_BYTES)),
+        prepare: &|trace| RunRows::new(trace, labels.clone(), arguments.pause_goal),
+        names_by_id: HashMap::new(),
+        inputs: arguments.inputs.clone(),
+        loaded: Loaded::default(),
+    };
+    let written = match directory {
+        Some(directory) => write_directory(&mut fleet, directory, &tables, target, format),
+        None => write_stream(&mut fleet, &tables, target, format),
+    };
+    // Nothing else tells of a file that is missing from the tables, so no note is left out.
+    fleet.loaded.notes.chunks(1).for_each(messages::notes);
+    match written {
+        Err(error) if fleet.survey.is_some() || !fleet.is_empty() => Err(error),
+        _ => Ok(conclude(&fleet.loaded.errors, !fleet.is_empty())),
+    }
+}
+
+fn labels(given: &[(String, String)]) -> Result<Labels> {
+    let mut labels = BTreeMap::new();
+    for (key, value) in given {
+        if labels.insert(key.clone(), value.clone()).is_some_and(|earlier| earlier != *value) {
+            bail!("--label {key} is given two values");
+        }
+    }
+    Ok(labels.into_iter().collect())
+}
+
+type Prepare<'a> = &'a (dyn Fn(Trace) -> Result<RunRows, gcscope_analyze::RangeError> + Sync);
+
+/// The runs to export, and what has come of reading them.
+struct Fleet<'a> {
+    survey: Option<Survey>,
+    prepare: Prepare<'a>,
+    names_by_id: HashMap<String, String>,
+    /// Those that were named, and every file that a run was read from.
+    inputs: Vec<PathBuf>,
+    loaded: Loaded,
+}
+
+impl Fleet<'_> {
+    fn is_empty(&self) -> bool {
+        self.names_by_id.is_empty()
+    }
+
+    /// Gives `write` each run once. Fails if there is none, so that no output is replaced.
+    fn for_each(&mut self, mut write: impl FnMut(RunRows) -> io::Result<()>) -> io::Result<()> {
+        let Some(survey) = self.survey.take() else { return Ok(()) };
+        let (mut bar, mut notes, mut outcome) = (ReadingBar::new(), Vec::new(), Ok(()));
+        let take = |run: Result<RunRows, _>| {
+            outcome = run.map_err(io::Error::other).and_then(|run| {
+                let trace = run.trace();
+                self.inputs.extend(trace.sources.iter().map(|&file| trace.text(file).into()));
+                if let Some(first) = self.names_by_id.get(run.id()) {
+                    notes.push(format!("skipped {}: it is the same run as {first}", trace.name()));
+                    return Ok(());
+                }
+                self.names_by_id.insert(run.id().to_owned(), trace.name());
+                write(run)
+            });
+            if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        self.loaded = survey.for_each(&mut |progress| bar.update(progress), self.prepare, take);
+        self.loaded.notes.append(&mut notes);
+        outcome?;
+        if self.is_empty() { Err(io::Error::other("there is no run")) } else { Ok(()) }
+    }
+}
+
+/// Writes one table, or several in JSON lines, to one file or to standard output.
+fn write_stream(
+    fleet: &mut Fleet<'_>,
+    tables: &[Table],
+    target: &Target<'_>,
+    format: TableFormat,
+) -> Result<()> {
+    let format = if tables.len() > 1 { TableFormat::MixedJsonl } else { format };
+    target.write(|out| {
+        let mut writers = Vec::new();
+        fleet.for_each(|run| {
+            // Not before the first run, so that a failure prints no heading.
+            for &table in &tables[writers.len()..] {
+                writers.push(TableWriter::begin(table, format, out)?);
+            }
+            writers.iter_mut().try_for_each(|writer| writer.add(&run, out))
+        })?;
+        writers.into_iter().try_for_each(|writer| writer.finish(out))?;
+        target
+            .output
+            .refuse_to_overwrite(fleet.inputs.iter().map(PathBuf::as_path))
+            .map_err(io::Error::other)
+    })
+}
+
+/// Writes each table to its own file, on its own thread.
+fn write_directory(
+    fleet: &mut Fleet<'_>,
+    directory: &Path,
+    tables: &[Table],
+    target: &Target<'_>,
+    format: TableFormat,
+) -> Result<()> {
+    let cannot_write = || format!("cannot write {}", directory.display());
+    let names: Vec<String> = tables.iter().map(|&table| target.file_name(table)).collect();
+    let draft = Draft::begin(directory).with_context(cannot_write)?;
+    std::thread::scope(|scope| {
+        let (mut queues, mut threads) = (Vec::new(), Vec::new());
+        for (&table, name) in tables.iter().zip(&names) {
+            let (queue, runs) = sync_channel::<Arc<RunRows>>(1);
+            let mut out = io::BufWriter::with_capacity(1 << 16, draft.create(name)?);
+            queues.push(queue);
+            threads.push(scope.spawn(move || {
+                let mut writer = TableWriter::begin(table, format, &mut out)?;
+                runs.iter().try_for_each(|run| writer.add(&run, &mut out))?;
+                writer.finish(&mut out)?;
+                out.flush()
+            }));
+        }
+        let read = fleet.for_each(|run| {
+            let run = Arc::new(run);
+            let sent = queues.iter().try_for_each(|queue| queue.send(Arc::clone(&run)));
+            sent.map_err(|_| io::Error::other("a table could not be written"))
+        });
+        drop(queues);
+        // A thread's own error says more than its closed queue does.
+        for thread in threads {
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        }
+        read
+    })
+    .with_context(cannot_write)?;
+    for name in &names {
+        Output::new(Some(&directory.join(name)), &fleet.inputs)?;
+    }
+    draft.publish(&names).with_context(cannot_write)
+}

@@ -1,0 +1,59 @@
+//! The report on many runs: one table, for which no more than a few are held at a time.
+
+use std::io::{self, Write};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use gcscope_analyze::{Options, Standing};
+use gcscope_model::Trace;
+use gcscope_read::{Loaded, Survey};
+use gcscope_render::{write_ranking_markdown, write_ranking_text};
+
+use crate::inputs;
+use crate::output::{Format, Output};
+use crate::progress::ReadingBar;
+
+/// With more runs than this, the table would scroll away under their reports.
+pub(crate) const MOST_IN_FULL: usize = 3;
+/// Runs in this much input are read once, and the rest twice.
+pub(crate) const KEPT_BYTES: u64 = 256 << 20;
+
+#[derive(Default)]
+pub(crate) struct Ranking {
+    pub(crate) standings: Vec<Standing>,
+    /// A message for each run that the bounds leave nothing of.
+    pub(crate) left_out: Vec<String>,
+    /// Every file that a run was read from.
+    pub(crate) sources: Vec<PathBuf>,
+    pub(crate) loaded: Loaded,
+}
+
+pub(crate) fn read(survey: Survey, options: &Options) -> Ranking {
+    let (mut ranking, mut bar) = (Ranking::default(), ReadingBar::new());
+    let judge = |trace: Trace| {
+        let sources = Vec::from_iter(trace.sources.iter().map(|&file| trace.text(file).into()));
+        (sources, inputs::analyze_one(&trace, options).map(|report| Standing::of(&report)))
+    };
+    let take = |(mut sources, standing)| {
+        ranking.sources.append(&mut sources);
+        match standing {
+            Ok(standing) => ranking.standings.push(standing),
+            Err(message) => ranking.left_out.push(message),
+        }
+        ControlFlow::Continue(())
+    };
+    ranking.loaded = survey.for_each(&mut |progress| bar.update(progress), judge, take);
+    ranking
+}
+
+pub(crate) fn write(
+    standings: &[Standing],
+    format: Format,
+    output: &Output<'_>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    match format {
+        Format::Markdown => write_ranking_markdown(standings, out),
+        _ => write_ranking_text(standings, output.text_style(), out),
+    }
+}
