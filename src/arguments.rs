@@ -11,6 +11,7 @@ Examples:
   gcscope gc.log*                         all parts of a rotation, as one run
   gcscope gc.log --from 5m                leave out warm-up
   gcscope gc.log --pause-goal 20ms/100ms  allow 20 ms of pause in any 100 ms
+  gcscope gc.log -o report.html           with charts to explore
   gcscope gc.log -o report.md             for a ticket
   kubectl logs POD | gcscope -            from a container
 

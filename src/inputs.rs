@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use gcscope_analyze::{Bound, Options, RangeError, Report, analyze};
 use gcscope_model::Trace;
-use gcscope_read::{Limits, Loaded, Survey};
+use gcscope_read::{Limits, Loaded, Sources, Survey};
 use gcscope_render::describe_span;
 
 use crate::progress::ReadingBar;
@@ -47,10 +47,24 @@ pub(crate) struct Jobs {
     jobs: Option<NonZeroUsize>,
 }
 
+impl Jobs {
+    fn limits(self) -> Limits {
+        let mut limits = Limits::default();
+        limits.threads = self.jobs.unwrap_or(limits.threads);
+        limits
+    }
+}
+
+/// Reads `inputs` for a report that quotes their lines.
+pub(crate) fn load_with_sources(inputs: &[PathBuf], jobs: Jobs) -> (Loaded, Sources) {
+    let mut bar = ReadingBar::new();
+    Survey::load_with_sources(inputs, jobs.limits(), &mut |progress| bar.update(progress))
+}
+
 /// Finds the runs in `inputs`, and keeps in memory those in the first `kept_bytes`.
-pub(crate) fn survey(inputs: &[PathBuf], Jobs { jobs }: Jobs, kept_bytes: u64) -> Survey {
-    let (mut bar, mut limits) = (ReadingBar::new(), Limits::default());
-    (limits.threads, limits.kept_bytes) = (jobs.unwrap_or(limits.threads), kept_bytes);
+pub(crate) fn survey(inputs: &[PathBuf], jobs: Jobs, kept_bytes: u64) -> Survey {
+    let (mut bar, mut limits) = (ReadingBar::new(), jobs.limits());
+    limits.kept_bytes = kept_bytes;
     Survey::new(inputs, limits, &mut |progress| bar.update(progress))
 }
 

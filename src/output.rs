@@ -19,6 +19,7 @@ pub(crate) enum Format {
     Json,
     #[value(alias = "md")]
     Markdown,
+    Html,
 }
 
 /// A file, or standard output.
@@ -74,8 +75,9 @@ impl<'a> Output<'a> {
             (None, None | Some("txt" | "text")) => Format::Text,
             (None, Some("json")) => Format::Json,
             (None, Some("md" | "markdown")) => Format::Markdown,
+            (None, Some("html" | "htm")) => Format::Html,
             (None, Some(other)) => bail!(
-                "no format is known for .{other} files; use .txt, .json or .md, or add --format"
+                "no format is known for .{other} files; use .txt, .json, .md or .html, or add --format"
             ),
         })
     }

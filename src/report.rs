@@ -7,8 +7,8 @@ use anyhow::Result;
 use clap::Args;
 use gcscope_analyze::Standing;
 use gcscope_model::{Nanos, PauseGoal};
-use gcscope_read::Loaded;
-use gcscope_render::{write_json, write_markdown, write_text};
+use gcscope_read::{Loaded, Sources};
+use gcscope_render::{write_html, write_json, write_markdown, write_text};
 
 use crate::inputs::{self, Bounds, Jobs};
 use crate::output::{Format, Output};
@@ -60,20 +60,23 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
     let ranks = matches!(format, Format::Text | Format::Markdown);
     let may_only_rank = ranks && !arguments.full;
     let kept_bytes = if may_only_rank { ranking::KEPT_BYTES } else { u64::MAX };
-    let survey = inputs::survey(&arguments.inputs, arguments.jobs, kept_bytes);
-    if may_only_rank && survey.runs() > ranking::MOST_IN_FULL {
-        let Ranking { standings, left_out, sources, loaded } = ranking::read(survey, &options);
-        output.refuse_to_overwrite(sources.iter().map(PathBuf::as_path))?;
-        if !standings.is_empty() {
-            output.write(|out| ranking::write(&standings, format, &output, out))?;
-            messages::notes(&[
-                "for one run's report, give its files alone; for all, add --full".into()
-            ]);
+    let (loaded, sources) = if format == Format::Html {
+        inputs::load_with_sources(&arguments.inputs, arguments.jobs)
+    } else {
+        let survey = inputs::survey(&arguments.inputs, arguments.jobs, kept_bytes);
+        if may_only_rank && survey.runs() > ranking::MOST_IN_FULL {
+            let Ranking { standings, left_out, sources, loaded } = ranking::read(survey, &options);
+            output.refuse_to_overwrite(sources.iter().map(PathBuf::as_path))?;
+            if !standings.is_empty() {
+                output.write(|out| ranking::write(&standings, format, &output, out))?;
+                messages::notes(&[
+                    "for one run's report, give its files alone; for all, add --full".into(),
+                ]);
+            }
+            return Ok(conclude(&loaded, standings.len(), &left_out));
         }
-        return Ok(conclude(&loaded, standings.len(), &left_out));
-    }
-
-    let loaded = inputs::load_surveyed(survey);
+        (inputs::load_surveyed(survey), Sources::default())
+    };
     output.refuse_to_overwrite_sources(&loaded.traces)?;
     let (reports, left_out) = inputs::analyze_all(&loaded.traces, &options);
     if !reports.is_empty() {
@@ -88,6 +91,9 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
                 Format::Text => write_text(&reports, output.text_style(), out),
                 Format::Json => write_json(&reports, out),
                 Format::Markdown => write_markdown(&reports, out),
+                Format::Html => {
+                    write_html(&reports, &|name, lines| sources.lines(name, lines), out)
+                }
             }
         })?;
     }

@@ -123,18 +123,22 @@ fn rate(view: &View<'_>, kind: FlowKind) -> Option<Rate> {
     })
 }
 
-fn live_set(samples: &[&HeapSample]) -> Option<LiveSet> {
+/// One bound on the live set for each collection of the old generation, with the sample it is from.
+pub(crate) fn live_readings<'a>(
+    samples: &[&'a HeapSample],
+) -> impl Iterator<Item = (&'a HeapSample, u64)> {
     let stretches = samples.chunk_by(|_, next| !next.follows_old_collection);
-    let readings: Vec<(Option<Nanos>, u64)> = stretches
-        .filter(|stretch| stretch[0].follows_old_collection)
-        .filter_map(|stretch| match stretch[0].live {
-            Some(live) => Some((stretch[0].end, live.get())),
-            None => stretch
-                .iter()
-                .map(|sample| (sample.end, sample.after))
-                .min_by_key(|&(_, after)| after),
-        })
-        .collect();
+    stretches.filter(|stretch| stretch[0].follows_old_collection).filter_map(
+        |stretch| match stretch[0].live {
+            Some(live) => Some((stretch[0], live.get())),
+            None => stretch.iter().map(|&sample| (sample, sample.after)).min_by_key(|low| low.1),
+        },
+    )
+}
+
+fn live_set(samples: &[&HeapSample]) -> Option<LiveSet> {
+    let readings: Vec<(Option<Nanos>, u64)> =
+        live_readings(samples).map(|(sample, bytes)| (sample.end, bytes)).collect();
     let points: Option<Vec<_>> =
         readings.iter().map(|&(time, bytes)| Some((time?, bytes as f64))).collect();
     let line = points.as_deref().and_then(fit_line);

@@ -20,6 +20,7 @@ mod occurrences;
 mod pauses;
 mod range;
 mod ranking;
+pub mod series;
 mod stops;
 mod tenuring;
 mod timeline;

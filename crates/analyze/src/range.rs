@@ -68,6 +68,17 @@ impl<'a> View<'a> {
         })
     }
 
+    /// The view that `report` was made through.
+    pub(crate) fn of(report: &crate::Report<'a>) -> Self {
+        let both = report.span.zip(report.trace.info.span);
+        Self {
+            trace: report.trace,
+            span: report.span,
+            from: both.and_then(|(span, whole)| (span.start > whole.start).then_some(span.start)),
+            to: both.and_then(|(span, whole)| (span.end < whole.end).then_some(span.end)),
+        }
+    }
+
     /// Whether something that begins at `time` counts.
     #[inline]
     pub(crate) fn holds(&self, time: Option<Nanos>) -> bool {

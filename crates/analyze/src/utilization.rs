@@ -93,7 +93,7 @@ pub(crate) fn summarize(timeline: &Timeline<'_>, requested: &[Nanos]) -> Utiliza
     Utilization { windows }
 }
 
-fn measure(
+pub(crate) fn measure(
     timeline: &Timeline<'_>,
     window: Nanos,
     requested: bool,

@@ -35,4 +35,4 @@ mod signal_set;
 mod unified;
 
 pub use decode::Decoder;
-pub use input::{Follower, InputError, Limits, Loaded, Problem, Progress, Survey, load};
+pub use input::{Follower, InputError, Limits, Loaded, Problem, Progress, Sources, Survey, load};

@@ -3,6 +3,7 @@
 //! The text and Markdown reports are two layouts of one summary. Text from an input stays text in
 //! every output.
 
+mod html;
 mod json;
 mod markdown;
 mod page;
@@ -11,6 +12,7 @@ mod summary;
 mod text;
 mod units;
 
+pub use html::{FetchLines, write_html};
 pub use json::write_json;
 pub use markdown::write_markdown;
 pub use ranking::{write_ranking_markdown, write_ranking_text};

@@ -6,6 +6,7 @@
 mod encoding;
 mod envelope;
 mod lines;
+mod quote;
 mod streams;
 
 use std::time::Duration;
@@ -14,6 +15,7 @@ use gcscope_model::{DamageKind, Name, Position, Sink};
 
 use self::encoding::TextEncoding;
 use self::lines::LineSplitter;
+pub(crate) use self::quote::Quoter;
 use self::streams::Streams;
 use crate::formats::BYTE_FORMATS;
 use crate::reader::ByteReader;

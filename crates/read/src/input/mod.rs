@@ -18,6 +18,7 @@ mod read_ahead;
 mod reading;
 mod rotation;
 mod rotation_name;
+mod sources;
 mod store_behind;
 mod survey;
 
@@ -27,6 +28,7 @@ use gcscope_model::Trace;
 
 pub use self::error::{InputError, Problem};
 pub use self::follow::Follower;
+pub use self::sources::Sources;
 pub use self::survey::{Limits, Survey};
 
 /// What came of reading some inputs. One bad input does not cost the others.

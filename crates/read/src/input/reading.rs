@@ -8,6 +8,7 @@ use gcscope_model::{Trace, TraceBuilder};
 use super::compression::Opened;
 use super::part::Part;
 use super::rotation::Link;
+use super::sources::Files;
 use super::{InputError, Problem, foreign, overlap, read_ahead, store_behind};
 use crate::Decoder;
 
@@ -26,6 +27,8 @@ pub(super) struct ReadAlone {
 pub(super) struct Reading {
     /// By all threads, in bytes as they are stored.
     done: AtomicU64,
+    /// Kept only if lines will be quoted.
+    pub(super) files: Option<Files>,
 }
 
 impl Reading {
@@ -33,10 +36,14 @@ impl Reading {
         self.done.load(Ordering::Relaxed)
     }
 
+    fn open(&self, part: &Part) -> io::Result<Opened> {
+        self.files.as_ref().map_or_else(|| part.open(), |files| files.open(part))
+    }
+
     pub(super) fn alone(&self, part: &Part) -> ReadAlone {
         let failed =
             |problem| ReadAlone { traces: Vec::new(), problem, interruption: None, length: 0 };
-        let opened = match part.open() {
+        let opened = match self.open(part) {
             Ok(opened) => opened,
             Err(error) => return failed(Problem::Unreadable(error)),
         };
@@ -66,7 +73,7 @@ impl Reading {
         let mut decoder = Decoder::new(&parts[chain[0].part].name, &mut builder);
         for (index, link) in chain.iter().enumerate() {
             let part = &parts[link.part];
-            let opened = part.open().and_then(|mut opened| {
+            let opened = self.open(part).and_then(|mut opened| {
                 if link.repeated > 0 {
                     let lines = overlap::skip(&mut opened, link.repeated)?;
                     decoder.overlapping_part(&part.name, link.repeated, lines, &mut builder);

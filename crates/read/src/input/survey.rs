@@ -12,6 +12,7 @@ use super::outline::{Outline, PauseLedger};
 use super::part::Part;
 use super::reading::Reading;
 use super::rotation::{self, Link, ReadPart};
+use super::sources::{Files, Sources};
 use super::{InputError, Loaded, Problem, Progress, in_order, rotation_name};
 
 /// What reading may use. Neither changes any result.
@@ -57,9 +58,31 @@ pub struct Survey {
 impl Survey {
     /// Takes the same `paths` as [`load`](super::load).
     pub fn new(paths: &[PathBuf], limits: Limits, on_progress: &mut dyn FnMut(Progress)) -> Self {
+        Self::with(paths, limits, None, on_progress)
+    }
+
+    /// Keeps every run, and the means to fetch the lines that their positions point to.
+    pub fn load_with_sources(
+        paths: &[PathBuf],
+        limits: Limits,
+        on_progress: &mut dyn FnMut(Progress),
+    ) -> (Loaded, Sources) {
+        let files = Files::default();
+        let mut survey = Self::with(paths, limits, Some(files.clone()), on_progress);
+        let sources = Sources::new(files, std::mem::take(&mut survey.gathered.scratch));
+        (survey.load(on_progress), sources)
+    }
+
+    fn with(
+        paths: &[PathBuf],
+        limits: Limits,
+        files: Option<Files>,
+        on_progress: &mut dyn FnMut(Progress),
+    ) -> Self {
         let mut loaded = Loaded::default();
         let gathered = gather::gather(paths, &mut loaded);
-        let (parts, reading) = (&gathered.parts, Reading::default());
+        let (parts, mut reading) = (&gathered.parts, Reading::default());
+        reading.files = files;
         let mut total: Option<u64> = parts.iter().map(Part::size).sum();
 
         let (mut outlines, mut firsts, mut room) = (Vec::new(), Vec::new(), limits.kept_bytes);

@@ -1,6 +1,6 @@
 //! The answer: what GC cost the program, and anything that should change how it is read.
 
-use gcscope_analyze::{Pauses, Report};
+use gcscope_analyze::{Pauses, Report, WindowUtilization};
 use gcscope_model::{Coverage, DamageKind, Signal};
 
 use super::caveats;
@@ -52,11 +52,7 @@ fn cost_of_pauses(report: &Report<'_>, pauses: &Pauses) -> Vec<Block> {
         counted(pauses.count, "GC pause"),
         duration(pauses.total)
     );
-    // The first round window that is well clear of a single pause shows whether pauses cluster.
-    let windows = report.utilization.iter().flat_map(|utilization| &utilization.windows);
-    let mut telling = windows
-        .filter(|window| window.percentiles.is_some() && window.window / 2 >= percentiles.max);
-    let worst = telling.find_map(|window| {
+    let worst = telling_window(report).and_then(|window| {
         Some(format!(
             " In the worst {} the program ran {} of the time.",
             setting(window.window),
@@ -82,6 +78,13 @@ fn cost_of_pauses(report: &Report<'_>, pauses: &Pauses) -> Vec<Block> {
         ));
     }
     blocks
+}
+
+/// The first round window that is well clear of a single pause shows whether pauses cluster.
+pub(crate) fn telling_window<'a>(report: &'a Report<'_>) -> Option<&'a WindowUtilization> {
+    let longest = report.pauses.as_ref()?.percentiles?.max;
+    let mut windows = report.utilization.as_ref()?.windows.iter();
+    windows.find(|window| window.percentiles.is_some() && window.window / 2 >= longest)
 }
 
 /// With a concurrent collector, stalls can cost far more than pauses do.

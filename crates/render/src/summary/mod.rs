@@ -15,6 +15,9 @@ mod workers;
 use gcscope_analyze::Report;
 use gcscope_model::{Collector, Coverage, Signal};
 
+pub(crate) use self::lead::telling_window;
+pub(crate) use self::pauses::{cause_name, phase_name};
+pub(crate) use self::utilization::{WINDOW_COLUMNS, window_row};
 use crate::page::Page;
 use crate::units;
 
@@ -59,9 +62,8 @@ fn page(report: &Report<'_>, number: &str) -> Page {
     }
 }
 
-fn subtitle(report: &Report<'_>) -> String {
-    let info = &report.trace.info;
-    let collector = match &info.collector {
+pub(crate) fn collector<'a>(report: &Report<'a>) -> &'a str {
+    match &report.trace.info.collector {
         Collector::Unknown => "Unknown collector",
         Collector::Serial => "Serial",
         Collector::Parallel => "Parallel",
@@ -72,7 +74,12 @@ fn subtitle(report: &Report<'_>) -> String {
         Collector::Shenandoah => "Shenandoah",
         Collector::ShenandoahGenerational => "Generational Shenandoah",
         other => other.name(),
-    };
+    }
+}
+
+fn subtitle(report: &Report<'_>) -> String {
+    let info = &report.trace.info;
+    let collector = collector(report);
     // Vendors append long build names.
     let version = info.version.as_deref().and_then(|version| version.split(['+', '-']).next());
     let runtime = info
@@ -99,7 +106,7 @@ fn sampling(report: &Report<'_>, signal: Signal) -> String {
 }
 
 /// The first few of `items`, and how many more there are.
-fn list(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+pub(crate) fn list(items: impl ExactSizeIterator<Item = String>, most: usize) -> String {
     let more = items.len().saturating_sub(most);
     let mut shown: Vec<String> = items.take(most).collect();
     if more > 0 {
@@ -114,6 +121,6 @@ fn clauses<const N: usize>(clauses: [Option<String>; N]) -> String {
 }
 
 /// A machine-readable name, such as `final-mark`, as words.
-fn words(name: &str) -> String {
+pub(crate) fn words(name: &str) -> String {
     name.replace("-gc-", " GC ").replace('-', " ")
 }

@@ -1,7 +1,7 @@
 //! The sections about pauses.
 
 use gcscope_analyze::{Bucket, Group, Pauses, PhaseKey, Report};
-use gcscope_model::{Nanos, Pause};
+use gcscope_model::{Cause, Nanos, Pause};
 
 use super::{list, words};
 use crate::page::Align::{Left, Right};
@@ -64,11 +64,23 @@ fn share(part: Nanos, pauses: &Pauses) -> String {
     percent(part as f64 / pauses.total.max(1) as f64)
 }
 
+pub(crate) fn cause_name<'a>(report: &Report<'a>, cause: Option<Cause>) -> &'a str {
+    cause.map_or("none stated", |cause| report.trace.text(cause.label))
+}
+
+pub(crate) fn phase_name(report: &Report<'_>, (kind, name): PhaseKey) -> String {
+    let kind = words(kind.name());
+    match name {
+        Some(name) => format!("{} ({kind})", report.trace.text(name)),
+        None => format!("{kind} outside logged phases"),
+    }
+}
+
 pub(super) fn causes(report: &Report<'_>) -> Option<Section> {
     let pauses = any_pauses(report)
         .filter(|pauses| pauses.by_cause.iter().any(|group| group.key.is_some()))?;
     let causes = pauses.by_cause.iter().map(|group| {
-        let label = group.key.map_or("none stated", |cause| report.trace.text(cause.label));
+        let label = cause_name(report, group.key);
         format!("{label} {} ({}×)", share(group.total, pauses), count(group.count))
     });
     Section::new("Causes", [Block::Line(list(causes, 4))])
@@ -77,13 +89,7 @@ pub(super) fn causes(report: &Report<'_>) -> Option<Section> {
 pub(super) fn phases(report: &Report<'_>) -> Option<Section> {
     let pauses = any_pauses(report)?;
     let describe = |group: &Group<PhaseKey>| {
-        let kind = words(group.key.0.name());
-        match group.key.1 {
-            Some(name) => {
-                format!("{} ({kind}) {}", report.trace.text(name), share(group.total, pauses))
-            }
-            None => format!("{kind} outside logged phases {}", share(group.total, pauses)),
-        }
+        format!("{} {}", phase_name(report, group.key), share(group.total, pauses))
     };
     Section::new("Phases", [Block::Line(list(pauses.by_phase.as_ref()?.iter().map(describe), 4))])
 }

@@ -4,7 +4,7 @@ use gcscope_analyze::{CollectorView, Goal, GoalUse, Report, WindowUtilization};
 use gcscope_model::{PauseGoal, SECOND};
 
 use crate::page::Align::{Left, Right};
-use crate::page::{Block, Section, Table};
+use crate::page::{Align, Block, Section, Table};
 use crate::units::{self, count, counted, duration, percent, setting, sparkline};
 
 /// How many windows the table shows beside those that were asked for.
@@ -39,21 +39,22 @@ pub(super) fn mmu(report: &Report<'_>) -> Option<Section> {
     let shown = &round[filled.unwrap_or(0).min(round.len().saturating_sub(ROUND_WINDOWS))..];
     let shown = &shown[..shown.len().min(ROUND_WINDOWS)];
     let rows = windows.iter().filter(|window| window.requested || shown.contains(window));
-    let columns = [
-        ("window", Right),
-        ("MMU", Right),
-        ("BMU", Right),
-        ("p99", Right),
-        ("worst window starts", Left),
-    ];
-    let table = Table::new(columns, rows.map(|window| row(report, window)));
+    let table = Table::new(WINDOW_COLUMNS, rows.map(|window| window_row(report, window)));
     Section::new(
         "MMU",
         chart.into_iter().chain((!table.rows.is_empty()).then(|| Block::Tables(vec![table]))),
     )
 }
 
-fn row(report: &Report<'_>, window: &WindowUtilization) -> [String; 5] {
+pub(crate) const WINDOW_COLUMNS: [(&str, Align); 5] = [
+    ("window", Right),
+    ("MMU", Right),
+    ("BMU", Right),
+    ("p99", Right),
+    ("worst window starts", Left),
+];
+
+pub(crate) fn window_row(report: &Report<'_>, window: &WindowUtilization) -> [String; 5] {
     let shown = |share: Option<f64>| share.map_or("unknown".to_owned(), percent);
     let place = window.mmu.map_or("(the window is longer than the run)".to_owned(), |worst| {
         let position =

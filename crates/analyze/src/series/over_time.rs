@@ -1,0 +1,241 @@
+//! Every series that shares a run's axis.
+
+use gcscope_model::{
+    Extent, FlowKind, HaltKind, HeapSample, IncidentKind, Marking, MarkingEnd, Nanos, Outcome,
+    PauseKind, Position, Scope, Space, StallKind,
+};
+
+use super::{Axis, Point, Series, Subject, rates, signed, thin};
+use crate::range::View;
+use crate::timeline::Timeline;
+use crate::{Report, goal, heap, marking};
+
+/// Pauses are what people zoom in on, so other subjects get this fraction of their points.
+const PAUSES_TO_OTHERS: usize = 4;
+
+/// Each subject that has any point on `axis`. No series has more than about `most` points, and
+/// those that had more keep their peaks and troughs.
+pub fn over_time(report: &Report<'_>, axis: &Axis, most: usize) -> Vec<Series> {
+    let mut all = Collected { view: View::of(report), axis, most, series: Vec::new() };
+    all.pauses();
+    all.most = most / PAUSES_TO_OTHERS;
+    all.other_stops();
+    all.goal_use(report);
+    if report.heap.is_some() {
+        all.heap();
+        all.rates();
+    }
+    all.cycles();
+    all.marking();
+    all.trouble();
+    all.series
+}
+
+/// Only [`Subject::HeapAfter`], in at most `most` points.
+pub fn heap_after(report: &Report<'_>, axis: &Axis, most: usize) -> Option<Series> {
+    let mut all = Collected { view: View::of(report), axis, most, series: Vec::new() };
+    all.add(Subject::HeapAfter, all.after(|sample| Some(sample.after)));
+    all.series.pop().filter(|_| report.heap.is_some())
+}
+
+struct Collected<'a> {
+    view: View<'a>,
+    axis: &'a Axis,
+    most: usize,
+    series: Vec<Series>,
+}
+
+impl<'a> Collected<'a> {
+    fn add(&mut self, subject: Subject, mut points: Vec<Point>) {
+        points.sort_by_key(|point| point.start);
+        let total = points.len();
+        let points = match subject {
+            Subject::Cycles(..)
+            | Subject::LateMarking
+            | Subject::Incidents(_)
+            | Subject::Percolations => thin::join_short(points, self.most),
+            _ => thin::keep_extremes(points, self.most),
+        };
+        if total > 0 {
+            self.series.push(Series { subject, points, total });
+        }
+    }
+
+    fn point(&self, time: Option<Nanos>, position: Position, value: i64) -> Option<Point> {
+        Some(Point {
+            position: Some(position),
+            ..Point::new(self.axis.place(time, position)?, value)
+        })
+    }
+
+    /// Something within the bounds whose value is how long it took.
+    fn lasting(&self, extent: Extent, position: Position) -> Option<Point> {
+        let point = self.point(extent.start, position, extent.duration);
+        let point = point.filter(|_| self.view.holds(extent.start))?;
+        let end = extent.end().filter(|_| self.axis.is_time()).unwrap_or(point.start);
+        Some(Point { end, ..point })
+    }
+
+    fn pauses(&mut self) {
+        let mut by_kind = vec![Vec::new(); PauseKind::ALL.len()];
+        for pause in self.view.trace.pauses.rows() {
+            let (label, cause) = (Some(pause.label), pause.cause.map(|cause| cause.label));
+            let point = self.lasting(pause.extent, pause.position);
+            by_kind[pause.kind as usize].extend(point.map(|point| Point { label, cause, ..point }));
+        }
+        for (&kind, points) in PauseKind::ALL.iter().zip(by_kind) {
+            self.add(Subject::Pauses(kind), points);
+        }
+    }
+
+    fn other_stops(&mut self) {
+        let trace = self.view.trace;
+        for &kind in StallKind::ALL {
+            let stalls = trace.stalls.iter().filter(|stall| stall.kind == kind);
+            let points = stalls.filter_map(|stall| {
+                Some(Point { label: stall.thread, ..self.lasting(stall.extent, stall.position)? })
+            });
+            self.add(Subject::Stalls(kind), points.collect());
+        }
+        let (mut others, mut waits) = (Vec::new(), Vec::new());
+        for safepoint in &trace.safepoints {
+            let Some(point) = self.lasting(safepoint.extent, safepoint.position) else { continue };
+            let point = Point { label: safepoint.operation, ..point };
+            let unpaused = point.value.saturating_sub(safepoint.paused).max(0);
+            others.extend((!safepoint.for_gc).then_some(Point { value: unpaused, ..point }));
+            waits.extend(safepoint.time_to_safepoint.map(|value| Point { value, ..point }));
+        }
+        self.add(Subject::OtherSafepoints, others);
+        self.add(Subject::TimeToSafepoint, waits);
+    }
+
+    fn goal_use(&mut self, report: &Report<'_>) {
+        let Some((goal, timeline)) = report.goal.zip(Timeline::new(&self.view)) else { return };
+        let pauses = timeline.pauses.iter().map(|(interval, pause)| (*interval, pause.position));
+        let mut met_and_missed = [Vec::new(), Vec::new()];
+        goal::for_each_slice(pauses, goal.goal, |end, paused, position| {
+            let point = self.point(Some(end), position, paused);
+            met_and_missed[usize::from(paused > goal.goal.max)].extend(point);
+        });
+        for (missed, points) in [false, true].into_iter().zip(met_and_missed) {
+            self.add(Subject::GoalUse { missed }, points);
+        }
+    }
+
+    fn samples(&self) -> impl Iterator<Item = &'a HeapSample> {
+        let samples = self.view.trace.heap.rows().iter();
+        samples.filter(|sample| self.view.holds(sample.start.or(sample.end)))
+    }
+
+    fn at_end(&self, sample: &HeapSample, bytes: u64) -> Option<Point> {
+        self.point(sample.end.or(sample.start), sample.position, signed(bytes))
+    }
+
+    fn after(&self, size: impl Fn(&HeapSample) -> Option<u64>) -> Vec<Point> {
+        self.samples().filter_map(|sample| self.at_end(sample, size(sample)?)).collect()
+    }
+
+    fn heap(&mut self) {
+        let readings = self.samples().flat_map(|sample| {
+            let before =
+                self.point(sample.start.or(sample.end), sample.position, signed(sample.before));
+            // The input does not say when in a cycle the peak came.
+            let is_hidden = sample.peak > sample.before.max(sample.after);
+            let peak = self.at_end(sample, sample.peak).filter(|_| is_hidden);
+            [before, peak, self.at_end(sample, sample.after)]
+        });
+        self.add(Subject::HeapUsed, readings.flatten().collect());
+        self.add(Subject::HeapAfter, self.after(|sample| Some(sample.after)));
+
+        let committed = self.after(|sample| Some(sample.committed?.get()));
+        let ends_of_steps = committed
+            .chunk_by(|one, next| one.value == next.value)
+            .flat_map(|step| step.first().into_iter().chain(step[1..].last()));
+        self.add(Subject::Committed, ends_of_steps.copied().collect());
+
+        let samples: Vec<&HeapSample> = self.samples().collect();
+        let live = heap::live_readings(&samples);
+        let live = live.filter_map(|(sample, bytes)| self.at_end(sample, bytes));
+        self.add(Subject::LiveSet, live.collect());
+
+        for space in [Space::Old, Space::Humongous, Space::Metaspace] {
+            let all = self.view.trace.heap.iter();
+            let within = all.filter(|(sample, _)| self.view.holds(sample.start.or(sample.end)));
+            let mut points: Vec<Point> = within
+                .filter_map(|(sample, spaces)| {
+                    self.at_end(sample, spaces.iter().find(|used| used.space == space)?.after)
+                })
+                .collect();
+            if points.iter().all(|point| point.value == 0) {
+                points.clear();
+            }
+            self.add(Subject::SpaceAfter(space), points);
+        }
+    }
+
+    fn rates(&mut self) {
+        let Some(span) = self.view.span.filter(|_| self.axis.is_time()) else { return };
+        for &kind in FlowKind::ALL {
+            self.add(Subject::Rate(kind), rates::of(&self.view.trace.flows, kind, span));
+        }
+    }
+
+    fn between(&self, start: Option<Nanos>, end: Option<Nanos>, at: Position) -> Option<Point> {
+        let start = start.or(end);
+        let length = end.zip(start).map_or(0, |(end, start)| end.saturating_sub(start));
+        Some(Point { value: 0, ..self.lasting(Extent::starting_at(start, length), at)? })
+    }
+
+    fn cycles(&mut self) {
+        let cycles: Vec<_> =
+            self.view.trace.cycles.iter().filter(|cycle| cycle.concurrent).collect();
+        for &scope in Scope::ALL {
+            for &outcome in Outcome::ALL {
+                let alike =
+                    cycles.iter().filter(|cycle| (cycle.scope, cycle.outcome) == (scope, outcome));
+                let points = alike.filter_map(|cycle| {
+                    let (label, cause) = (Some(cycle.label), cycle.cause.map(|cause| cause.label));
+                    let point = self.between(cycle.start, cycle.end, cycle.position)?;
+                    Some(Point { label, cause, ..point })
+                });
+                self.add(Subject::Cycles(scope, outcome), points.collect());
+            }
+        }
+    }
+
+    fn marking(&mut self) {
+        let late = marking::within(&self.view).filter_map(|marking| match marking.ending? {
+            MarkingEnd::Halted(reason) if reason.kind == HaltKind::Incomplete => {
+                let point = self.between(marking.start, marking.end, marking.position)?;
+                Some(Point { label: Some(reason.label), ..point })
+            }
+            _ => None,
+        });
+        self.add(Subject::LateMarking, late.collect());
+
+        let mut add = |subject, size: fn(&Marking) -> Option<u64>| {
+            let points = marking::within(&self.view).filter_map(|marking| {
+                self.point(marking.start.or(marking.end), marking.position, signed(size(marking)?))
+            });
+            self.add(subject, points.collect());
+        };
+        add(Subject::FreeAtKickoff, |marking| marking.kickoff?.free);
+        add(Subject::KickoffThreshold, |marking| marking.kickoff?.threshold);
+        add(Subject::Traced, |marking| marking.tracing.traced);
+        add(Subject::TracingTarget, |marking| marking.tracing.target);
+    }
+
+    fn trouble(&mut self) {
+        let trace = self.view.trace;
+        for &kind in IncidentKind::ALL {
+            let alike = trace.incidents.iter().filter(|incident| incident.kind == kind);
+            let points = alike.filter_map(|found| self.between(found.time, None, found.position));
+            self.add(Subject::Incidents(kind), points.collect());
+        }
+        let percolations = trace.percolations.iter().filter_map(|found| {
+            let point = self.between(found.time, None, found.position)?;
+            Some(Point { label: Some(found.reason.label), ..point })
+        });
+        self.add(Subject::Percolations, percolations.collect());
+    }
+}

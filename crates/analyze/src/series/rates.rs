@@ -1,0 +1,72 @@
+//! Allocation and promotion rates as they change.
+
+use gcscope_model::{Flow, FlowKind, Interval, Nanos, SECOND};
+
+use super::Point;
+
+/// Each rate is averaged over a hundredth of `span` or over a second, whichever is less. Logs round
+/// sizes, so two collections in quick succession would show a rate that never was.
+pub(super) fn of(flows: &[Flow], kind: FlowKind, span: Interval) -> Vec<Point> {
+    let least = (span.length() / 100).clamp(1, SECOND);
+    let mut flows: Vec<&Flow> =
+        flows.iter().filter(|flow| flow.kind == kind && span.hull(flow.interval) == span).collect();
+    flows.sort_by_key(|flow| flow.interval.start);
+
+    let mut sums: Vec<Sum> = Vec::new();
+    for flow in flows {
+        let sum = Sum { over: flow.interval, measured: flow.interval.length(), bytes: flow.bytes };
+        match sums.last_mut() {
+            Some(last) if last.measured < least && sum.over.start - last.over.end < least => {
+                last.add(sum)
+            }
+            _ => sums.push(sum),
+        }
+    }
+    // What a long pause or the end of the run cut short belongs with the time before it.
+    sums.dedup_by(|next, last| {
+        let joins = next.measured < least && next.over.start - last.over.end < least;
+        if joins {
+            last.add(*next);
+        }
+        joins
+    });
+    sums.iter().filter(|sum| sum.measured > 0).map(Sum::rate).collect()
+}
+
+#[derive(Clone, Copy)]
+struct Sum {
+    over: Interval,
+    measured: Nanos,
+    bytes: u64,
+}
+
+impl Sum {
+    fn add(&mut self, other: Self) {
+        self.over = self.over.hull(other.over);
+        self.measured = self.measured.saturating_add(other.measured);
+        self.bytes = self.bytes.saturating_add(other.bytes);
+    }
+
+    fn rate(&self) -> Point {
+        let rate = self.bytes as f64 * SECOND as f64 / self.measured as f64;
+        Point { end: self.over.end, ..Point::new(self.over.start, rate.round() as i64) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gcscope_model::MILLISECOND;
+
+    use super::*;
+
+    #[test]
+    fn short_flows_are_averaged_and_unmeasured_time_stays_empty() {
+        let at = |start, end| Interval::new(start * MILLISECOND, end * MILLISECOND);
+        let flows = [(0, 1, 900), (1, 1000, 100), (5000, 7000, 8000), (99_000, 101_000, 1)]
+            .map(|(start, end, bytes)| Flow::new(FlowKind::Allocation, at(start, end), bytes));
+        let rates = of(&flows, FlowKind::Allocation, at(0, 100_000));
+        let rates: Vec<_> =
+            rates.iter().map(|rate| (Interval::new(rate.start, rate.end), rate.value)).collect();
+        assert_eq!(rates, [(at(0, 1000), 1000), (at(5000, 7000), 4000)]);
+    }
+}

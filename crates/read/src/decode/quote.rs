@@ -1,0 +1,64 @@
+//! Picks lines out of a text by the numbers that a [`Decoder`](super::Decoder) gives them.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use gcscope_model::{Names, Place};
+
+use super::encoding::TextEncoding;
+use super::lines::LineSplitter;
+use crate::reader::Line;
+
+/// How much of one line is kept.
+const LONGEST_QUOTE: usize = 4096;
+
+pub(crate) struct Quoter {
+    encoding: TextEncoding,
+    lines: LineSplitter,
+    kept: Kept,
+}
+
+struct Kept {
+    /// The next to come is last.
+    wanted: Vec<RangeInclusive<u64>>,
+    lines: BTreeMap<u64, Vec<u8>>,
+}
+
+impl Quoter {
+    /// For a text that begins with `head`, which is still to be fed.
+    pub(crate) fn new(head: &[u8], wanted: &[RangeInclusive<u64>]) -> Self {
+        let mut wanted = wanted.to_vec();
+        wanted.sort_by_key(|range| std::cmp::Reverse(*range.start()));
+        Self {
+            encoding: TextEncoding::of(head),
+            lines: LineSplitter::new(Names::default().intern(b"")),
+            kept: Kept { wanted, lines: BTreeMap::new() },
+        }
+    }
+
+    pub(crate) fn feed(&mut self, bytes: &[u8]) {
+        if !self.kept.wanted.is_empty() {
+            self.lines.feed(self.encoding.transcode(bytes), |line| self.kept.offer(line));
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> BTreeMap<u64, String> {
+        self.lines.finish(|line| self.kept.offer(line));
+        let lines = self.kept.lines.into_iter();
+        lines.map(|(number, text)| (number, String::from_utf8_lossy(&text).into_owned())).collect()
+    }
+}
+
+impl Kept {
+    fn offer(&mut self, line: Line<'_>) {
+        let Place::Line(number) = line.position.place() else { return };
+        while self.wanted.pop_if(|range| *range.end() < number).is_some() {}
+        if self.wanted.last().is_some_and(|range| range.contains(&number)) {
+            let text = self.lines.entry(number).or_default();
+            // Pieces that a CR or a NUL parts share their number.
+            let space = (!text.is_empty()).then_some(&b' ');
+            let room = LONGEST_QUOTE - text.len();
+            text.extend(space.into_iter().chain(line.text).take(room));
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Goes back to the files that were read, for the few lines that a report quotes.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use flate2::Crc;
+
+use super::archive::Scratch;
+use super::compression::Opened;
+use super::part::Part;
+use super::read_ahead;
+use crate::decode::Quoter;
+
+/// The files behind some traces. Members of archives stay unpacked until this is dropped.
+#[derive(Default)]
+pub struct Sources {
+    files: Files,
+    _scratch: Scratch,
+}
+
+impl Sources {
+    pub(super) fn new(files: Files, scratch: Scratch) -> Self {
+        Self { files, _scratch: scratch }
+    }
+
+    /// The lines of the source called `name` that lie in `wanted`, by number, without empty ones.
+    /// Fails unless the file still begins with the very bytes that were read; it may have grown.
+    pub fn lines(
+        &self,
+        name: &str,
+        wanted: &[RangeInclusive<u64>],
+    ) -> io::Result<BTreeMap<u64, String>> {
+        let (path, first) = match lock(&self.files.0).get(name).cloned() {
+            Some(Some(file)) => file,
+            Some(None) => return Err(io::Error::other("several inputs have this name")),
+            None => return Err(io::Error::other("a pipe can be read only once")),
+        };
+        let (again, (length, sum)) = (Checksum::default(), first.value());
+        let opened = again.open(&path, length)?;
+        let mut quoter = Quoter::new(opened.head(), wanted);
+        // A cut compressed file fails where it did before, and the checksum catches any other failure.
+        let _ = read_ahead::for_each_chunk(opened, |chunk, _| quoter.feed(chunk));
+        if again.value() != (length, sum) {
+            return Err(io::Error::other("the file has changed since it was read"));
+        }
+        Ok(quoter.finish())
+    }
+}
+
+/// A file, and what was last read from it.
+type Reread = (PathBuf, Checksum);
+
+/// The file that each name stands for; `None` for a name that several share.
+#[derive(Clone, Default)]
+pub(super) struct Files(Arc<Mutex<HashMap<String, Option<Reread>>>>);
+
+impl Files {
+    /// Opens `part`, and remembers what is read from it in place of any earlier reading.
+    pub(super) fn open(&self, part: &Part) -> io::Result<Opened> {
+        let Some(path) = part.path() else { return part.open() };
+        let checksum = Checksum::default();
+        let file = Some((path.to_owned(), checksum.clone()));
+        let mut by_name = lock(&self.0);
+        let known = by_name.entry(part.name.clone()).or_insert_with(|| file.clone());
+        *known = file.filter(|_| known.as_ref().is_some_and(|(known, _)| known == path));
+        drop(by_name);
+        checksum.open(path, u64::MAX)
+    }
+}
+
+/// The length and CRC of the stored bytes that have been read so far, on whatever thread.
+#[derive(Clone, Default)]
+struct Checksum(Arc<Mutex<(u64, Crc)>>);
+
+impl Checksum {
+    fn open(&self, path: &Path, length: u64) -> io::Result<Opened> {
+        Opened::new(Summed { inner: File::open(path)?.take(length), checksum: self.clone() })
+    }
+
+    fn value(&self) -> (u64, u32) {
+        let (length, crc) = &*lock(&self.0);
+        (*length, crc.sum())
+    }
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Summed<R> {
+    inner: R,
+    checksum: Checksum,
+}
+
+impl<R: Read> Read for Summed<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.inner.read(buffer)?;
+        let (length, crc) = &mut *lock(&self.checksum.0);
+        *length += read as u64;
+        crc.update(&buffer[..read]);
+        Ok(read)
+    }
+}

@@ -1,0 +1,180 @@
+//! What was read at a position. It stands beside the quoted lines, or in their place.
+
+use std::collections::BTreeMap;
+
+use gcscope_model::{
+    Cause, Extent, GcId, HeapSample, Interval, Name, Nanos, Pause, Phase, Place, Position, Trace,
+};
+
+use super::document::Shown;
+use crate::summary::{list, words};
+use crate::units::{self, bytes, duration};
+
+const PHASES_SHOWN: usize = 4;
+
+#[derive(Clone, Default)]
+pub(super) struct Record {
+    pub(super) interval: Option<Interval>,
+    pub(super) facts: Vec<(&'static str, Shown)>,
+    /// The collection of a pause, whose heap figures may lie elsewhere.
+    cycle: Option<GcId>,
+}
+
+impl Record {
+    /// Of several records of one kind at one place, the first stands for all.
+    fn say(&mut self, label: &'static str, text: String) {
+        if self.facts.iter().all(|&(known, _)| known != label) {
+            self.facts.push((label, Shown::cut(&text, 300)));
+        }
+    }
+
+    fn at(&mut self, start: Option<Nanos>, end: Option<Nanos>) -> &mut Self {
+        let ends = start.or(end).zip(end.or(start));
+        self.interval = self.interval.or(ends.map(|(start, end)| Interval::new(start, end)));
+        self
+    }
+
+    fn lasting(&mut self, label: &'static str, what: &str, extent: Extent) {
+        let text = format!("{what}, {}", duration(extent.duration));
+        self.at(extent.start, extent.end()).say(label, text);
+    }
+}
+
+/// The records at some positions, found in one pass over each table.
+pub(super) struct Records<'a> {
+    trace: &'a Trace,
+    found: BTreeMap<(u64, Name), Record>,
+}
+
+fn key(position: Position) -> (u64, Name) {
+    let (Place::Line(offset) | Place::Byte(offset)) = position.place();
+    (offset, position.source())
+}
+
+/// `Pause Young (Allocation Failure)`
+pub(super) fn with_cause(trace: &Trace, label: Name, cause: Option<Name>) -> String {
+    let cause = cause.map(|cause| format!(" ({})", trace.text(cause)));
+    format!("{}{}", trace.text(label), cause.unwrap_or_default())
+}
+
+impl<'a> Records<'a> {
+    pub(super) fn at(trace: &'a Trace, positions: impl Iterator<Item = Position>) -> Self {
+        let found = positions.map(|position| (key(position), Record::default())).collect();
+        let mut records = Self { trace, found };
+        records.find_stops();
+        records.find_heap();
+        records.find_others();
+        records
+    }
+
+    pub(super) fn describe(&self, position: Position) -> Record {
+        let mut record = self.found.get(&key(position)).cloned().unwrap_or_default();
+        if let Some(interval) = record.interval {
+            record.say("Began", units::instant(self.trace, interval.start));
+        }
+        record
+    }
+
+    fn with(&mut self, position: Position, note: impl FnOnce(&mut Record)) {
+        self.found.get_mut(&key(position)).map(note);
+    }
+
+    fn find_stops(&mut self) {
+        let trace = self.trace;
+        for (pause, phases) in trace.pauses.iter() {
+            self.with(pause.position, |record| describe_pause(trace, pause, phases, record));
+        }
+        for stall in &trace.stalls {
+            self.with(stall.position, |record| {
+                let thread = stall.thread.map(|thread| format!(" in {}", trace.text(thread)));
+                let what = format!("{}{}", stall.kind.name(), thread.unwrap_or_default());
+                record.lasting("Stall", &what, stall.extent);
+            });
+        }
+        for safepoint in &trace.safepoints {
+            self.with(safepoint.position, |record| {
+                let operation = safepoint.operation.map_or("unnamed", |name| trace.text(name));
+                record.lasting("Safepoint", operation, safepoint.extent);
+                if let Some(wait) = safepoint.time_to_safepoint {
+                    record.say("Time to safepoint", duration(wait));
+                }
+            });
+        }
+    }
+
+    fn find_heap(&mut self) {
+        let change = |sample: &HeapSample| {
+            let committed =
+                sample.committed.map(|size| format!(", {} committed", bytes(size.get())));
+            let (before, after) = (bytes(sample.before), bytes(sample.after));
+            format!("{before} before, {after} after{}", committed.unwrap_or_default())
+        };
+        let of_pauses: Vec<_> =
+            self.found.iter().filter_map(|(&key, record)| Some((record.cycle?, key))).collect();
+        let by_cycle: BTreeMap<GcId, (u64, Name)> = of_pauses.into_iter().collect();
+        for sample in self.trace.heap.rows() {
+            self.with(sample.position, |record| {
+                record.at(sample.start, sample.end).say("Heap", change(sample))
+            });
+        }
+        for sample in self.trace.heap.rows() {
+            let key = sample.cycle.and_then(|cycle| by_cycle.get(&cycle));
+            if let Some(record) = key.and_then(|key| self.found.get_mut(key))
+                && record.facts.iter().all(|&(label, _)| label != "Heap")
+            {
+                record.say("Heap in this collection", change(sample));
+            }
+        }
+    }
+
+    fn find_others(&mut self) {
+        let trace = self.trace;
+        for cycle in trace.cycles.iter().filter(|cycle| cycle.concurrent) {
+            self.with(cycle.position, |record| {
+                let what = with_cause(trace, cycle.label, cycle.cause.map(label));
+                let text = format!("{what}, {}", cycle.outcome.name());
+                record.at(cycle.start, cycle.end).say("Cycle", text);
+            });
+        }
+        for marking in &trace.markings {
+            self.with(marking.position, |record| _ = record.at(marking.start, marking.end));
+        }
+        for found in &trace.percolations {
+            self.with(found.position, |record| {
+                record.at(found.time, None).say("Percolated", trace.text(found.reason.label).into())
+            });
+        }
+        for incident in &trace.incidents {
+            self.with(incident.position, |record| {
+                record.at(incident.time, None).say("Incident", words(incident.kind.name()))
+            });
+        }
+        for damage in &trace.damage {
+            self.with(damage.position, |record| {
+                let text = format!("{}: {}", words(damage.kind.name()), units::count(damage.count));
+                record.at(damage.time, None).say("Damage", text)
+            });
+        }
+    }
+}
+
+fn label(cause: Cause) -> Name {
+    cause.label
+}
+
+fn describe_pause(trace: &Trace, pause: &Pause, phases: &[Phase], record: &mut Record) {
+    record.lasting("Pause", &with_cause(trace, pause.label, pause.cause.map(label)), pause.extent);
+    record.cycle = pause.cycle;
+    let mut phases: Vec<&Phase> = phases.iter().filter(|phase| phase.depth == 0).collect();
+    phases.sort_by_key(|phase| std::cmp::Reverse(phase.extent.duration));
+    if !phases.is_empty() {
+        let describe = |phase: &&Phase| {
+            format!("{} {}", trace.text(phase.name), duration(phase.extent.duration))
+        };
+        record.say("Phases", list(phases.iter().map(describe), PHASES_SHOWN));
+    }
+    if let Some(cpu) = pause.cpu {
+        let [user, system, real] = [cpu.user, cpu.system, cpu.real].map(duration);
+        record.say("CPU", format!("user {user}, system {system}, real {real}"));
+    }
+}

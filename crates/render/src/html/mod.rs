@@ -1,0 +1,111 @@
+//! The report as one web page that needs nothing else. The template is in `templates/`, and the
+//! script that draws the charts in `script/`.
+
+mod chart;
+mod curves;
+mod document;
+mod facts;
+mod findings;
+mod lanes;
+mod overlay;
+mod overview;
+mod run;
+mod spots;
+mod tables;
+mod timeline;
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::ops::RangeInclusive;
+
+use askama::Template;
+use gcscope_analyze::Report;
+
+use self::document::{Card, Document, Item, View};
+use crate::page::Page;
+use crate::summary::summarize;
+
+/// How many runs get a view of their own. The overview lists the others too.
+const MOST_DETAILED: usize = 50;
+/// The bytes that chart data and quoted lines may take, which leaves room for the rest in 10 MB.
+const CHART_BYTES: usize = 6_000_000;
+const QUOTE_BYTES: usize = 1_200_000;
+/// The range of the number of points that one series may have.
+const MOST_POINTS: usize = 200_000;
+const FEWEST_POINTS: usize = 40;
+
+/// Given the name of a source and ranges of line numbers, fetches those lines or says why not.
+pub type FetchLines<'a> =
+    dyn Fn(&str, &[RangeInclusive<u64>]) -> io::Result<BTreeMap<u64, String>> + 'a;
+
+/// Writes one page with charts, and with the lines of the input that it points to.
+pub fn write_html(
+    reports: &[Report<'_>],
+    fetch: &FetchLines<'_>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let pages = summarize(reports);
+    let order = overview::order(reports);
+    let detailed = &order[..order.len().min(MOST_DETAILED)];
+    let mut spots = Vec::new();
+    let mut views = within_budget(reports.len(), |most| {
+        let views = detailed.iter().map(|&index| {
+            run::view(index, &reports[index], &pages[index], most, detailed.len() == 1)
+        });
+        let mut views: Vec<View> = {
+            let (views, found) = views.unzip();
+            spots = found;
+            views
+        };
+        if reports.len() > 1 {
+            views.push(overview::view(reports, &order, detailed.len(), most));
+        }
+        views
+    });
+    for (view, data) in views.iter_mut().zip(spots::resolve(spots, fetch, QUOTE_BYTES)) {
+        view.data = Some(data);
+    }
+    // The overview opens first.
+    views.rotate_right(usize::from(reports.len() > 1));
+    Document::new(views).write_into(out)
+}
+
+/// Writes `page`, with the curves of all the runs in `groups` laid over each other. Each group has
+/// a name and a colour.
+#[cfg_attr(not(test), allow(dead_code))]
+pub(crate) fn write_overlaid(
+    page: &Page,
+    groups: &[(&str, &[Report<'_>])],
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let groups: Vec<overlay::Group<'_>> = (groups.iter().zip(0..))
+        .map(|(&(name, runs), colour)| overlay::Group::new(name, colour, runs.iter()))
+        .collect();
+    let runs = groups.iter().map(|group| group.runs.len()).sum();
+    let views = within_budget(runs, |most| {
+        let mut view = View::new("summary", &page.title, &page.subtitle);
+        view.lead = page.lead.iter().filter_map(Item::plain).collect();
+        let sections = page.sections.iter().filter_map(|section| {
+            Card::new(section.label, section.blocks.iter().filter_map(Item::plain))
+        });
+        view.cards = sections.collect();
+        view.cards
+            .splice(view.cards.len().min(1)..view.cards.len().min(1), overlay::card(&groups, most));
+        vec![view]
+    });
+    Document::new(views).write_into(out)
+}
+
+/// Builds views with ever fewer points to a series, until their charts fit. Short series stay whole.
+fn within_budget(runs: usize, mut build: impl FnMut(usize) -> Vec<View>) -> Vec<View> {
+    let mut most = MOST_POINTS / runs.clamp(1, MOST_DETAILED);
+    loop {
+        let views = build(most);
+        let bytes: usize = views.iter().map(View::chart_bytes).sum();
+        if bytes <= CHART_BYTES || most == FEWEST_POINTS {
+            return views;
+        }
+        let fitting = most as f64 * 0.75 * CHART_BYTES as f64 / bytes as f64;
+        most = (fitting as usize).max(FEWEST_POINTS);
+    }
+}

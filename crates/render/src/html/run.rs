@@ -1,0 +1,233 @@
+//! The view of one run: the sections of its summary, sorted into cards beside their charts.
+
+use gcscope_analyze::Report;
+use gcscope_model::{DamageKind, IncidentKind, Interval};
+
+use super::chart::colour::BLUE;
+use super::document::{Card, Item, Piece, Shown, View};
+use super::spots::Spots;
+use super::timeline::{Timeline, Topic};
+use super::{curves, findings, lanes, tables};
+use crate::page::{Block, Page, Section};
+use crate::summary::words;
+use crate::units::setting;
+
+/// How many of the longest pauses have their lines quoted, in a run that has the page to itself.
+const QUOTED_PAUSES: usize = 300;
+
+/// Sections that tables and charts give more fully.
+const REPLACED: [&str; 4] = ["Longest", "Causes", "Phases", "MMU"];
+
+pub(super) fn id(index: usize) -> String {
+    format!("run-{}", index + 1)
+}
+
+/// No series in it has more than about `most` points.
+pub(super) fn view<'a>(
+    index: usize,
+    report: &'a Report<'a>,
+    page: &'a Page,
+    most: usize,
+    alone: bool,
+) -> (View, Spots<'a>) {
+    let mut spots = Spots::new(report);
+    let mut view = View::new(&id(index), &page.title, &page.subtitle);
+    view.verdict = Some(findings::verdict(report));
+    // Lines are quoted in this order until there is no more room.
+    let findings = findings::card(&mut spots);
+    view.tiles = findings::tiles(&mut spots);
+    mention_lead(&mut spots);
+    view.lead = page.lead.iter().filter_map(|line| Item::of(line, &|at| spots.text(at))).collect();
+
+    let timeline = Timeline::new(&mut spots, most, if alone { QUOTED_PAUSES } else { 30 });
+    let sections = page.sections.iter().filter(|section| !REPLACED.contains(&section.label));
+    let mut parts = Parts { spots, timeline, most, sections: sections.collect() };
+    let cards = [
+        findings,
+        parts.timeline(),
+        parts.pauses(),
+        parts.utilization(),
+        parts.goal(),
+        parts.causes(),
+        parts.memory(),
+        parts.concurrent(),
+        parts.safepoints(),
+        parts.workers(),
+        parts.damage(),
+        parts.rest(),
+    ];
+    view.cards = cards.into_iter().flatten().collect();
+    (view, parts.spots)
+}
+
+fn mention_lead(spots: &mut Spots<'_>) {
+    for found in &spots.report.incidents {
+        spots.mention(
+            &format!("Incidents: {}", words(found.kind.name())),
+            None,
+            found.positions[0],
+        );
+    }
+    for found in &spots.report.damage {
+        spots.mention(&format!("Damage: {}", words(found.kind.name())), None, found.positions[0]);
+    }
+}
+
+struct Parts<'a> {
+    spots: Spots<'a>,
+    timeline: Timeline,
+    most: usize,
+    /// Those that no card has taken yet.
+    sections: Vec<&'a Section>,
+}
+
+fn card<const N: usize>(title: &'static str, parts: [Vec<Item>; N]) -> Option<Card> {
+    Card::new(title, parts.into_iter().flatten())
+}
+
+impl Parts<'_> {
+    /// One under the other, so that their axes line up.
+    fn charts(&mut self, topics: &[Topic]) -> Vec<Item> {
+        let figures = topics.iter().map(|&topic| self.timeline.figure(topic, &mut self.spots));
+        figures.filter_map(|figure| Item::figures([figure])).collect()
+    }
+
+    fn take(&mut self, labels: &[&str]) -> Vec<Item> {
+        let taken: Vec<&Section> =
+            self.sections.extract_if(.., |section| labels.contains(&section.label)).collect();
+        let mut items = Vec::new();
+        for section in taken {
+            let lines = section.blocks.iter().filter_map(|block| match block {
+                Block::Line(line) => Some((self.spots.text(line), false)),
+                Block::Warning(line) => Some((self.spots.text(line), true)),
+                _ => None,
+            });
+            let lines: Vec<_> = lines.collect();
+            items.extend((!lines.is_empty()).then_some(Item::Fact(section.label, lines)));
+            let tables = section.blocks.iter().filter(|block| matches!(block, Block::Tables(_)));
+            items.extend(tables.filter_map(|block| Item::of(block, &|at| self.spots.text(at))));
+        }
+        self.spots.forget_mentions();
+        items
+    }
+
+    /// It is there even without a chart, since clicks show their lines in it.
+    fn timeline(&mut self) -> Option<Card> {
+        let charts = self.charts(&[Topic::Heap, Topic::Pauses, Topic::Stalls]);
+        card("Timeline", [charts, vec![Item::Explorer]])
+    }
+
+    fn pauses(&mut self) -> Option<Card> {
+        let report = self.spots.report;
+        let percentiles = curves::percentiles(vec![curves::percentile_plot(report, "pause", BLUE)]);
+        let figures = Item::figures([curves::histogram(report), percentiles]);
+        let mut lines = self.take(&["Pauses", "CPU"]);
+        lines.retain(|item| !matches!(item, Item::Grids(_)));
+        let grids = Item::grids([tables::kinds(report), tables::longest(&mut self.spots)]);
+        card("Pauses", [Vec::from_iter(figures), lines, Vec::from_iter(grids)])
+    }
+
+    fn utilization(&mut self) -> Option<Card> {
+        let grids = Item::grids([tables::worst_windows(&mut self.spots)]);
+        let figures = Item::figures([curves::utilization(&mut self.spots)]);
+        Card::new("Utilization", figures.into_iter().chain(grids))
+    }
+
+    fn goal(&mut self) -> Option<Card> {
+        let goal = self.spots.report.goal?;
+        let worst = goal.all_pauses.and_then(|used| used.worst_end.zip(used.worst_position));
+        if let Some((end, position)) = worst {
+            let slice = Interval::new(end.saturating_sub(goal.goal.slice), end);
+            let title = format!("The {} with the most pause", setting(goal.goal.slice));
+            self.spots.mention(&title, Some(slice), position);
+        }
+        card("Pause goal", [self.charts(&[Topic::Goal]), self.take(&["Pause goal"])])
+    }
+
+    fn causes(&mut self) -> Option<Card> {
+        let report = self.spots.report;
+        Card::new(
+            "Causes and phases",
+            Item::grids([tables::causes(report), tables::phases(report)]),
+        )
+    }
+
+    fn memory(&mut self) -> Option<Card> {
+        let charts = self.charts(&[Topic::Rates, Topic::Spaces]);
+        card("Memory", [charts, self.take(&["Heap", "Fragments", "Tenuring"])])
+    }
+
+    fn concurrent(&mut self) -> Option<Card> {
+        let charts = self.charts(&[Topic::Cycles, Topic::Kickoffs, Topic::Tracing]);
+        let phases = Vec::from_iter(Item::grids([tables::concurrent_phases(self.spots.report)]));
+        if charts.is_empty() && phases.is_empty() {
+            return None;
+        }
+        card("Concurrent", [charts, self.take(&["Concurrent", "Marking", "Percolated"]), phases])
+    }
+
+    fn safepoints(&mut self) -> Option<Card> {
+        let report = self.spots.report;
+        let stalls = report.stalls.iter().flat_map(|stalls| &stalls.by_kind);
+        for stall in stalls.clone() {
+            let title = format!("The longest {} stall", stall.kind.name());
+            self.spots.mention(&title, None, stall.max_position);
+        }
+        if let Some(slowest) = report.safepoints.as_ref().and_then(|all| all.slowest_to_reach) {
+            self.spots.mention("The slowest safepoint to reach", None, slowest.position);
+        }
+        let charts = self.charts(&[Topic::Safepoints]);
+        if charts.is_empty() && stalls.count() == 0 {
+            return None;
+        }
+        card("Other stops", [charts, self.take(&["Stalls", "Safepoints"])])
+    }
+
+    fn workers(&mut self) -> Option<Card> {
+        let report = self.spots.report;
+        let work = report.work.as_ref()?;
+        let lanes = lanes::figures(report, self.most).into_iter();
+        let lanes = lanes.map(|figure| Item::Figures(vec![figure])).collect();
+        if let Some(found) = &work.parallelism {
+            let mut slowest: Vec<_> = found.pauses.iter().map(|work| work.pause).collect();
+            slowest.sort_by_key(|pause| std::cmp::Reverse(pause.extent.duration));
+            let serial = found.breakdown.longest_serial.first().map(|stretch| stretch.position);
+            for position in slowest.iter().take(3).map(|pause| pause.position).chain(serial) {
+                self.spots.mention("A pause with work packets", None, position);
+            }
+        }
+        let types = tables::shares(("Packets", "type"), &work.by_short_type, |all| all.key.clone());
+        let types = Vec::from_iter(Item::grids([Some(types)]));
+        card("Workers", [lanes, self.take(&["Work", "Workers", "Serial"]), types])
+    }
+
+    fn damage(&mut self) -> Option<Card> {
+        let report = self.spots.report;
+        let grids = [
+            tables::occurrences(
+                "Incidents",
+                &report.incidents,
+                IncidentKind::name,
+                &mut self.spots,
+            ),
+            tables::occurrences("Damage", &report.damage, DamageKind::name, &mut self.spots),
+        ];
+        let title = match (report.incidents.is_empty(), report.damage.is_empty()) {
+            (false, false) => "Incidents and damage",
+            (false, true) => "Incidents",
+            (true, _) => "Damage",
+        };
+        Card::new(title, Item::grids(grids))
+    }
+
+    fn rest(&mut self) -> Option<Card> {
+        let report = self.spots.report;
+        let labels: Vec<&str> = self.sections.iter().map(|section| section.label).collect();
+        let flags = Some(&report.trace.info.flags).filter(|flags| !flags.is_empty()).map(|flags| {
+            let flags =
+                flags.iter().take(200).map(|flag| Piece::Code(Shown::cut(flag, 200)).into());
+            Item::Folded("The runtime's options".to_owned(), flags.collect())
+        });
+        card("Coverage", [self.take(&labels), findings::checks(report).chain(flags).collect()])
+    }
+}

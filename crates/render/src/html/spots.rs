@@ -1,0 +1,250 @@
+//! The places in a run that a click can zoom to, and the lines of the input around them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use gcscope_analyze::Report;
+use gcscope_analyze::series::Axis;
+use gcscope_model::{Clock, Interval, MILLISECOND, Name, Nanos, Place, Position};
+use serde::Serialize;
+
+use super::document::{Piece, Shown, Text, embedded};
+use super::{FetchLines, facts};
+use crate::units;
+
+/// How many lines are quoted before a spot's own, and after it.
+const CONTEXT: u64 = 8;
+const LONGEST_LINE: usize = 400;
+/// A clock that is tied to the calendar more often than this keeps only some of the ties.
+const MOST_ANCHORS: usize = 500;
+
+pub(super) struct Spots<'a> {
+    pub(super) report: &'a Report<'a>,
+    pub(super) axis: Axis,
+    spots: Vec<(String, Option<Interval>, Option<Position>)>,
+    /// Quoted too, as far as there is room, for clicks on a chart.
+    pub(super) also_quoted: Vec<Position>,
+    /// The sources that have been referred to, and whether their places are bytes.
+    sources: Vec<(Name, bool)>,
+    /// The words for each position that the summary may mention, with its spot.
+    mentions: Vec<(String, usize)>,
+}
+
+impl<'a> Spots<'a> {
+    pub(super) fn new(report: &'a Report<'a>) -> Self {
+        Self {
+            report,
+            axis: Axis::of(report),
+            spots: Vec::new(),
+            also_quoted: Vec::new(),
+            sources: Vec::new(),
+            mentions: Vec::new(),
+        }
+    }
+
+    /// The spot's number. Without an `interval`, the record at `position` gives one.
+    pub(super) fn add(
+        &mut self,
+        title: &str,
+        interval: Option<Interval>,
+        position: Option<Position>,
+    ) -> usize {
+        let spot = (title.to_owned(), interval, position);
+        self.spots.iter().position(|known| *known == spot).unwrap_or_else(|| {
+            self.spots.push(spot);
+            self.spots.len() - 1
+        })
+    }
+
+    /// The words for `position`, as a link to a new spot.
+    pub(super) fn link(
+        &mut self,
+        title: &str,
+        when: Option<Interval>,
+        position: Position,
+    ) -> Piece {
+        let words = Shown::new(units::position(self.report.trace, position));
+        Piece::Spot(words, self.add(title, when, Some(position)))
+    }
+
+    /// Makes `position` a link wherever the summary's text names it.
+    pub(super) fn mention(&mut self, title: &str, when: Option<Interval>, position: Position) {
+        let spot = self.add(title, when, Some(position));
+        let words = [units::position, units::file_position];
+        self.mentions.extend(words.map(|words| (words(self.report.trace, position), spot)));
+    }
+
+    pub(super) fn forget_mentions(&mut self) {
+        self.mentions.clear();
+    }
+
+    /// A line of the summary, with the positions that were mentioned as links.
+    pub(super) fn text(&self, text: &str) -> Text {
+        Text::marked(text, &self.mentions, |words, &spot| Piece::Spot(words, spot))
+    }
+
+    /// The source's number, counted from 1, and the line or byte.
+    pub(super) fn locate(&mut self, position: Position) -> (i64, i64) {
+        let (Place::Line(offset) | Place::Byte(offset)) = position.place();
+        let source = (position.source(), position.place() == Place::Byte(offset));
+        let index = self.sources.iter().rposition(|&known| known == source).unwrap_or_else(|| {
+            self.sources.push(source);
+            self.sources.len() - 1
+        });
+        (index as i64 + 1, offset as i64)
+    }
+
+    /// Where the script's axis begins: at what `--from` counts from.
+    pub(super) fn origin(&self) -> Nanos {
+        let info = &self.report.trace.info;
+        let counts_from_span = self.axis.is_time() && info.clock != Some(Clock::Uptime);
+        info.span.filter(|_| counts_from_span).map_or(0, |span| span.start)
+    }
+
+    fn ends(&self, interval: Interval) -> [Nanos; 2] {
+        [interval.start, interval.end].map(|time| time.saturating_sub(self.origin()))
+    }
+
+    /// The lines to quote, the most wanted first.
+    fn wanted(&self) -> impl Iterator<Item = (Name, RangeInclusive<u64>)> {
+        let of_spots = self.spots.iter().filter_map(|&(.., position)| position);
+        of_spots.chain(self.also_quoted.iter().copied()).filter_map(|position| {
+            let Place::Line(line) = position.place() else { return None };
+            Some((position.source(), line.saturating_sub(CONTEXT)..=line + CONTEXT))
+        })
+    }
+
+    fn describe_spots(&mut self) -> Vec<Spot> {
+        let trace = self.report.trace;
+        let records = facts::Records::at(trace, self.spots.iter().filter_map(|spot| spot.2));
+        let spots = self.spots.clone();
+        let describe = |(title, interval, position): (String, _, Option<Position>)| {
+            let record = position.map(|position| records.describe(position)).unwrap_or_default();
+            let in_order = || {
+                let step = self.axis.place(None, position?)?;
+                Some(Interval::new(step, step))
+            };
+            let in_time = Option::or(interval, record.interval);
+            let interval = if self.axis.is_time() { in_time } else { in_order() };
+            Spot {
+                title: Shown::new(title),
+                range: interval.map(|interval| self.ends(interval)),
+                position: position.map(|position| self.locate(position)),
+                facts: record.facts,
+            }
+        };
+        spots.into_iter().map(describe).collect()
+    }
+
+    fn quote(&self, fetched: &Fetched<'_>, mut room: usize) -> Vec<Source> {
+        let trace = self.report.trace;
+        let source = |&(name, binary): &(Name, bool)| {
+            let name_and_line = units::file_position(trace, Position::line(name, 0));
+            let failure = fetched.get(trace.text(name)).and_then(|lines| lines.as_ref().err());
+            Source {
+                name: Shown::new(name_and_line.strip_suffix(":0").unwrap_or(&name_and_line)),
+                binary,
+                lines: BTreeMap::new(),
+                problem: failure.map(Shown::new),
+            }
+        };
+        let mut sources: Vec<Source> = self.sources.iter().map(source).collect();
+        for (name, range) in self.wanted() {
+            let index = self.sources.iter().position(|&known| known == (name, false));
+            let (Some(index), Some(Ok(lines))) = (index, fetched.get(trace.text(name))) else {
+                continue;
+            };
+            let quoted = &mut sources[index].lines;
+            let new: BTreeMap<u64, Shown> = (lines.range(range))
+                .filter(|(number, _)| !quoted.contains_key(number))
+                .map(|(&number, line)| (number, Shown::cut(line, LONGEST_LINE)))
+                .collect();
+            if let Some(left) = room.checked_sub(embedded(&new).len()) {
+                room = left;
+                quoted.extend(new);
+            }
+        }
+        sources
+    }
+
+    fn into_data(mut self, fetched: &Fetched<'_>, room: usize) -> String {
+        let (spots, trace) = (self.describe_spots(), self.report.trace);
+        let anchors = trace.anchors.iter().step_by(trace.anchors.len() / MOST_ANCHORS + 1);
+        let anchors = anchors.filter(|_| self.axis.is_time()).map(|anchor| {
+            let offset = i64::from(anchor.utc_offset.unwrap_or(0)) * 1000;
+            let local = anchor.unix as f64 / MILLISECOND as f64 + offset as f64;
+            (anchor.time.saturating_sub(self.origin()), local)
+        });
+        let pauses = self.report.pauses.as_ref().map_or(0, |pauses| pauses.count);
+        let range = self.axis.range();
+        embedded(&RunData {
+            axis: match (self.axis.is_time(), trace.info.clock) {
+                (true, Some(Clock::Uptime)) => "uptime",
+                (true, _) => "elapsed",
+                (false, _) if pauses > 0 => "pauses",
+                (false, _) => "collections",
+            },
+            range: self.ends(range),
+            context: (range.length() / (pauses as Nanos / 8).max(12)).max(3),
+            anchors: anchors.collect(),
+            gaps: (trace.gaps.iter().take(MOST_ANCHORS).filter(|_| self.axis.is_time()))
+                .map(|&gap| self.ends(gap))
+                .collect(),
+            sources: self.quote(fetched, room),
+            spots,
+        })
+    }
+}
+
+type Fetched<'a> = BTreeMap<&'a str, Result<BTreeMap<u64, String>, String>>;
+
+/// The script's data for each run, with `room` bytes of quoted lines in all. Reads each file once.
+pub(super) fn resolve(runs: Vec<Spots<'_>>, fetch: &FetchLines<'_>, room: usize) -> Vec<String> {
+    let mut wanted: BTreeMap<&str, BTreeSet<(u64, u64)>> = BTreeMap::new();
+    for run in &runs {
+        for (source, range) in run.wanted() {
+            wanted.entry(run.report.trace.text(source)).or_default().insert(range.into_inner());
+        }
+    }
+    let fetch_one = |(name, ranges): (_, BTreeSet<(u64, u64)>)| {
+        let ranges: Vec<_> = ranges.into_iter().map(|(first, last)| first..=last).collect();
+        (name, fetch(name, &ranges).map_err(|error| error.to_string()))
+    };
+    let fetched: Fetched<'_> = wanted.into_iter().map(fetch_one).collect();
+    let (mut room, mut left) = (room, runs.len());
+    let data = runs.into_iter().map(|run| {
+        let data = run.into_data(&fetched, room / left);
+        (room, left) = (room - (room / left).min(data.len()), left - 1);
+        data
+    });
+    data.collect()
+}
+
+#[derive(Serialize)]
+struct RunData {
+    axis: &'static str,
+    range: [Nanos; 2],
+    /// How much to show on each side of a spot.
+    context: Nanos,
+    /// Instants, each with its local time in milliseconds since the epoch.
+    anchors: Vec<(Nanos, f64)>,
+    gaps: Vec<[Nanos; 2]>,
+    sources: Vec<Source>,
+    spots: Vec<Spot>,
+}
+
+#[derive(Serialize)]
+struct Source {
+    name: Shown,
+    binary: bool,
+    lines: BTreeMap<u64, Shown>,
+    problem: Option<Shown>,
+}
+
+#[derive(Serialize)]
+struct Spot {
+    title: Shown,
+    range: Option<[Nanos; 2]>,
+    position: Option<(i64, i64)>,
+    facts: Vec<(&'static str, Shown)>,
+}

@@ -1,0 +1,200 @@
+//! The charts that share a run's axis.
+
+use gcscope_analyze::series::{self, Point, Series, Subject};
+use gcscope_model::{FlowKind, Outcome, PauseKind, Scope, Space, StallKind};
+
+use super::chart::colour::{BLUE, GREEN, GREY, OLIVE, ORANGE, PINK, RED, SKY};
+use super::chart::{Chart, Figure, Mark, Plot, Scale, Unit};
+use super::document::Shown;
+use super::facts::with_cause;
+use super::spots::Spots;
+use crate::summary::words;
+use crate::units::{bytes, count, setting};
+
+/// The charts that a subject can be drawn in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Topic {
+    Heap,
+    Pauses,
+    Stalls,
+    Goal,
+    Rates,
+    Spaces,
+    Cycles,
+    Kickoffs,
+    Tracing,
+    Safepoints,
+}
+
+fn style(subject: Subject) -> Option<(Topic, String, Mark, u8)> {
+    let named = |topic, name: &str, mark, colour| Some((topic, words(name), mark, colour));
+    match subject {
+        Subject::HeapUsed => named(Topic::Heap, "in use", Mark::Trace, SKY),
+        Subject::HeapAfter => named(Topic::Heap, "after GC", Mark::Line, BLUE),
+        Subject::Committed => named(Topic::Heap, "committed", Mark::Dashes, GREY),
+        Subject::LiveSet => named(Topic::Heap, "live set, at most", Mark::Dots, ORANGE),
+        Subject::Pauses(kind) => named(Topic::Pauses, kind.name(), Mark::Stems, of_pause(kind)),
+        Subject::Incidents(kind) => named(Topic::Pauses, kind.name(), Mark::Flags, RED),
+        Subject::Percolations => named(Topic::Pauses, "percolation", Mark::Flags, ORANGE),
+        Subject::Stalls(kind) => {
+            let colour = if kind == StallKind::Allocation { RED } else { OLIVE };
+            named(Topic::Stalls, kind.name(), Mark::Stems, colour)
+        }
+        Subject::GoalUse { missed: false } => named(Topic::Goal, "met", Mark::Dots, BLUE),
+        Subject::GoalUse { missed: true } => named(Topic::Goal, "missed", Mark::Dots, RED),
+        Subject::Rate(kind) => {
+            let colour = if kind == FlowKind::Allocation { BLUE } else { ORANGE };
+            named(Topic::Rates, kind.name(), Mark::Steps, colour)
+        }
+        Subject::SpaceAfter(space) => {
+            let colour = match space {
+                Space::Old => BLUE,
+                Space::Humongous => ORANGE,
+                _ => GREEN,
+            };
+            named(Topic::Spaces, space.name(), Mark::Curve, colour)
+        }
+        Subject::Cycles(_, outcome) => {
+            let (name, colour) = match outcome {
+                Outcome::Completed => ("ran to its end", BLUE),
+                Outcome::Aborted => ("aborted", RED),
+                _ => ("unfinished", GREY),
+            };
+            named(Topic::Cycles, name, Mark::Spans, colour)
+        }
+        Subject::LateMarking => named(Topic::Cycles, "halted too early", Mark::Spans, ORANGE),
+        Subject::FreeAtKickoff => named(Topic::Kickoffs, "free", Mark::Curve, BLUE),
+        Subject::KickoffThreshold => named(Topic::Kickoffs, "threshold", Mark::Curve, ORANGE),
+        Subject::Traced => named(Topic::Tracing, "traced", Mark::Curve, BLUE),
+        Subject::TracingTarget => named(Topic::Tracing, "target", Mark::Curve, ORANGE),
+        Subject::OtherSafepoints => named(Topic::Safepoints, "apart from GC", Mark::Stems, PINK),
+        Subject::TimeToSafepoint => named(Topic::Safepoints, "time to safepoint", Mark::Dots, BLUE),
+        _ => None,
+    }
+}
+
+fn of_pause(kind: PauseKind) -> u8 {
+    match kind {
+        PauseKind::Young | PauseKind::Increment => BLUE,
+        PauseKind::Mixed | PauseKind::Degenerated => ORANGE,
+        PauseKind::Full => RED,
+        PauseKind::InitialMark => SKY,
+        PauseKind::FinalMark => GREEN,
+        PauseKind::Cleanup => OLIVE,
+        PauseKind::Relocate => PINK,
+        _ => GREY,
+    }
+}
+
+fn lane(subject: Subject) -> Option<&'static str> {
+    match subject {
+        Subject::Cycles(Scope::Unknown, _) => Some("cycles"),
+        Subject::Cycles(Scope::Whole, _) => Some("whole heap"),
+        Subject::Cycles(scope, _) => Some(scope.name()),
+        Subject::LateMarking => Some("late"),
+        _ => None,
+    }
+}
+
+pub(super) struct Timeline(Vec<Series>);
+
+impl Timeline {
+    /// Also asks for the lines of the `quoted` longest pauses, for clicks on the chart.
+    pub(super) fn new(spots: &mut Spots<'_>, most: usize, quoted: usize) -> Self {
+        let series = series::over_time(spots.report, &spots.axis, most);
+        let stops = series.iter().filter(|one| {
+            matches!(
+                one.subject,
+                Subject::Pauses(_) | Subject::Stalls(_) | Subject::OtherSafepoints
+            )
+        });
+        let mut longest: Vec<&Point> = stops.flat_map(|one| &one.points).collect();
+        longest.sort_by_key(|point| std::cmp::Reverse(point.value));
+        spots.also_quoted =
+            longest.iter().take(quoted).filter_map(|point| point.position).collect();
+        Self(series)
+    }
+
+    pub(super) fn figure(&self, topic: Topic, spots: &mut Spots<'_>) -> Option<Figure> {
+        let (title, unit, label) = match topic {
+            Topic::Heap => ("Heap", Unit::Bytes, "size"),
+            Topic::Pauses => ("Pauses", Unit::Duration, "pause"),
+            Topic::Stalls => ("Stalled threads", Unit::Duration, "stall"),
+            Topic::Goal => {
+                ("Pause time in the slice that each pause ends", Unit::Duration, "paused")
+            }
+            Topic::Rates => ("Allocation and promotion", Unit::Rate, "rate"),
+            Topic::Spaces => ("Spaces after GC", Unit::Bytes, "in use"),
+            Topic::Cycles => ("Concurrent cycles", Unit::Lane, ""),
+            Topic::Kickoffs => ("Room left when marking began", Unit::Bytes, "size"),
+            Topic::Tracing => ("Traced while the program ran", Unit::Bytes, "size"),
+            Topic::Safepoints => ("Safepoints", Unit::Duration, "stopped"),
+        };
+        let mut chart =
+            Chart::new(Scale::linear(Unit::Run, ""), Scale::linear(unit, label), Vec::new());
+        let (mut drawn, mut total, mut lanes) = (0, 0, Vec::new());
+        for series in &self.0 {
+            let Some((_, name, mark, colour)) = style(series.subject).filter(|all| all.0 == topic)
+            else {
+                continue;
+            };
+            lanes.extend(lane(series.subject).filter(|lane| !lanes.contains(lane)));
+            let row = lanes.iter().position(|&known| Some(known) == lane(series.subject));
+            chart.plots.push(plot(series, (&name, mark, colour), row, spots));
+            (drawn, total) = (drawn + series.points.len(), total + series.total);
+        }
+        chart.lanes = lanes.into_iter().map(Shown::new).collect();
+        chart.rules.extend(limit(topic, spots));
+        let note = (drawn < total).then(|| match topic {
+            Topic::Cycles => "Short cycles that lie close together are drawn as one.".to_owned(),
+            _ => format!(
+                "Drawn from {} of {} points, with every peak and trough.",
+                count(drawn as u64),
+                count(total as u64)
+            ),
+        });
+        chart.figure(title, note)
+    }
+}
+
+fn limit(topic: Topic, spots: &Spots<'_>) -> Option<(i64, Shown)> {
+    let (level, words) = match topic {
+        Topic::Heap => {
+            let max = spots.report.heap.as_ref()?.max?;
+            (i64::try_from(max).ok()?, format!("maximum {}", bytes(max)))
+        }
+        Topic::Goal => {
+            let goal = spots.report.goal?.goal;
+            (goal.max, format!("goal {} in {}", setting(goal.max), setting(goal.slice)))
+        }
+        _ => return None,
+    };
+    Some((level, Shown::new(words)))
+}
+
+fn plot(
+    series: &Series,
+    (name, mark, colour): (&str, Mark, u8),
+    lane: Option<usize>,
+    spots: &mut Spots<'_>,
+) -> Plot {
+    let (points, origin, trace) = (series.points.iter(), spots.origin(), spots.report.trace);
+    let at = |point: &Point| {
+        (point.start.saturating_sub(origin), lane.map_or(point.value, |lane| lane as i64))
+    };
+    let mut plot = Plot::new(name, mark, colour, points.clone().map(at));
+    let widths = points.clone().map(|point| point.end - point.start);
+    let are_values = widths.clone().eq(points.clone().map(|point| point.value));
+    plot.width = (!are_values || lane.is_some()).then(|| widths.collect());
+
+    let labels = points.clone().map(|point| Some((point.label?, point.cause)));
+    plot.describe_each(labels, |(label, cause)| with_cause(trace, label, cause));
+    // The line through the readings after GC already says where these come from.
+    if mark != Mark::Trace {
+        let locate = |point: &Point| point.position.map_or((0, 0), |at| spots.locate(at));
+        let places: Vec<(i64, i64)> = points.map(locate).collect();
+        plot.source = places.iter().map(|&(source, _)| source).collect();
+        plot.place = places.iter().map(|&(_, place)| place).collect();
+    }
+    plot
+}
