@@ -1,0 +1,178 @@
+//! Turns the emitter's events into JFR's.
+
+use std::collections::BTreeMap;
+
+use super::encode;
+use super::encode::Field::{self, Number, Text};
+use super::types::Type;
+use crate::event::nanos;
+use crate::{Event, EventKind, Heap, Identity, MmuReport, PauseKind, PhaseInfo};
+
+const MILLISECOND: u64 = 1_000_000;
+/// JFR counts losses in bytes, and this is about what an event takes.
+const USUAL_SIZE: u64 = 32;
+/// Bounds memory if the ends of cycles are lost.
+const MOST_OPEN_CYCLES: usize = 64;
+
+/// The pauses of a cycle so far.
+#[derive(Clone, Copy, Default)]
+struct Paused {
+    sum: u64,
+    longest: u64,
+}
+
+/// Encodes events, with ticks that are nanoseconds since the emitter was made.
+pub(super) struct Encoder {
+    pub(super) identity: Identity,
+    /// When the output was attached. What began earlier is not whole, and is left out.
+    since: u64,
+    pub(super) bytes: Vec<u8>,
+    cycles: BTreeMap<u32, Paused>,
+    lost: u64,
+}
+
+impl Encoder {
+    pub(super) fn new(identity: Identity, since: u64) -> Self {
+        Self { identity, since, bytes: Vec::new(), cycles: BTreeMap::new(), lost: 0 }
+    }
+
+    pub(super) fn ticks(&self, time: u64) -> u64 {
+        time.saturating_sub(self.identity.origin)
+    }
+
+    pub(super) fn add(&mut self, event: &Event) {
+        let (time, id) = (event.time, gc_id(event.cycle));
+        match event.kind {
+            EventKind::CycleEnd { collection, start, aborted } => {
+                let paused = self.cycles.remove(&event.cycle).unwrap_or_default();
+                let fields = [
+                    id,
+                    Text(self.identity.collector.as_str()),
+                    Text(collection.cause.label()),
+                    Number(paused.sum),
+                    Number(paused.longest),
+                    Text(collection.scope.label()),
+                    Number(collection.concurrent.into()),
+                    Number(aborted.into()),
+                ];
+                // A cycle that began earlier is shown from here, as it may have pauses here.
+                let start = start.unwrap_or(self.since).max(self.since);
+                self.span(Type::Collection, start, time, &fields);
+            }
+            EventKind::PauseEnd { kind, start, cpu } if start >= self.since || time < start => {
+                self.span(Type::Pause, start, time, &[id, Text(pause_name(kind))]);
+                let Some(length) = time.checked_sub(start) else { return };
+                self.count_pause(event.cycle, length);
+                if let Some(cpu) = cpu {
+                    let fields = [id, Number(cpu.user), Number(cpu.system), Number(length)];
+                    self.instant(Type::CpuTime, time, &fields);
+                }
+            }
+            EventKind::PhaseEnd { phase, start, .. } if start >= self.since => {
+                self.span(phase_type(phase), start, time, &[id, Text(phase.name.as_str())]);
+            }
+            EventKind::Packet { name, worker, start, .. } if start >= self.since => {
+                let fields = [id, Number(worker.into()), Text(name.as_str())];
+                self.span(Type::Parallel, start, time, &fields);
+            }
+            EventKind::HeapBefore(ref heap) => self.heap(time, id, "Before GC", heap),
+            EventKind::HeapAfter(ref heap) => self.heap(time, id, "After GC", heap),
+            EventKind::Mmu(MmuReport { slice, paused, max }) => {
+                let exact = [slice, paused, max];
+                let millis = exact.map(|nanos| Number(nanos / MILLISECOND));
+                self.instant(Type::Mmu, time, &[&[id][..], &millis, &exact.map(Number)].concat());
+            }
+            EventKind::Mark { name, .. } => self.instant(Type::Mark, time, &[Text(name.as_str())]),
+            EventKind::HarnessBegin => self.instant(Type::Mark, time, &[Text("harness_begin")]),
+            EventKind::HarnessEnd => self.instant(Type::Mark, time, &[Text("harness_end")]),
+            EventKind::Lost { packets, others } => self.loss(time, packets + others),
+            _ => {}
+        }
+    }
+
+    /// Says who wrote the chunk.
+    pub(super) fn sign(&mut self, time: u64) {
+        let Identity { collector, runtime, version, heap_max, unix_origin, .. } = self.identity;
+        let fields = [
+            Text(collector.as_str()),
+            Text(runtime.as_str()),
+            Text(version.as_str()),
+            Number(heap_max.unwrap_or(0)),
+            Number(std::process::id().into()),
+            Number(nanos(unix_origin) / MILLISECOND),
+        ];
+        self.instant(Type::Collector, time, &fields);
+    }
+
+    pub(super) fn loss(&mut self, time: u64, events: u64) {
+        let amount = events.saturating_mul(USUAL_SIZE);
+        self.lost = self.lost.saturating_add(amount);
+        self.instant(Type::DataLoss, time, &[Number(amount), Number(self.lost)]);
+    }
+
+    fn count_pause(&mut self, cycle: u32, length: u64) {
+        if self.cycles.len() >= MOST_OPEN_CYCLES {
+            self.cycles.pop_first();
+        }
+        let paused = self.cycles.entry(cycle).or_default();
+        *paused =
+            Paused { sum: paused.sum.saturating_add(length), longest: paused.longest.max(length) };
+    }
+
+    fn heap(&mut self, time: u64, id: Field<'_>, when: &str, heap: &Heap) {
+        let whole = heap.whole();
+        let reserved = self.identity.heap_max.unwrap_or(0).max(whole.capacity);
+        // The heap is described as if it began at address 0.
+        let sizes = [0, whole.capacity, whole.capacity, reserved, reserved, whole.used].map(Number);
+        self.instant(Type::HeapSummary, time, &[&[id, Text(when)][..], &sizes].concat());
+    }
+
+    fn span(&mut self, of: Type, start: u64, end: u64, fields: &[Field<'_>]) {
+        // JFR has no way to say that a duration is unknown.
+        let Some(duration) = end.checked_sub(start) else { return self.loss(start, 1) };
+        self.write(of, &[Number(self.ticks(start)), Number(duration)], fields);
+    }
+
+    fn instant(&mut self, of: Type, time: u64, fields: &[Field<'_>]) {
+        self.write(of, &[Number(self.ticks(time))], fields);
+    }
+
+    fn write(&mut self, of: Type, times: &[Field<'_>], fields: &[Field<'_>]) {
+        encode::event(&mut self.bytes, of as u64, |out| {
+            encode::fields(out, times);
+            encode::fields(out, fields);
+        });
+    }
+}
+
+/// As in HotSpot, the id is all ones outside any cycle.
+fn gc_id(cycle: u32) -> Field<'static> {
+    Number(if cycle == 0 { u32::MAX } else { cycle }.into())
+}
+
+fn phase_type(phase: PhaseInfo) -> Type {
+    match (phase.concurrent, phase.depth) {
+        (true, 0) => Type::Concurrent,
+        (true, _) => Type::ConcurrentLevel1,
+        (false, 0) => Type::PauseLevel1,
+        (false, 1) => Type::PauseLevel2,
+        (false, 2) => Type::PauseLevel3,
+        (false, _) => Type::PauseLevel4,
+    }
+}
+
+/// HotSpot's words, where it has some.
+fn pause_name(kind: PauseKind) -> &'static str {
+    match kind {
+        PauseKind::Young => "Pause Young",
+        PauseKind::Mixed => "Pause Mixed",
+        PauseKind::Full => "Pause Full",
+        PauseKind::Degenerated => "Pause Degenerated GC",
+        PauseKind::InitialMark => "Pause Init Mark",
+        PauseKind::FinalMark => "Pause Final Mark",
+        PauseKind::Cleanup => "Pause Cleanup",
+        PauseKind::Relocate => "Pause Relocate",
+        PauseKind::Increment => "Pause Increment",
+        PauseKind::Other => "Pause",
+    }
+}

@@ -1,0 +1,161 @@
+//! The probes that each event fires.
+
+use super::announced;
+use super::note::probe;
+use crate::{
+    Attributes, Collection, Counter, Ending, Event, EventKind, Figure, Heap, MarkingSnapshot,
+    PhaseInfo, Space, Value, Work,
+};
+
+const UNKNOWN: u64 = u64::MAX;
+
+#[inline(never)]
+pub(super) fn fire(&Event { time, cycle, ref kind }: &Event) {
+    match *kind {
+        EventKind::CycleBegin(Collection { scope, cause, concurrent }) => {
+            probe!(cycle_begin, cycle, scope.code(), cause.code(), concurrent, time);
+        }
+        EventKind::CycleEnd {
+            collection: Collection { scope, cause, concurrent },
+            start,
+            aborted,
+        } => {
+            let (flags, start) =
+                (u8::from(concurrent) + 2 * u8::from(aborted), start.unwrap_or(UNKNOWN));
+            probe!(cycle_end, cycle, scope.code(), cause.code(), flags, start, time);
+        }
+        EventKind::PauseBegin { collection, kind } => {
+            probe!(pause_begin, cycle, kind.code(), collection.cause.code(), time);
+        }
+        EventKind::PauseEnd { kind, start, cpu } => {
+            let (user, system) = cpu.map_or((UNKNOWN, UNKNOWN), |cpu| (cpu.user, cpu.system));
+            probe!(pause_end, cycle, kind.code(), start, time, user, system);
+        }
+        EventKind::PhaseBegin(PhaseInfo { name, depth, concurrent }) => {
+            probe!(phase_begin, cycle, announced(name), depth, concurrent, time);
+        }
+        EventKind::PhaseEnd { phase, start, ref work, ref attributes } => {
+            fire_work(cycle, work);
+            fire_attributes(attributes);
+            let PhaseInfo { name, depth, concurrent } = phase;
+            probe!(phase_end, cycle, announced(name), depth, concurrent, start, time);
+        }
+        EventKind::Packet { name, worker, start, ref attributes } => {
+            let attributes = fire_attributes(attributes);
+            probe!(packet, cycle, announced(name), worker, start, time, attributes);
+        }
+        EventKind::HeapBefore(ref heap) => fire_heap(cycle, false, heap, time),
+        EventKind::HeapAfter(ref heap) => fire_heap(cycle, true, heap, time),
+        EventKind::Kickoff { ref stats, ref heap } => fire_kickoff(cycle, stats, heap, time),
+        EventKind::MarkingEnd { ref stats, ending } => fire_ending(cycle, stats, ending),
+        EventKind::Percolate(reason) => probe!(percolate, cycle, reason.code(), time),
+        EventKind::Mmu(report) => probe!(mmu, cycle, report.slice, report.paused, report.max, time),
+        EventKind::Mark { name, ref attributes } => {
+            let attributes = fire_attributes(attributes);
+            probe!(mark, announced(name), time, attributes);
+        }
+        EventKind::HarnessBegin => probe!(harness_begin, time),
+        EventKind::HarnessEnd => probe!(harness_end, time),
+        EventKind::Attached(_) | EventKind::Detached | EventKind::Lost { .. } => {}
+    }
+}
+
+/// Returns how many there are.
+#[inline(never)]
+fn fire_attributes(attributes: &Attributes) -> u64 {
+    let mut count = 0;
+    for (key, value) in attributes.iter() {
+        let (value, is_name) = match value {
+            Value::Integer(integer) => (integer as u64, false),
+            Value::Text(text) => (announced(text), true),
+        };
+        probe!(attribute, announced(key), value, is_name);
+        count += 1;
+    }
+    count
+}
+
+fn fire_work(cycle: u32, work: &Work) {
+    let [first, second, third, fourth] = match *work {
+        Work::Other => return,
+        Work::Mark { objects, scanned_objects, scanned_bytes } => {
+            [objects, scanned_bytes, scanned_objects, 0]
+        }
+        Work::Sweep => [0; 4],
+        Work::Compact { objects, bytes, reason } => [objects, bytes, announced(reason), 0],
+        Work::CompactPrevented { reason, obstacle } => {
+            [0, 0, announced(reason), announced(obstacle)]
+        }
+        Work::Scavenge { tenure_age, young, old, .. } => {
+            [tenure_age.into(), young.bytes, old.bytes, old.failed_bytes]
+        }
+        Work::RememberedSetScan { objects: count, bytes, overflows }
+        | Work::CardCleaning { cards: count, bytes, overflows } => [count, bytes, overflows, 0],
+        Work::Tracing { bytes, overflows } => [0, bytes, overflows, 0],
+    };
+    probe!(phase_work, cycle, work.code(), first, second, third, fourth);
+}
+
+#[inline(never)]
+fn fire_heap(cycle: u32, after: bool, heap: &Heap, time: u64) {
+    let mut spaces = 0_u64;
+    for (space, usage) in heap.spaces() {
+        probe!(heap_space, cycle, after, space.code(), usage.used, usage.capacity);
+        spaces += 1;
+    }
+    probe!(heap, cycle, after, heap.whole().used, heap.whole().capacity, time, spaces);
+}
+
+#[inline(never)]
+fn fire_tax(cycle: u32, stats: &MarkingSnapshot) {
+    let [none, quarter, half, most, all] = stats.lifetime_tax.buckets;
+    probe!(marking_tax, cycle, none, quarter, half, most, all);
+}
+
+fn fire_kickoff(cycle: u32, stats: &MarkingSnapshot, heap: &Heap, time: u64) {
+    fire_tax(cycle, stats);
+    probe!(
+        marking_room,
+        cycle,
+        heap.old_free().unwrap_or(UNKNOWN),
+        heap.space(Space::Young).map_or(UNKNOWN, |young| young.free()),
+        stats.figure(Figure::CardCleaningThreshold),
+        stats.figure(Figure::InitialWork),
+        stats.count(Counter::Overflows)
+    );
+    probe!(
+        marking_begin,
+        cycle,
+        stats.kickoff_reason.map_or(0, |reason| reason.code()),
+        stats.figure(Figure::TraceTarget),
+        stats.figure(Figure::KickoffThreshold),
+        stats.figure(Figure::RemainingFree),
+        time
+    );
+}
+
+fn fire_ending(cycle: u32, stats: &MarkingSnapshot, ending: Ending) {
+    fire_tax(cycle, stats);
+    probe!(
+        marking_work,
+        cycle,
+        stats.count(Counter::MutatorTraced),
+        stats.count(Counter::MutatorCardCleaned),
+        stats.count(Counter::HelperTraced),
+        stats.count(Counter::HelperCardCleaned),
+        stats.count(Counter::Cards)
+    );
+    let reason = match ending {
+        Ending::Aborted(reason) => reason.code(),
+        _ => stats.card_cleaning_reason.map_or(0, |reason| reason.code()),
+    };
+    probe!(
+        marking_end,
+        cycle,
+        ending.code(),
+        reason,
+        stats.mode_at_gc.code(),
+        stats.figure(Figure::TraceTarget),
+        stats.count(Counter::Overflows)
+    );
+}
