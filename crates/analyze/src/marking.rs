@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use gcscope_model::{
-    AbortKind, HaltKind, KickoffKind, Marking, MarkingEnd, PercolationKind, Position, Reason,
-    Signal, Tracing,
+    AbortKind, AllocationTax, HaltKind, KickoffKind, Marking, MarkingEnd, PercolationKind,
+    Position, Reason, Signal, Tracing,
 };
 
 use crate::durations::nearest_rank;
@@ -39,6 +39,7 @@ pub struct MarkingSummary {
     pub cards_cleaned: Option<u64>,
     pub cards_cleaned_in_pauses: Option<u64>,
     pub overflows: Option<u64>,
+    pub tax: Option<AllocationTax>,
 }
 
 /// The range of some sizes, with the median by nearest rank.
@@ -117,6 +118,7 @@ pub(crate) fn summarize(view: &View<'_>) -> Option<MarkingSummary> {
         cards_cleaned: sum(|marking| marking.tracing.cards_cleaned),
         cards_cleaned_in_pauses: sum(|marking| marking.cards_cleaned_in_pause),
         overflows: sum(|marking| marking.overflows),
+        tax: all.clone().filter_map(|marking| marking.tax).reduce(AllocationTax::saturating_add),
     })
 }
 

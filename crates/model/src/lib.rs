@@ -53,8 +53,8 @@ pub use fragmentation::{Compaction, Fragmentation};
 pub use heap::{AgeBucket, Flow, FlowKind, HeapSample, Space, SpaceUse, Tenuring};
 pub use incident::{Incident, IncidentKind};
 pub use marking::{
-    AbortKind, HaltKind, Kickoff, KickoffKind, Marking, MarkingEnd, Percolation, PercolationKind,
-    Reason, Tracing,
+    AbortKind, AllocationTax, HaltKind, Kickoff, KickoffKind, Marking, MarkingEnd, Percolation,
+    PercolationKind, Reason, Tracing,
 };
 pub use names::{Name, Names, Place, Position};
 pub use pause::{CpuTime, GoalReport, Pause, PauseGoal, PauseKind, Phase};

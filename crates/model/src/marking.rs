@@ -114,6 +114,25 @@ pub struct Tracing {
     pub cards_cleaned: Option<u64>,
 }
 
+/// Allocations that were taxed with marking work, by the share of that work which they did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct AllocationTax {
+    /// Those that did none, up to a quarter, up to half, up to three quarters, and more.
+    pub buckets: [u64; 5],
+}
+
+impl AllocationTax {
+    pub fn total(self) -> u64 {
+        self.buckets.into_iter().fold(0, u64::saturating_add)
+    }
+
+    pub fn saturating_add(self, other: Self) -> Self {
+        Self {
+            buckets: std::array::from_fn(|at| self.buckets[at].saturating_add(other.buckets[at])),
+        }
+    }
+}
+
 /// The marking of one concurrent [`Cycle`](crate::Cycle), with the same id, start and end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -130,6 +149,7 @@ pub struct Marking {
     pub cards_cleaned_in_pause: Option<u64>,
     /// How often the work stack overflowed in this cycle.
     pub overflows: Option<u64>,
+    pub tax: Option<AllocationTax>,
     /// Where the input records the ending or, without one, the kickoff.
     pub position: Position,
 }
@@ -145,6 +165,7 @@ impl Marking {
             tracing: Tracing::default(),
             cards_cleaned_in_pause: None,
             overflows: None,
+            tax: None,
             position,
         }
     }

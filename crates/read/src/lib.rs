@@ -20,6 +20,7 @@
 mod calendar;
 mod cursor;
 mod decode;
+mod emitted;
 mod flow;
 mod formats;
 mod hotspot;

@@ -6,6 +6,8 @@ use gcscope_model::{
     Cause, CauseKind, CpuTime, GcId, IncidentKind, Interval, Nanos, PauseKind, Position, Scope,
 };
 
+use super::fields::Fields;
+use crate::emitted;
 use crate::hotspot::cause;
 use crate::run::Writer;
 
@@ -25,6 +27,26 @@ pub(super) struct Summary {
     pub(super) name: Option<String>,
     pub(super) cause: Option<String>,
     pub(super) paused: Option<Nanos>,
+    pub(super) stated: Option<Stated>,
+}
+
+/// What `gcscope-emit` says outright, and for a JVM has to be worked out.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stated {
+    pub(super) scope: Scope,
+    pub(super) concurrent: bool,
+    pub(super) aborted: bool,
+}
+
+impl Stated {
+    pub(super) fn read(fields: &Fields<'_>) -> Option<Self> {
+        let word = fields.text("scope")?;
+        Some(Self {
+            scope: Scope::ALL.iter().copied().find(|scope| scope.name() == word)?,
+            concurrent: fields.integer("concurrent")? == 1,
+            aborted: fields.integer("aborted")? == 1,
+        })
+    }
 }
 
 #[derive(Debug)]
@@ -50,19 +72,24 @@ impl PauseEvent {
                 PauseKind::FinalMark
             }
             "GC cleanup" | "Pause Cleanup" | "Pause Final Roots" => PauseKind::Cleanup,
-            "Pause Relocate Start"
+            "Pause Relocate"
+            | "Pause Relocate Start"
             | "Pause Init Update Refs"
             | "Pause Final Update Refs"
             | "Pause Final Evac" => PauseKind::Relocate,
             "Pause Degenerated GC" => PauseKind::Degenerated,
             "Pause Full" => PauseKind::Full,
+            "Pause Young" => PauseKind::Young,
+            "Pause Mixed" => PauseKind::Mixed,
+            "Pause Increment" => PauseKind::Increment,
             _ => PauseKind::Other,
         })
     }
 
     /// Whether it is a collection of its own rather than a step of a concurrent cycle.
     pub(super) fn is_whole_collection(&self) -> bool {
-        matches!(self.own_kind(), None | Some(PauseKind::Degenerated | PauseKind::Full))
+        use PauseKind::{Degenerated, Full, Mixed, Young};
+        matches!(self.own_kind(), None | Some(Young | Mixed | Degenerated | Full))
     }
 }
 
@@ -135,10 +162,16 @@ impl Collection {
 
     pub(super) fn cause(&self, out: &mut Writer<'_>) -> Option<Cause> {
         let mut cause = cause::named(self.cause_label()?.as_bytes(), out);
-        if self.is_shenandoah_rescue() {
+        if self.stated().is_some() {
+            cause.kind = emitted::cause(self.cause_label()?).unwrap_or(cause.kind);
+        } else if self.is_shenandoah_rescue() {
             cause.kind = CauseKind::AllocationStall;
         }
         Some(cause)
+    }
+
+    pub(super) fn stated(&self) -> Option<Stated> {
+        self.summary.as_ref()?.stated
     }
 
     pub(super) fn kind_of(&self, pause: &PauseEvent) -> PauseKind {
@@ -178,6 +211,9 @@ impl Collection {
 
     /// Whether the program ran during it; `None` if its events do not tell.
     pub(super) fn is_concurrent(&self) -> Option<bool> {
+        if let Some(stated) = self.stated() {
+            return Some(stated.concurrent);
+        }
         if self.pauses.iter().any(|pause| !pause.is_whole_collection()) {
             return Some(true);
         }

@@ -20,7 +20,8 @@ pub(super) struct Identity {
 
 impl Identity {
     pub(super) fn read(information: &Fields<'_>) -> Option<Self> {
-        let unix_start = millis(information, "jvmStartTime").filter(|&start| start > 0)?;
+        let start = millis(information, "jvmStartTime").or_else(|| millis(information, "origin"));
+        let unix_start = start.filter(|&start| start > 0)?;
         Some(Self { unix_start, pid: information.narrow("pid").filter(|&pid| pid > 0) })
     }
 }
@@ -28,6 +29,8 @@ impl Identity {
 #[derive(Debug, Default)]
 pub(super) struct Configuration {
     pub(super) identity: Option<Identity>,
+    /// The collector that names itself through `gcscope-emit`.
+    pub(super) emitter: Option<String>,
     runtime: Option<String>,
     version: Option<String>,
     flags: Vec<String>,
@@ -52,6 +55,12 @@ impl Configuration {
         let count =
             |name| fields.narrow::<i32>(name).filter(|&count| count > 0).map(i32::unsigned_abs);
         match kind {
+            Kind::JvmInformation if text("collector").is_some() => {
+                self.identity = Identity::read(fields).or(self.identity);
+                (self.emitter, self.runtime, self.version) =
+                    (text("collector"), text("runtime"), text("version"));
+                self.heap_max = fields.size("maxSize");
+            }
             Kind::JvmInformation => {
                 self.identity = Identity::read(fields).or(self.identity);
                 self.runtime = text("jvmName").map(|name| runtime_name(&name).to_owned());
@@ -95,6 +104,11 @@ impl Configuration {
         info.collector = self.collector(collections);
         info.runtime = self.runtime.clone();
         info.version = self.version.clone();
+        if let Some(collector) = &self.emitter {
+            let [runtime, version] =
+                [&self.runtime, &self.version].map(|it| it.as_deref().unwrap_or(""));
+            crate::emitted::identify(collector, runtime, version, info);
+        }
         info.flags = self.flags.clone();
         if self.runtime.as_deref() == Some(HOTSPOT) {
             hotspot::identify(8..=u32::MAX, info);

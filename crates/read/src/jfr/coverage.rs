@@ -21,9 +21,14 @@ pub(super) fn signals(jvm: &Jvm, collector: &Collector, gaps: &Stretches) -> Sig
     let is_g1 = *collector == G1;
     let is_zgc = matches!(collector, Zgc | ZgcGenerational);
     let stops_to_collect = matches!(collector, Serial | Parallel | Cms | G1);
+    let is_emitted = jvm.configuration.emitter.is_some();
     let may_be_concurrent = !matches!(collector, Serial | Parallel | Unknown | Collector::Named(_));
     let coverage = |signal| match signal {
         Signal::Timestamps if !jvm.parts.is_empty() => Coverage::Complete,
+        // `gcscope-emit` has no settings: it writes all that its collector reports.
+        Signal::Pauses | Signal::Concurrent if is_emitted => Coverage::Complete,
+        Signal::Heap if is_emitted => of_some(false, Kind::Heap, ""),
+        Signal::Safepoints if is_emitted => Coverage::Unavailable,
         Signal::Pauses => pauses(jvm, gaps),
         Signal::Phases => {
             of_some(stops_to_collect, Kind::PausePhase(0), "jdk.GCPhasePauseLevel1#enabled=true")

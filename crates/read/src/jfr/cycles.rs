@@ -71,7 +71,10 @@ impl Context<'_> {
         let mut cycle = Cycle::new(Some(id), events.stopped_scope(), label, stamp.position);
         (cycle.start, cycle.end) = (Some(stamp.interval.start), Some(stamp.interval.end));
         (cycle.cause, cycle.concurrent) = (events.cause(out), concurrent);
-        if concurrent {
+        if let Some(stated) = events.stated() {
+            cycle.scope = stated.scope;
+            cycle.outcome = if stated.aborted { Outcome::Aborted } else { Outcome::Completed };
+        } else if concurrent {
             cycle.scope = self.scope_of_concurrent(events);
             cycle.outcome = self.outcome(id, events, stamp.interval);
         }

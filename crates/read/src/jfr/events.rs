@@ -9,7 +9,9 @@ use gcscope_model::{
 };
 
 use super::chunk::Event;
-use super::collection::{Collection, Collections, HeapState, PauseEvent, Stamp, Summary, Use};
+use super::collection::{
+    Collection, Collections, HeapState, PauseEvent, Stamp, Stated, Summary, Use,
+};
 use super::configuration::millis;
 use super::constants::LONGEST_NAME;
 use super::fields::Fields;
@@ -156,6 +158,14 @@ fn id(fields: &Fields<'_>) -> Option<GcId> {
 }
 
 fn goal_report(fields: &Fields<'_>, stamp: Stamp) -> Option<GoalReport> {
+    // `gcscope-emit` adds the figures before rounding.
+    if let Some(paused) = fields.integer("exactGcTime") {
+        let goal =
+            PauseGoal::new(fields.integer("exactPauseTarget")?, fields.integer("exactTimeSlice")?)?;
+        let mut report = GoalReport::new(Some(stamp.interval.end), goal, paused, stamp.position);
+        report.cycle = id(fields);
+        return Some(report);
+    }
     let goal = PauseGoal::new(millis(fields, "pauseTarget")?, millis(fields, "timeSlice")?)?;
     let paused = millis(fields, "gcTime")?;
     let mut report = GoalReport::new(Some(stamp.interval.end), goal, paused, stamp.position);
@@ -182,8 +192,13 @@ fn read_into(
         Kind::ConcurrentModeFailure => fail(IncidentKind::ConcurrentModeFailure),
         Kind::Collection => {
             let paused = fields.integer("sumOfPauses").map(|ticks| rate.nanos(ticks));
-            collection.summary =
-                Some(Summary { stamp, name: text("name"), cause: text("cause"), paused });
+            collection.summary = Some(Summary {
+                stamp,
+                name: text("name"),
+                cause: text("cause"),
+                paused,
+                stated: Stated::read(fields),
+            });
         }
         Kind::OldCollection => collection.generation = Some(Scope::Old),
         Kind::G1Collection => collection.g1_type = text("type"),

@@ -41,6 +41,10 @@ pub(super) enum Kind {
 
 impl Kind {
     pub(super) fn of(type_name: &str) -> Option<Self> {
+        if type_name == "gcscope.Collector" {
+            // What `gcscope-emit` writes in place of the JVM's description.
+            return Some(Self::JvmInformation);
+        }
         Some(match type_name.strip_prefix("jdk.")? {
             "GarbageCollection" => Self::Collection,
             "YoungGarbageCollection" | "ZYoungGarbageCollection" => Self::YoungCollection,

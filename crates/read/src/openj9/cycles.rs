@@ -109,6 +109,12 @@ impl Cycles {
         open
     }
 
+    /// Gives a type that names no collection that of the open cycle which `stanza` belongs to.
+    pub(super) fn resolve(&mut self, of: Typed, stanza: &Stanza) -> Typed {
+        let open = self.with_id(stanza.cycle).filter(|_| of.collection == Collection::Other);
+        Typed { collection: open.map_or(of.collection, |open| open.collection), ..of }
+    }
+
     pub(super) fn with_id(&mut self, id: Option<GcId>) -> Option<&mut OpenCycle> {
         self.open.iter_mut().flatten().find(|open| open.cycle.id == id)
     }

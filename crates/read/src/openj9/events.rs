@@ -27,6 +27,9 @@ pub(super) struct Events {
 impl Events {
     pub(super) fn read(&mut self, stanza: &Stanza, out: &mut Writer<'_>) {
         match stanza.body {
+            Body::ExclusiveStart { .. } if self.header.is_emitted => {
+                self.exclusives.start(stanza, None, out)
+            }
             Body::ExclusiveStart { time_to_stop, .. } => {
                 seen(Signal::Safepoints, out);
                 self.exclusives.start(stanza, time_to_stop, out);
@@ -46,8 +49,14 @@ impl Events {
             }
             Body::CycleContinue => self.take_over_global_mark(out),
             Body::CycleEnd(of) => self.cycles.end(of.collection, Outcome::Completed, stanza, out),
-            Body::IncrementStart { of, memory } => self.start_increment(of, memory, stanza, out),
+            Body::IncrementStart { of, memory } => {
+                let of = self.cycles.resolve(of, stanza);
+                self.start_increment(of, memory, stanza, out);
+            }
             Body::IncrementEnd { of, memory, cpu } => {
+                let of = self.cycles.resolve(of, stanza);
+                let cpu =
+                    cpu.filter(|cpu| !self.header.is_emitted || cpu.user > 0 || cpu.system > 0);
                 self.end_increment(of, memory, cpu, stanza, out);
             }
             Body::Allocated(bytes) => self.allocation.state(bytes, out),
@@ -78,10 +87,14 @@ impl Events {
                 self.end_marking(MarkingEnd::Aborted(reason), Tracing::default(), stanza, out);
             }
             Body::ConcurrentStart(of) => {
+                let of = self.cycles.resolve(of, stanza);
                 let open = self.cycles.of(of, stanza, out);
                 open.phase_start = stanza.time.map(|time| (time, stanza.holes));
             }
-            Body::ConcurrentEnd { of, operation } => self.end_phase(of, operation, stanza, out),
+            Body::ConcurrentEnd { of, operation } => {
+                let of = self.cycles.resolve(of, stanza);
+                self.end_phase(of, operation, stanza, out);
+            }
             Body::Event(Some(incident)) => self.incident(incident, out),
             Body::Initialized { .. } | Body::Chore { .. } | Body::Event(None) | Body::Marker => {}
         }
@@ -131,6 +144,7 @@ impl Events {
 
     fn start_increment(&mut self, of: Typed, memory: Memory, at: &Stanza, out: &mut Writer<'_>) {
         match of.collection {
+            _ if self.header.is_emitted => {}
             Collection::Scavenge => header::infer_policy("gencon", &mut out.run.info),
             Collection::Partial | Collection::GlobalMark => {
                 header::infer_policy("balanced", &mut out.run.info);
@@ -140,8 +154,10 @@ impl Events {
         let open = self.cycles.of(of, at, out);
         if of.collection != Collection::GlobalMark {
             open.collection = of.collection;
-            open.before.get_or_insert(snapshot(memory, at));
-            self.allocation.restart(at);
+            if memory.is_stated() {
+                open.before.get_or_insert(snapshot(memory, at));
+                self.allocation.restart(at);
+            }
         }
         if let Some(section) = &mut self.exclusives.open {
             section.end_increment();
@@ -158,7 +174,9 @@ impl Events {
         out: &mut Writer<'_>,
     ) {
         let open = self.cycles.of(of, stanza, out);
-        open.after = Some(snapshot(memory, stanza));
+        if memory.is_stated() {
+            open.after = Some(snapshot(memory, stanza));
+        }
         memory.write_fragmentation(open.cycle.id, out);
         if memory.has_spaces() {
             seen(Signal::Spaces, out);
@@ -183,7 +201,11 @@ fn snapshot(memory: Memory, stanza: &Stanza) -> Snapshot {
 }
 
 fn work(of: Typed, open: &OpenCycle) -> Work {
-    Work { kind: pause_kind(open), label: of.label, cycle: open.cycle.id }
+    Work {
+        kind: of.pause.unwrap_or_else(|| pause_kind(open)),
+        label: of.label,
+        cycle: open.cycle.id,
+    }
 }
 
 fn pause_kind(open: &OpenCycle) -> PauseKind {

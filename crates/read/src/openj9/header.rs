@@ -4,11 +4,16 @@ use gcscope_model::{Collector, RunInfo, Vm};
 
 use super::element::Inner;
 use super::tags::Tag;
+use crate::emitted;
 
 const MOST_FLAGS: usize = 256;
 
 /// Names the runtime from the `version` of the root element, if the input has one.
-pub(super) fn identify(version: Option<&str>, info: &mut RunInfo) {
+pub(super) fn identify(version: Option<&str>, info: &mut RunInfo) -> Header {
+    if version.is_some_and(|version| version.starts_with(emitted::LIBRARY)) {
+        emitted::identify("", "", "", info);
+        return Header { is_emitted: true, ..Header::default() };
+    }
     // IBM named its builds after the release; OpenJ9 and bare OMR give a commit.
     let is_ibm = version.is_some_and(|version| version.starts_with("R2"));
     info.runtime = Some(if is_ibm { "IBM J9" } else { "OpenJ9/OMR" }.to_owned());
@@ -16,12 +21,15 @@ pub(super) fn identify(version: Option<&str>, info: &mut RunInfo) {
     if is_ibm {
         info.vm = Vm::OpenJ9;
     }
+    Header::default()
 }
 
 /// The part of the header that has no place in [`RunInfo`].
 #[derive(Debug, Default)]
 pub(super) struct Header {
     initial_heap: Option<u64>,
+    /// `gcscope-emit` wrote the log, with zeros where the schema demands what it does not know.
+    pub(super) is_emitted: bool,
 }
 
 impl Header {
@@ -40,7 +48,13 @@ impl Header {
         }
         let size = tag.number("value");
         let count = size.and_then(|count| count.try_into().ok());
+        let text = || tag.unescaped("value").map(String::from);
         match name {
+            "gcPolicy" if self.is_emitted => {
+                info.collector = emitted::collector_named(&text().unwrap_or_default())
+            }
+            "runtime" if self.is_emitted => info.runtime = text(),
+            "runtimeVersion" if self.is_emitted => info.version = text(),
             "gcPolicy" => name_policy(tag.text("value").unwrap_or_default(), info),
             "maxHeapSize" => info.heap_max = size,
             "initialHeapSize" => self.initial_heap = size,

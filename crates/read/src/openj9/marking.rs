@@ -11,7 +11,7 @@ use crate::run::Writer;
 
 /// The type of the cycle that these stanzas belong to without naming it.
 pub(super) fn global(out: &mut Writer<'_>) -> Typed {
-    Typed { collection: Collection::Global, label: out.intern(b"global") }
+    Typed { collection: Collection::Global, label: out.intern(b"global"), pause: None }
 }
 
 pub(super) fn kick_off(

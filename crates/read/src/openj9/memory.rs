@@ -77,6 +77,11 @@ impl Memory {
         self.heap?.taken().checked_sub(self.reserved)
     }
 
+    /// `gcscope-emit` describes a heap of no size where it was given no reading.
+    pub(super) fn is_stated(&self) -> bool {
+        self.heap.is_none_or(|heap| heap.total > 0)
+    }
+
     pub(super) fn has_spaces(&self) -> bool {
         self.spaces.iter().any(Option::is_some)
     }

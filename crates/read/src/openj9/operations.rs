@@ -82,7 +82,7 @@ impl Events {
             out.push(Record::ConcurrentPhase(phase));
         }
         if let Some(Operation { details, .. }) = op {
-            if of.collection == Collection::Global {
+            if of.collection == Collection::Global && !self.header.is_emitted {
                 marking::add_concurrent_work(&details, at, open);
             }
             self.add_details(&details, at, out);

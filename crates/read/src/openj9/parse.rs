@@ -112,7 +112,7 @@ pub(super) fn operation(tag: &Tag<'_>, sink: &mut dyn Sink) -> Operation {
         Some("syncgc") => OperationKind::Synchronous,
         _ => OperationKind::Other,
     };
-    let name = label(tag.text("type"), sink);
+    let name = label(tag.unescaped("type").as_deref(), sink);
     Operation { kind, name, duration: tag.millis("timems"), details: Details::default() }
 }
 
@@ -192,8 +192,9 @@ fn chore(name: &str, tag: &Tag<'_>, sink: &mut dyn Sink) -> Body {
 }
 
 fn typed(tag: &Tag<'_>, sink: &mut dyn Sink) -> Typed {
-    let Reason { kind, label, .. } = reason(tag.text("type"), words::collection, sink);
-    Typed { collection: kind, label }
+    let text = tag.unescaped("type");
+    let Reason { kind, label, .. } = reason(text.as_deref(), words::collection, sink);
+    Typed { collection: kind, label, pause: text.as_deref().and_then(words::pause) }
 }
 
 fn reason<Kind>(text: Option<&str>, kind: fn(&str) -> Kind, sink: &mut dyn Sink) -> Reason<Kind> {

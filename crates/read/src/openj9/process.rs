@@ -35,12 +35,13 @@ pub(super) struct Process {
 impl Process {
     pub(super) fn begin(label: Option<&str>, version: Option<&str>, sink: &mut dyn Sink) -> Self {
         let mut run = Run::begin(Format::OpenJ9, label, sink);
-        header::identify(version, &mut run.info);
+        let mut events = Events::default();
+        events.header = header::identify(version, &mut run.info);
         Self {
             run,
             numbering: Numbering::default(),
             clock: RunClock::default(),
-            events: Events::default(),
+            events,
             open: None,
             held: Vec::new(),
             clock_error: false,

@@ -1,8 +1,8 @@
 //! One event of the log: an outer element with what its inner ones add.
 
 use gcscope_model::{
-    AbortKind, Cause, CpuTime, GcId, HaltKind, IncidentKind, Kickoff, Name, Nanos, PercolationKind,
-    Position, Reason, Tracing,
+    AbortKind, Cause, CpuTime, GcId, HaltKind, IncidentKind, Kickoff, Name, Nanos, PauseKind,
+    PercolationKind, Position, Reason, Tracing,
 };
 
 use super::memory::Memory;
@@ -94,6 +94,8 @@ pub(super) enum Body {
 pub(super) struct Typed {
     pub(super) collection: Collection,
     pub(super) label: Name,
+    /// The kind of pause that it names in place of a collection.
+    pub(super) pause: Option<PauseKind>,
 }
 
 /// A `gc-op`.

@@ -53,6 +53,11 @@ impl<'a> Tag<'a> {
         self.attributes.iter().find(|(name, _)| *name == key).map(|(_, value)| *value)
     }
 
+    /// With its entities replaced, unless one is malformed.
+    pub(super) fn unescaped(&self, key: &str) -> Option<Cow<'a, str>> {
+        self.text(key).map(|text| quick_xml::escape::unescape(text).unwrap_or(text.into()))
+    }
+
     /// A size or a count, in decimal or after `0x`.
     pub(super) fn number(&self, key: &str) -> Option<u64> {
         let text = self.text(key)?;

@@ -1,6 +1,8 @@
 //! Classifies the runtime's words for collections and their reasons.
 
-use gcscope_model::{AbortKind, CauseKind, HaltKind, IncidentKind, KickoffKind, PercolationKind};
+use gcscope_model::{
+    AbortKind, CauseKind, HaltKind, IncidentKind, KickoffKind, PauseKind, PercolationKind,
+};
 
 /// The `type` of a cycle, of one of its increments or of its concurrent phase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +26,11 @@ pub(super) fn collection(words: &str) -> Collection {
     }
 }
 
+/// The `type` that `gcscope-emit` gives an increment for which OMR has none.
+pub(super) fn pause(words: &str) -> Option<PauseKind> {
+    PauseKind::ALL.iter().copied().find(|kind| kind.name() == words)
+}
+
 /// The reason of a `sys-start`, or of metronome's synchronous collection.
 pub(super) fn cause(words: &str) -> CauseKind {
     match words {
@@ -32,7 +39,7 @@ pub(super) fn cause(words: &str) -> CauseKind {
         "vm idle" | "time triggered" => CauseKind::Periodic,
         "complete concurrent cycle" | "work triggered" => CauseKind::Heuristic,
         "out of memory" => CauseKind::Allocation,
-        _ => CauseKind::Other,
+        _ => crate::emitted::cause(words).unwrap_or(CauseKind::Other),
     }
 }
 

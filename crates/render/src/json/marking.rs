@@ -37,6 +37,14 @@ pub(super) fn marking(trace: &Trace, marking: &MarkingSummary) -> Value {
         "cards_cleaned": marking.cards_cleaned,
         "cards_cleaned_in_pauses": marking.cards_cleaned_in_pauses,
         "work_stack_overflows": marking.overflows,
+        "allocation_tax": marking.tax.map(|tax| json!({
+            "allocations": tax.total(),
+            "paid_0": tax.buckets[0],
+            "paid_25": tax.buckets[1],
+            "paid_50": tax.buckets[2],
+            "paid_75": tax.buckets[3],
+            "paid_100": tax.buckets[4],
+        })),
     })
 }
 

@@ -22,7 +22,8 @@ pub(super) fn marking(report: &Report<'_>) -> Option<Section> {
         with_reasons(trace, marking.aborted, "aborted", &marking.abort_reasons),
         (marking.unfinished > 0).then(|| format!("{} unfinished", count(marking.unfinished))),
     ]);
-    let lines = [beginnings, endings, headroom(marking), tracing(marking), cards(marking)];
+    let lines =
+        [beginnings, endings, headroom(marking), tracing(marking), cards(marking), tax(marking)];
     Section::new("Marking", lines.into_iter().filter(|line| !line.is_empty()).map(Block::Line))
 }
 
@@ -86,4 +87,13 @@ fn cards(marking: &MarkingSummary) -> String {
         marking.cards_cleaned_in_pauses.map(|cards| cleaned(cards, "in pauses")),
         marking.overflows.map(|overflows| counted(overflows, "work-stack overflow")),
     ])
+}
+
+fn tax(marking: &MarkingSummary) -> String {
+    let Some(tax) = marking.tax.filter(|tax| tax.total() > 0) else { return String::new() };
+    let [none, quarter, half, most, all] = tax.buckets.map(count);
+    format!(
+        "{} taxed: {none} paid nothing, {quarter} up to 25%, {half} up to 50%, {most} up to 75%, {all} more",
+        counted(tax.total(), "allocation")
+    )
 }
