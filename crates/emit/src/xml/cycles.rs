@@ -150,6 +150,8 @@ impl Cycles {
                     // It freed memory beside the program, and only an increment can say how much.
                     let increment = self.start_increment(cycle, None, time);
                     self.end_increment(increment, time, None);
+                    // What was allocated meanwhile is unknown.
+                    self.used_after_last = None;
                 }
                 self.end_context(cycle, time);
                 self.open.remove(&cycle);

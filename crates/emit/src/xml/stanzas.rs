@@ -29,8 +29,10 @@ impl Stanzas {
     pub(super) fn open(&mut self, name: &'static str, time: u64, own: &[Attribute<'_>]) -> u64 {
         let (id, stamp) = (self.next_id(), self.stamp(time));
         let (first, last): (Attribute<'_>, Attribute<'_>) = (("id", &id), ("timestamp", &stamp));
-        // These two have their timestamp first.
-        let place = if name.starts_with("exclusive") { 0 } else { own.len() };
+        // Attributes are in OMR's order, which some tools rely on.
+        let follows =
+            |key| matches!(key, "intervalms" | "activeThreads") || name == "exclusive-end";
+        let place = own.iter().position(|&(key, _)| follows(key)).unwrap_or(own.len());
         self.out.open(name, &[&[first], &own[..place], &[last], &own[place..]].concat());
         id
     }

@@ -53,7 +53,13 @@ pub(super) fn write(collections: &[Judged<'_>], gaps: &Stretches, out: &mut Writ
             }
         }
         last_end = end;
-        let allocated_during = (!concurrent).then_some(0);
+        let holds_both = |pause: &PauseEvent| {
+            let Interval { start: stopped, end: resumed, .. } = pause.stamp.interval;
+            Some(stopped) <= start && end <= Some(resumed)
+        };
+        let in_one_pause =
+            found.events.stated().is_some() && found.events.pauses.iter().any(holds_both);
+        let allocated_during = (!concurrent || in_one_pause).then_some(0);
         let reading = Reading { start, end, before, after, allocated_during, losses };
         allocation.measure(reading, out);
         promotion.measure(reading, promoted(found), out);
