@@ -20,6 +20,8 @@ pub(super) enum Format {
     Chrome,
     /// Pauses and packets for MMTk's visualize.py (.log)
     MmtkLog,
+    /// Each hit of a capture on a line, worded as IcedTea's SystemTap tapset does
+    Probes,
     /// Tables, as a directory with a file for each (.parquet)
     Parquet,
     /// Likewise (.csv)

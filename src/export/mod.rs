@@ -2,6 +2,7 @@
 
 mod directory;
 mod format;
+mod probes;
 mod tables;
 mod timeline;
 
@@ -89,6 +90,7 @@ pub(crate) fn run(arguments: &ExportArguments) -> Result<ExitCode> {
     }
     match table_format {
         Some(format) => tables::run(arguments, &target, format),
+        None if target.format == Format::Probes => probes::run(arguments, &target),
         None => timeline::run(arguments, &target),
     }
 }

@@ -18,6 +18,7 @@ mod marking;
 mod mmu;
 mod occurrences;
 mod pauses;
+mod probes;
 mod range;
 mod ranking;
 pub mod series;
@@ -39,6 +40,7 @@ pub use heap::{Heap, LiveSet, Rate, SpaceSummary, Trend};
 pub use marking::{MarkingSummary, Spread, TracedAgainstTarget, TracedByThreads};
 pub use occurrences::Occurrences;
 pub use pauses::{Pauses, PhaseKey};
+pub use probes::{Probes, SpanSummary};
 pub use range::{Bound, RangeError};
 pub use ranking::{Standing, rank};
 pub use stops::{Safepoints, StallSummary, Stalls};
@@ -88,6 +90,8 @@ pub struct Report<'a> {
     pub safepoints: Option<Safepoints>,
     pub stalls: Option<Stalls>,
     pub work: Option<Work>,
+    pub probes: Option<Probes>,
+
     pub incidents: Vec<Occurrences<IncidentKind>>,
     pub damage: Vec<Occurrences<DamageKind>>,
     /// The verdict and the findings behind it.
@@ -123,6 +127,7 @@ pub fn analyze<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, Ra
         safepoints: stops::safepoints(&view),
         stalls: stops::stalls(&view, timeline),
         work: work::summarize(&view),
+        probes: probes::summarize(&view),
         incidents: occurrences::count(
             incidents.map(|incident| (incident.kind, 1, incident.position)),
         ),

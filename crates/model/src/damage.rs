@@ -38,6 +38,8 @@ named_enum! {
         MissingName = "missing-name",
         /// The rest of a file could not be read or decompressed.
         UnreadableInput = "unreadable-input",
+        /// A pair of probes with only its beginning or only its end, which is not counted.
+        UnfinishedSpan = "unfinished-span",
     }
 }
 

@@ -65,4 +65,4 @@ pub use time::{
     Anchor, Clock, Extent, Interval, MAX_TIME, MICROSECOND, MILLISECOND, Nanos, SECOND,
 };
 pub use trace::{Nested, Trace, TraceBuilder};
-pub use work::{Attribute, Mark, Packet, Packets, Value};
+pub use work::{Attribute, Mark, Packet, Packets, Span, Value};

@@ -105,6 +105,8 @@ pub struct RunInfo {
     pub releases: RangeInclusive<u32>,
     /// Options that the input shows to be in effect, though `flags` need not list them.
     pub implied_flags: Vec<&'static str>,
+    /// What the recorder told its user, and how the process ended if that was by a signal.
+    pub notes: Vec<String>,
 }
 
 impl RunInfo {
@@ -135,6 +137,7 @@ impl RunInfo {
             vm: Vm::Other,
             releases: 0..=u32::MAX,
             implied_flags: Vec::new(),
+            notes: Vec::new(),
         }
     }
 

@@ -3,7 +3,7 @@
 use crate::{
     AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, Cycle, Damage, Flow, Fragmentation,
     GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Packet, Pause, PauseBatch,
-    Percolation, Phase, RunInfo, Safepoint, SpaceUse, Stall, Tenuring,
+    Percolation, Phase, RunInfo, Safepoint, SpaceUse, Span, Stall, Tenuring,
 };
 
 /// Identifies a run within one [`Sink`].
@@ -40,6 +40,7 @@ pub enum Record<'a> {
     Packet(Packet, &'a [Attribute]),
     Mark(Mark, &'a [Attribute]),
     Damage(Damage),
+    Span(Span, &'a [Attribute]),
 }
 
 /// Takes records as they are read. Several runs can be open at once.

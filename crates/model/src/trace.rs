@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, Cycle, Damage, Flow, Fragmentation,
     GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Names, Nanos, Packets, Pause,
-    PauseBatch, Percolation, Phase, Record, RunId, RunInfo, Safepoint, Sink, SpaceUse, Stall,
+    PauseBatch, Percolation, Phase, Record, RunId, RunInfo, Safepoint, Sink, SpaceUse, Span, Stall,
     Tenuring,
 };
 
@@ -84,6 +84,7 @@ pub struct Trace {
     pub packets: Packets,
     pub marks: Nested<Mark, Attribute>,
     pub damage: Vec<Damage>,
+    pub spans: Nested<Span, Attribute>,
 }
 
 impl Trace {
@@ -113,6 +114,7 @@ impl Trace {
             packets: Packets::default(),
             marks: Nested::default(),
             damage: Vec::new(),
+            spans: Nested::default(),
         }
     }
 
@@ -171,6 +173,7 @@ impl Trace {
             Record::Packet(packet, attributes) => self.packets.push(packet, attributes),
             Record::Mark(mark, attributes) => self.marks.push(mark, attributes),
             Record::Damage(damage) => self.damage.push(damage),
+            Record::Span(span, attributes) => self.spans.push(span, attributes),
         }
     }
 }

@@ -70,11 +70,30 @@ pub struct Mark {
     pub opens_stage: bool,
     /// A pause was requested here, and began this much later.
     pub pause_delay: Option<Nanos>,
+    /// It is a probe's hit as it was recorded, which no other record accounts for.
+    pub is_hit: bool,
 }
 
 impl Mark {
     pub fn new(time: Nanos, name: Name, thread: Option<u32>, cycle: Option<GcId>) -> Self {
-        Self { time, name, thread, cycle, opens_stage: false, pause_delay: None }
+        Self { time, name, thread, cycle, opens_stage: false, pause_delay: None, is_hit: false }
+    }
+}
+
+/// The time on one thread from a probe to its counterpart, where that is neither a pause nor a packet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Span {
+    pub interval: Interval,
+    pub name: Name,
+    pub thread: u32,
+    /// How many spans of the same thread it lies inside.
+    pub depth: u8,
+}
+
+impl Span {
+    pub fn new(interval: Interval, name: Name, thread: u32, depth: u8) -> Self {
+        Self { interval, name, thread, depth }
     }
 }
 

@@ -18,6 +18,7 @@
 //! ```
 
 mod calendar;
+mod capture;
 mod cursor;
 mod decode;
 mod emitted;
@@ -29,11 +30,16 @@ mod jfr;
 mod legacy;
 mod mmtk;
 mod openj9;
+mod order;
 mod reader;
 mod run;
 mod sequence;
 mod signal_set;
 mod unified;
 
+pub use capture::HitPrinter;
 pub use decode::Decoder;
-pub use input::{Follower, InputError, Limits, Loaded, Problem, Progress, Sources, Survey, load};
+pub use input::{
+    Follower, InputError, Limits, Loaded, Printed, Problem, Progress, Sources, Survey, load,
+    print_hits,
+};

@@ -11,6 +11,7 @@ mod origin;
 mod pen;
 mod perfetto;
 mod phases;
+mod probes;
 mod spans;
 mod work;
 
@@ -85,6 +86,7 @@ impl<'a> Timeline<'a> {
             spans::stalls(pen)?;
             events::draw(pen)?;
             work::draw(pen)?;
+            probes::draw(pen)?;
             counters::heap(pen, &untimed_pauses)?;
             counters::pause_goal(pen, self.pause_goal)?;
         }

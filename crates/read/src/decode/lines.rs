@@ -9,7 +9,7 @@ const LONGEST_LINE: usize = 1 << 20;
 
 /// Ends a line at LF, at CR, and at the NULs that a crash or `copytruncate` leaves. Only LF counts
 /// towards line numbers, as in editors and `grep`. Empty lines are dropped.
-pub(super) struct LineSplitter {
+pub(crate) struct LineSplitter {
     source: Name,
     number: u64,
     /// The start of a line whose end has not come yet.
@@ -17,21 +17,21 @@ pub(super) struct LineSplitter {
 }
 
 impl LineSplitter {
-    pub(super) fn new(source: Name) -> Self {
+    pub(crate) fn new(source: Name) -> Self {
         Self { source, number: 1, carried: Vec::new() }
     }
 
-    pub(super) fn position(&self) -> Position {
+    pub(crate) fn position(&self) -> Position {
         Position::line(self.source, self.number)
     }
 
     /// Carries on, even in the middle of a line, at line `number` of `source`.
-    pub(super) fn move_to(&mut self, source: Name, number: u64) {
+    pub(crate) fn move_to(&mut self, source: Name, number: u64) {
         (self.source, self.number) = (source, number);
     }
 
     #[inline]
-    pub(super) fn feed(&mut self, bytes: &[u8], mut each: impl FnMut(Line<'_>)) {
+    pub(crate) fn feed(&mut self, bytes: &[u8], mut each: impl FnMut(Line<'_>)) {
         let mut start = 0;
         for end in memchr::memchr3_iter(b'\n', b'\r', 0, bytes) {
             let mut text = &bytes[start..end];
@@ -49,7 +49,7 @@ impl LineSplitter {
         self.carry(&bytes[start..], &mut each);
     }
 
-    pub(super) fn finish(&mut self, mut each: impl FnMut(Line<'_>)) {
+    pub(crate) fn finish(&mut self, mut each: impl FnMut(Line<'_>)) {
         if !self.carried.is_empty() {
             each(Line { text: &self.carried, position: self.position(), terminated: false });
             self.carried.clear();

@@ -14,9 +14,9 @@ use std::time::Duration;
 use gcscope_model::{DamageKind, Name, Position, Sink};
 
 use self::encoding::TextEncoding;
-use self::lines::LineSplitter;
+pub(crate) use self::lines::LineSplitter;
 pub(crate) use self::quote::Quoter;
-use self::streams::Streams;
+pub(crate) use self::streams::Streams;
 use crate::formats::BYTE_FORMATS;
 use crate::reader::ByteReader;
 

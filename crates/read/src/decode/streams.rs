@@ -30,17 +30,17 @@ struct Stream {
 }
 
 #[derive(Default)]
-pub(super) struct Streams {
+pub(crate) struct Streams {
     unlabelled: Stream,
     /// The one seen most recently is last.
     labelled: Vec<Stream>,
     /// Styling has been seen, so any line may have some.
-    pub(super) styled: bool,
+    pub(crate) styled: bool,
 }
 
 impl Streams {
     #[inline]
-    pub(super) fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
+    pub(crate) fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
         if envelope::is_bare(line.text) && !(self.styled && envelope::may_be_styled(line.text)) {
             return self.unlabelled.line(line, sink);
         }
@@ -48,26 +48,26 @@ impl Streams {
         self.stream(&unwrapped.label, sink).join(&unwrapped, line, sink);
     }
 
-    pub(super) fn publish(&mut self, sink: &mut dyn Sink) {
+    pub(crate) fn publish(&mut self, sink: &mut dyn Sink) {
         for reader in self.readers() {
             reader.publish(sink);
         }
     }
 
-    pub(super) fn settle(&mut self, sink: &mut dyn Sink) {
+    pub(crate) fn settle(&mut self, sink: &mut dyn Sink) {
         for reader in self.readers() {
             reader.settle(sink);
             reader.publish(sink);
         }
     }
 
-    pub(super) fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
+    pub(crate) fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
         for reader in self.readers() {
             reader.damage(kind, position, sink);
         }
     }
 
-    pub(super) fn finish(&mut self, sink: &mut dyn Sink) {
+    pub(crate) fn finish(&mut self, sink: &mut dyn Sink) {
         self.unlabelled.finish(sink);
         for stream in &mut self.labelled {
             stream.finish(sink);

@@ -33,6 +33,12 @@ pub enum Problem {
     NoCollections,
     #[error("no file in it is a GC record")]
     NothingInside,
+    #[error("it is not a capture; only `gcscope record` keeps probe hits")]
+    NotACapture,
+    #[error("the capture holds no probe hits; one made through a JVM's log never does")]
+    NoHits,
+    #[error("no file in it is a capture with probe hits")]
+    NoHitsInside,
 }
 
 fn describe(error: &io::Error) -> String {

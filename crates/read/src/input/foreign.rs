@@ -21,6 +21,9 @@ pub(super) fn binary(head: &[u8]) -> Option<&'static str> {
         (b"7z\xbc\xaf\x27\x1c", "a 7-Zip archive; unpack it first"),
         (b"Rar!\x1a\x07", "a RAR archive; unpack it first"),
     ];
+    if crate::capture::is_of_another_version(head) {
+        return Some("a capture in a format that needs a newer gcscope");
+    }
     MAGIC.iter().find(|(magic, _)| head.starts_with(magic)).map(|(_, what)| *what)
 }
 

@@ -10,6 +10,7 @@ mod fit;
 mod follow;
 mod foreign;
 mod gather;
+mod hits;
 mod in_order;
 mod outline;
 mod overlap;
@@ -28,6 +29,7 @@ use gcscope_model::Trace;
 
 pub use self::error::{InputError, Problem};
 pub use self::follow::Follower;
+pub use self::hits::{Printed, print_hits};
 pub use self::sources::Sources;
 pub use self::survey::{Limits, Survey};
 

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use gcscope_model::{Signal, Trace};
+use gcscope_model::{Format, Signal, Trace};
 
 use super::gather::{self, Gathered};
 use super::outline::{Outline, PauseLedger};
@@ -196,6 +196,7 @@ fn says_anything(trace: &Trace) -> bool {
     let info = &trace.info;
     info.started
         || !trace.damage.is_empty()
+        || info.format == Format::Gcscope && info.span.is_some()
         || signals.iter().any(|&signal| info.coverage.has(signal))
 }
 

@@ -4,13 +4,14 @@ use gcscope_model::{DamageKind, Format, Nanos, Position, Sink, Value};
 
 use super::event::{Event, Hit};
 use super::interpret::Interpreter;
-use super::order::Reorder;
+
 use super::syntax::{Map, Row, whole_number};
+use crate::order::Reorder;
 use crate::run::Run;
 
 pub(super) struct Capture {
     run: Run,
-    order: Reorder,
+    order: Reorder<Hit>,
     interpreter: Interpreter,
     position: Position,
     previous_time: Option<Nanos>,

@@ -2,6 +2,8 @@
 
 use gcscope_model::{Name, Nanos, Position, Value};
 
+use crate::order::Timed;
+
 /// One firing of a probe.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hit {
@@ -9,6 +11,12 @@ pub(crate) struct Hit {
     pub(crate) thread: u32,
     pub(crate) position: Position,
     pub(crate) event: Event,
+}
+
+impl Timed for Hit {
+    fn time(&self) -> Nanos {
+        self.time
+    }
 }
 
 /// Stands for a type of work packet: the address of its name in the traced process.

@@ -1,12 +1,12 @@
 //! MMTk's timeline captures: the text that bpftrace prints for its `capture.bt`, 0.27 and later.
 //!
 //! This file sorts lines into captures. [`syntax`] takes a line apart and [`capture`] makes an
-//! [`event`] of it. [`order`] and [`interpret`] know nothing of text, so they serve any recorder.
+//! [`event`] of it. [`interpret`] knows nothing of text, so it serves any recorder.
 
 mod capture;
 pub(crate) mod event;
 pub(crate) mod interpret;
-pub(crate) mod order;
+
 mod syntax;
 
 use gcscope_model::{DamageKind, Nanos, Position, SECOND, Sink};

@@ -6,6 +6,7 @@ mod heap;
 mod marking;
 mod other_time;
 mod pauses;
+mod probes;
 mod work;
 
 use std::io::{self, Write};
@@ -62,6 +63,9 @@ fn run(report: &Report<'_>) -> Value {
         "safepoints": report.safepoints.as_ref().map(|found| other_time::safepoints(trace, found)),
         "stalls": report.stalls.as_ref().map(|found| other_time::stalls(trace, found)),
         "work": report.work.as_ref().map(|found| work::work(trace, found)),
+        "probes": report.probes.as_ref().map(|found| probes::probes(trace, found)),
+        "notes": trace.info.notes,
+
         "incidents": occurrences(trace, &report.incidents, |kind| kind.name()),
         "verdict": findings::verdict(&report.diagnosis.verdict),
         "findings": findings::findings(trace, &report.diagnosis),

@@ -8,6 +8,7 @@ mod lead;
 mod marking;
 mod other_time;
 mod pauses;
+mod probes;
 mod utilization;
 mod work;
 mod workers;
@@ -52,6 +53,8 @@ fn page(report: &Report<'_>, number: &str) -> Page {
         work::work(report),
         workers::workers(report),
         workers::serial(report),
+        probes::probes(report),
+        probes::notes(report),
         caveats::not_recorded(report),
     ];
     Page {

@@ -82,6 +82,8 @@ pub(super) struct Cycles {
     marking: Option<Marking>,
     /// Pauses with no flags. Only the plan tells their kind, and a capture names it last.
     waiting: Vec<Stop>,
+    /// No name will come later, so none need wait.
+    pub(super) is_prompt: bool,
 }
 
 impl Cycles {
@@ -131,7 +133,7 @@ impl Cycles {
         let Some(id) = self.current.take() else { return };
         let stop = Stop { id, start: evidence.start, ending, position: evidence.position };
         let stated = evidence.flags.kind();
-        let needs_plan = stated.is_none() && self.marking.is_none();
+        let needs_plan = stated.is_none() && self.marking.is_none() && !self.is_prompt;
         if needs_plan && plan.is_none() && self.waiting.len() < MOST_WAITING {
             return self.waiting.push(stop);
         }

@@ -37,6 +37,17 @@ pub(crate) struct Interpreter {
 }
 
 impl Interpreter {
+    /// For a recorder that names each type before its first packet and reports every loss, so that
+    /// little need wait. It keeps the packets of `every` Nth collection, perhaps only in the `harness`.
+    pub(crate) fn with_names_first(every: u64, harness: bool) -> Self {
+        let mut interpreter = Self::default();
+        (interpreter.sampling.every, interpreter.sampling.harness) = (Some(every), harness);
+        interpreter.stages.trusts_whole_pause = true;
+        // Only the packets of the harness can name the plan for the pauses before it.
+        interpreter.pauses.cycles.is_prompt = !harness;
+        interpreter
+    }
+
     /// Takes the next hit. One that is earlier than the last is reported and left out.
     pub(crate) fn hit(&mut self, hit: Hit, out: &mut Writer<'_>) {
         (out.position, out.time) = (hit.position, Some(hit.time));
@@ -52,7 +63,7 @@ impl Interpreter {
             self.workers.abandon_packets(out);
             if evidence.is_intact() {
                 self.sampling.count(evidence.has_packets());
-                self.stages.saw_whole_pause |= evidence.has_stages();
+                self.stages.end_whole_pause(evidence.has_stages(), out);
             }
         }
         let cycle = self.pauses.cycles.current();
@@ -87,6 +98,15 @@ impl Interpreter {
     pub(crate) fn name_type(&mut self, type_id: TypeId, name: &[u8], position: Position) {
         self.plan.saw_type(name);
         self.types.name(type_id, name, position);
+    }
+
+    pub(crate) fn knows_type(&self, type_id: TypeId) -> bool {
+        self.types.is_named(type_id)
+    }
+
+    /// Drops the running packets, whose ends the recorder was asked not to keep.
+    pub(crate) fn forget_packets(&mut self) {
+        self.workers = Workers::default();
     }
 
     /// How many collections have shown themselves, even in part.

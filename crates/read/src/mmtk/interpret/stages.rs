@@ -49,7 +49,9 @@ struct Opening {
 
 #[derive(Debug, Default)]
 pub(super) struct Stages {
-    pub(super) saw_whole_pause: bool,
+    /// The recorder reports every loss, so one pause without any settles the names.
+    pub(super) trusts_whole_pause: bool,
+    saw_whole_pause: bool,
     /// The lowest and the highest number so far.
     extremes: Option<(i64, i64)>,
     opened: u64,
@@ -69,6 +71,13 @@ impl Stages {
         self.waiting.push(Opening { stage, time: hit.time, thread: hit.thread, cycle });
         self.opened += 1;
         if self.opened >= SETTLING {
+            self.release(out);
+        }
+    }
+
+    pub(super) fn end_whole_pause(&mut self, has_stages: bool, out: &mut Writer<'_>) {
+        self.saw_whole_pause |= has_stages;
+        if self.trusts_whole_pause && self.number_of_last_stage().is_some() {
             self.release(out);
         }
     }

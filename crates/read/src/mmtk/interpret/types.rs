@@ -49,6 +49,10 @@ impl Types {
         }
     }
 
+    pub(super) fn is_named(&self, id: TypeId) -> bool {
+        self.texts.contains_key(&id)
+    }
+
     /// The name to [`push`](Self::push) a packet of this type under.
     pub(super) fn provisional_name(
         &mut self,

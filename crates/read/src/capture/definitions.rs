@@ -1,0 +1,50 @@
+//! The probes and texts that a capture defines, and that its hits refer to by number.
+
+use std::collections::BTreeMap;
+
+use gcscope_capture::{Probe, Text};
+
+use super::fields::Signature;
+
+/// These bound memory. A hit that refers to a later definition is treated as if that were lost.
+const MOST_PROBES: usize = 1 << 16;
+const MOST_TEXTS: usize = 1 << 20;
+
+#[derive(Debug)]
+pub(super) struct Defined {
+    pub(super) probe: Probe,
+    pub(super) signature: Signature,
+    /// Its index in [`PROVIDERS`](super::PROVIDERS).
+    pub(super) provider: Option<usize>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Definitions {
+    probes: BTreeMap<u32, Defined>,
+    texts: BTreeMap<u64, String>,
+}
+
+impl Definitions {
+    pub(super) fn add_probe(&mut self, probe: Probe) {
+        if self.probes.len() < MOST_PROBES {
+            let provider = (super::PROVIDERS.iter())
+                .position(|provider| provider.names.contains(&probe.provider.as_str()));
+            let signature = Signature::of(&probe);
+            self.probes.entry(probe.id).or_insert(Defined { probe, signature, provider });
+        }
+    }
+
+    pub(super) fn add_text(&mut self, text: Text) {
+        if self.texts.len() < MOST_TEXTS {
+            self.texts.entry(text.id).or_insert(text.text);
+        }
+    }
+
+    pub(super) fn probe(&self, id: u32) -> Option<&Defined> {
+        self.probes.get(&id)
+    }
+
+    pub(super) fn text(&self, id: u64) -> Option<&str> {
+        self.texts.get(&id).map(String::as_str)
+    }
+}

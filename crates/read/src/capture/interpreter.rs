@@ -1,0 +1,42 @@
+//! What the reader asks of the code that understands one provider's probes.
+//!
+//! To add a provider, implement [`Interpreter`] and list it in [`PROVIDERS`](super::PROVIDERS).
+
+use gcscope_capture::Header;
+use gcscope_model::{Interval, RunInfo};
+
+use super::hit::Hit;
+use crate::run::Writer;
+
+pub(super) struct Provider {
+    /// As in the binary.
+    pub(super) names: &'static [&'static str],
+    /// Called once for each process that has such probes. The run's version and flags are set.
+    pub(super) begin: fn(&Header, &mut RunInfo) -> Box<dyn Interpreter>,
+}
+
+/// Up to `count` of the process's hits, of any provider, are missing from `during`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Loss {
+    pub(super) during: Interval,
+    pub(super) count: u64,
+}
+
+/// Turns one process's hits into records. Calls come in order of time, with the writer at the
+/// hit's time and position.
+pub(super) trait Interpreter {
+    /// The probe called `name` is recorded from now on, so its silence means something.
+    fn attached(&mut self, _name: &str) {}
+
+    /// Returns false for a hit that it makes nothing of, which is then kept as a mark.
+    fn hit(&mut self, hit: &Hit<'_>, out: &mut Writer<'_>) -> bool;
+
+    /// Called as the loss begins. It has been reported as damage, but not as a gap.
+    fn lost(&mut self, loss: Loss, out: &mut Writer<'_>);
+
+    /// Writes the runtime, the collector and the coverage. The reader sets the span and the clock.
+    fn describe(&self, info: &mut RunInfo);
+
+    /// Pushes all that is held back. The writer's time is the end of the run.
+    fn finish(&mut self, out: &mut Writer<'_>);
+}

@@ -1,0 +1,137 @@
+//! The captures that `gcscope record` writes.
+//!
+//! This file finds the captures in the bytes, and [`session`] deals one capture's records out to
+//! its processes. A process has either [`probed`] hits, which go in order of time to the
+//! [`interpreter`] of their provider, or [`logged`] text, which goes to the readers of logs.
+//! [`wording`] prints hits instead.
+
+mod definitions;
+mod fields;
+mod hit;
+mod hotspot;
+mod icedtea;
+mod interpreter;
+mod logged;
+mod marks;
+mod mmtk;
+mod probed;
+mod process;
+mod session;
+mod wording;
+
+use gcscope_capture::{Decoder, Flaw, MAGIC, Record, VERSION};
+use gcscope_model::{DamageKind, MAX_TIME, Name, Nanos, Position, Sink};
+
+use self::interpreter::Provider;
+use self::session::Session;
+pub use self::wording::HitPrinter;
+use crate::reader::{ByteFormat, ByteReader, Reader};
+
+/// Where a process has several of these, the earlier has the last word on what its collector is.
+const PROVIDERS: &[Provider] = &[mmtk::PROVIDER, hotspot::PROVIDER];
+
+pub(crate) const FORMAT: ByteFormat =
+    ByteFormat { magic: &MAGIC, reader: || Box::<CaptureReader>::default() };
+
+/// Whether `head` begins a capture that this version cannot read.
+pub(crate) fn is_of_another_version(head: &[u8]) -> bool {
+    head.strip_prefix(&MAGIC).and_then(<[u8]>::first).is_some_and(|&version| version != VERSION)
+}
+
+/// A time in a capture. Halving the limit leaves room to move it to a process's own clock.
+fn nanos(time_ns: u64) -> Nanos {
+    time_ns.min(MAX_TIME as u64 / 2) as Nanos
+}
+
+#[derive(Default)]
+struct CaptureReader {
+    /// `None` between files.
+    file: Option<File>,
+    session: Option<Session>,
+}
+
+struct File {
+    decoder: Decoder,
+    source: Name,
+    fed: u64,
+    /// How far the decoder's offsets run ahead of those in `source`.
+    lead: u64,
+}
+
+impl CaptureReader {
+    fn end_file(&mut self, sink: &mut dyn Sink) {
+        if let Some(File { mut decoder, source, lead, .. }) = self.file.take() {
+            decoder.finish(|offset, item| {
+                let position = Position::byte(source, offset.saturating_sub(lead));
+                take(&mut self.session, item, position, sink);
+            });
+        }
+    }
+}
+
+fn take(
+    session: &mut Option<Session>,
+    item: Result<Record, Flaw>,
+    position: Position,
+    sink: &mut dyn Sink,
+) {
+    if let Ok(Record::Header(_)) = item
+        && let Some(earlier) = session.take()
+    {
+        earlier.finish(sink);
+    }
+    let session = session.get_or_insert_with(|| Session::new(position));
+    match item {
+        Ok(record) => session.record(record, position, sink),
+        Err(flaw) => session.flaw(flaw, position, sink),
+    }
+}
+
+impl Reader for CaptureReader {
+    fn publish(&mut self, sink: &mut dyn Sink) {
+        if let Some(session) = &mut self.session {
+            session.publish(sink);
+        }
+    }
+
+    fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
+        self.end_file(sink);
+        self.session.get_or_insert_with(|| Session::new(position)).damage(kind, position, sink);
+    }
+
+    fn settle(&mut self, sink: &mut dyn Sink) {
+        if let Some(session) = &mut self.session {
+            session.settle(sink);
+        }
+    }
+
+    fn finish(&mut self, sink: &mut dyn Sink) {
+        self.end_file(sink);
+        if let Some(session) = self.session.take() {
+            session.finish(sink);
+        }
+    }
+}
+
+impl ByteReader for CaptureReader {
+    fn begin_source(&mut self, source: Name, offset: u64, sink: &mut dyn Sink) {
+        match &mut self.file {
+            Some(file) if offset > 0 => {
+                (file.source, file.lead) = (source, file.fed.saturating_sub(offset));
+            }
+            _ => {
+                self.end_file(sink);
+                self.file = Some(File { decoder: Decoder::new(), source, fed: 0, lead: 0 });
+            }
+        }
+    }
+
+    fn feed(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
+        let Some(File { decoder, source, fed, lead }) = &mut self.file else { return };
+        *fed += bytes.len() as u64;
+        decoder.feed(bytes, |offset, item| {
+            let position = Position::byte(*source, offset.saturating_sub(*lead));
+            take(&mut self.session, item, position, sink);
+        });
+    }
+}
