@@ -3,6 +3,8 @@
 use clap::{Parser, Subcommand};
 
 use crate::export::{self, ExportArguments};
+use crate::probes::ProbesArguments;
+use crate::record::{self, RecordArguments};
 use crate::report::ReportArguments;
 
 const EXAMPLES: &str = "\
@@ -36,4 +38,9 @@ pub(crate) enum Command {
     /// Write a timeline to look at, or tables to query
     #[command(after_help = export::EXAMPLES)]
     Export(ExportArguments),
+    /// Record a live process, through its probes or a JVM's own log
+    #[command(override_usage = record::USAGE, after_help = record::EXAMPLES)]
+    Record(RecordArguments),
+    /// List the probes of a binary or a process, and say what can be recorded
+    Probes(ProbesArguments),
 }

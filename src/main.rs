@@ -5,8 +5,10 @@ mod export;
 mod inputs;
 mod messages;
 mod output;
+mod probes;
 mod progress;
 mod ranking;
+mod record;
 mod report;
 mod values;
 
@@ -24,6 +26,8 @@ fn main() -> ExitCode {
     let outcome = match arguments.command {
         Some(Command::Report(arguments)) => report::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),
+        Some(Command::Record(arguments)) => record::run(&arguments),
+        Some(Command::Probes(arguments)) => probes::run(&arguments),
         None => report::run(&arguments.report),
     };
     outcome.unwrap_or_else(|error| {

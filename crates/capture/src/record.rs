@@ -56,7 +56,7 @@ pub struct Process {
     pub executable: String,
     /// The runtime's version, such as `17.0.15+6`.
     pub version: Option<String>,
-    /// Only options that bear on the collector, such as `-Xmx1g` or `MMTK_PLAN=Immix`.
+    /// Only options that bear on the collector, such as `-Xmx1g`.
     pub options: Vec<String>,
 }
 

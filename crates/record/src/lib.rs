@@ -1,1 +1,60 @@
-//! Records USDT probes through eBPF, without bpftrace or libbpf.
+//! Records USDT probes through eBPF, without bpftrace or libbpf, and JVMs that have no probes
+//! through their own log.
+//!
+//! [`record`] streams a capture, in the format of `gcscope-capture`, to a [`Sink`]. It works on
+//! Linux only. [`list_file`] works everywhere.
+
+// Elsewhere, only the listing of probes is used.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
+
+mod catalog;
+mod elf;
+mod error;
+mod java;
+#[cfg(target_os = "linux")]
+mod linux;
+mod listing;
+mod operand;
+mod options;
+mod outcome;
+mod pattern;
+#[cfg(not(target_os = "linux"))]
+mod unsupported;
+
+use std::sync::atomic::AtomicBool;
+
+pub use error::Error;
+#[cfg(target_os = "linux")]
+use linux as system;
+pub use listing::{ListedFile, ListedProbe, list_file, list_process};
+pub use options::{Options, Target, Via};
+pub use outcome::{Command, Outcome, Sink, Status};
+pub use pattern::Pattern;
+#[cfg(not(target_os = "linux"))]
+use unsupported as system;
+
+/// Records until the target ends or `stop` is set, and leaves the target as it found it.
+///
+/// An `Err` means that recording never began, and a command was not run. What goes wrong later is
+/// in [`Outcome::failure`].
+///
+/// To follow a command it uses a thread of its own, and installs a handler for `SIGURG` that does
+/// nothing.
+pub fn record(
+    target: &Target,
+    options: &Options,
+    sink: &mut dyn Sink,
+    stop: &AtomicBool,
+) -> Result<Outcome, Error> {
+    system::record(target, options, sink, stop)
+}
+
+/// Whether this process may record probes on this machine; if not, why.
+pub fn check_probe_access() -> Result<(), Error> {
+    system::check_probe_access()
+}
+
+/// The user and group ids of whoever ran this program through `sudo`.
+pub fn invoking_user() -> Option<(u32, u32)> {
+    system::invoking_user()
+}

@@ -1,0 +1,251 @@
+//! An executable or library, and the probe sites that its notes describe.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use object::elf::{self, FileHeader64};
+use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym};
+use object::{LittleEndian as LE, ReadCache, StringTable};
+
+use crate::catalog::{self, TextArgument};
+use crate::operand::{self, Machine, Operand};
+use crate::{Error, java};
+
+type Sections<'a> = SectionTable<'a, FileHeader64<LE>, &'a ReadCache<&'a File>>;
+
+/// The dynamic loaders of glibc and musl call this whenever their list of libraries changes.
+const LOADER_HOOK: &str = "_dl_debug_state";
+
+#[derive(Debug)]
+pub(crate) struct Binary {
+    /// As the target knows it. The file may be in another mount namespace, or deleted.
+    pub(crate) path: PathBuf,
+    pub(crate) file: File,
+    pub(crate) machine: Machine,
+    pub(crate) sites: Vec<Site>,
+    /// The file offset of [`LOADER_HOOK`], if this is a dynamic loader.
+    pub(crate) loader_hook: Option<u64>,
+    segments: Vec<Segment>,
+    java_version: OnceCell<Option<String>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    pub(crate) provider: String,
+    pub(crate) name: String,
+    pub(crate) location: Location,
+    /// A counter that the program tests before it bothers to fire the probe.
+    pub(crate) semaphore: Option<Location>,
+    pub(crate) operands: Vec<Operand>,
+}
+
+impl Site {
+    pub(crate) fn texts(&self) -> Vec<TextArgument> {
+        let texts = catalog::texts(&self.provider, &self.name).iter().copied();
+        texts.filter(|text| text.index + 1 < self.operands.len()).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Location {
+    /// As linked.
+    pub(crate) address: u64,
+    /// In the file.
+    pub(crate) offset: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Segment {
+    start: Location,
+    file_size: u64,
+    writable: bool,
+    executable: bool,
+}
+
+impl Binary {
+    pub(crate) fn open(path: &Path) -> Result<Self, Error> {
+        // Opening a pipe would wait for a writer.
+        if !path.metadata().map_err(|error| Error::file(path, error))?.is_file() {
+            return Err(Error::file(path, "not an executable or a library"));
+        }
+        Self::read(File::open(path).map_err(|error| Error::file(path, error))?, path)
+    }
+
+    pub(crate) fn read(file: File, path: &Path) -> Result<Self, Error> {
+        let reader = file.try_clone().map_err(|error| Error::file(path, error))?;
+        let cache = ReadCache::new(&reader);
+        let header =
+            FileHeader64::<LE>::parse(&cache).ok().filter(|header| header.is_little_endian());
+        let header =
+            header.ok_or_else(|| Error::file(path, "not a 64-bit ELF executable or library"))?;
+        let malformed = |error| Error::file(path, format!("malformed ELF file: {error}"));
+        let machine = match header.e_machine(LE) {
+            elf::EM_X86_64 => Machine::X86_64,
+            elf::EM_AARCH64 => Machine::Arm64,
+            _ => Machine::Other,
+        };
+        let loaded = header.program_headers(LE, &cache).map_err(malformed)?.iter();
+        let segments: Vec<Segment> = (loaded.filter(|segment| segment.p_type(LE) == elf::PT_LOAD))
+            .map(|segment| Segment {
+                start: Location { address: segment.p_vaddr(LE), offset: segment.p_offset(LE) },
+                file_size: segment.p_filesz(LE),
+                writable: segment.p_flags(LE).contains(elf::PF_W),
+                executable: segment.p_flags(LE).contains(elf::PF_X),
+            })
+            .collect();
+        let sections = header.sections(LE, &cache).map_err(malformed)?;
+        let sites = sites(&sections, &cache, machine, &segments).map_err(malformed)?;
+        let loader_hook = (file_name(path).starts_with("ld"))
+            .then(|| {
+                locate(
+                    &segments,
+                    (*symbols(&sections, &cache).get(LOADER_HOOK.as_bytes())?)?,
+                    |s| s.executable,
+                )
+            })
+            .flatten()
+            .map(|location| location.offset);
+        Ok(Self {
+            path: path.to_owned(),
+            file,
+            machine,
+            sites,
+            loader_hook,
+            segments,
+            java_version: OnceCell::new(),
+        })
+    }
+
+    pub(crate) fn is_jvm(&self) -> bool {
+        file_name(&self.path) == "libjvm.so"
+    }
+
+    /// `None` for all but HotSpot.
+    pub(crate) fn java_version(&self) -> Option<&str> {
+        self.java_version
+            .get_or_init(|| self.is_jvm().then(|| java::version_in(&self.file))?)
+            .as_deref()
+    }
+
+    /// Whether an earlier writable segment maps the same page of the file, as LLD arranges. Until
+    /// that segment is made read-only, the kernel counts the semaphore there instead.
+    pub(crate) fn is_shadowed(&self, semaphore: Location, page_size: u64) -> bool {
+        self.segments.iter().any(|segment| {
+            let end = segment.start.offset.saturating_add(segment.file_size);
+            segment.writable
+                && end <= semaphore.offset
+                && semaphore.offset < end.next_multiple_of(page_size)
+        })
+    }
+
+    /// The bytes at a link-time address, if the program cannot have changed them.
+    pub(crate) fn constant(&self, address: u64, length: usize) -> Option<Vec<u8>> {
+        let holds_all = |segment: &Segment| {
+            !segment.writable
+                && length as u64 <= segment.file_size - (address - segment.start.address)
+        };
+        let mut bytes = vec![0; length];
+        (&self.file)
+            .seek(SeekFrom::Start(locate(&self.segments, address, holds_all)?.offset))
+            .ok()?;
+        (&self.file).read_exact(&mut bytes).ok().map(|()| bytes)
+    }
+}
+
+pub(crate) fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or("")
+}
+
+fn locate(
+    segments: &[Segment],
+    address: u64,
+    suits: impl Fn(&Segment) -> bool,
+) -> Option<Location> {
+    segments.iter().find_map(|segment| {
+        let distance = address
+            .checked_sub(segment.start.address)
+            .filter(|&distance| distance < segment.file_size)?;
+        suits(segment)
+            .then_some(Location { address, offset: segment.start.offset.checked_add(distance)? })
+    })
+}
+
+fn sites<'a>(
+    sections: &Sections<'a>,
+    cache: &'a ReadCache<&'a File>,
+    machine: Machine,
+    segments: &[Segment],
+) -> object::Result<Vec<Site>> {
+    let Some((_, section)) = sections.section_by_name(LE, b".note.stapsdt") else {
+        return Ok(Vec::new());
+    };
+    let base =
+        sections.section_by_name(LE, b".stapsdt.base").map(|(_, section)| section.sh_addr(LE));
+    let addresses = OnceCell::new();
+    let site = |note: &[u8]| {
+        let (words, strings) = note.split_at_checked(24)?;
+        let word = |index: usize| u64::from_le_bytes(words.as_chunks().0[index]);
+        // Prelinking moves sections and leaves notes as they were.
+        let moved = base.filter(|_| word(1) != 0).map_or(0, |base| base.wrapping_sub(word(1)));
+        // A linker may keep the notes of functions that it discarded.
+        let location = locate(segments, word(0).wrapping_add(moved), |segment| segment.executable)?;
+        let semaphore = locate(segments, word(2).wrapping_add(moved), |segment| segment.writable);
+        let distance = |name: &str| {
+            let address =
+                (*addresses.get_or_init(|| symbols(sections, cache)).get(name.as_bytes())?)?;
+            Some(address.wrapping_sub(location.address) as i64)
+        };
+        let mut strings = strings.split(|&byte| byte == 0).map(String::from_utf8_lossy);
+        // Where code begins the file, a discarded function's offset lands in the ELF header.
+        (location.offset >= size_of::<FileHeader64<LE>>() as u64).then_some(Site {
+            provider: strings.next()?.into_owned(),
+            name: strings.next()?.into_owned(),
+            location,
+            semaphore: semaphore.filter(|_| word(2) != 0),
+            operands: operand::parse(&strings.next()?, machine, &distance),
+        })
+    };
+    let mut sites = Vec::new();
+    for note in section.notes(LE, cache)?.into_iter().flatten() {
+        let note = note?;
+        sites.extend(site(note.desc()).filter(|_| note.name() == b"stapsdt"));
+    }
+    // Folding identical functions leaves several notes for one site, which must fire once.
+    sites.sort_by(|a, b| {
+        (a.location.address, &a.provider, &a.name).cmp(&(b.location.address, &b.provider, &b.name))
+    });
+    sites.dedup_by(|a, b| (a.location, &a.provider, &a.name) == (b.location, &b.provider, &b.name));
+    Ok(sites)
+}
+
+/// The address of each symbol; `None` for a name that several have.
+fn symbols<'a>(
+    sections: &Sections<'a>,
+    cache: &'a ReadCache<&'a File>,
+) -> HashMap<&'a [u8], Option<u64>> {
+    let mut addresses = HashMap::new();
+    for table in [elf::SHT_DYNSYM, elf::SHT_SYMTAB]
+        .iter()
+        .filter_map(|&kind| sections.symbols(LE, cache, kind).ok())
+    {
+        // One read for all the names.
+        let Ok(names) =
+            sections.section(table.string_section()).and_then(|names| names.data(LE, cache))
+        else {
+            continue;
+        };
+        let names = StringTable::<&[u8]>::new(names);
+        for symbol in table.iter().filter(|symbol| !symbol.is_undefined(LE)) {
+            let Ok(name) = symbol.name(LE, names) else { continue };
+            let address = Some(symbol.st_value(LE));
+            let known = addresses.entry(name).or_insert(address);
+            if *known != address {
+                *known = None;
+            }
+        }
+    }
+    addresses
+}

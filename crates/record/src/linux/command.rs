@@ -1,0 +1,87 @@
+//! A command as it will be run: its program, its environment and its user.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::{CString, OsStr, OsString};
+use std::io::{self, ErrorKind};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::sys::launch::Launch;
+use super::sys::process::{Limits, account, is_root};
+use crate::{Error, Options};
+
+pub(crate) fn invoking_user() -> Option<(u32, u32)> {
+    let id = |name| env::var(name).ok()?.parse().ok();
+    Some((id("SUDO_UID")?, id("SUDO_GID")?)).filter(|&(user, _)| user != 0 && is_root())
+}
+
+/// Searches as a shell does.
+pub(super) fn find_program(name: &OsStr) -> Option<PathBuf> {
+    if name.as_bytes().contains(&b'/') {
+        return Some(PathBuf::from(name)).filter(|path| path.exists());
+    }
+    let directories = env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
+    let can_run = |path: &PathBuf| {
+        path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    };
+    env::split_paths(&directories)
+        .map(|directory| Path::new(".").join(directory).join(name))
+        .find(can_run)
+}
+
+pub(super) struct Invocation {
+    pub(super) program: PathBuf,
+    pub(super) arguments: Vec<OsString>,
+    pub(super) environment: BTreeMap<OsString, OsString>,
+}
+
+impl Invocation {
+    pub(super) fn new(words: &[OsString]) -> Result<Self, Error> {
+        let name = words.first().cloned().unwrap_or_default();
+        let program = find_program(&name).ok_or_else(|| {
+            let cause = match invoking_user() {
+                Some(_) if !name.as_bytes().contains(&b'/') => {
+                    "not found on sudo's PATH; give its full path"
+                }
+                _ => "not found",
+            };
+            Error::Launch {
+                program: name.display().to_string(),
+                cause: io::Error::new(ErrorKind::NotFound, cause),
+            }
+        })?;
+        Ok(Self { program, arguments: words.to_vec(), environment: env::vars_os().collect() })
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.arguments[0].display().to_string()
+    }
+
+    pub(super) fn launch(mut self, options: &Options, limits: Limits) -> io::Result<Launch> {
+        let identity = invoking_user().map(|(user, group)| {
+            self.environment.retain(|name, _| !name.as_bytes().starts_with(b"SUDO_"));
+            let Some(account) = account(user, group) else { return (user, group, vec![group]) };
+            let variables =
+                [("HOME", account.home), ("USER", account.name.clone()), ("LOGNAME", account.name)];
+            self.environment.extend(variables.map(|(name, value)| (name.into(), value)));
+            (user, group, account.groups)
+        });
+        let variable = |(name, value): (&OsString, &OsString)| {
+            CString::new([name.as_bytes(), b"=", value.as_bytes()].concat())
+        };
+        Ok(Launch {
+            program: CString::new(self.program.as_os_str().as_bytes())?,
+            arguments: self
+                .arguments
+                .iter()
+                .map(|word| CString::new(word.as_bytes()))
+                .collect::<Result<_, _>>()?,
+            environment: self.environment.iter().map(variable).collect::<Result<_, _>>()?,
+            identity,
+            streams: options.command_streams.clone(),
+            limits,
+        })
+    }
+}

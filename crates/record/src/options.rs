@@ -1,0 +1,72 @@
+//! What to record, and how.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::Pattern;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// A program and its arguments. It and all its descendants are recorded.
+    Command(Vec<OsString>),
+    /// One running process, by the id that it has in the recorder's namespace.
+    Pid(u32),
+    /// Every process that runs this executable or library, now or later.
+    Binary(PathBuf),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Via {
+    /// Probes where they can be had, and else a JVM's log.
+    #[default]
+    Auto,
+    Usdt,
+    Log,
+}
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    pub via: Via,
+    /// Keep work packets for every Nth collection only.
+    pub every: u32,
+    /// Keep work packets only inside the harness, and stop at its end.
+    pub harness: bool,
+    /// Probes to record besides the default ones.
+    pub probes: Vec<Pattern>,
+    /// The size of the kernel's buffer. It is rounded up to a power of two.
+    pub buffer_bytes: u32,
+    /// Attach with perf events even if the kernel has uprobe-multi links.
+    pub perf_events: bool,
+    /// A command's standard input, output and error. `None` passes on the recorder's own.
+    pub command_streams: [Option<Arc<File>>; 3],
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            via: Via::Auto,
+            every: 1,
+            harness: false,
+            probes: Vec::new(),
+            buffer_bytes: 16 << 20,
+            perf_events: false,
+            command_streams: [None, None, None],
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn samples_packets(&self) -> bool {
+        self.every > 1 || self.harness
+    }
+
+    /// Whether a JVM's log may stand in for probes. It cannot for probes asked for by name.
+    pub(crate) fn allows_log(&self) -> bool {
+        self.via == Via::Log || (self.via == Via::Auto && self.probes.is_empty())
+    }
+}

@@ -1,0 +1,64 @@
+//! What a recording gives its caller, as it runs and when it ends.
+
+use std::io;
+use std::time::Duration;
+
+use gcscope_capture::{EndReason, ExitStatus};
+
+use crate::{Error, system};
+
+/// Called on the thread that empties the kernel's buffer: while a method runs, hits pile up there.
+pub trait Sink {
+    /// The next whole records. The first call comes once recording is set up, and before a command
+    /// runs. An error ends the recording.
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()>;
+
+    /// Something that the user should know, such as that a log is standing in for probes.
+    fn note(&mut self, _text: &str) {}
+
+    /// Called about ten times a second.
+    fn status(&mut self, _status: &Status) {}
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Status {
+    pub elapsed: Duration,
+    /// How many have been recorded, including those that have ended.
+    pub processes: u64,
+    pub hits: u64,
+    pub lost_hits: u64,
+    pub log_lines: u64,
+    /// The size of the capture.
+    pub bytes: u64,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    pub status: Status,
+    pub reason: EndReason,
+    /// Why the recording ended early, or holds no process.
+    pub failure: Option<Error>,
+    /// The command, if the target was one. Ending a recording does not end it.
+    pub command: Option<Command>,
+}
+
+/// A command that was started for a recording.
+#[derive(Debug)]
+pub struct Command {
+    pub(crate) pid: u32,
+    pub(crate) status: Option<ExitStatus>,
+}
+
+impl Command {
+    pub fn pid(&self) -> u32 {
+        self.pid
+    }
+
+    /// `None` while it is running.
+    pub fn try_wait(&mut self) -> Option<ExitStatus> {
+        self.status = self.status.or_else(|| system::try_wait(self.pid));
+        self.status
+    }
+}

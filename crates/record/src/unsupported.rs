@@ -1,0 +1,33 @@
+//! Systems other than Linux, where nothing can be recorded.
+
+use std::sync::atomic::AtomicBool;
+
+use gcscope_capture::ExitStatus;
+
+use crate::elf::Binary;
+use crate::{Error, Options, Outcome, Sink, Target};
+
+pub(crate) fn record(
+    _: &Target,
+    _: &Options,
+    _: &mut dyn Sink,
+    _: &AtomicBool,
+) -> Result<Outcome, Error> {
+    Err(Error::NotLinux)
+}
+
+pub(crate) fn check_probe_access() -> Result<(), Error> {
+    Err(Error::NotLinux)
+}
+
+pub(crate) fn invoking_user() -> Option<(u32, u32)> {
+    None
+}
+
+pub(crate) fn binaries_of(_pid: u32) -> Result<Vec<std::rc::Rc<Binary>>, Error> {
+    Err(Error::NotLinux)
+}
+
+pub(crate) fn try_wait(_pid: u32) -> Option<ExitStatus> {
+    Some(ExitStatus::Unknown)
+}

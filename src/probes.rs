@@ -1,0 +1,126 @@
+//! `gcscope probes`: what a binary or a process offers, and what can be recorded of it.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{ArgGroup, Args};
+use gcscope_capture::Argument;
+use gcscope_record::{ListedFile, ListedProbe};
+use gcscope_render::printable;
+
+use crate::output::Output;
+
+#[derive(Debug, Args)]
+#[command(group = ArgGroup::new("subject").required(true))]
+pub(crate) struct ProbesArguments {
+    /// An executable or a library; for a java launcher, the JVM that it loads
+    #[arg(group = "subject")]
+    binary: Option<PathBuf>,
+
+    /// Everything that this process has loaded
+    #[arg(short, long, group = "subject")]
+    pid: Option<u32>,
+}
+
+pub(crate) fn run(arguments: &ProbesArguments) -> Result<ExitCode> {
+    let files = match (&arguments.binary, arguments.pid) {
+        (Some(binary), _) => vec![gcscope_record::list_file(binary)?],
+        (None, pid) => gcscope_record::list_process(pid.unwrap_or(0))?,
+    };
+    Output::new(None, &[])?.write(|out| {
+        files.iter().try_for_each(|file| write_file(file, out))?;
+        verdict(&files).iter().try_for_each(|line| writeln!(out, "{line}"))
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn write_file(file: &ListedFile, out: &mut dyn Write) -> io::Result<()> {
+    let java =
+        file.java_version.as_ref().map(|version| format!(" (Java {version})")).unwrap_or_default();
+    let count = match file.probes.len() {
+        0 => "no probes".to_owned(),
+        1 => "1 probe".to_owned(),
+        count => format!("{count} probes"),
+    };
+    writeln!(out, "{}: {count}\n", printable(&format!("{}{java}", file.path.display())))?;
+    if file.probes.is_empty() {
+        return Ok(());
+    }
+    let name =
+        |probe: &ListedProbe| printable(&format!("{}:{}", probe.provider, probe.name)).into_owned();
+    let width = file
+        .probes
+        .iter()
+        .map(|probe| name(probe).chars().count())
+        .fold("Probe".len(), usize::max)
+        .min(60);
+    writeln!(out, "  {:width$}  Sites  Recorded  Arguments", "Probe")?;
+    let (default, others): (Vec<_>, Vec<_>) =
+        file.probes.iter().partition(|probe| probe.recorded_by_default);
+    for probe in others.into_iter().chain(default) {
+        let when = if probe.recorded_by_default { "always" } else { "--probe" };
+        let mut details =
+            vec![probe.arguments.iter().map(type_name).collect::<Vec<String>>().join(", ")];
+        details.extend(probe.has_semaphore.then(|| "(semaphore)".to_owned()));
+        let unreadable = probe.sites_with_unreadable_arguments;
+        details.extend(
+            (unreadable > 0).then(|| format!("(not all readable at {unreadable} of its sites)")),
+        );
+        let row = format!(
+            "  {:width$}  {:5}  {when:8}  {}",
+            name(probe),
+            probe.sites,
+            details.join(" ").trim()
+        );
+        writeln!(out, "{}", row.trim_end())?;
+    }
+    writeln!(out)
+}
+
+fn type_name(argument: &Argument) -> String {
+    match argument {
+        Argument { text: true, .. } => "text".to_owned(),
+        Argument { float: true, size, .. } => format!("f{}", 8 * size),
+        Argument { signed, size, .. } => format!("{}{}", if *signed { 'i' } else { 'u' }, 8 * size),
+    }
+}
+
+fn verdict(files: &[ListedFile]) -> Vec<String> {
+    const YIELDS: [(&str, &str, &str); 9] = [
+        ("mmtk", "gc_start", "MMTk's pauses"),
+        ("mmtk", "work", "work packets"),
+        ("hotspot", "gc__begin", "HotSpot's pauses"),
+        ("hotspot", "mem__pool__gc__", "heap use by pool"),
+        ("hotspot", "vmops__", "VM operations"),
+        ("hs_private", "safepoint__", "safepoints"),
+        ("hotspot", "gc__collection__", "IcedTea's collection spans"),
+        ("gcscope", "", "what the collector reports through gcscope-emit"),
+        ("mmtk", "harness_begin", "the harness alone, with -H"),
+    ];
+    let probes = || files.iter().flat_map(|file| &file.probes);
+    let default = || probes().filter(|probe| probe.recorded_by_default);
+    let has = |provider, start| {
+        default().any(|probe| probe.provider == provider && probe.name.starts_with(start))
+    };
+    let yields: Vec<&str> = YIELDS
+        .iter()
+        .filter(|(provider, start, _)| has(*provider, *start))
+        .map(|row| row.2)
+        .collect();
+    let is_jvm = files.iter().any(|file| file.java_version.is_some());
+    let mut lines = vec![match (yields.is_empty(), probes().next()) {
+        (false, _) => format!("`gcscope record` can record: {}.", yields.join(", ")),
+        (true, _) if is_jvm => "This JVM has no GC probes. `gcscope record` records it through its own log.".to_owned(),
+        (true, Some(_)) => "These are not GC probes that gcscope knows. `gcscope record --probe` records their hits.".to_owned(),
+        (true, None) => "There are no probes to record. If the collector is in a library, name that, or use --pid.".to_owned(),
+    }];
+    if let Some(Err(obstacle)) = probes().next().map(|_| gcscope_record::check_probe_access()) {
+        lines.push(format!("But {obstacle}."));
+        lines.extend(is_jvm.then(|| {
+            "Without probes, `gcscope record` records a JVM through its own log.".to_owned()
+        }));
+    }
+    lines
+}

@@ -1,0 +1,159 @@
+//! `gcscope record`: write a capture, then report on it.
+
+mod destination;
+mod signals;
+mod status_line;
+pub(crate) mod target;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use gcscope_capture::{EndReason, ExitStatus};
+use gcscope_record::{Error, Outcome, Sink, Status, Target};
+use gcscope_render::{TextStyle, printable, write_text};
+
+use self::destination::Destination;
+use self::signals::Signals;
+use self::status_line::StatusLine;
+use self::target::TargetArguments;
+use crate::output::Output;
+use crate::{UNUSABLE, inputs, messages};
+
+pub(crate) const USAGE: &str = "gcscope record [OPTIONS] (-- COMMAND... | --pid PID | -m BINARY)";
+
+pub(crate) const EXAMPLES: &str = "\
+Examples:
+  gcscope record -- java -jar app.jar          from start to end
+  gcscope record --pid 4242                    a running process, until Ctrl-C
+  sudo gcscope record -e 50 -m libmmtk_x.so    whoever runs it; packets of every 50th GC
+  sudo gcscope record --print -- ./app         each hit on a line, as it happens
+
+Probes need root, or CAP_BPF and CAP_PERFMON. A JVM can be recorded without, through its log.";
+
+#[derive(Debug, Args)]
+pub(crate) struct RecordArguments {
+    /// Write the capture to FILE; - is standard output [default: capture.gcs, or the first of
+    /// capture-2.gcs and so on that is free]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    target: TargetArguments,
+
+    /// Show no status line and no report
+    #[arg(short, long)]
+    quiet: bool,
+}
+
+struct Recording {
+    destination: Destination,
+    status_line: StatusLine,
+    /// Said once probes are attached, for a target that is started some other way.
+    greeting: Option<String>,
+}
+
+impl Sink for Recording {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.destination.write(bytes)?;
+        messages::notes(self.greeting.take().as_slice());
+        Ok(())
+    }
+
+    fn note(&mut self, text: &str) {
+        messages::notes(&[text.to_owned()]);
+    }
+
+    fn status(&mut self, status: &Status) {
+        self.status_line.draw(status);
+    }
+}
+
+pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
+    let target = arguments
+        .target
+        .target()
+        .context("say what to record: -- COMMAND, --pid PID or -m BINARY")?;
+    let mut options = arguments.target.options()?;
+    let (greeting, operands) = match &target {
+        Target::Command(words) => (None, words.iter().map(PathBuf::from).collect()),
+        Target::Binary(path) => {
+            (Some(format!("every process that runs {}", path.display())), vec![path.clone()])
+        }
+        Target::Pid(pid) => (Some(format!("process {pid}")), Vec::new()),
+        _ => (None, Vec::new()),
+    };
+    Output::new(arguments.output.as_deref(), &operands)?;
+    let destination = Destination::new(arguments.output.as_deref())?;
+    #[cfg(unix)]
+    if destination.is_standard_output() {
+        let errors = std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned()?;
+        options.command_streams[1] = Some(std::fs::File::from(errors).into());
+    }
+
+    let signals = Signals::catch().context("cannot catch Ctrl-C")?;
+    let greeting = greeting.map(|target| format!("recording {target}; Ctrl-C stops"));
+    let mut recording =
+        Recording { destination, status_line: StatusLine::new(arguments.quiet), greeting };
+    let outcome = gcscope_record::record(&target, &options, &mut recording, &signals.stop);
+    let Recording { mut destination, status_line, .. } = recording;
+    drop(status_line);
+    let mut outcome = outcome.inspect_err(|_| destination.discard())?;
+    if outcome.status.processes == 0 {
+        destination.discard();
+    }
+
+    outcome.failure.iter().for_each(messages::error);
+    let command_status = outcome.command.as_mut().and_then(|command| signals.wait_for(command));
+    if outcome.status.processes > 0 {
+        signals.stop_catching().context("cannot restore Ctrl-C")?;
+        if let Some(path) = destination.path().filter(|_| !arguments.quiet) {
+            report(path, false);
+        }
+        summarize(&outcome, destination.path());
+    }
+    Ok(ExitCode::from(match command_status {
+        Some(ExitStatus::Code(code @ 1..)) => code,
+        Some(ExitStatus::Signal(signal)) => 128 | signal,
+        _ if outcome.failure.is_some() => UNUSABLE,
+        _ => 0,
+    }))
+}
+
+/// The capture is safe by now, so whatever goes wrong here is only a note.
+fn report(path: &Path, to_standard_error: bool) {
+    let loaded = inputs::load(&[path.to_owned()]);
+    let (reports, _) = inputs::analyze_all(&loaded.traces, &gcscope_analyze::Options::default());
+    let written = match to_standard_error {
+        _ if reports.is_empty() => Ok(()),
+        true => {
+            write_text(&reports, TextStyle::default(), &mut io::stderr().lock()).map_err(Into::into)
+        }
+        false => Output::new(None, &[])
+            .and_then(|output| output.write(|out| write_text(&reports, output.text_style(), out))),
+    };
+    let problems = loaded
+        .errors
+        .iter()
+        .map(ToString::to_string)
+        .chain(written.err().map(|error| format!("{error:#}")));
+    messages::notes(&loaded.notes.iter().cloned().chain(problems).collect::<Vec<String>>());
+}
+
+fn summarize(outcome: &Outcome, path: Option<&Path>) {
+    let until = match (outcome.reason, &outcome.failure) {
+        (EndReason::HarnessEnded, _) => ", to the end of the harness",
+        (_, Some(Error::Write(_))) => ", of which the last are not in the file",
+        _ => "",
+    };
+    let name =
+        path.map(|path| format!(" in {}", printable(&path.to_string_lossy()))).unwrap_or_default();
+    let (seconds, figures) =
+        (outcome.status.elapsed.as_secs_f64(), status_line::describe(&outcome.status));
+    let _ = writeln!(io::stderr(), "recorded {seconds:.1} s{name}: {figures}{until}");
+    if outcome.status.lost_hits > 0 {
+        messages::notes(&["hits came faster than they could be stored; raise --buffer-kib, or record fewer with --every".to_owned()]);
+    }
+}

@@ -1,0 +1,78 @@
+//! Requests to stop, and waiting for a command that outlives its recording.
+
+use std::io::{self, IsTerminal};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use gcscope_capture::ExitStatus;
+use gcscope_record::Command;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag::{register, register_conditional_default};
+
+use crate::messages;
+
+/// A signal sent to the whole process group ends most commands within this time.
+const GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub(super) struct Signals {
+    pub(super) stop: Arc<AtomicBool>,
+    interrupted: Arc<AtomicBool>,
+}
+
+impl Signals {
+    pub(super) fn catch() -> io::Result<Self> {
+        let signals = Self::default();
+        register(SIGINT, signals.interrupted.clone())?;
+        register(SIGINT, signals.stop.clone())?;
+        register(SIGTERM, signals.stop.clone())?;
+        #[cfg(target_os = "linux")]
+        {
+            use signal_hook::consts::{SIGHUP, SIGXFSZ};
+            // Catching what `nohup` ignores would let it reach the command too.
+            let status = std::fs::read_to_string("/proc/self/status")?;
+            let ignored = status
+                .lines()
+                .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:\t")?, 16).ok());
+            if ignored.unwrap_or(0) >> (SIGHUP - 1) & 1 == 0 {
+                register(SIGHUP, signals.stop.clone())?;
+            }
+            // A limit on file size is then a failed write, like a full disk.
+            register(SIGXFSZ, Arc::default())?;
+        }
+        Ok(signals)
+    }
+
+    /// From here on a request to stop ends the program.
+    pub(super) fn stop_catching(&self) -> io::Result<()> {
+        let always = Arc::new(AtomicBool::new(true));
+        [SIGINT, SIGTERM]
+            .iter()
+            .try_for_each(|&signal| register_conditional_default(signal, always.clone()).map(drop))
+    }
+
+    /// Ctrl-C at a terminal has reached the command too, so it is given until the next one. Any
+    /// other request may have been for the recorder alone. `None` if the command is left running.
+    pub(super) fn wait_for(&self, command: &mut Command) -> Option<ExitStatus> {
+        let (start, mut asked, mut has_told) = (Instant::now(), None, false);
+        if self.interrupted.load(Ordering::Relaxed) && io::stderr().is_terminal() {
+            self.stop.store(false, Ordering::Relaxed);
+        }
+        while command.try_wait().is_none() {
+            if self.stop.load(Ordering::Relaxed) {
+                if asked.get_or_insert_with(Instant::now).elapsed() > GRACE {
+                    messages::notes(&[format!(
+                        "the command is still running, as process {}",
+                        command.pid()
+                    )]);
+                    return None;
+                }
+            } else if start.elapsed() > GRACE && !std::mem::replace(&mut has_told, true) {
+                messages::notes(&["the recording has ended; waiting for the command".to_owned()]);
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        command.try_wait()
+    }
+}
