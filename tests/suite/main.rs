@@ -2,14 +2,17 @@
 
 mod command;
 mod damage;
+mod fleets;
 mod inputs;
 mod jfr;
 mod legacy;
 mod live_jvms;
 mod mmtk;
+mod mmtk_log;
 mod openj9;
 mod properties;
 mod questions;
 mod rotation;
 mod support;
+mod timeline;
 mod unified;

@@ -27,6 +27,10 @@ pub(crate) fn sample_text(name: &str) -> String {
     String::from_utf8(sample(name)).unwrap()
 }
 
+pub(crate) fn every_sample_run() -> Vec<Trace> {
+    gcscope_read::load(&[sample_path("")], &mut |_| {}).traces
+}
+
 pub(crate) fn seeded(cases: u32) -> Config {
     Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::with_cases(cases) }
 }

@@ -9,6 +9,7 @@ use crate::text::TextStyle;
 use crate::units::{count, counted, duration, percent};
 use crate::{markdown, text};
 
+const SHORT_DIRECTORY: usize = 12;
 const VERDICTS: [&str; 4] = ["critical", "warning", "cannot tell", "no problem"];
 
 /// Writes a line for each run. Runs are numbered as in [`write_text`](crate::write_text).
@@ -51,16 +52,26 @@ fn page(runs: &[Standing]) -> Page {
         ("input", Align::Left),
         ("why", Align::Left),
     ];
-    let rows = rank(runs).into_iter().map(|index| row(index, &runs[index]));
+    let directory = long_shared_directory(runs);
+    let rows = rank(runs).into_iter().map(|index| row(index, &runs[index], directory));
+    let place = if directory.is_empty() { "" } else { ". Inputs are in " };
     Page {
         title: format!("{}, worst first", counted(runs.len() as u64, "run")),
-        subtitle: format!("Verdicts: {}", tally.collect::<Vec<_>>().join(", ")),
+        subtitle: format!("Verdicts: {}{place}{directory}", tally.collect::<Vec<_>>().join(", ")),
         lead: vec![Block::Tables(vec![Table::new(columns, rows)])],
         sections: Vec::new(),
     }
 }
 
-fn row(index: usize, run: &Standing) -> [String; 9] {
+/// The directory that all names begin with, if it would take up much of each line.
+fn long_shared_directory(runs: &[Standing]) -> &str {
+    let first = runs.first().map_or("", |run| &run.name);
+    let directories = first.rmatch_indices(['/', '\\']).map(|(at, _)| &first[..=at]);
+    let mut long = directories.filter(|directory| directory.len() > SHORT_DIRECTORY);
+    long.find(|directory| runs.iter().all(|run| run.name.starts_with(directory))).unwrap_or("")
+}
+
+fn row(index: usize, run: &Standing, directory: &str) -> [String; 9] {
     let or_unknown = |figure: Option<String>| figure.unwrap_or_else(|| "?".to_owned());
     // A share of time is known only where every pause is, so then there were none.
     let pause = |length: Option<_>| {
@@ -78,7 +89,7 @@ fn row(index: usize, run: &Standing) -> [String; 9] {
         pause(run.longest),
         or_unknown(run.span.map(duration)),
         run.collector.name().to_owned(),
-        run.name.clone(),
+        run.name[directory.len()..].replacen(&format!(" to {directory}"), " to ", 1),
         why.unwrap_or_default().to_owned(),
     ]
 }

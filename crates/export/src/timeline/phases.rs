@@ -1,4 +1,4 @@
-//! Fits a pause's phases inside it.
+//! Fits the phases of a pause or a cycle inside it, and inside each other.
 //!
 //! Logs round each time and each duration on its own, give some phases no start, and list a phase
 //! either before its parts or after them.
@@ -12,24 +12,25 @@ const TIME_ROUNDING: Nanos = 2 * MILLISECOND;
 /// G1 gives durations in tenths of a millisecond.
 const DURATION_ROUNDING: Nanos = 100 * MICROSECOND;
 
-/// Where the phases of one pause go.
+/// Where the phases of one pause or cycle go, by their indices.
 #[derive(Debug, Default)]
 pub(super) struct Arrangement {
     /// Properly nested, in order of their starts and each before its parts.
-    pub(super) inside: Vec<(Interval, Phase)>,
+    pub(super) inside: Vec<(Interval, usize)>,
     /// Those that rounding cannot explain a place for, such as steps that ran in parallel.
-    pub(super) strays: Vec<Phase>,
+    pub(super) strays: Vec<usize>,
 }
 
 impl Arrangement {
-    pub(super) fn arrange(&mut self, phases: &[Phase], pause: Interval) {
+    pub(super) fn arrange(&mut self, phases: &[Phase], whole: Interval) {
         self.inside.clear();
         self.strays.clear();
-        self.fit(phases, pause);
+        self.fit(phases, 0, whole);
     }
 
-    /// Places the shallowest of `phases` one after another, and the rest inside those.
-    fn fit(&mut self, phases: &[Phase], parent: Interval) {
+    /// Places the shallowest of `phases` one after another, and the rest inside those. They
+    /// begin at index `first` of all phases.
+    fn fit(&mut self, phases: &[Phase], first: usize, parent: Interval) {
         let Some(depth) = phases.iter().map(|phase| phase.depth).min() else { return };
         let steps = || phases.iter().enumerate().filter(|(_, phase)| phase.depth == depth);
         let mut to_come: i128 = steps().map(|(_, step)| i128::from(step.extent.duration)).sum();
@@ -39,7 +40,7 @@ impl Arrangement {
         while let Some((index, step)) = steps.next() {
             let next = steps.peek().map(|&(next, _)| next);
             let parts = parts_of(phases, index, taken, next);
-            self.strays.extend(&phases[taken..parts.start.min(index)]);
+            self.strays.extend(first + taken..first + parts.start.min(index));
             taken = parts.end.max(index + 1);
 
             let latest = (i128::from(parent.end) - to_come).max(free_from.into()) as Nanos;
@@ -48,16 +49,16 @@ impl Arrangement {
             let end = start.saturating_add(step.extent.duration);
             let moved = step.extent.start.map_or(0, |stated| stated.abs_diff(start));
             if end > parent.end.saturating_add(slack) || moved > TIME_ROUNDING as u64 {
-                self.strays.push(*step);
-                self.strays.extend(&phases[parts]);
+                self.strays.push(first + index);
+                self.strays.extend(first + parts.start..first + parts.end);
                 continue;
             }
             let at = Interval::new(start.min(parent.end), end.min(parent.end));
             free_from = at.end;
-            self.inside.push((at, *step));
-            self.fit(&phases[parts], at);
+            self.inside.push((at, first + index));
+            self.fit(&phases[parts.clone()], first + parts.start, at);
         }
-        self.strays.extend(&phases[taken..]);
+        self.strays.extend(first + taken..first + phases.len());
     }
 }
 
@@ -113,7 +114,7 @@ mod tests {
         };
         let mut found = Arrangement::default();
         found.arrange(&Vec::from_iter(phases.iter().map(phase)), Interval::new(0, 100_000_000));
-        let in_ms = |(at, _): &(Interval, Phase)| (at.start / MILLISECOND, at.end / MILLISECOND);
+        let in_ms = |(at, _): &(Interval, usize)| (at.start / MILLISECOND, at.end / MILLISECOND);
         (found.inside.iter().map(in_ms).collect(), found.strays.len())
     }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use gcscope_model::{Extent, GcId, Interval, Phase, StallKind};
+use gcscope_model::{ConcurrentPhase, Extent, GcId, Interval, MAX_TIME, Phase, StallKind};
 use rustc_hash::FxHashMap;
 
 use super::canvas::Track;
@@ -50,12 +50,13 @@ pub(super) fn pauses(pen: &mut Pen<'_, '_>) -> io::Result<FxHashMap<GcId, Interv
             .position(pause.position)
             .slice(track, at, name)?;
         arrangement.arrange(phases, at);
-        strays.extend(arrangement.strays.iter().map(|&stray| {
+        strays.extend(arrangement.strays.iter().map(|&index| {
+            let stray = phases[index];
             let start = stray.extent.start.or(Some(at.start));
             let nesting = Nesting { cycle: pause.cycle, depth: stray.depth };
             (Extent::starting_at(start, stray.extent.duration), nesting, stray)
         }));
-        arrangement.inside.iter().try_for_each(|&(at, inside)| phase(pen, track, at, inside))
+        arrangement.inside.iter().try_for_each(|&(at, index)| phase(pen, track, at, phases[index]))
     })?;
     spread(pen, "Other phases of pauses", strays, phase)?;
     Ok(untimed)
@@ -96,12 +97,27 @@ pub(super) fn cycles(pen: &mut Pen<'_, '_>) -> io::Result<()> {
     })
 }
 
+/// Rounded times would make a cycle's steps seem to overlap, so they are fitted as a pause's are.
 pub(super) fn concurrent_phases(pen: &mut Pen<'_, '_>) -> io::Result<()> {
-    let rows = (pen.trace.concurrent_phases.iter())
-        .map(|phase| (phase.extent, Nesting { cycle: phase.cycle, depth: phase.depth }, phase));
-    spread(pen, "Concurrent phases", rows, |pen, track, at, phase| {
-        let name = pen.name(phase.name);
-        pen.cycle(phase.cycle).position(phase.position).slice(track, at, name)
+    let row =
+        |own: &ConcurrentPhase| (own.extent, Nesting { cycle: own.cycle, depth: own.depth }, *own);
+    let mut rows: Vec<_> = pen.trace.concurrent_phases.iter().map(row).collect();
+    let group = |(extent, nesting, _): &(Extent, Nesting, _)| extent.start.map(|_| nesting.cycle);
+    rows.sort_by_key(group);
+    let (mut arrangement, mut phases) = (Arrangement::default(), Vec::new());
+    for cycle in rows.chunk_by_mut(|first, second| group(first) == group(second)) {
+        let Some(start) = cycle.iter().filter_map(|(extent, ..)| extent.start).min() else {
+            continue;
+        };
+        phases.clear();
+        phases
+            .extend(cycle.iter().map(|(extent, _, own)| Phase::new(*extent, own.name, own.depth)));
+        arrangement.arrange(&phases, Interval::new(start, MAX_TIME));
+        arrangement.inside.iter().for_each(|&(at, index)| cycle[index].0 = extent_of(at));
+    }
+    spread(pen, "Concurrent phases", rows, |pen, track, at, own| {
+        pen.cycle(own.cycle).position(own.position);
+        phase(pen, track, at, Phase::new(own.extent, own.name, own.depth))
     })
 }
 
