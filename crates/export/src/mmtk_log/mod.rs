@@ -77,6 +77,7 @@ fn lost_from(trace: &Trace, script: &Script<'_>) -> Vec<String> {
         (!trace.heap.rows().is_empty(), "heap use"),
         (!trace.safepoints.is_empty(), "safepoints"),
         (!trace.stalls.is_empty(), "stalls"),
+        (!trace.spans.rows().is_empty(), "spans between probes"),
         (!trace.pause_batches.is_empty(), "pauses reported only in sum"),
         (!trace.incidents.is_empty(), "incidents"),
         (trace.damage.iter().any(|damage| damage.kind.affects_figures()), "details of damage"),

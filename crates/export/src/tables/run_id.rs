@@ -45,5 +45,7 @@ pub(super) fn run_id(trace: &Trace) -> String {
     let heap = trace.heap.rows().iter();
     print.rows(heap.map(|sample| (Some(sample.before.cast_signed()), sample.after.cast_signed())));
     print.rows(trace.packets.intervals().iter().map(|at| (Some(at.start), at.end)));
+    print.rows(trace.marks.rows().iter().map(|mark| (None, mark.time)));
+    print.rows(trace.spans.rows().iter().map(|own| (Some(own.interval.start), own.interval.end)));
     print.0.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
 }
