@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-const SAMPLE: &str = include_str!("../samples/g1.log");
+const SAMPLE: &str = include_str!("../../samples/g1.log");
 /// The sample lasts less than this, and numbers exactly this many collections.
 const SAMPLE_SECONDS: u64 = 6;
 const SAMPLE_COLLECTIONS: u64 = 71;

@@ -50,7 +50,7 @@ pub(crate) struct ExportArguments {
     #[command(flatten)]
     jobs: Jobs,
 
-    /// How to place several runs against each other [default: calendar]
+    /// How to place several runs against each other [default: calendar, unless they lie far apart]
     #[arg(long, help_heading = "Timelines")]
     align: Option<Align>,
 

@@ -37,9 +37,11 @@ pub(super) fn run(arguments: &ExportArguments, target: &Target<'_>) -> Result<Ex
 fn timeline(traces: &[Trace], arguments: &ExportArguments, target: &Target<'_>) -> Result<()> {
     let mut timeline = Timeline::new(traces);
     timeline.pause_goal = arguments.pause_goal;
-    if arguments.align == Some(Align::Start) {
-        timeline.alignment = Alignment::Start;
-    }
+    timeline.alignment = match arguments.align {
+        None => Alignment::Automatic,
+        Some(Align::Calendar) => Alignment::Calendar,
+        Some(Align::Start) => Alignment::Start,
+    };
     messages::notes(&timeline.caveats());
     target.write(|out| match target.format {
         Format::Perfetto => timeline.write_perfetto(out),

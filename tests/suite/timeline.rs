@@ -164,7 +164,7 @@ fn untimed_pauses_go_end_to_end_and_say_so() {
 }
 
 #[test]
-fn dated_runs_line_up_by_the_calendar_unless_asked_not_to() {
+fn dated_runs_line_up_by_the_calendar_if_they_are_close_or_if_asked() {
     let directory = tempfile::tempdir().unwrap();
     for (name, date) in [("a", "10:00:01.000+0000"), ("b", "11:00:31.000+0100")] {
         let text = format!(
@@ -180,10 +180,14 @@ fn dated_runs_line_up_by_the_calendar_unless_asked_not_to() {
         let slices = slices(&events_in(&command.unwrap().stdout));
         let pauses: Vec<_> = slices.iter().filter(|slice| slice.track == "Pauses").collect();
         assert_ne!(pauses[0].run, pauses[1].run);
-        Vec::from_iter(pauses.iter().map(|pause| pause.end / 1_000_000_000))
+        Vec::from_iter(pauses.iter().map(|pause| pause.end / 1_000_000))
     };
-    assert_eq!(ends(&[]), [1, 31]);
-    assert_eq!(ends(&["--align", "start"]), [1, 1]);
+    assert_eq!(ends(&["--align", "calendar"]), [1000, 31_000]);
+    assert_eq!(ends(&[]), [97, 98]);
+    let later = fs::read_to_string(directory.path().join("b")).unwrap();
+    fs::write(directory.path().join("b"), later.replace(":31.000", ":01.500")).unwrap();
+    assert_eq!(ends(&[]), [1000, 1500]);
+    assert_eq!(ends(&["--align", "start"]), [97, 98]);
 }
 
 #[test]
@@ -223,7 +227,7 @@ proptest! {
         let mut log = sample_text(name).into_bytes();
         let digits: Vec<usize> = (0..log.len()).filter(|&at| log[at].is_ascii_digit()).collect();
         changes.iter().for_each(|(at, digit)| log[*at.get(&digits)] = *digit);
-        let mut traces = decode(log);
+                let mut traces = decode(log);
         // A mangled date would put runs years apart, where JSON's numbers lose their nanoseconds.
         traces.iter_mut().for_each(|trace| trace.anchors.clear());
         let pauses = slices(&events_of(&traces)).into_iter().filter(|own| own.args["kind"].is_string());

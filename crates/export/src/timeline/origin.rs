@@ -1,35 +1,63 @@
 //! Where each run's clock meets the start of the timeline.
 
-use gcscope_model::{Clock, Nanos, Trace};
+use gcscope_model::{Clock, Interval, Nanos, Trace};
 
 /// How several runs are placed against each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Alignment {
-    /// By date and time if every run has them, so that what happened at once lines up.
+    /// As `Calendar`, unless the runs lie so far apart that each would be a sliver.
     #[default]
+    Automatic,
+    /// By date and time if every run has them, so that what happened at once lines up.
     Calendar,
     /// Each run begins at the start of the timeline.
     Start,
 }
 
+/// Runs are far apart if all of them together fill less than one in this many parts of the time.
+const SPARSEST: Nanos = 10;
+
 /// For each run, the time on its own clock at which the timeline begins.
 pub(super) fn origins(runs: &[Trace], alignment: Alignment) -> Vec<Nanos> {
-    let own = runs.iter().map(own_origin);
-    if alignment != Alignment::Calendar || !share_a_calendar(runs) {
-        return own.collect();
+    if runs.len() == 1 {
+        return runs.iter().map(own_origin).collect();
     }
-    let anchors = runs.iter().map(|trace| trace.anchors[0]);
-    let first = anchors.clone().zip(own).map(|(anchor, origin)| anchor.unix_at(origin)).min();
-    anchors.map(|anchor| anchor.time_at(first.unwrap_or_default())).collect()
+    if !uses_calendar(runs, alignment) {
+        return runs.iter().map(|trace| earliest(trace).unwrap_or(0)).collect();
+    }
+    let first = runs.iter().map(|trace| trace.anchors[0].unix_at(own_origin(trace))).min();
+    runs.iter().map(|trace| trace.anchors[0].time_at(first.unwrap_or_default())).collect()
 }
 
 pub(super) fn caveat(runs: &[Trace], alignment: Alignment) -> Option<String> {
-    let caveat = match share_a_calendar(runs) {
-        true => "the runs are placed by date and time; --align start begins them together",
-        false => "not every run has dates in a known zone, so each begins at the timeline's start",
+    let caveat = match alignment {
+        _ if runs.len() < 2 || alignment == Alignment::Start => return None,
+        _ if !share_a_calendar(runs) => "not all runs have dates, so they begin together",
+        Alignment::Automatic if are_close(runs) => {
+            "the runs are placed by date and time; --align start begins them together"
+        }
+        Alignment::Automatic => {
+            "the runs lie far apart, so they begin together; --align calendar places them by date"
+        }
+        _ => return None,
     };
-    (runs.len() > 1 && alignment == Alignment::Calendar).then(|| caveat.to_owned())
+    Some(caveat.to_owned())
+}
+
+fn uses_calendar(runs: &[Trace], alignment: Alignment) -> bool {
+    share_a_calendar(runs)
+        && (alignment == Alignment::Calendar
+            || alignment == Alignment::Automatic && are_close(runs))
+}
+
+fn are_close(runs: &[Trace]) -> bool {
+    let dated = runs.iter().filter_map(|trace| {
+        let (span, anchor) = trace.info.span.zip(trace.anchors.first())?;
+        Some(Interval::new(anchor.unix_at(span.start), anchor.unix_at(span.end)))
+    });
+    let filled = dated.clone().map(Interval::length).fold(0, Nanos::saturating_add);
+    dated.reduce(Interval::hull).is_some_and(|all| all.length() / SPARSEST <= filled)
 }
 
 /// Local times of an unstated zone can be set only beside each other.
