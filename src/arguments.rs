@@ -2,6 +2,8 @@
 
 use clap::{Parser, Subcommand};
 
+use crate::check::CheckArguments;
+use crate::compare::CompareArguments;
 use crate::export::{self, ExportArguments};
 use crate::probes::ProbesArguments;
 use crate::record::{self, RecordArguments};
@@ -43,4 +45,8 @@ pub(crate) enum Command {
     Record(RecordArguments),
     /// List the probes of a binary or a process, and say what can be recorded
     Probes(ProbesArguments),
+    /// Hold runs to budgets, to fail a build
+    Check(CheckArguments),
+    /// Tell whether a change made GC better or worse
+    Compare(CompareArguments),
 }

@@ -1,7 +1,11 @@
 //! The `gcscope` command.
 
 mod arguments;
+mod check;
+mod compare;
 mod export;
+mod gate;
+
 mod inputs;
 mod messages;
 mod output;
@@ -28,6 +32,8 @@ fn main() -> ExitCode {
         Some(Command::Export(arguments)) => export::run(&arguments),
         Some(Command::Record(arguments)) => record::run(&arguments),
         Some(Command::Probes(arguments)) => probes::run(&arguments),
+        Some(Command::Check(arguments)) => check::run(&arguments),
+        Some(Command::Compare(arguments)) => compare::run(&arguments),
         None => report::run(&arguments.report),
     };
     outcome.unwrap_or_else(|error| {

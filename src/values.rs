@@ -29,6 +29,31 @@ pub(crate) fn pause_goal(text: &str) -> Result<PauseGoal, String> {
         .ok_or_else(|| "MAX must not be longer than SLICE".to_owned())
 }
 
+/// `5%` or `0.05`. A bare `5` could mean either five times or five percent, and is refused.
+pub(crate) fn share(text: &str) -> Result<f64, String> {
+    ratio(text).filter(|&share| share <= 1.0).ok_or_else(|| {
+        "expected a share from 0 to 1, or a percentage with its sign, such as 0.05 or 5%".to_owned()
+    })
+}
+
+fn ratio(text: &str) -> Option<f64> {
+    let text = text.trim();
+    // Moving the point keeps 99.9% and 0.999 the same number, which dividing would not.
+    let decimal =
+        text.strip_suffix('%').map_or(text.to_owned(), |percent| format!("{}e-2", percent.trim()));
+    decimal.parse().ok().filter(|ratio: &f64| ratio.is_finite() && ratio.is_sign_positive())
+}
+
+/// As [`share`], but above zero, and a percentage may be any.
+pub(crate) fn change(text: &str) -> Result<f64, String> {
+    ratio(text).filter(|&change| change > 0.0 && (change < 1.0 || text.contains('%'))).ok_or_else(
+        || {
+            "expected a percentage above zero with its sign, such as 10%, or a share such as 0.1"
+                .to_owned()
+        },
+    )
+}
+
 pub(crate) fn bound(text: &str) -> Result<Bound, String> {
     let text = text.trim();
     let elapsed = || duration(text).or_else(|| duration(&format!("{text}s")));
@@ -75,6 +100,8 @@ mod tests {
     #[test]
     fn what_could_be_misread_is_refused() {
         assert!(["14:05+02:00", "-5s", "1mo", "yesterday"].iter().all(|text| bound(text).is_err()));
+        assert!(["5", "101%", "-0.1", "nan", "%"].iter().all(|text| share(text).is_err()));
+        assert!(["1", "10", "0%", "inf"].iter().all(|text| change(text).is_err()));
         assert!(["100", "0ms"].iter().all(|text| length(text).is_err()));
         assert!(["20ms", "100ms/20ms", "20/100"].iter().all(|text| pause_goal(text).is_err()));
     }

@@ -1,6 +1,10 @@
 //! Tests of gcscope as a whole. They are one program so that they link once.
 
+mod check;
 mod command;
+mod compare;
+mod compare_simulated;
+
 mod damage;
 mod fleets;
 mod inputs;

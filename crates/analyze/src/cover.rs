@@ -53,6 +53,22 @@ impl Cover {
         self.intervals.get(first).is_some_and(|interval| interval.start <= time)
     }
 
+    /// How much of `interval` is covered.
+    pub(crate) fn length_in(&self, interval: Interval) -> Nanos {
+        let before = |time| {
+            let next = self.intervals.partition_point(|own| own.end <= time);
+            Scan { cover: self, next }.before(time)
+        };
+        before(interval.end) - before(interval.start)
+    }
+
+    /// What this covers of `interval`.
+    pub(crate) fn within(&self, interval: Interval) -> Self {
+        let later =
+            &self.intervals[self.intervals.partition_point(|own| own.end <= interval.start)..];
+        later.iter().map_while(|own| own.intersection(interval)).collect()
+    }
+
     /// Finds how much is covered before each of a series of instants.
     pub(crate) fn scan(&self) -> Scan<'_> {
         Scan { cover: self, next: 0 }

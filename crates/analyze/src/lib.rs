@@ -4,6 +4,8 @@
 //! A part of the [`Report`] that the input cannot answer is `None`.
 
 mod batches;
+pub mod check;
+pub mod compare;
 mod concurrent;
 mod cover;
 mod distribution;
@@ -14,6 +16,7 @@ mod findings;
 mod fragmentation;
 mod goal;
 mod heap;
+mod losses;
 mod marking;
 mod mmu;
 mod occurrences;

@@ -3,6 +3,8 @@
 //! The text and Markdown reports are two layouts of one summary. Text from an input stays text in
 //! every output.
 
+pub mod check;
+pub mod compare;
 mod html;
 mod json;
 mod markdown;

@@ -58,7 +58,7 @@ impl TextStyle {
         lines.extend(
             page.lead.iter().flat_map(|block| self.block(block, Style::new().bold(), width)),
         );
-        lines.push(String::new());
+        lines.extend(page.sections.first().map(|_| String::new()));
         for section in &page.sections {
             let body = section
                 .blocks

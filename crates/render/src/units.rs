@@ -27,6 +27,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(shown).collect::<String>().into()
 }
 
+/// A chosen share, such as a limit, with all of its digits and no more.
+pub(crate) fn chosen_percent(share: f64) -> String {
+    format!("{}%", (share * 1e10).round() / 1e8)
+}
+
+/// `p99.9` for 999 thousandths.
+pub(crate) fn percentile(thousandths: u16) -> String {
+    format!("p{}", f64::from(thousandths) / 10.0)
+}
+
 /// An instant as a date and time in the input's own zone, if the input has dates.
 pub(crate) fn wall_time(trace: &Trace, time: Nanos) -> Option<String> {
     let anchor = trace.anchor_at(time)?;

@@ -145,10 +145,8 @@ fn remove_damaged(trace: &Trace, candidates: &mut Vec<Candidate<'_>>) -> u64 {
     let instants = harmful.filter_map(|damage| damage.time);
     let instants = instants.map(|time| Interval::new(time, time.saturating_add(1)));
     let damaged: Cover = instants.chain(trace.gaps.iter().copied()).collect();
-    let (before, mut scan) = (candidates.len(), damaged.scan());
-    candidates.retain(|Candidate { interval, .. }| {
-        scan.before(interval.start) == scan.before(interval.end)
-    });
+    let before = candidates.len();
+    candidates.retain(|candidate| damaged.length_in(candidate.interval) == 0);
     (before - candidates.len()) as u64
 }
 

@@ -78,7 +78,7 @@ impl Gatherer<'_> {
                     self.add_member(&entry.path().display().to_string(), entry.path(), 0);
                 }
                 Ok(_) => {}
-                Err(error) => self.loaded.notes.push(format!("skipped part of {name}: {error}")),
+                Err(error) => self.loaded.note_unread(format!("skipped part of {name}: {error}")),
             }
         }
     }
@@ -86,7 +86,7 @@ impl Gatherer<'_> {
     fn add_member(&mut self, name: &str, path: &Path, depth: usize) {
         if let Err(error) = self.add_file(name, path, depth, false) {
             let error = InputError::new(name.to_owned(), Problem::Unreadable(error));
-            self.loaded.notes.push(format!("skipped {error}"));
+            self.loaded.note_unread(format!("skipped {error}"));
         }
     }
 

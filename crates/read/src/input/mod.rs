@@ -43,6 +43,15 @@ pub struct Loaded {
     pub notes: Vec<String>,
     /// Inputs that could not be used.
     pub errors: Vec<InputError>,
+    /// Those of the notes that tell of a file which may hold a run but could not be read.
+    pub unread: Vec<String>,
+}
+
+impl Loaded {
+    fn note_unread(&mut self, note: String) {
+        self.unread.push(note.clone());
+        self.notes.push(note);
+    }
 }
 
 /// How far [`load`] has come, in bytes as they are stored.

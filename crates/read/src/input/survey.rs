@@ -209,7 +209,9 @@ fn reject(part: &Part, problem: Problem, all: &[Part], loaded: &mut Loaded) {
             })
     };
     if !part.asked_for || just_rotated() {
-        loaded.notes.push(format!("skipped {}", InputError::new(part.name.clone(), problem)));
+        let is_unread = matches!(problem, Problem::Unreadable(_));
+        let note = format!("skipped {}", InputError::new(part.name.clone(), problem));
+        if is_unread { loaded.note_unread(note) } else { loaded.notes.push(note) }
     } else {
         loaded.errors.push(InputError::new(part.name.clone(), problem));
     }

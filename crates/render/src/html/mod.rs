@@ -72,14 +72,14 @@ pub fn write_html(
 
 /// Writes `page`, with the curves of all the runs in `groups` laid over each other. Each group has
 /// a name and a colour.
-#[cfg_attr(not(test), allow(dead_code))]
+
 pub(crate) fn write_overlaid(
     page: &Page,
-    groups: &[(&str, &[Report<'_>])],
+    groups: &[(&str, &[&Report<'_>])],
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let groups: Vec<overlay::Group<'_>> = (groups.iter().zip(0..))
-        .map(|(&(name, runs), colour)| overlay::Group::new(name, colour, runs.iter()))
+        .map(|(&(name, runs), colour)| overlay::Group::new(name, colour, runs.iter().copied()))
         .collect();
     let runs = groups.iter().map(|group| group.runs.len()).sum();
     let views = within_budget(runs, |most| {

@@ -21,7 +21,12 @@ const SCHEMA: u32 = 1;
 
 /// Writes one JSON document with a member of `runs` for each report.
 pub fn write_json(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
-    let document = json!({"schema": SCHEMA, "runs": reports.iter().map(run).collect::<Value>()});
+    write_document(json!({"runs": reports.iter().map(run).collect::<Value>()}), out)
+}
+
+pub(crate) fn write_document(fields: Value, out: &mut dyn Write) -> io::Result<()> {
+    let document = merge(json!({"schema": SCHEMA}), fields);
+
     // JSON lets some control codes stand unescaped in a string, and terminals act on them.
     let mut text = String::new();
     for character in serde_json::to_string_pretty(&document)?.chars() {
@@ -75,6 +80,20 @@ fn run(report: &Report<'_>) -> Value {
     })
 }
 
+/// Enough of a run to tell which it is.
+pub(crate) fn identity(report: &Report<'_>) -> Value {
+    let (trace, info) = (report.trace, &report.trace.info);
+    json!({
+        "sources": trace.sources.iter().map(|&source| trace.text(source)).collect::<Value>(),
+        "label": info.label,
+        "pid": info.pid,
+        "format": info.format.name(),
+        "collector": info.collector.name(),
+        "span_ms": report.span.map(|span| ms(span.length())),
+        "damage": occurrences(trace, &report.damage, |kind| kind.name()),
+    })
+}
+
 fn coverage(trace: &Trace) -> Map<String, Value> {
     let describe = |coverage| match coverage {
         Coverage::Absent(remedy) => json!({"state": coverage.name(), "remedy": remedy}),
@@ -101,7 +120,7 @@ fn occurrences<Kind: Copy>(
     all.iter().map(describe).collect()
 }
 
-fn ms(nanos: Nanos) -> f64 {
+pub(crate) fn ms(nanos: Nanos) -> f64 {
     // In two parts, so that times since the epoch keep their microseconds.
     const EXACT: Nanos = 1 << f64::MANTISSA_DIGITS;
     let in_ms = |nanos: Nanos| nanos as f64 / MILLISECOND as f64;
@@ -112,7 +131,7 @@ fn ms(nanos: Nanos) -> f64 {
     }
 }
 
-fn position(trace: &Trace, position: Position) -> Value {
+pub(crate) fn position(trace: &Trace, position: Position) -> Value {
     let file = trace.text(position.source());
     match position.place() {
         Place::Line(line) => json!({"file": file, "line": line}),
@@ -129,7 +148,7 @@ fn cause(trace: &Trace, cause: Option<Cause>) -> Value {
 }
 
 /// The fields of `first` and then those of `second`.
-fn merge(mut first: Value, second: Value) -> Value {
+pub(crate) fn merge(mut first: Value, second: Value) -> Value {
     if let (Some(fields), Value::Object(more)) = (first.as_object_mut(), second) {
         fields.extend(more);
     }

@@ -17,7 +17,7 @@ pub(super) fn incidents(report: &Report<'_>) -> Option<Block> {
     Some(Block::Warning(format!("The collector met {found}.")))
 }
 
-pub(super) fn damage(report: &Report<'_>) -> Option<Block> {
+pub(crate) fn damage(report: &Report<'_>) -> Option<Block> {
     let noun = |kind| match kind {
         DamageKind::SkippedGcIds => "missing collection".to_owned(),
         DamageKind::UnloggedPauses => "unlogged collection".to_owned(),

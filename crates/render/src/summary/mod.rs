@@ -1,7 +1,7 @@
 //! Puts a report into words, one file for each group of sections.
 
 mod batches;
-mod caveats;
+pub(crate) mod caveats;
 mod fragmentation;
 mod heap;
 mod lead;
@@ -80,7 +80,7 @@ pub(crate) fn collector<'a>(report: &Report<'a>) -> &'a str {
     }
 }
 
-fn subtitle(report: &Report<'_>) -> String {
+pub(crate) fn subtitle(report: &Report<'_>) -> String {
     let info = &report.trace.info;
     let collector = collector(report);
     // Vendors append long build names.
@@ -116,6 +116,21 @@ pub(crate) fn list(items: impl ExactSizeIterator<Item = String>, most: usize) ->
         shown.push(format!("{more} more"));
     }
     shown.join(", ")
+}
+
+/// A line for each explanation, after the names of all that it explains.
+pub(crate) fn by_explanation(explained: impl Iterator<Item = (String, String)>) -> Vec<String> {
+    let mut groups: Vec<(String, Vec<String>)> = Vec::new();
+    for (explanation, name) in explained {
+        match groups.iter_mut().find(|(known, _)| *known == explanation) {
+            Some((_, names)) => names.push(name),
+            None => groups.push((explanation, vec![name])),
+        }
+    }
+    groups
+        .iter()
+        .map(|(explanation, names)| format!("{}: {explanation}", names.join(", ")))
+        .collect()
 }
 
 /// Joins the clauses that are known.

@@ -1,0 +1,121 @@
+//! Budgets, and what is found when a run is held to one.
+
+use gcscope_model::{DamageKind, Interval, Nanos, PauseGoal, Position, Signal};
+
+use crate::Severity;
+
+/// A limit that a run must keep to. Reaching it exactly is within it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Budget {
+    MaxPause(Nanos),
+    /// The percentile, in thousandths, and its limit.
+    MaxPercentile(u16, Nanos),
+    /// The share of time in pauses, from 0 to 1.
+    MaxOverhead(f64),
+    /// The utilization, from 0 to 1, and the window.
+    MinMmu(f64, Nanos),
+    PauseGoal(PauseGoal),
+    MaxStall(Nanos),
+    MaxStalls(u64),
+    /// No finding may be this severe.
+    FailOn(Severity),
+}
+
+impl Budget {
+    /// The bound on the measured figure: the least for MMU, and otherwise the most.
+    pub fn limit(self) -> Figure {
+        match self {
+            Self::MaxPause(limit) | Self::MaxPercentile(_, limit) | Self::MaxStall(limit) => {
+                Figure::Duration(limit)
+            }
+            Self::PauseGoal(goal) => Figure::Duration(goal.max),
+            Self::MaxOverhead(limit) | Self::MinMmu(limit, _) => Figure::Share(limit),
+            Self::MaxStalls(limit) => Figure::Count(limit),
+            Self::FailOn(_) => Figure::Count(0),
+        }
+    }
+}
+
+/// Whether a budget was kept. The greatest of several is their joint outcome.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Pass,
+    Undecided,
+    Fail,
+}
+
+impl Outcome {
+    /// The name used in machine-readable output.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Undecided => "undecided",
+            Self::Fail => "fail",
+        }
+    }
+}
+
+/// A figure that a budget limits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Figure {
+    Duration(Nanos),
+    /// From 0 to 1.
+    Share(f64),
+    Count(u64),
+}
+
+/// Why a run cannot be shown to keep a budget.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// The input does not hold all of this signal; the run's coverage says more.
+    Incomplete(Signal),
+    /// Pauses are reported in batches, whose sums leave the answer open.
+    Batched,
+    /// The first damage that could change the figure.
+    Damage(DamageKind, Position),
+    /// The first stretch of time that the input has lost.
+    Gap(Interval),
+    /// The window is longer than the run, which lasts this long.
+    ShortRun(Nanos),
+    /// There is no pause, and too little time for that to mean anything.
+    NothingSeen,
+    /// The verdict's own reason for why a finding could have been missed.
+    Diagnosis(String),
+}
+
+/// One budget, held against one run.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Judgement {
+    pub budget: Budget,
+    pub outcome: Outcome,
+    /// Over what could be read. For a pause goal, the most pause in a slice; for findings, how many.
+    pub measured: Option<Figure>,
+    /// `measured` rests on the means of batches of pauses.
+    pub approximate: bool,
+    /// When the worst case began, and where the input records it.
+    pub time: Option<Nanos>,
+    pub position: Option<Position>,
+    /// Present exactly if the outcome is undecided.
+    pub doubt: Option<Doubt>,
+}
+
+impl Judgement {
+    /// A `breach` is one that holds whatever the `doubt` hides.
+    pub(super) fn new(
+        budget: Budget,
+        measured: Option<Figure>,
+        breach: bool,
+        doubt: Option<Doubt>,
+    ) -> Self {
+        let doubt = doubt.filter(|_| !breach);
+        let outcome = match doubt {
+            Some(_) => Outcome::Undecided,
+            None if breach => Outcome::Fail,
+            None => Outcome::Pass,
+        };
+        Self { budget, outcome, measured, approximate: false, time: None, position: None, doubt }
+    }
+}

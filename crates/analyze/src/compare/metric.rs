@@ -1,0 +1,71 @@
+//! What is compared.
+
+use gcscope_model::{MICROSECOND, Nanos};
+
+/// A figure of one run that does not grow merely because the run is longer, or is kept from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Metric {
+    /// A percentile of pauses, in thousandths. Nanoseconds.
+    Percentile(u16),
+    /// Nanoseconds.
+    MaxPause,
+    /// The share of time in pauses.
+    Overhead,
+    /// The minimum mutator utilization for a window. Changes are those of the rest, which is pause.
+    Mmu(Nanos),
+    /// The share of time with a thread stalled.
+    Stalled,
+    /// Bytes for each second that the program ran, so that shorter pauses do not raise it.
+    AllocationRate,
+    /// The mean of the readings, in bytes.
+    LiveSet,
+    /// CPU time in pauses over elapsed time, which is a number of cores.
+    PauseCpu,
+}
+
+impl Metric {
+    /// A cost below this is too small to matter, and counts as this. That also gives zero a logarithm.
+    pub fn floor(self) -> f64 {
+        const PAUSE: f64 = (100 * MICROSECOND) as f64;
+        const SHARE: f64 = 0.0001;
+        match self {
+            Self::Percentile(_) | Self::MaxPause => PAUSE,
+            Self::Overhead | Self::Stalled => SHARE,
+            Self::Mmu(window) => (PAUSE / window as f64).clamp(SHARE, 0.1),
+            Self::AllocationRate => 64.0 * 1024.0,
+            Self::LiveSet => 1024.0 * 1024.0,
+            Self::PauseCpu => 0.001,
+        }
+    }
+
+    pub(super) fn logarithm(self, cost: f64) -> f64 {
+        cost.max(self.floor()).ln()
+    }
+
+    /// The figure for a cost, where more is worse.
+    pub(super) fn figure(self, cost: f64) -> f64 {
+        if matches!(self, Self::Mmu(_)) { 1.0 - cost } else { cost }
+    }
+
+    /// One bad moment decides it, and a longer run has more moments.
+    pub(super) fn is_extreme(self) -> bool {
+        matches!(self, Self::MaxPause | Self::Mmu(_))
+    }
+
+    /// A percentile needs some pauses beyond it. With fewer it reads low, and by more in the
+    /// shorter of two runs.
+    pub fn fewest_pauses(self) -> u64 {
+        5 * self.pauses_for_one_beyond()
+    }
+
+    /// With fewer pauses than this, a percentile is only the longest pause again.
+    pub(super) fn pauses_for_one_beyond(self) -> u64 {
+        match self {
+            Self::Percentile(thousandths) => {
+                1000_u64.div_ceil(1000_u64.saturating_sub(thousandths.into()).max(1))
+            }
+            _ => 0,
+        }
+    }
+}

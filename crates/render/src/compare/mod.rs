@@ -1,0 +1,36 @@
+//! Writes a comparison of runs from before and after a change.
+
+mod json;
+mod summary;
+mod wording;
+
+use std::io::{self, Write};
+
+use gcscope_analyze::compare::Comparison;
+
+use crate::{TextStyle, html, markdown, text};
+
+/// Writes the answer, and then each metric on both sides with its interval and verdict.
+pub fn write_text(
+    comparison: &Comparison<'_>,
+    style: TextStyle,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    text::write_pages(&[summary::page(comparison)], style, out)
+}
+
+/// Writes the same as [`write_text`], for a CI summary.
+pub fn write_markdown(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
+    markdown::write_pages(&[summary::page(comparison)], out)
+}
+
+/// Writes the same as one web page, with the curves of all runs laid over each other.
+pub fn write_html(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
+    let sides = [("base", &comparison.base.runs[..]), ("new", &comparison.new.runs[..])];
+    html::write_overlaid(&summary::page(comparison), &sides, out)
+}
+
+/// Writes one JSON document, which docs/gates.md describes.
+pub fn write_json(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
+    crate::json::write_document(json::comparison(comparison), out)
+}

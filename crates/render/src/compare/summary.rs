@@ -1,0 +1,166 @@
+//! A comparison as one page.
+
+use std::collections::BTreeSet;
+
+use gcscope_analyze::check::Outcome;
+use gcscope_analyze::compare::{Comparison, Figures, FindingRow, Row, Side, Tally, Verdict};
+
+use super::wording;
+use crate::page::Align::{Left, Right};
+use crate::page::{Block, Page, Section, Table};
+use crate::summary::{by_explanation, list};
+use crate::units::{count, counted, duration};
+
+pub(super) fn page(comparison: &Comparison<'_>) -> Page {
+    let Comparison { base, new, rows, findings, unchecked, .. } = comparison;
+    let has_runs = !base.runs.is_empty() && !new.runs.is_empty();
+    let sections = [
+        Section::new(
+            "Metrics",
+            (has_runs && !rows.is_empty()).then(|| Block::Tables(vec![metrics(comparison)])),
+        ),
+        Section::new(
+            "Findings",
+            (has_runs && !findings.is_empty())
+                .then(|| Block::Tables(vec![findings_table(findings)])),
+        ),
+        Section::new("Reasons", reasons(rows).into_iter().filter(|_| has_runs).map(Block::Line)),
+        Section::new("Base", side(base)),
+        Section::new("New", side(new)),
+        Section::new("Left out", unchecked.iter().cloned().map(Block::Line)),
+        Section::new("Method", has_runs.then(|| Block::Line(wording::method(comparison)))),
+    ];
+    let limits = wording::limits(comparison).into_iter().map(Block::Warning);
+    Page {
+        title: "GC comparison".to_owned(),
+        subtitle: format!(
+            "{} against {}",
+            counted(new.runs.len() as u64, "new run"),
+            counted(base.runs.len() as u64, "base run")
+        ),
+        lead: answer(comparison).into_iter().chain(limits).collect(),
+        sections: sections.into_iter().flatten().collect(),
+    }
+}
+
+fn answer(comparison: &Comparison<'_>) -> Vec<Block> {
+    let named = |verdict| -> Vec<String> {
+        let rows = comparison.rows.iter().filter(|row| row.verdict == verdict);
+        let findings = comparison.findings.iter().filter(|row| row.verdict == verdict);
+        rows.map(|row| wording::metric(row.metric))
+            .chain(findings.map(|row| row.id.name().to_owned()))
+            .collect()
+    };
+    let [worse, better, same, open] =
+        [Verdict::Worse, Verdict::Better, Verdict::Same, Verdict::Inconclusive].map(named);
+    let headline = match comparison.outcome {
+        Outcome::Fail => Block::Warning(format!("REGRESSION: {}.", list(worse.into_iter(), 5))),
+        Outcome::Undecided if comparison.unchecked.is_empty() => Block::Warning(
+            "UNDECIDED: these runs show neither a change nor the lack of one.".to_owned(),
+        ),
+        Outcome::Undecided => {
+            Block::Warning("UNDECIDED: not every input could be compared.".to_owned())
+        }
+        Outcome::Pass if open.is_empty() => {
+            Block::Line("NO REGRESSION: nothing is worse.".to_owned())
+        }
+        Outcome::Pass => Block::Line(format!(
+            "NO REGRESSION SHOWN: {} better, {} the same and {} inconclusive.",
+            better.len(),
+            same.len(),
+            open.len()
+        )),
+    };
+    let better = (!better.is_empty())
+        .then(|| Block::Line(format!("Better: {}.", list(better.into_iter(), 5))));
+    std::iter::once(headline).chain(better).collect()
+}
+
+fn verdict(verdict: Verdict) -> String {
+    if verdict == Verdict::Worse { "WORSE" } else { verdict.name() }.to_owned()
+}
+
+fn metrics(comparison: &Comparison<'_>) -> Table {
+    let has_repetition = comparison.base.runs.len() + comparison.new.runs.len() > 2;
+    let row = |row: &Row| {
+        let typical = |figures: &Figures, side: &Side<'_>| match figures.typical {
+            None => "unknown".to_owned(),
+            Some(value) if figures.runs.len() == side.runs.len() => {
+                wording::figure(row.metric, value)
+            }
+            Some(value) => format!(
+                "{} ({})",
+                wording::figure(row.metric, value),
+                counted(figures.runs.len() as u64, "run")
+            ),
+        };
+        let mark = if row.within_runs && has_repetition { " *" } else { "" };
+        let interval =
+            |(low, high)| format!("{} to {}{mark}", wording::change(low), wording::change(high));
+        [
+            wording::metric(row.metric),
+            typical(&row.base, &comparison.base),
+            typical(&row.new, &comparison.new),
+            row.change.map(wording::change).unwrap_or_default(),
+            row.interval.map(interval).unwrap_or_default(),
+            verdict(row.verdict),
+        ]
+    };
+    let columns = [
+        ("metric", Left),
+        ("base", Right),
+        ("new", Right),
+        ("change", Right),
+        ("interval", Right),
+        ("verdict", Left),
+    ];
+    Table::new(columns, comparison.rows.iter().map(row))
+}
+
+fn findings_table(findings: &[FindingRow]) -> Table {
+    let tally = |tally: Tally| {
+        let found = format!("{} of {}", count(tally.found), counted(tally.runs, "run"));
+        match tally.critical {
+            _ if tally.runs == 0 => "not assessable".to_owned(),
+            0 => found,
+            critical => format!("{found}, {} critical", count(critical)),
+        }
+    };
+    let row = |row: &FindingRow| {
+        [row.id.name().to_owned(), tally(row.base), tally(row.new), verdict(row.verdict)]
+    };
+    Table::new(
+        [("warning", Left), ("base", Right), ("new", Right), ("verdict", Left)],
+        findings.iter().map(row),
+    )
+}
+
+/// Each reason once, with the metrics that it holds for.
+fn reasons(rows: &[Row]) -> Vec<String> {
+    let reasons =
+        rows.iter().filter_map(|row| Some((wording::reason(row)?, wording::metric(row.metric))));
+    by_explanation(reasons)
+}
+
+fn side(side: &Side<'_>) -> Vec<Block> {
+    let runs = &side.runs;
+    if runs.is_empty() {
+        return Vec::new();
+    }
+    let range = |values: BTreeSet<i64>, show: fn(i64) -> String| {
+        let (least, most) = (show(*values.first()?), show(*values.last()?));
+        Some(if least == most { least } else { format!("{least} to {most}") })
+    };
+    let lengths = range(runs.iter().filter_map(|run| Some(run.span?.length())).collect(), duration);
+    let pauses = runs.iter().filter_map(|run| Some(run.pauses.as_ref()?.count as i64)).collect();
+    let pauses =
+        range(pauses, |number| count(number as u64)).map(|range| format!("{range} pauses"));
+    let collectors: BTreeSet<_> =
+        runs.iter().map(|run| run.trace.info.collector.name().to_owned()).collect();
+    let facts: Vec<_> = collectors.into_iter().chain(lengths).chain(pauses).collect();
+    vec![Block::Line(format!(
+        "{}: {}",
+        facts.join(", "),
+        list(runs.iter().map(|run| run.trace.name()), 3)
+    ))]
+}

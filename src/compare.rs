@@ -1,0 +1,79 @@
+//! `gcscope compare`: whether a change made GC better or worse.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+use gcscope_analyze::compare::{Settings, compare};
+use gcscope_model::Nanos;
+use gcscope_render::compare::{write_html, write_json, write_markdown, write_text};
+
+use crate::gate::{self, Inputs};
+use crate::inputs::Bounds;
+use crate::output::{Format, Output};
+use crate::values;
+
+const EXAMPLES: &str = "\
+Examples:
+  gcscope compare --base before/ --new after/
+  gcscope compare --base a1.log a2.log a3.log --new b*.jfr --from 30s --threshold 5%
+  gcscope compare --base before/ --new after/ -o comparison.html
+
+Five runs a side is a good start. Exit status: 0 nothing is shown to be worse, 1 something is,
+2 bad usage or an unusable input, 3 nothing could be decided.";
+
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct CompareArguments {
+    /// The runs from before the change: files, directories, archives, or - for standard input
+    #[arg(long, value_name = "INPUT", required = true, num_args = 1..)]
+    base: Vec<PathBuf>,
+
+    /// The runs from after it
+    #[arg(long, value_name = "INPUT", required = true, num_args = 1..)]
+    new: Vec<PathBuf>,
+
+    /// The least change that matters
+    #[arg(long, value_name = "PERCENT", value_parser = values::change, default_value = "10%")]
+    threshold: f64,
+
+    /// Output format [default: by the extension of -o, or text]
+    #[arg(long)]
+    format: Option<Format>,
+
+    /// Write to FILE; - is standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    bounds: Bounds,
+
+    /// Compare MMU for windows of this length; may be repeated [default: 100ms, 1s and 10s]
+    #[arg(long, value_name = "DURATION", value_parser = values::length, value_delimiter = ',')]
+    mmu_window: Vec<Nanos>,
+}
+
+pub(crate) fn run(arguments: &CompareArguments) -> Result<ExitCode> {
+    let output =
+        Output::new(arguments.output.as_deref(), &[&arguments.base[..], &arguments.new].concat())?;
+    let format = output.format(arguments.format)?;
+    let base = Inputs::load(&arguments.base, &output)?;
+    let new = Inputs::load(&arguments.new, &output)?;
+
+    let options = arguments.bounds.options();
+    let ((base_reports, mut unchecked), (new_reports, more)) =
+        (base.analyze(&options)?, new.analyze(&options)?);
+    unchecked.extend(more);
+    let mut settings = Settings::default();
+    (settings.threshold, settings.mmu_windows) =
+        (arguments.threshold, arguments.mmu_window.clone());
+    let comparison = compare(&base_reports, &new_reports, &settings, unchecked);
+    output.write(|out| match format {
+        Format::Text => write_text(&comparison, output.text_style(), out),
+        Format::Json => write_json(&comparison, out),
+        Format::Html => write_html(&comparison, out),
+        Format::Markdown => write_markdown(&comparison, out),
+    })?;
+    Ok(gate::status(comparison.outcome, &[&base, &new]))
+}

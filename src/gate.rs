@@ -1,0 +1,51 @@
+//! What `check` and `compare` share: inputs of which none may go unnoticed, and the exit status.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use gcscope_analyze::check::Outcome;
+use gcscope_analyze::{Bound, Options, RangeError, Report};
+use gcscope_read::Loaded;
+
+use crate::output::Output;
+use crate::{UNUSABLE, inputs, messages};
+
+const FAILED: u8 = 1;
+const UNDECIDED: u8 = 3;
+
+pub(crate) struct Inputs(Loaded);
+
+impl Inputs {
+    /// Tells of what could not be read.
+    pub(crate) fn load(paths: &[PathBuf], output: &Output<'_>) -> Result<Self> {
+        let loaded = inputs::load(paths);
+        output.refuse_to_overwrite_sources(&loaded.traces)?;
+        messages::notes(&loaded.notes);
+        loaded.errors.iter().for_each(messages::error);
+        Ok(Self(loaded))
+    }
+
+    /// The reports, and why each input or run that has none does not.
+    pub(crate) fn analyze(&self, options: &Options) -> Result<(Vec<Report<'_>>, Vec<String>)> {
+        if let (Some(Bound::Elapsed(from)), Some(Bound::Elapsed(to))) = (options.from, options.to)
+            && from >= to
+        {
+            bail!(RangeError::Reversed);
+        }
+        let Loaded { traces, errors, unread, .. } = &self.0;
+        let (reports, left_out) = inputs::analyze_all(traces, options);
+        let errors = errors.iter().map(ToString::to_string);
+        Ok((reports, errors.chain(unread.iter().cloned()).chain(left_out).collect()))
+    }
+}
+
+/// A failure stands whatever else went wrong.
+pub(crate) fn status(outcome: Outcome, inputs: &[&Inputs]) -> ExitCode {
+    match outcome {
+        Outcome::Fail => FAILED.into(),
+        _ if inputs.iter().any(|inputs| !inputs.0.errors.is_empty()) => UNUSABLE.into(),
+        Outcome::Undecided => UNDECIDED.into(),
+        Outcome::Pass => ExitCode::SUCCESS,
+    }
+}

@@ -1,0 +1,221 @@
+//! `gcscope compare` as a command, and on odd pairs of runs.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use crate::compare_simulated::{Dice, PROGRAM, Program};
+use crate::support::*;
+
+fn logs(program: Program, runs: usize, seed: u8) -> Vec<String> {
+    let mut dice = Dice::new(seed);
+    (0..runs).map(|_| program.log(&mut dice)).collect()
+}
+
+fn compare(base: &[impl AsRef<[u8]>], new: &[impl AsRef<[u8]>], options: &[&str]) -> (i32, String) {
+    let directory = tempfile::tempdir().unwrap();
+    let store = |name: String, log: &[u8]| -> PathBuf {
+        let path = directory.path().join(name);
+        fs::write(&path, log).unwrap();
+        path
+    };
+    let mut command = gcscope();
+    command.args(["compare", "--base"]);
+    command.args(base.iter().zip('a'..).map(|(log, id)| store(format!("base-{id}"), log.as_ref())));
+    command.arg("--new");
+    command.args(new.iter().zip('a'..).map(|(log, id)| store(format!("new-{id}"), log.as_ref())));
+    let (status, printed, _) = outcome(command.args(options));
+    (status, printed)
+}
+
+fn json(base: &[impl AsRef<[u8]>], new: &[impl AsRef<[u8]>]) -> (i32, Value) {
+    let (status, printed) = compare(base, new, &["--format", "json"]);
+    (status, serde_json::from_str(&printed).unwrap())
+}
+
+fn row<'a>(found: &'a Value, metric: &str) -> &'a Value {
+    found["metrics"].as_array().unwrap().iter().find(|row| row["metric"] == metric).expect(metric)
+}
+
+/// The verdict on `metric`, with any reason.
+fn verdict(found: &Value, metric: &str) -> String {
+    let row = row(found, metric);
+    [&row["verdict"], &row["reason"]]
+        .iter()
+        .filter_map(|word| word.as_str())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn pausing(pause_ms: f64) -> Program {
+    Program { pause_ms, ..PROGRAM }
+}
+
+#[test]
+fn the_status_tells_a_regression_from_a_gain_and_from_noise() {
+    let (fast, slow) = (logs(PROGRAM, 5, 1), logs(pausing(14.0), 4, 2));
+    let (status, found) = json(&fast, &slow);
+    assert_eq!(
+        (status, verdict(&found, "p50"), verdict(&found, "mmu")),
+        (1, "worse".into(), "worse".into())
+    );
+    assert_near(&row(&found, "p50")["change"], 0.4, 0.1);
+    assert_near(&row(&found, "p50")["base"]["value"], 10.0, 0.5);
+    let (status, found) = json(&slow, &fast);
+    assert_eq!((status, verdict(&found, "overhead")), (0, "better".into()));
+    assert_eq!(compare(&fast, &slow, &["--threshold", "80%"]).0, 0);
+
+    let noisy = Program { between_runs: 0.3, ..PROGRAM };
+    assert_eq!(compare(&logs(noisy, 3, 3), &logs(noisy, 3, 4), &[]).0, 3);
+    assert_eq!(compare(&fast, &fast, &["--from", "1h"]).0, 3);
+    assert_eq!(compare(&fast, &["not a log"], &[]).0, 2);
+    assert_eq!(compare(&fast, &slow, &["--threshold", "10"]).0, 2);
+}
+
+#[test]
+fn text_and_markdown_lead_with_the_answer() {
+    let (base, new) = (logs(PROGRAM, 1, 1), logs(pausing(20.0), 1, 2));
+    let (status, text) = compare(&base, &new, &[]);
+    assert!(
+        status == 1
+            && text.contains("REGRESSION: p50 pause")
+            && text.contains("With one run a side"),
+        "{text}"
+    );
+    let markdown = compare(&base, &new, &["--format", "markdown"]).1;
+    assert!(
+        markdown
+            .lines()
+            .any(|line| line.starts_with("| p50 pause |") && line.ends_with("| WORSE |")),
+        "{markdown}"
+    );
+}
+
+#[test]
+fn the_web_page_holds_the_table_and_a_curve_for_each_run() {
+    let (status, page) =
+        compare(&logs(PROGRAM, 2, 1), &logs(pausing(20.0), 3, 2), &["--format", "html"]);
+    assert!(status == 1 && page.contains("REGRESSION: p50 pause") && page.contains("WORSE"));
+    let charts: Vec<_> =
+        page.split("<script").filter(|script| script.contains("application/json")).collect();
+    for run in ["base-a", "base-b", "new-a", "new-b", "new-c"] {
+        assert!(charts.iter().filter(|chart| chart.contains(run)).count() >= 2, "{run}");
+    }
+}
+
+#[test]
+fn copies_of_a_run_are_not_repetitions() {
+    let noisy = logs(Program { between_runs: 0.3, ..PROGRAM }, 3, 1);
+    let (status, found) = json(&noisy, &noisy);
+    assert_eq!((status, verdict(&found, "p50")), (0, "same".into()));
+    assert!(found["limits"][0].as_str().unwrap().contains("very same runs"));
+
+    let copies = |pause_ms| vec![logs(pausing(pause_ms), 1, 1).remove(0); 5];
+    let (status, found) = json(&copies(10.0), &copies(11.5));
+    assert_eq!(
+        (found["base"].as_array().unwrap().len(), verdict(&found, "p50")),
+        (1, "inconclusive noise".into())
+    );
+    assert_ne!(status, 1);
+}
+
+#[test]
+fn tiny_pauses_and_unsupported_percentiles_raise_no_alarm() {
+    let few = |pause_ms| Program { pauses: 50, ..pausing(pause_ms) };
+    let (status, found) = json(&logs(few(0.01), 5, 1), &logs(few(0.012), 5, 2));
+    assert_eq!((status, verdict(&found, "max-pause")), (0, "same negligible".into()));
+    assert_eq!(verdict(&found, "p99"), "inconclusive too-few-pauses");
+    assert_eq!(verdict(&json(&logs(few(0.01), 5, 1), &logs(few(1.0), 5, 2)).1, "p50"), "worse");
+}
+
+#[test]
+fn runs_without_a_pause_compare_as_zero_or_unknown() {
+    let quiet: Vec<_> = (60..65)
+        .map(|end| {
+            format!("[0.000s][info][gc] Using Serial\n[{end}.000s][info][gc,heap,exit] Heap\n")
+        })
+        .collect();
+    let (status, found) = json(&quiet, &logs(PROGRAM, 5, 1));
+    assert_eq!((status, verdict(&found, "overhead")), (1, "worse".into()));
+    assert_eq!(verdict(&found, "p50"), "inconclusive unknown");
+    assert_eq!(row(&found, "live-set")["base"]["value"], Value::Null);
+    assert_eq!(compare(&quiet[..2], &quiet[2..], &[]).0, 3);
+}
+
+#[test]
+fn lost_pauses_do_not_pass_for_a_gain() {
+    let cut = |log: &String| -> String {
+        log.split_inclusive('\n')
+            .enumerate()
+            .filter(|(line, _)| !(41..161).contains(line))
+            .map(|(_, text)| text)
+            .collect()
+    };
+    let damaged: Vec<String> = logs(pausing(5.0), 5, 2).iter().map(cut).collect();
+    let (status, found) = json(&logs(PROGRAM, 5, 1), &damaged);
+    assert_eq!((status, verdict(&found, "p50")), (3, "inconclusive damage".into()));
+}
+
+#[test]
+fn a_warning_in_every_new_run_is_a_regression() {
+    let base = logs(PROGRAM, 5, 1);
+    let new: Vec<_> = logs(PROGRAM, 5, 2)
+        .iter()
+        .map(|log| {
+            log.replace(
+                "Pause Full (Allocation Failure)",
+                "Pause Young (Normal) (G1 Evacuation Pause) (Evacuation Failure)",
+            )
+            .replace("Serial", "G1")
+        })
+        .collect();
+    let (status, found) = json(&base, &new);
+    let mut findings = found["findings"].as_array().unwrap().iter();
+    let row = findings.find(|row| row["id"] == "evacuation-failure").unwrap();
+    assert_eq!(
+        (status, row["verdict"].as_str(), row["new"]["found"].as_u64()),
+        (1, Some("worse"), Some(5))
+    );
+}
+
+#[test]
+fn any_formats_and_collectors_compare() {
+    let (base, new) = (sample("jfr/jdk17-zgc-evac-stall.jfr"), sample("openj9/gencon.xml"));
+    let (status, found) = json(&[&base], &[&new]);
+    assert_ne!(status, 2);
+    for (side, log) in [("base", base), ("new", new)] {
+        let pauses = only(runs_of(log, &[]))["pauses"].take();
+        assert_eq!(row(&found, "p50")[side]["value"], pauses["p50_ms"]);
+        assert_near(
+            &row(&found, "overhead")[side]["value"],
+            1.0 - pauses["throughput"].as_f64().unwrap(),
+            1e-9,
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a JDK"]
+fn real_runs_show_what_a_crowded_heap_costs() {
+    let jdk = Jdk::new(21);
+    let runs = |live_percent: &str| -> Vec<Vec<u8>> {
+        let run = |_| {
+            let options = [
+                "-Xms96m",
+                "-Xmx96m",
+                "-XX:+UseSerialGC",
+                "-Xlog:gc*",
+                "Workload",
+                "600",
+                live_percent,
+                "2",
+            ];
+            jdk.run("java", &options).into_bytes()
+        };
+        (0..4).map(run).collect()
+    };
+    let (status, found) = json(&runs("5"), &runs("50"));
+    assert_eq!((status, verdict(&found, "live-set")), (1, "worse".into()), "{found:#}");
+    assert!(row(&found, "overhead")["change"].as_f64().unwrap() > 0.0);
+}
