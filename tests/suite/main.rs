@@ -20,3 +20,4 @@ mod rotation;
 mod support;
 mod timeline;
 mod unified;
+mod workers;

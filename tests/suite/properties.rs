@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
-use gcscope_analyze::{Options, analyze};
-use gcscope_model::{Nanos, PauseGoal, Trace, TraceBuilder};
+use gcscope_analyze::check::{Budget, check};
+use gcscope_analyze::compare::compare;
+use gcscope_analyze::{Options, Report, Severity, analyze};
+use gcscope_model::{MAX_TIME, Nanos, PauseGoal, Trace, TraceBuilder};
 use gcscope_read::Decoder;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -94,7 +96,7 @@ fn mangled_records_are_read_analysed_and_written_without_a_panic() {
         (any::<Index>(), prop_oneof![0..3_usize, 0..300_usize], replacement),
         1..120,
     );
-    for_each_sample(6, edits, |bytes, _, edits| {
+    for_each_sample(6, edits, |bytes, whole, edits| {
         let mut bytes = bytes.to_vec();
         for (at, removed, inserted) in edits {
             let at = at.index(bytes.len() + 1);
@@ -117,8 +119,30 @@ fn mangled_records_are_read_analysed_and_written_without_a_panic() {
         gcscope_render::write_json(&reports, &mut json).unwrap();
         serde_json::from_slice::<serde_json::Value>(&json).unwrap();
         gcscope_render::write_text(&reports, Default::default(), &mut text).unwrap();
+        write_gates(&reports, whole, &mut text);
         assert!(!String::from_utf8(text).unwrap().contains(|c: char| c.is_control() && c != '\n'));
     });
+}
+
+/// Holds `reports` to every kind of budget, and compares them with `others`.
+fn write_gates(reports: &[Report<'_>], others: &[Trace], text: &mut Vec<u8>) {
+    let budgets = [
+        Budget::MaxPause(1_000_000),
+        Budget::MaxPercentile(990, 1_000_000),
+        Budget::MaxOverhead(0.1),
+        Budget::MinMmu(0.5, 10_000_000),
+        Budget::PauseGoal(PauseGoal::new(1, MAX_TIME).unwrap()),
+        Budget::MaxStall(1),
+        Budget::MaxStalls(0),
+        Budget::FailOn(Severity::Note),
+    ];
+    let gate = check(reports, &budgets, Vec::new());
+    gcscope_render::check::write_text(&gate, Default::default(), text).unwrap();
+    let others =
+        Vec::from_iter(others.iter().map(|run| analyze(run, &Options::default()).unwrap()));
+    let comparison = compare(&others, reports, &Default::default(), Vec::new());
+    assert!(comparison.rows.iter().flat_map(|row| row.change).all(f64::is_finite));
+    gcscope_render::compare::write_text(&comparison, Default::default(), text).unwrap();
 }
 
 /// Loading goes through other threads, a chunk at a time.

@@ -40,7 +40,7 @@ fn answer(
     let all = each.len();
     let some = some_of(each.filter(|&own| own == outcome).count(), all, noun);
     match outcome {
-        Outcome::Pass => Block::Line(format!("PASS: {some} passed.")),
+        Outcome::Pass => Block::Line(format!("PASS: every {noun} passed.")),
         Outcome::Fail => Block::Warning(format!("FAIL: {some} {failed}.")),
         Outcome::Undecided => {
             Block::Warning(format!("UNDECIDED: the input cannot tell for {some}."))

@@ -72,7 +72,6 @@ pub fn write_html(
 
 /// Writes `page`, with the curves of all the runs in `groups` laid over each other. Each group has
 /// a name and a colour.
-
 pub(crate) fn write_overlaid(
     page: &Page,
     groups: &[(&str, &[&Report<'_>])],
