@@ -7,6 +7,7 @@ mod compare_simulated;
 
 mod damage;
 mod fleets;
+mod html;
 mod inputs;
 mod jfr;
 mod legacy;

@@ -52,8 +52,8 @@ export function eachInRange(plot, [from, to], visit) {
 export function pick(plot, frame) {
   /** @type {Hit[]} */
   const hits = [];
-  /** In each row of the column of pixels so far, how far to the right it is covered. @type {Map<number, number>} */
-  const covered = new Map();
+  /** In each row of the column of pixels so far, which hit is there, counted from 1. @type {Map<number, number>} */
+  const inRow = new Map();
   /** @type {Hit[]} The first, lowest, highest and last of the column. */
   let extremes = [];
   let column = NaN;
@@ -65,16 +65,15 @@ export function pick(plot, frame) {
     const hit = { plot, index, left, right: frame.x.pixel(plot.x[index] + plot.width[index]), top };
     if (Math.floor(left) !== column) {
       flush();
-      covered.clear();
+      inRow.clear();
       [column, extremes] = [Math.floor(left), []];
     }
     if (scattered) {
       // Rows are three pixels high, which is less than a symbol.
       const row = Math.round(top / 3);
-      if ((covered.get(row) ?? -Infinity) < Math.floor(hit.right)) {
-        covered.set(row, Math.floor(hit.right));
-        hits.push(hit);
-      }
+      const known = inRow.get(row);
+      if (!known || Math.floor(hits[known - 1].right) < Math.floor(hit.right)) inRow.set(row, hits.push(hit));
+      else if (top < hits[known - 1].top) hits[known - 1] = hit;
     } else if (extremes.length) {
       if (top > extremes[1].top) extremes[1] = hit;
       if (top < extremes[2].top) extremes[2] = hit;
@@ -115,21 +114,21 @@ export function drawMarks(pen, { mark, colour }, hits, bottom, thickness) {
     drawSymbols(pen, colour, hits.map(({ left, right, top }) => [(left + right) / 2, top]), size);
   pen.save();
   pen.lineJoin = "round";
-  pen.lineWidth = crowded || mark === "trace" ? 1 : 1.7;
+  pen.lineWidth = crowded ? 1 : mark === "trace" ? 1.2 : 1.8;
   if (JOINED.includes(mark)) {
     if (mark === "dashes") pen.setLineDash([5, 4]);
-    if (mark === "trace") pen.globalAlpha *= crowded ? 0.5 : 0.8;
+    if (mark === "trace" && crowded) pen.globalAlpha *= 0.5;
     pen.beginPath();
     for (const { left, top } of hits) pen.lineTo(left, top);
     pen.stroke();
-    if (hits.length === 1 || (mark === "curve" && hits.length < 80)) symbols(2.7);
+    if (hits.length === 1 || (mark === "curve" && hits.length < 80 && pen.globalAlpha === 1)) symbols(2.7);
   } else if (mark === "steps") {
     pen.beginPath();
     hits.forEach(({ left, right, top }, index) => {
       // A break is time that was not measured.
       if (index && left - hits[index - 1].right < 2) pen.lineTo(left, top);
       else pen.moveTo(left, top);
-      pen.lineTo(Math.max(right, left + 1), top);
+      pen.lineTo(Math.max(right, left + (crowded ? 1 : 3)), top);
     });
     pen.stroke();
   } else if (mark === "bars") {
@@ -141,6 +140,15 @@ export function drawMarks(pen, { mark, colour }, hits, bottom, thickness) {
     for (const { left, right, top } of hits) {
       pen.fillRect(left, top - thickness / 2, Math.max(1, right - left - (right - left > 4 ? 0.7 : 0)), thickness);
     }
+  } else if (mark === "flags") {
+    pen.beginPath();
+    for (const { left, top } of hits) {
+      for (const slant of [-3, 3]) {
+        pen.moveTo(left - 3, top - slant);
+        pen.lineTo(left + 3, top + slant);
+      }
+    }
+    pen.stroke();
   } else {
     symbols(crowded ? 1.2 : hits.length > 200 ? 2.2 : 3.1);
     if (mark === "stems") {

@@ -18,7 +18,7 @@ const GREY = 7;
 
 /** @param {ChartData} data */
 function laneHeight(data) {
-  return Math.max(4, Math.min(22, 440 / data.lanes.length));
+  return Math.max(4, Math.min(data.y.label ? 30 : 22, 480 / data.lanes.length));
 }
 
 /** @param {ChartData} data @param {number} width */
@@ -129,9 +129,9 @@ export function paint(canvas, scene) {
   pen.clip();
   if (data.x.unit === "run") for (const gap of run?.gaps ?? []) shade(pen, frame, gap, "#8884");
   if (zoom.selected) shade(pen, frame, zoom.selected, themeColour("select"));
-  // What is grey or common goes underneath what is rare.
+  // What is grey or common goes underneath what is rare, and otherwise the first on top.
   const weight = (/** @type {Plot} */ plot) => (plot.colour === GREY ? 1e9 : plot.colour > GREY ? 0 : plot.count);
-  const hits = plots.toSorted((one, other) => weight(other) - weight(one)).flatMap((plot) => {
+  const hits = plots.toReversed().sort((one, other) => weight(other) - weight(one)).flatMap((plot) => {
     const picked = pick(plot, frame);
     pen.fillStyle = pen.strokeStyle = themeColour(`c${plot.colour}`);
     pen.globalAlpha = plots.length > 12 && plot.colour === GREY && plot.mark !== "spans" ? 0.3 : 1;
@@ -148,7 +148,7 @@ export function paintKey(canvas, plot) {
   const pen = penFor(canvas, 20, 14);
   pen.fillStyle = pen.strokeStyle = themeColour(`c${plot.colour}`);
   const at = (/** @type {number} */ left, right = left) => ({ left, right, top: 7 });
-  /** @type {Partial<Record<Mark, ReturnType<at>[]>>} */
+  /** @type {Partial<Record<Mark, ReturnType<typeof at>[]>>} */
   const shapes = { dots: [at(12)], flags: [at(12)], stems: [at(12)], spans: [at(6, 18)], steps: [at(0, 20)] };
   drawMarks(pen, plot, shapes[plot.mark] ?? [at(-9), at(10), at(29)], plot.mark === "stems" ? 14 : 0, 9);
 }

@@ -52,7 +52,7 @@ function logTicks(data, [from, to], most) {
   const decades = multiples([Math.floor(Math.log10(from)), Math.log10(to)], 1);
   const every = (/** @type {number[]} */ steps) =>
     decades.flatMap((power) => steps.map((step) => step * 10 ** power)).filter((at) => at >= from && at <= to);
-  const fitting = [[1, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3]].map(every).find((all) => all.length <= most);
+  const fitting = [...(to < 20 * from ? [[1, 2, 3, 4, 5, 7]] : []), [1, 2, 5], [1, 3]].map(every).find((all) => all.length <= most);
   const values = fitting ?? every([1]).filter((_, index, all) => index % Math.ceil(all.length / most) === 0);
   if (values.length < 2) return linearTicks(data, [from, to], most);
   return labelled(values, (at) => amount(data.unit, at), `${data.label}, log scale`);

@@ -49,14 +49,12 @@ export class RunExplorer {
     this.readout.replaceChildren(...(this.zoom.isZoomed && hasTimes(this.run) ? ["For figures on this range alone, run again with ", bounds] : [idle]));
   }
 
-  /** @param {Spot} spot @param {HTMLElement} from What gets the focus back. */
-  open({ title, range, position, facts }, from) {
+  /** @param {Spot} spot @param {HTMLElement} from What gets the focus back. @param {boolean} zoomsToIt */
+  open({ title, range, position, facts }, from, zoomsToIt = true) {
     const { panel, zoom, run } = this;
     const before = zoom.range;
     zoom.selected = range;
-    // A click on a chart leaves the view where the user put it.
-    const staysPut = from instanceof HTMLCanvasElement && Number(from.dataset.range?.split(" ")[0]) === before[0];
-    if (range && !staysPut) {
+    if (range && zoomsToIt) {
       const margin = Math.max(run.context, (range[1] - range[0]) / 4);
       zoom.show(Math.max(run.range[0], range[0] - margin), Math.min(run.range[1], range[1] + margin));
     } else {
@@ -69,7 +67,8 @@ export class RunExplorer {
     });
     const rows = facts.flatMap(([label, text]) => [element("dt", "", label), element("dd", "", text)]);
     const lines = position ? quotation(run.sources[position[0] - 1], position[1]) : [];
-    panel.replaceChildren(close, element("h3", "", title), element("dl", "fact", ...rows), ...lines);
+    const body = element("div", "", element("dl", "fact", ...rows), element("div", "", ...lines));
+    panel.replaceChildren(close, element("h3", "", title), body);
     panel.hidden = false;
 
     const [own, all] = [panel.querySelector("mark"), panel.querySelector("pre")];

@@ -10,6 +10,7 @@ export class Zoom extends EventTarget {
   constructor(whole, narrowest) {
     super();
     this.whole = whole;
+    /** @type {Range2} */
     this.range = whole;
     this.narrowest = narrowest;
   }

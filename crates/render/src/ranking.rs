@@ -36,7 +36,7 @@ fn verdict(run: &Standing) -> &'static str {
     }
 }
 
-fn page(runs: &[Standing]) -> Page {
+pub(crate) fn page(runs: &[Standing]) -> Page {
     let tally = VERDICTS.iter().filter_map(|&name| {
         let number = runs.iter().filter(|run| verdict(run) == name).count();
         (number > 0).then(|| format!("{name} {}", count(number as u64)))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::document::{Shown, embedded};
+use super::text::{Shown, embedded};
 
 /// The palette of the style sheet, which people with any common colour blindness can tell apart.
 pub(super) mod colour {

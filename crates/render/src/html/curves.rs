@@ -1,6 +1,6 @@
 //! The charts of distributions: how long pauses are, and how they cluster.
 
-use gcscope_analyze::{Report, WindowPercentiles, WindowUtilization, series};
+use gcscope_analyze::{Bucket, Report, WindowPercentiles, WindowUtilization, series};
 
 use super::chart::colour::{BLUE, GREEN, GREY, ORANGE, PINK, RED};
 use super::chart::{Chart, Figure, Mark, Plot, Scale, Unit, WHOLE, millionths};
@@ -10,9 +10,7 @@ use super::tables::worst_window;
 pub(super) fn histogram(report: &Report<'_>) -> Option<Figure> {
     let buckets = series::pause_histogram(report);
     // A log axis has no zero, so the first bucket is drawn as wide as the others.
-    let from = |bucket: &gcscope_analyze::Bucket| {
-        bucket.from.max(bucket.to / 5 * 4 * i64::from(bucket.from == 0))
-    };
+    let from = |bucket: &Bucket| if bucket.from == 0 { bucket.to / 5 * 4 } else { bucket.from };
     let points = buckets.iter().map(|bucket| (from(bucket), bucket.count as i64));
     let mut plot = Plot::new("pauses", Mark::Bars, BLUE, points);
     plot.width = Some(buckets.iter().map(|bucket| bucket.to - from(bucket)).collect());
@@ -51,7 +49,7 @@ pub(super) fn utilization(spots: &mut Spots<'_>) -> Option<Figure> {
     spots.report.pauses.as_ref().filter(|pauses| pauses.count > 0)?;
     let windows = series::utilization_curves(spots.report)?.windows;
     let percentile = |name, colour, pick: fn(WindowPercentiles) -> f64| {
-        by_window(&windows, (name, Mark::Line, colour), |at| at.percentiles.map(pick))
+        by_window(&windows, (name, Mark::Trace, colour), |at| at.percentiles.map(pick))
     };
     let mut mmu = by_window(&windows, ("MMU", Mark::Curve, BLUE), |at| Some(at.mmu?.utilization));
     mmu.spot = windows.iter().filter_map(|at| Some(worst_window(at, spots)? as i64 + 1)).collect();

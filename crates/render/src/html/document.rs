@@ -1,25 +1,21 @@
-//! What the template lays out. It escapes every text, and [`Shown`] takes out control codes.
-
-use std::fmt;
+//! What the template lays out.
 
 use askama::Template;
-use serde::Serialize;
 
 use super::chart::Figure;
+use super::text::{Badge, Piece, Shown, Text};
 use crate::page::{Align, Block, Table};
-use crate::units::printable;
-
-/// A name in an input can be a megabyte long.
-const LONGEST_TEXT: usize = 2000;
 
 /// Each comes after those that it imports.
-const MODULES: [&str; 9] = [
+const MODULES: [&str; 11] = [
     include_str!("../../script/dom.js"),
     include_str!("../../script/units.js"),
     include_str!("../../script/scales.js"),
     include_str!("../../script/zoom.js"),
     include_str!("../../script/marks.js"),
     include_str!("../../script/paint.js"),
+    include_str!("../../script/controls.js"),
+    include_str!("../../script/points.js"),
     include_str!("../../script/chart.js"),
     include_str!("../../script/spot.js"),
     include_str!("../../script/main.js"),
@@ -42,35 +38,6 @@ impl Document {
     }
 }
 
-/// Text that is safe to show once it is escaped.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub(super) struct Shown(String);
-
-impl Shown {
-    pub(super) fn new(text: impl AsRef<str>) -> Self {
-        Self::cut(text.as_ref(), LONGEST_TEXT)
-    }
-
-    pub(super) fn cut(text: &str, characters: usize) -> Self {
-        Self(match text.char_indices().nth(characters) {
-            Some((end, _)) => format!("{}…", printable(&text[..end])),
-            None => printable(text).into_owned(),
-        })
-    }
-}
-
-impl fmt::Display for Shown {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-/// JSON that cannot end the `script` element that holds it.
-pub(super) fn embedded(data: &impl Serialize) -> String {
-    let json = serde_json::to_string(data).expect("the page's data has only plain keys");
-    json.replace('<', "\\u003c")
-}
-
 /// One run, an overview of several, or a comparison.
 #[derive(Default)]
 pub(super) struct View {
@@ -81,7 +48,7 @@ pub(super) struct View {
     pub(super) lead: Vec<Item>,
     pub(super) tiles: Vec<Tile>,
     pub(super) cards: Vec<Card>,
-    /// What the script knows of the run, from [`embedded`].
+    /// What the script knows of the run, as JSON.
     pub(super) data: Option<String>,
 }
 
@@ -100,12 +67,6 @@ impl View {
     }
 }
 
-/// Words on a colour. The tone is a class of the style sheet.
-pub(super) struct Badge {
-    pub(super) tone: &'static str,
-    pub(super) text: Shown,
-}
-
 /// A headline figure.
 pub(super) struct Tile {
     pub(super) label: String,
@@ -121,7 +82,7 @@ pub(super) struct Card {
 impl Card {
     /// `None` if there is nothing to put in it.
     pub(super) fn new(title: &'static str, items: impl IntoIterator<Item = Item>) -> Option<Self> {
-        let items: Vec<Item> = items.into_iter().collect();
+        let items: Vec<Item> = items.into_iter().flat_map(|item| item.under(title)).collect();
         (!items.is_empty()).then_some(Self { title, items })
     }
 }
@@ -129,7 +90,7 @@ impl Card {
 pub(super) enum Item {
     Line(Text),
     Warning(Text),
-    /// Lines under a label.
+    /// Lines beside a label, each with whether it is a warning.
     Fact(&'static str, Vec<(Text, bool)>),
     /// Side by side where there is room, as figures are.
     Grids(Vec<Grid>),
@@ -151,6 +112,22 @@ impl Item {
             Block::Tables(all) => Self::Grids(all.iter().map(|one| Grid::of(one, text)).collect()),
             Block::Chart(..) => return None,
         })
+    }
+
+    /// Without any heading that only repeats `title`.
+    fn under(self, title: &str) -> Vec<Self> {
+        match self {
+            Self::Fact(label, lines) if label == title => (lines.into_iter())
+                .map(|(line, warns)| if warns { Self::Warning(line) } else { Self::Line(line) })
+                .collect(),
+            Self::Grids(mut grids) => {
+                for grid in &mut grids {
+                    grid.caption.take_if(|caption| caption == title);
+                }
+                vec![Self::Grids(grids)]
+            }
+            other => vec![other],
+        }
     }
 
     pub(super) fn plain(block: &Block) -> Option<Self> {
@@ -178,60 +155,6 @@ pub(super) struct Finding {
     pub(super) summary: Shown,
     pub(super) advice: Text,
     pub(super) evidence: Vec<Text>,
-}
-
-#[derive(Default)]
-pub(super) struct Text(pub(super) Vec<Piece>);
-
-pub(super) enum Piece {
-    Plain(Shown),
-    Code(Shown),
-    /// Zooms to the run's spot of this number.
-    Spot(Shown, usize),
-    /// Opens the view with this id.
-    Link(Shown, String),
-    Badge(Badge),
-    /// A share, in percent.
-    Bar(f32),
-}
-
-impl Text {
-    pub(super) fn plain(text: impl AsRef<str>) -> Self {
-        Piece::Plain(Shown::new(text)).into()
-    }
-
-    /// `text`, with each of `phrases` that stands in it as a whole turned into a piece.
-    pub(super) fn marked<T>(
-        mut text: &str,
-        phrases: &[(String, T)],
-        piece: impl Fn(Shown, &T) -> Piece,
-    ) -> Self {
-        let mut pieces = Vec::new();
-        loop {
-            let found =
-                phrases.iter().filter(|(phrase, _)| !phrase.is_empty()).filter_map(|entry| {
-                    let mut starts = text.match_indices(entry.0.as_str()).map(|(start, _)| start);
-                    let start = starts.find(|&start| {
-                        !text[..start].ends_with(char::is_alphanumeric)
-                            && !text[start + entry.0.len()..].starts_with(char::is_alphanumeric)
-                    })?;
-                    Some((start, entry))
-                });
-            let Some((start, (phrase, payload))) = found.min_by_key(|&(start, _)| start) else {
-                pieces.push(Piece::Plain(Shown::new(text)));
-                return Self(pieces);
-            };
-            pieces.push(Piece::Plain(Shown::new(&text[..start])));
-            pieces.push(piece(Shown::new(phrase), payload));
-            text = &text[start + phrase.len()..];
-        }
-    }
-}
-
-impl From<Piece> for Text {
-    fn from(piece: Piece) -> Self {
-        Self(vec![piece])
-    }
 }
 
 /// A table.

@@ -6,11 +6,12 @@ use gcscope_model::{
     Cause, Extent, GcId, HeapSample, Interval, Name, Nanos, Pause, Phase, Place, Position, Trace,
 };
 
-use super::document::Shown;
+use super::text::Shown;
 use crate::summary::{list, words};
 use crate::units::{self, bytes, duration};
 
 const PHASES_SHOWN: usize = 4;
+const MOST_FACTS: usize = 12;
 
 #[derive(Clone, Default)]
 pub(super) struct Record {
@@ -21,9 +22,9 @@ pub(super) struct Record {
 }
 
 impl Record {
-    /// Of several records of one kind at one place, the first stands for all.
+    /// One line can hold several records, such as a young pause and the remark that it came before.
     fn say(&mut self, label: &'static str, text: String) {
-        if self.facts.iter().all(|&(known, _)| known != label) {
+        if self.facts.len() < MOST_FACTS {
             self.facts.push((label, Shown::cut(&text, 300)));
         }
     }
@@ -109,20 +110,22 @@ impl<'a> Records<'a> {
             let (before, after) = (bytes(sample.before), bytes(sample.after));
             format!("{before} before, {after} after{}", committed.unwrap_or_default())
         };
-        let of_pauses: Vec<_> =
-            self.found.iter().filter_map(|(&key, record)| Some((record.cycle?, key))).collect();
-        let by_cycle: BTreeMap<GcId, (u64, Name)> = of_pauses.into_iter().collect();
+        let mut by_cycle: BTreeMap<GcId, Vec<(u64, Name)>> = BTreeMap::new();
+        for (&key, record) in &self.found {
+            record.cycle.inspect(|&cycle| by_cycle.entry(cycle).or_default().push(key));
+        }
         for sample in self.trace.heap.rows() {
             self.with(sample.position, |record| {
                 record.at(sample.start, sample.end).say("Heap", change(sample))
             });
         }
         for sample in self.trace.heap.rows() {
-            let key = sample.cycle.and_then(|cycle| by_cycle.get(&cycle));
-            if let Some(record) = key.and_then(|key| self.found.get_mut(key))
-                && record.facts.iter().all(|&(label, _)| label != "Heap")
-            {
-                record.say("Heap in this collection", change(sample));
+            for key in sample.cycle.and_then(|cycle| by_cycle.get(&cycle)).into_iter().flatten() {
+                if let Some(record) = self.found.get_mut(key)
+                    && record.facts.iter().all(|&(label, _)| label != "Heap")
+                {
+                    record.say("Heap in this collection", change(sample));
+                }
             }
         }
     }

@@ -2,10 +2,11 @@
 
 use gcscope_analyze::{Answer, Evidence, Report};
 
-use super::document::{Badge, Card, Finding, Item, Piece, Shown, Text, Tile};
+use super::document::{Card, Finding, Item, Tile};
 use super::spots::Spots;
 use super::tables;
-use crate::summary::telling_window;
+use super::text::{Badge, Piece, Shown, Text};
+use crate::summary::{partly_measured, telling_window};
 use crate::units::{self, byte_rate, bytes, counted, duration, percent, setting};
 
 /// The class that the style sheet colours the verdict by.
@@ -45,6 +46,16 @@ pub(super) fn tiles(spots: &mut Spots<'_>) -> Vec<Tile> {
             add("p99 pause", duration(at.p99), None, format!("median {}", duration(at.p50)));
         }
     }
+    if let Some(stalls) = report.stalls.as_ref().filter(|stalls| stalls.count > 0)
+        && let Some(elapsed) = stalls.elapsed
+    {
+        add(
+            "Threads stalled",
+            duration(elapsed),
+            None,
+            format!("in {}", counted(stalls.count, "stall")),
+        );
+    }
     if let Some((window, worst)) = telling_window(report).and_then(|at| Some((at, at.mmu?))) {
         let label = format!("Worst {}", setting(window.window));
         let spot = tables::worst_window(window, spots);
@@ -55,10 +66,17 @@ pub(super) fn tiles(spots: &mut Spots<'_>) -> Vec<Tile> {
         let of = heap.max.map_or("maximum unknown".to_owned(), |max| format!("of {}", bytes(max)));
         add("Peak heap", bytes(heap.peak), Some(spot), of);
         if let Some(allocation) = heap.allocation {
-            let promoted =
-                heap.promotion.map(|rate| byte_rate(rate.bytes_per_second) + " promoted");
+            let promoted = heap
+                .promotion
+                .filter(|&rate| partly_measured(rate).is_none())
+                .map(|rate| byte_rate(rate.bytes_per_second) + " promoted");
             let rate = byte_rate(allocation.bytes_per_second);
-            add("Allocation", rate, None, promoted.unwrap_or_default());
+            add(
+                "Allocation",
+                rate,
+                None,
+                partly_measured(allocation).or(promoted).unwrap_or_default(),
+            );
         }
     }
     tiles
@@ -92,10 +110,7 @@ pub(super) fn checks(report: &Report<'_>) -> impl Iterator<Item = Item> {
 
 fn finding(found: &gcscope_analyze::Finding, spots: &mut Spots<'_>) -> Finding {
     let trace = spots.report.trace;
-    let mut title = found.id.title().to_owned();
-    if let Some(first) = title.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
+    let title = found.id.title();
     let mut first_spot = None;
     let mut describe = |evidence: &Evidence| {
         let heading = format!("{title}: {}", evidence.text);

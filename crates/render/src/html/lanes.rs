@@ -7,7 +7,7 @@ use gcscope_analyze::{Report, short_type};
 
 use super::chart::colour::{GREY, PALE};
 use super::chart::{Chart, Figure, Mark, Plot, Scale, Unit};
-use super::document::Shown;
+use super::text::Shown;
 use crate::units::{self, duration};
 
 const SLOWEST: usize = 3;

@@ -9,9 +9,11 @@ mod findings;
 mod lanes;
 mod overlay;
 mod overview;
+mod quotes;
 mod run;
 mod spots;
 mod tables;
+mod text;
 mod timeline;
 
 use std::collections::BTreeMap;
@@ -19,9 +21,10 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use askama::Template;
-use gcscope_analyze::Report;
+use gcscope_analyze::{Report, Standing, rank};
 
 use self::document::{Card, Document, Item, View};
+use self::quotes::Quotes;
 use crate::page::Page;
 use crate::summary::summarize;
 
@@ -45,25 +48,22 @@ pub fn write_html(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let pages = summarize(reports);
-    let order = overview::order(reports);
+    let standings: Vec<Standing> = reports.iter().map(Standing::of).collect();
+    let order = rank(&standings);
     let detailed = &order[..order.len().min(MOST_DETAILED)];
     let mut spots = Vec::new();
     let mut views = within_budget(reports.len(), |most| {
-        let views = detailed.iter().map(|&index| {
-            run::view(index, &reports[index], &pages[index], most, detailed.len() == 1)
-        });
-        let mut views: Vec<View> = {
-            let (views, found) = views.unzip();
-            spots = found;
-            views
-        };
-        if reports.len() > 1 {
-            views.push(overview::view(reports, &order, detailed.len(), most));
-        }
+        let alone = reports.len() == 1;
+        let of_run = |&index: &usize| run::view(index, &reports[index], &pages[index], most, alone);
+        let mut views: Vec<View>;
+        (views, spots) = detailed.iter().map(of_run).unzip();
+        views.extend((!alone).then(|| overview::view(reports, &standings, detailed.len(), most)));
         views
     });
-    for (view, data) in views.iter_mut().zip(spots::resolve(spots, fetch, QUOTE_BYTES)) {
-        view.data = Some(data);
+    let wanted = spots.iter().flat_map(|run| run.to_quote().map(|at| (run.report.trace, at)));
+    let quotes = Quotes::fetch(wanted, fetch);
+    for (view, run) in views.iter_mut().zip(spots) {
+        view.data = Some(run.into_data(&quotes, QUOTE_BYTES / detailed.len()));
     }
     // The overview opens first.
     views.rotate_right(usize::from(reports.len() > 1));

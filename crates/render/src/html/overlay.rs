@@ -5,7 +5,8 @@ use gcscope_analyze::series::{self, Axis};
 
 use super::chart::{Chart, Mark, Plot, Scale, Unit};
 use super::curves;
-use super::document::{Card, Item, Text};
+use super::document::{Card, Item};
+use super::text::Text;
 use crate::units::count;
 
 /// More curves than this only cover each other.

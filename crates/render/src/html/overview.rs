@@ -1,43 +1,34 @@
 //! The view that lists several runs.
 
-use gcscope_analyze::{Answer, Report};
+use gcscope_analyze::{Answer, Report, Standing, rank};
 
 use super::chart::colour::GREY;
-use super::document::{Badge, Card, Grid, Item, Piece, Shown, Text, View};
+use super::document::{Card, Grid, Item, View};
 use super::overlay::{self, Group};
+use super::text::{Badge, Piece, Shown, Text};
 use super::{findings, run};
-use crate::page::Align::{Left, Right};
-use crate::summary::collector;
-use crate::units::{bytes, count, counted, duration, percent};
+use crate::page::{Block, Table};
+use crate::ranking;
+use crate::units::{count, counted};
 
 const MOST_ROWS: usize = 3000;
 
-/// The indices of `reports`, the worst first.
-pub(super) fn order(reports: &[Report<'_>]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..reports.len()).collect();
-    order.sort_by_key(|&index| std::cmp::Reverse(reports[index].diagnosis.severity()));
-    order
-}
-
-/// The first `detailed` runs of `order` have views to link to.
-pub(super) fn view(reports: &[Report<'_>], order: &[usize], detailed: usize, most: usize) -> View {
-    let mut view = View::new("overview", &counted(reports.len() as u64, "run"), "The worst first");
+/// The worst `detailed` runs have views to link to.
+pub(super) fn view(
+    reports: &[Report<'_>],
+    standings: &[Standing],
+    detailed: usize,
+    most: usize,
+) -> View {
+    let (page, order) = (ranking::page(standings), &rank(standings));
+    let mut view = View::new("overview", &page.title, &page.subtitle);
     view.verdict = Some(verdict(reports));
-
-    let columns = [
-        ("run", Left),
-        ("verdict", Left),
-        ("collector", Left),
-        ("span", Right),
-        ("pauses", Right),
-        ("throughput", Right),
-        ("p99", Right),
-        ("longest", Right),
-        ("peak heap", Right),
-    ];
-    let rows = order.iter().take(MOST_ROWS).enumerate();
-    let rows = rows.map(|(rank, &index)| row(&reports[index], index, rank < detailed));
-    let table = Grid { caption: None, ..Grid::new("", columns, rows) };
+    let table = page.lead.iter().filter_map(|block| match block {
+        Block::Tables(tables) => {
+            Item::grids([Some(linked(tables.first()?, reports, order, detailed))])
+        }
+        other => Item::plain(other),
+    });
     let rest = (detailed < order.len()).then(|| {
         let listed = match order.len() > MOST_ROWS {
             true => format!(", and the worst {} are listed", count(MOST_ROWS as u64)),
@@ -48,7 +39,7 @@ pub(super) fn view(reports: &[Report<'_>], order: &[usize], detailed: usize, mos
              file alone."
         )))
     });
-    let runs = Card::new("Runs", rest.into_iter().chain([Item::Grids(vec![table])]));
+    let runs = Card::new("Runs", rest.into_iter().chain(table));
     view.cards = runs.into_iter().chain(overlay::card(&groups(reports, order), most)).collect();
     view
 }
@@ -72,30 +63,23 @@ fn verdict(reports: &[Report<'_>]) -> Badge {
     Badge { tone, text: Shown::new(text + &doubt.unwrap_or_default()) }
 }
 
-fn row(report: &Report<'_>, index: usize, has_view: bool) -> [Text; 9] {
-    let name = Shown::cut(&format!("{}. {}", index + 1, report.trace.name()), 200);
-    let verdict = &report.diagnosis.verdict;
-    let words = match verdict.answer {
-        Answer::Problem => verdict.cause.map_or("problem", |cause| cause.title()),
-        Answer::NoProblem => "no problem",
-        Answer::CannotTell => "cannot tell",
-    };
-    let known = |figure: Option<String>| Text::plain(figure.as_deref().unwrap_or("unknown"));
-    let pauses = report.pauses.as_ref();
-    let pause = |pick: fn(gcscope_analyze::Percentiles) -> i64| {
-        known(pauses.map(|all| all.percentiles.map(pick).map_or("none".to_owned(), duration)))
-    };
-    [
-        if has_view { Piece::Link(name, run::id(index)) } else { Piece::Plain(name) }.into(),
-        Piece::Badge(Badge { tone: findings::tone(report), text: Shown::new(words) }).into(),
-        Text::plain(collector(report)),
-        known(report.span.map(|span| duration(span.length()))),
-        known(pauses.map(|pauses| count(pauses.count))),
-        known(pauses.and_then(|pauses| pauses.throughput).map(percent)),
-        pause(|all| all.p99),
-        pause(|all| all.max),
-        known(report.heap.as_ref().map(|heap| bytes(heap.peak))),
-    ]
+/// The ranking, whose rows are in `order`, with verdicts in colour and inputs as links.
+fn linked(table: &Table, reports: &[Report<'_>], order: &[usize], detailed: usize) -> Grid {
+    let rows =
+        table.rows.iter().zip(order).take(MOST_ROWS).enumerate().map(|(rank, (row, &index))| {
+            let cells = row.iter().zip(&table.columns).map(|(cell, &(column, _))| {
+                let text = Shown::cut(cell, 300);
+                Text::from(match column {
+                    "verdict" => {
+                        Piece::Badge(Badge { tone: findings::tone(&reports[index]), text })
+                    }
+                    "input" if rank < detailed => Piece::Link(text, run::id(index)),
+                    _ => Piece::Plain(text),
+                })
+            });
+            cells.collect()
+        });
+    Grid { caption: None, columns: table.columns.clone(), rows: rows.collect() }
 }
 
 /// The worst runs each get a colour, and the rest share grey.

@@ -4,8 +4,9 @@ use gcscope_analyze::Report;
 use gcscope_model::{DamageKind, IncidentKind, Interval};
 
 use super::chart::colour::BLUE;
-use super::document::{Card, Item, Piece, Shown, View};
+use super::document::{Card, Item, View};
 use super::spots::Spots;
+use super::text::{Piece, Shown};
 use super::timeline::{Timeline, Topic};
 use super::{curves, findings, lanes, tables};
 use crate::page::{Block, Page, Section};

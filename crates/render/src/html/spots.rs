@@ -1,20 +1,15 @@
-//! The places in a run that a click can zoom to, and the lines of the input around them.
-
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeInclusive;
+//! The places in a run that a click can zoom to.
 
 use gcscope_analyze::Report;
 use gcscope_analyze::series::Axis;
 use gcscope_model::{Clock, Interval, MILLISECOND, Name, Nanos, Place, Position};
 use serde::Serialize;
 
-use super::document::{Piece, Shown, Text, embedded};
-use super::{FetchLines, facts};
+use super::facts;
+use super::quotes::{Quotes, Source};
+use super::text::{Piece, Shown, Text, embedded};
 use crate::units;
 
-/// How many lines are quoted before a spot's own, and after it.
-const CONTEXT: u64 = 8;
-const LONGEST_LINE: usize = 400;
 /// A clock that is tied to the calendar more often than this keeps only some of the ties.
 const MOST_ANCHORS: usize = 500;
 
@@ -78,9 +73,15 @@ impl<'a> Spots<'a> {
         self.mentions.clear();
     }
 
-    /// A line of the summary, with the positions that were mentioned as links.
+    /// A line of the summary, with the positions that were mentioned as links, and options as code.
     pub(super) fn text(&self, text: &str) -> Text {
-        Text::marked(text, &self.mentions, |words, &spot| Piece::Spot(words, spot))
+        let flags = text.split([' ', '(', ')', ';']).filter(|word| word.starts_with("-X"));
+        let spots = self.mentions.iter().map(|(words, spot)| (words.clone(), Some(*spot)));
+        let phrases: Vec<_> = spots.chain(flags.map(|flag| (flag.to_owned(), None))).collect();
+        Text::marked(text, &phrases, |words, spot| match *spot {
+            Some(spot) => Piece::Spot(words, spot),
+            None => Piece::Code(words),
+        })
     }
 
     /// The source's number, counted from 1, and the line or byte.
@@ -105,13 +106,10 @@ impl<'a> Spots<'a> {
         [interval.start, interval.end].map(|time| time.saturating_sub(self.origin()))
     }
 
-    /// The lines to quote, the most wanted first.
-    fn wanted(&self) -> impl Iterator<Item = (Name, RangeInclusive<u64>)> {
+    /// The positions whose lines to quote, the most wanted first.
+    pub(super) fn to_quote(&self) -> impl Iterator<Item = Position> {
         let of_spots = self.spots.iter().filter_map(|&(.., position)| position);
-        of_spots.chain(self.also_quoted.iter().copied()).filter_map(|position| {
-            let Place::Line(line) = position.place() else { return None };
-            Some((position.source(), line.saturating_sub(CONTEXT)..=line + CONTEXT))
-        })
+        of_spots.chain(self.also_quoted.iter().copied())
     }
 
     fn describe_spots(&mut self) -> Vec<Spot> {
@@ -136,38 +134,8 @@ impl<'a> Spots<'a> {
         spots.into_iter().map(describe).collect()
     }
 
-    fn quote(&self, fetched: &Fetched<'_>, mut room: usize) -> Vec<Source> {
-        let trace = self.report.trace;
-        let source = |&(name, binary): &(Name, bool)| {
-            let name_and_line = units::file_position(trace, Position::line(name, 0));
-            let failure = fetched.get(trace.text(name)).and_then(|lines| lines.as_ref().err());
-            Source {
-                name: Shown::new(name_and_line.strip_suffix(":0").unwrap_or(&name_and_line)),
-                binary,
-                lines: BTreeMap::new(),
-                problem: failure.map(Shown::new),
-            }
-        };
-        let mut sources: Vec<Source> = self.sources.iter().map(source).collect();
-        for (name, range) in self.wanted() {
-            let index = self.sources.iter().position(|&known| known == (name, false));
-            let (Some(index), Some(Ok(lines))) = (index, fetched.get(trace.text(name))) else {
-                continue;
-            };
-            let quoted = &mut sources[index].lines;
-            let new: BTreeMap<u64, Shown> = (lines.range(range))
-                .filter(|(number, _)| !quoted.contains_key(number))
-                .map(|(&number, line)| (number, Shown::cut(line, LONGEST_LINE)))
-                .collect();
-            if let Some(left) = room.checked_sub(embedded(&new).len()) {
-                room = left;
-                quoted.extend(new);
-            }
-        }
-        sources
-    }
-
-    fn into_data(mut self, fetched: &Fetched<'_>, room: usize) -> String {
+    /// What the script knows of the run, with at most `room` bytes of quoted lines.
+    pub(super) fn into_data(mut self, quotes: &Quotes<'_>, room: usize) -> String {
         let (spots, trace) = (self.describe_spots(), self.report.trace);
         let anchors = trace.anchors.iter().step_by(trace.anchors.len() / MOST_ANCHORS + 1);
         let anchors = anchors.filter(|_| self.axis.is_time()).map(|anchor| {
@@ -190,34 +158,10 @@ impl<'a> Spots<'a> {
             gaps: (trace.gaps.iter().take(MOST_ANCHORS).filter(|_| self.axis.is_time()))
                 .map(|&gap| self.ends(gap))
                 .collect(),
-            sources: self.quote(fetched, room),
+            sources: quotes.of(trace, &self.sources, self.to_quote(), room),
             spots,
         })
     }
-}
-
-type Fetched<'a> = BTreeMap<&'a str, Result<BTreeMap<u64, String>, String>>;
-
-/// The script's data for each run, with `room` bytes of quoted lines in all. Reads each file once.
-pub(super) fn resolve(runs: Vec<Spots<'_>>, fetch: &FetchLines<'_>, room: usize) -> Vec<String> {
-    let mut wanted: BTreeMap<&str, BTreeSet<(u64, u64)>> = BTreeMap::new();
-    for run in &runs {
-        for (source, range) in run.wanted() {
-            wanted.entry(run.report.trace.text(source)).or_default().insert(range.into_inner());
-        }
-    }
-    let fetch_one = |(name, ranges): (_, BTreeSet<(u64, u64)>)| {
-        let ranges: Vec<_> = ranges.into_iter().map(|(first, last)| first..=last).collect();
-        (name, fetch(name, &ranges).map_err(|error| error.to_string()))
-    };
-    let fetched: Fetched<'_> = wanted.into_iter().map(fetch_one).collect();
-    let (mut room, mut left) = (room, runs.len());
-    let data = runs.into_iter().map(|run| {
-        let data = run.into_data(&fetched, room / left);
-        (room, left) = (room - (room / left).min(data.len()), left - 1);
-        data
-    });
-    data.collect()
 }
 
 #[derive(Serialize)]
@@ -231,14 +175,6 @@ struct RunData {
     gaps: Vec<[Nanos; 2]>,
     sources: Vec<Source>,
     spots: Vec<Spot>,
-}
-
-#[derive(Serialize)]
-struct Source {
-    name: Shown,
-    binary: bool,
-    lines: BTreeMap<u64, Shown>,
-    problem: Option<Shown>,
 }
 
 #[derive(Serialize)]

@@ -3,9 +3,10 @@
 use gcscope_analyze::{Group, Occurrences, Report, WindowUtilization};
 use gcscope_model::{Nanos, Pause};
 
-use super::document::{Grid, Piece, Shown, Text};
+use super::document::Grid;
 use super::facts::with_cause;
 use super::spots::Spots;
+use super::text::{Piece, Shown, Text};
 use crate::page::Align::{Left, Right};
 use crate::summary::{WINDOW_COLUMNS, cause_name, phase_name, window_row, words};
 use crate::units::{self, count, duration, percent, setting};

@@ -1,13 +1,13 @@
 //! The charts that share a run's axis.
 
 use gcscope_analyze::series::{self, Point, Series, Subject};
-use gcscope_model::{FlowKind, Outcome, PauseKind, Scope, Space, StallKind};
+use gcscope_model::{FlowKind, IncidentKind, Outcome, PauseKind, Scope, Space, StallKind};
 
 use super::chart::colour::{BLUE, GREEN, GREY, OLIVE, ORANGE, PINK, RED, SKY};
 use super::chart::{Chart, Figure, Mark, Plot, Scale, Unit};
-use super::document::Shown;
 use super::facts::with_cause;
 use super::spots::Spots;
+use super::text::Shown;
 use crate::summary::words;
 use crate::units::{bytes, count, setting};
 
@@ -34,7 +34,15 @@ fn style(subject: Subject) -> Option<(Topic, String, Mark, u8)> {
         Subject::Committed => named(Topic::Heap, "committed", Mark::Dashes, GREY),
         Subject::LiveSet => named(Topic::Heap, "live set, at most", Mark::Dots, ORANGE),
         Subject::Pauses(kind) => named(Topic::Pauses, kind.name(), Mark::Stems, of_pause(kind)),
-        Subject::Incidents(kind) => named(Topic::Pauses, kind.name(), Mark::Flags, RED),
+        Subject::Incidents(kind) => {
+            let colour = match kind {
+                IncidentKind::OutOfMemory | IncidentKind::ExcessiveGc => RED,
+                IncidentKind::EvacuationFailure | IncidentKind::PromotionFailure => PINK,
+                IncidentKind::ConcurrentModeFailure | IncidentKind::UpgradeToFull => OLIVE,
+                _ => GREY,
+            };
+            named(Topic::Pauses, kind.name(), Mark::Flags, colour)
+        }
         Subject::Percolations => named(Topic::Pauses, "percolation", Mark::Flags, ORANGE),
         Subject::Stalls(kind) => {
             let colour = if kind == StallKind::Allocation { RED } else { OLIVE };
@@ -56,13 +64,15 @@ fn style(subject: Subject) -> Option<(Topic, String, Mark, u8)> {
         }
         Subject::Cycles(_, outcome) => {
             let (name, colour) = match outcome {
-                Outcome::Completed => ("ran to its end", BLUE),
+                Outcome::Completed => ("finished", BLUE),
                 Outcome::Aborted => ("aborted", RED),
                 _ => ("unfinished", GREY),
             };
             named(Topic::Cycles, name, Mark::Spans, colour)
         }
-        Subject::LateMarking => named(Topic::Cycles, "halted too early", Mark::Spans, ORANGE),
+        Subject::LateMarking => {
+            named(Topic::Cycles, "left for a pause to finish", Mark::Spans, ORANGE)
+        }
         Subject::FreeAtKickoff => named(Topic::Kickoffs, "free", Mark::Curve, BLUE),
         Subject::KickoffThreshold => named(Topic::Kickoffs, "threshold", Mark::Curve, ORANGE),
         Subject::Traced => named(Topic::Tracing, "traced", Mark::Curve, BLUE),

@@ -39,9 +39,14 @@ fn peak(heap: &Heap) -> String {
     format!("peak {}{limit}", bytes(heap.peak))
 }
 
+/// What to say of a rate that may not stand for the whole run.
+pub(crate) fn partly_measured(rate: Rate) -> Option<String> {
+    (rate.measured_share < REPRESENTATIVE)
+        .then(|| format!("measured in {} of the time", percent(rate.measured_share)))
+}
+
 fn rate(name: &str, rate: Rate) -> String {
-    let partial = (rate.measured_share < REPRESENTATIVE)
-        .then(|| format!(" (measured in {} of the time)", percent(rate.measured_share)));
+    let partial = partly_measured(rate).map(|caveat| format!(" ({caveat})"));
     format!("{name} {}{}", byte_rate(rate.bytes_per_second), partial.unwrap_or_default())
 }
 

@@ -16,6 +16,7 @@ mod workers;
 use gcscope_analyze::Report;
 use gcscope_model::{Collector, Coverage, Signal};
 
+pub(crate) use self::heap::partly_measured;
 pub(crate) use self::lead::telling_window;
 pub(crate) use self::pauses::{cause_name, phase_name};
 pub(crate) use self::utilization::{WINDOW_COLUMNS, window_row};
@@ -65,7 +66,7 @@ fn page(report: &Report<'_>, number: &str) -> Page {
     }
 }
 
-pub(crate) fn collector<'a>(report: &Report<'a>) -> &'a str {
+fn collector<'a>(report: &Report<'a>) -> &'a str {
     match &report.trace.info.collector {
         Collector::Unknown => "Unknown collector",
         Collector::Serial => "Serial",
