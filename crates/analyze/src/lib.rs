@@ -139,6 +139,6 @@ pub fn analyze<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, Ra
         ),
         diagnosis: Diagnosis::default(),
     };
-    report.diagnosis = findings::diagnose(&view, &report);
+    report.diagnosis = findings::diagnose(&view, timeline, &report);
     Ok(report)
 }

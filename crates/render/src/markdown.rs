@@ -5,26 +5,53 @@ use std::io::{self, Write};
 use gcscope_analyze::Report;
 
 use crate::page::{Align, Block, Page, Table};
+use crate::summary::findings::{Entry, Opinion};
 use crate::summary::summarize;
 use crate::units::printable;
 
 /// Writes the same summary as the text report, with headings and tables.
 pub fn write_markdown(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
-    write_pages(&summarize(reports), out)
+    let opinions: Vec<_> = reports.iter().map(Opinion::of).collect();
+    write(&summarize(reports), &opinions, out)
 }
 
 pub(crate) fn write_pages(pages: &[Page], out: &mut dyn Write) -> io::Result<()> {
+    write(pages, &[], out)
+}
+
+/// There is an opinion for each of the `pages`, or for none.
+fn write(pages: &[Page], opinions: &[Opinion], out: &mut dyn Write) -> io::Result<()> {
     let mut paragraphs = Vec::new();
-    for page in pages {
+    for (index, page) in pages.iter().enumerate() {
+        let opinion = opinions.get(index);
         paragraphs.push(format!("## {}", escape(&page.title)));
         paragraphs.push(escape(&page.subtitle));
+        paragraphs.extend(opinion.map(|opinion| format!("**{}**", escape(&opinion.verdict))));
         paragraphs.extend(page.lead.iter().map(block));
-        for section in &page.sections {
+        paragraphs.extend(opinion.iter().flat_map(|opinion| &opinion.entries).flat_map(finding));
+        for section in page.sections.iter().chain(opinion.map(|opinion| &opinion.checks)) {
             paragraphs.push(format!("### {}", section.label));
             paragraphs.extend(section.blocks.iter().map(block));
         }
     }
     writeln!(out, "{}", paragraphs.join("\n\n"))
+}
+
+fn finding(entry: &Entry) -> Vec<String> {
+    let list = |heading: &str, items: Vec<String>| {
+        let items: Vec<_> = items.iter().map(|item| format!("- {}", escape(item))).collect();
+        (!items.is_empty()).then(|| format!("{heading}\n\n{}", items.join("\n")))
+    };
+    let consequences =
+        entry.consequences.iter().map(|found| format!("{}: {}", found.brief, found.summary));
+    let paragraphs = [
+        Some(format!("### {} ({})", escape(&entry.heading), entry.severity.name())),
+        Some(escape(&entry.summary)),
+        Some(format!("**Advice.** {}", escape(&entry.advice))),
+        list("Evidence:", entry.evidence.clone()),
+        list("It led to:", consequences.collect()),
+    ];
+    paragraphs.into_iter().flatten().collect()
 }
 
 fn block(block: &Block) -> String {

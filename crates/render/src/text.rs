@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use gcscope_analyze::Report;
+use gcscope_analyze::{Answer, Report, Severity};
 use textwrap::core::display_width;
 
-use crate::page::{Align, Block, Page, Table};
+use crate::page::{Align, Block, Page, Section, Table};
+use crate::summary::findings::{Entry, Opinion};
 use crate::summary::summarize;
 use crate::units::printable;
 
@@ -34,15 +35,26 @@ impl Default for TextStyle {
 
 /// Writes about one screen for each run, the answer first.
 pub fn write_text(reports: &[Report<'_>], style: TextStyle, out: &mut dyn Write) -> io::Result<()> {
-    write_pages(&summarize(reports), style, out)
+    let opinions: Vec<_> = reports.iter().map(Opinion::of).collect();
+    write(&summarize(reports), &opinions, style, out)
 }
 
 pub(crate) fn write_pages(pages: &[Page], style: TextStyle, out: &mut dyn Write) -> io::Result<()> {
+    write(pages, &[], style, out)
+}
+
+/// There is an opinion for each of the `pages`, or for none.
+fn write(
+    pages: &[Page],
+    opinions: &[Opinion],
+    style: TextStyle,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     for (index, page) in pages.iter().enumerate() {
         if index > 0 {
             writeln!(out)?;
         }
-        for line in style.page(page) {
+        for line in style.page(page, opinions.get(index)) {
             writeln!(out, "{}", line.trim_end())?;
         }
     }
@@ -50,28 +62,74 @@ pub(crate) fn write_pages(pages: &[Page], style: TextStyle, out: &mut dyn Write)
 }
 
 impl TextStyle {
-    fn page(self, page: &Page) -> Vec<String> {
+    fn page(self, page: &Page, opinion: Option<&Opinion>) -> Vec<String> {
         let width = self.width.max(NARROWEST);
         let mut lines = self.paragraph(&page.title, Style::new().bold().underline(), width);
         lines.extend(self.paragraph(&page.subtitle, Style::new().dimmed(), width));
         lines.push(String::new());
+        lines.extend(opinion.into_iter().flat_map(|opinion| self.verdict(opinion, width)));
         lines.extend(
             page.lead.iter().flat_map(|block| self.block(block, Style::new().bold(), width)),
         );
-        lines.extend(page.sections.first().map(|_| String::new()));
-        for section in &page.sections {
-            let body = section
-                .blocks
-                .iter()
-                .flat_map(|block| self.block(block, Style::new(), width - LABEL_WIDTH));
-            let label = self.paint(
-                &format!("{:LABEL_WIDTH$}", section.label),
-                AnsiColor::Cyan.on_default().bold(),
-            );
-            let margins = std::iter::once(label).chain(std::iter::repeat(" ".repeat(LABEL_WIDTH)));
-            lines.extend(margins.zip(body).map(|(margin, line)| margin + &line));
-        }
+        lines.extend((opinion.is_some() || !page.sections.is_empty()).then(String::new));
+        let entries = opinion.map_or(&[][..], |opinion| &opinion.entries);
+        lines.extend(
+            entries.iter().enumerate().flat_map(|(rank, entry)| self.finding(entry, rank == 0)),
+        );
+        lines.extend((!entries.is_empty()).then(String::new));
+        let sections = page.sections.iter().chain(opinion.map(|opinion| &opinion.checks));
+        lines.extend(sections.flat_map(|section| self.section(section)));
         lines
+    }
+
+    fn verdict(self, opinion: &Opinion, width: usize) -> Vec<String> {
+        let colour = match opinion.answer {
+            Answer::Problem => AnsiColor::Red,
+            Answer::NoProblem => AnsiColor::Green,
+            Answer::CannotTell => AnsiColor::Yellow,
+        };
+        self.paragraph(&opinion.verdict, colour.on_default().bold(), width)
+    }
+
+    fn section(self, section: &Section) -> Vec<String> {
+        let width = self.width.max(NARROWEST) - LABEL_WIDTH;
+        let body = section.blocks.iter().flat_map(|block| self.block(block, Style::new(), width));
+        self.labelled(section.label, AnsiColor::Cyan.on_default().bold(), body)
+    }
+
+    /// Only the likeliest cause has room for more than one piece of evidence.
+    fn finding(self, entry: &Entry, is_first: bool) -> Vec<String> {
+        let (label, colour) = match entry.severity {
+            Severity::Critical => ("Critical", AnsiColor::Red),
+            Severity::Warning => ("Warning", AnsiColor::Yellow),
+            Severity::Note => ("Note", AnsiColor::Blue),
+        };
+        let cited = if is_first && entry.severity > Severity::Note { 2 } else { 1 };
+        let evidence: Vec<_> = entry.evidence.iter().take(cited).map(String::as_str).collect();
+        let consequences: Vec<_> =
+            entry.consequences.iter().map(|found| found.brief.as_str()).collect();
+        let rows = [
+            (label, colour.on_default().bold(), format!("{}. {}", entry.heading, entry.summary)),
+            ("  Evidence", Style::new().dimmed(), evidence.join("; ")),
+            ("  Led to", Style::new().dimmed(), consequences.join(", ")),
+            ("  Advice", Style::new().dimmed(), entry.advice.clone()),
+        ];
+        let width = self.width.max(NARROWEST) - LABEL_WIDTH;
+        let row = |(label, style, text): &(&str, Style, String)| {
+            self.labelled(label, *style, self.paragraph(text, Style::new(), width).into_iter())
+        };
+        rows.iter().filter(|(_, _, text)| !text.is_empty()).flat_map(row).collect()
+    }
+
+    fn labelled(
+        self,
+        label: &str,
+        style: Style,
+        body: impl Iterator<Item = String>,
+    ) -> Vec<String> {
+        let label = self.paint(&format!("{label:LABEL_WIDTH$}"), style);
+        let margins = std::iter::once(label).chain(std::iter::repeat(" ".repeat(LABEL_WIDTH)));
+        margins.zip(body).map(|(margin, line)| margin + &line).collect()
     }
 
     fn block(self, block: &Block, plain: Style, width: usize) -> Vec<String> {

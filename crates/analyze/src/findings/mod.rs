@@ -1,16 +1,31 @@
 //! Explains a run: whether GC is a problem, why, and what to change.
+//!
+//! Each rule looks at the run alone. `fold` then relates what they found, and `verdict` sums it up.
 
+mod advice;
+mod blame;
+mod busiest;
+mod case;
 mod check;
+mod cite;
+mod family;
 mod finding;
+mod flags;
+mod fold;
+mod growth;
+mod occupancy;
 mod rules;
+mod tally;
 mod verdict;
 
 pub use check::Check;
 pub use finding::{Evidence, Finding, NotAssessable, Severity};
 pub use verdict::{Answer, Verdict};
 
+use self::case::{Case, Draft, Skip};
 use crate::Report;
 use crate::range::View;
+use crate::timeline::Timeline;
 
 /// The outcome of every [`Check`]. Each is in exactly one of the four lists.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -43,9 +58,29 @@ impl Diagnosis {
     }
 }
 
-pub(crate) fn diagnose(view: &View<'_>, report: &Report<'_>) -> Diagnosis {
-    let mut diagnosis = Diagnosis::default();
-    rules::evacuation_failure::assess(view, &mut diagnosis);
-    diagnosis.verdict = verdict::reach(report, &diagnosis.findings);
+pub(crate) fn diagnose(
+    view: &View<'_>,
+    timeline: Option<&Timeline<'_>>,
+    report: &Report<'_>,
+) -> Diagnosis {
+    let case = Case::new(view, timeline, report);
+    let (mut diagnosis, mut found) = (Diagnosis::default(), Vec::new());
+    for &id in Check::ALL {
+        match rules::assess(id, &case) {
+            Ok(Some(Draft { severity, cost, summary, evidence, advice, blamed })) => {
+                let (advice, options) = (advice.sentences.join(" "), advice.options);
+                let finding =
+                    Finding { id, severity, cost, summary, advice, options, evidence, cause: None };
+                found.push((finding, blamed));
+            }
+            Ok(None) => diagnosis.passed.push(id),
+            Err(Skip::NotApplicable) => diagnosis.not_applicable.push(id),
+            Err(Skip::Lacks(missing, remedy)) => {
+                diagnosis.not_assessable.push(NotAssessable { id, missing, remedy })
+            }
+        }
+    }
+    diagnosis.findings = fold::fold(found);
+    diagnosis.verdict = verdict::reach(&case, &diagnosis);
     diagnosis
 }

@@ -1,9 +1,11 @@
 //! Whether GC is a problem.
 
-use gcscope_model::Signal;
+use gcscope_model::{Coverage, DamageKind, Signal};
 
-use super::{Check, Finding, Severity};
-use crate::Report;
+use super::case::Case;
+use super::family::Family;
+use super::{Check, Diagnosis, Severity};
+use crate::figures::{counted, duration, percent};
 
 /// Whether GC is a problem in a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,19 +44,89 @@ pub struct Verdict {
     pub doubts: Vec<String>,
 }
 
-pub(super) fn reach(report: &Report<'_>, findings: &[Finding]) -> Verdict {
-    let mut doubts = Vec::new();
-    if !report.trace.info.coverage.has(Signal::Pauses) {
-        doubts.push("pauses are not recorded".to_owned());
-    }
-    let cause = findings.iter().find(|found| found.severity > Severity::Note).map(|found| found.id);
+pub(super) fn reach(case: &Case<'_>, diagnosis: &Diagnosis) -> Verdict {
+    let doubts: Vec<String> =
+        [too_little(case), unseen_stalls(case), damage(case)].into_iter().flatten().collect();
+    let first = diagnosis.findings.first().filter(|finding| finding.severity > Severity::Note);
+    let cause = first.map(|finding| finding.id);
     let (answer, summary) = match cause {
-        Some(cause) => (Answer::Problem, format!("GC is a problem here: {}.", cause.title())),
-        None if doubts.is_empty() => (Answer::NoProblem, "GC is not a problem here.".to_owned()),
+        Some(cause) => {
+            (Answer::Problem, format!("GC is a problem here. {}", explain(cause, diagnosis)))
+        }
+        None if doubts.is_empty() => {
+            let notes = match diagnosis.causes().count() as u64 {
+                0 => String::new(),
+                notes => format!(
+                    " {} worth reading.",
+                    counted(notes, "note") + if notes == 1 { " is" } else { " are" }
+                ),
+            };
+            (Answer::NoProblem, format!("GC is not a problem here.{notes}"))
+        }
         None => (
             Answer::CannotTell,
             format!("Cannot tell whether GC is a problem: {}.", doubts.join("; ")),
         ),
     };
     Verdict { answer, summary, cause, doubts }
+}
+
+fn explain(cause: Check, diagnosis: &Diagnosis) -> String {
+    let exhausted = diagnosis.consequences(cause).any(|found| found.id == Check::HeapExhausted);
+    match cause {
+        Check::HeapExhausted => {
+            "The heap ran out: it is too small for what the program keeps.".to_owned()
+        }
+        Check::PauseOverhead => "Pauses take too much of the time.".to_owned(),
+        Check::PauseGoalMissed => "Pauses are too long.".to_owned(),
+        _ if exhausted => {
+            format!("The heap ran out, and the likeliest cause is {}.", cause.phrase())
+        }
+        _ => format!("The likeliest cause is {}.", cause.phrase()),
+    }
+}
+
+/// Why the share of time that pauses took is unknown.
+fn too_little(case: &Case<'_>) -> Option<String> {
+    Some(match case.info.coverage.get(Signal::Pauses) {
+        Coverage::Complete if case.busiest.is_some() => return None,
+        Coverage::Complete if case.view.span.is_none() => "there are no timestamps".to_owned(),
+        Coverage::Complete if case.length() == 0 => "the input covers no time".to_owned(),
+        Coverage::Complete if case.timeline.is_none() => {
+            "not every pause has a timestamp".to_owned()
+        }
+        Coverage::Complete => format!("the input covers only {}", duration(case.length())),
+        Coverage::Sampled(_) => "only some pauses are recorded".to_owned(),
+        _ => "pauses are not recorded".to_owned(),
+    })
+}
+
+/// With ZGC, pauses stay short however badly things go.
+fn unseen_stalls(case: &Case<'_>) -> Option<String> {
+    let unseen = case.family == Family::Zgc && !case.info.coverage.has(Signal::Stalls);
+    unseen.then(|| "allocation stalls are not recorded".to_owned())
+}
+
+/// A cut last line is routine. Losing a twentieth of the run, or an unknown part of it, is not.
+fn damage(case: &Case<'_>) -> Option<String> {
+    use DamageKind::*;
+    let count = |kinds: &[DamageKind]| {
+        let found = case.report.damage.iter().filter(|found| kinds.contains(&found.kind));
+        found.map(|found| found.count).fold(0, u64::saturating_add)
+    };
+    let pauses = case.report.pauses.as_ref().map_or(0, |pauses| pauses.count);
+    // A file may begin and end inside a pause.
+    let lost = count(&[SkippedGcIds, UnreadablePause, UnloggedPauses])
+        .saturating_add(count(&[UnfinishedPause]).saturating_sub(2));
+    let unobserved = case.share(case.report.unobserved);
+    if count(&[UnreadableInput]) > 0 {
+        Some("the end of a file could not be read".to_owned())
+    } else if count(&[InterleavedProcesses]) > 0 {
+        Some("several processes' lines are mixed up".to_owned())
+    } else if lost > pauses / 20 {
+        Some(format!("the input has lost {}", counted(lost, "collection")))
+    } else {
+        (unobserved >= 0.05)
+            .then(|| format!("the input has lost {} of the run", percent(unobserved)))
+    }
 }

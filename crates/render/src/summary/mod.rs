@@ -2,6 +2,7 @@
 
 mod batches;
 pub(crate) mod caveats;
+pub(crate) mod findings;
 mod fragmentation;
 mod heap;
 mod lead;

@@ -1,35 +1,34 @@
 //! The collector found no room to copy live objects to.
 
-use gcscope_model::{Collector, IncidentKind, Interval};
+use gcscope_model::{IncidentKind, Signal};
 
 use crate::figures::counted;
-use crate::findings::{Check, Diagnosis, Evidence, Finding, Severity};
-use crate::range::View;
+use crate::findings::case::{Assessment, Case, Draft, applies};
+use crate::findings::family::Family;
+use crate::findings::flags::Flag;
+use crate::findings::{Severity, cite};
 
-pub(in crate::findings) fn assess(view: &View<'_>, diagnosis: &mut Diagnosis) {
-    let id = Check::EvacuationFailure;
-    let failures = view.trace.incidents.iter().filter(|incident| {
-        incident.kind == IncidentKind::EvacuationFailure && view.holds(incident.time)
-    });
-    match failures.clone().count() as u64 {
-        0 if view.trace.info.collector == Collector::G1 => diagnosis.passed.push(id),
-        0 => diagnosis.not_applicable.push(id),
-        count => diagnosis.findings.push(Finding {
-            id,
-            severity: Severity::Warning,
-            cost: None,
-            summary: format!("{} had no room to copy live objects to.", counted(count, "pause")),
-            advice: "Enlarge the heap.".to_owned(),
-            options: Vec::new(),
-            evidence: failures
-                .take(3)
-                .map(|failure| Evidence {
-                    text: "evacuation failed".to_owned(),
-                    position: failure.position,
-                    interval: failure.time.map(|time| Interval::new(time, time)),
-                })
-                .collect(),
-            cause: None,
-        }),
+pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
+    let failures = case.incidents(IncidentKind::EvacuationFailure);
+    let count = failures.clone().count() as u64;
+    if count == 0 {
+        applies(matches!(case.family, Family::G1 | Family::Balanced))?;
+        return case.require(Signal::Pauses).map(|()| None);
     }
+    let pauses = case.pauses_at(failures.clone().map(|failure| failure.time));
+    Ok(Some(Draft {
+        severity: Severity::Warning,
+        cost: pauses.map(|pauses| pauses.total),
+        summary: format!(
+            "{} ran out of free regions to copy live objects to.",
+            counted(count, "collection")
+        ),
+        evidence: cite::incidents("evacuation failed", failures),
+        advice: case
+            .advice()
+            .larger_heap("Enlarge the heap")
+            .offer_at("Keep more of it free for copying", Flag::Reserve, Some(20))
+            .earlier_cycles(),
+        blamed: Vec::new(),
+    }))
 }

@@ -1,0 +1,63 @@
+//! Turns records into evidence.
+
+use gcscope_model::{Cause, CpuTime, Cycle, Incident, Interval, Name, Nanos, Pause, Position};
+
+use super::Evidence;
+use super::case::Case;
+use super::tally::{EXAMPLES, Tally};
+use crate::figures::duration;
+
+pub(super) fn instant(text: String, position: Position, time: Option<Nanos>) -> Evidence {
+    Evidence { text, position, interval: time.map(|time| Interval::new(time, time)) }
+}
+
+pub(super) fn pause_as(text: String, pause: &Pause) -> Evidence {
+    Evidence { text, position: pause.position, interval: pause.extent.interval() }
+}
+
+pub(super) fn pauses(case: &Case<'_>, pauses: &Tally<&Pause>) -> Vec<Evidence> {
+    let cite = |pause: &Pause| {
+        let name = named(case, pause.label, pause.cause);
+        pause_as(format!("{name} took {}", duration(pause.extent.duration)), pause)
+    };
+    pauses.examples().map(cite).collect()
+}
+
+pub(super) fn cpu_times(pauses: &Tally<(&Pause, CpuTime)>) -> Vec<Evidence> {
+    let cite = |(pause, cpu): (&Pause, CpuTime)| {
+        let [real, user, system] = [pause.extent.duration, cpu.user, cpu.system].map(duration);
+        pause_as(
+            format!("a pause of {real} used {user} of user and {system} of system time"),
+            pause,
+        )
+    };
+    pauses.examples().map(cite).collect()
+}
+
+/// The longest of the `pauses` or, where those are unknown, the first of the `cycles`.
+pub(super) fn collections(
+    case: &Case<'_>,
+    cycles: &[&Cycle],
+    pauses: &Tally<&Pause>,
+) -> Vec<Evidence> {
+    if pauses.count > 0 && cycles.iter().any(|cycle| !cycle.concurrent) || cycles.is_empty() {
+        return self::pauses(case, pauses);
+    }
+    let cite = |found: &&Cycle| cycle(named(case, found.label, found.cause), found);
+    cycles.iter().take(EXAMPLES).map(cite).collect()
+}
+
+pub(super) fn cycle(text: String, cycle: &Cycle) -> Evidence {
+    let ends = cycle.start.or(cycle.end).zip(cycle.end.or(cycle.start));
+    let interval = ends.map(|(start, end)| Interval::new(start, end));
+    Evidence { text, position: cycle.position, interval }
+}
+
+pub(super) fn incidents<'a>(text: &str, all: impl Iterator<Item = &'a Incident>) -> Vec<Evidence> {
+    all.take(EXAMPLES).map(|found| instant(text.to_owned(), found.position, found.time)).collect()
+}
+
+fn named(case: &Case<'_>, label: Name, cause: Option<Cause>) -> String {
+    let label = case.text(label);
+    cause.map_or(label.to_owned(), |cause| format!("{label} ({})", case.text(cause.label)))
+}

@@ -1,0 +1,191 @@
+//! How much of the heap stayed in use after collections of the old generation, and how much could.
+
+use std::collections::HashMap;
+use std::num::NonZeroU64;
+
+use gcscope_model::{CauseKind, GcId, HeapSample, IncidentKind, Pause, PauseKind, Space, SpaceUse};
+
+use super::case::Skip;
+use super::family::Family;
+use super::{Evidence, cite};
+use crate::Report;
+use crate::figures::bytes;
+use crate::range::View;
+
+pub(super) const NO_OLD_COLLECTION: Skip =
+    Skip::Lacks("a recent collection of the old generation", Some("a longer run"));
+
+/// The least use from one collection of the old generation to the next.
+#[derive(Clone, Copy)]
+pub(super) struct Reading<'a> {
+    pub(super) bytes: u64,
+    pub(super) sample: &'a HeapSample,
+    /// It holds no garbage: the whole heap was collected in a pause, or the collector counted.
+    pub(super) firm: bool,
+    /// The use and size of an old generation that cannot grow much more.
+    pub(super) old: Option<(u64, u64)>,
+}
+
+/// The most that the heap can hold.
+#[derive(Clone, Copy)]
+pub(super) struct Ceiling {
+    pub(super) bytes: u64,
+    /// The input does not state it, but the heap stayed at this size when it had reason to grow.
+    inferred: bool,
+}
+
+pub(super) struct Occupancy<'a> {
+    pub(super) readings: Vec<Reading<'a>>,
+    pub(super) ceiling: Option<Ceiling>,
+    /// The longest series of full collections that freed next to nothing, if it shows exhaustion.
+    pub(super) futile: Vec<(&'a Pause, &'a HeapSample)>,
+    /// The heap ran out, by that series or by the runtime's own word.
+    pub(super) exhausted: bool,
+}
+
+pub(super) fn samples<'a>(
+    view: &'a View<'a>,
+) -> impl Iterator<Item = (&'a HeapSample, &'a [SpaceUse])> + Clone {
+    view.trace.heap.iter().filter(|(sample, _)| view.holds(sample.start.or(sample.end)))
+}
+
+/// An upper bound on the live set when `sample` was taken.
+pub(super) fn held(sample: &HeapSample) -> u64 {
+    sample.live.filter(|_| sample.follows_old_collection).map_or(sample.after, NonZeroU64::get)
+}
+
+impl Ceiling {
+    pub(super) fn share(self, bytes: u64) -> f64 {
+        bytes as f64 / self.bytes as f64
+    }
+
+    pub(super) fn describe(self) -> String {
+        match self.inferred {
+            true => format!("the {} at which the heap stopped growing", bytes(self.bytes)),
+            false => format!("the {} heap", bytes(self.bytes)),
+        }
+    }
+}
+
+impl<'a> Occupancy<'a> {
+    pub(super) fn new(view: &'a View<'a>, report: &Report<'_>, family: Family) -> Self {
+        let full = full_pauses(view, report);
+        let readings = readings(view, &full, family);
+        let heap = report.heap.as_ref();
+        let stated = heap.and_then(|heap| heap.max).map(|bytes| Ceiling { bytes, inferred: false });
+        let ceiling = stated.or_else(|| infer_ceiling(heap?.committed_peak?, &readings));
+        let mut occupancy = Self { readings, ceiling, futile: Vec::new(), exhausted: false };
+        if let Some(ceiling) = ceiling {
+            for reading in &mut occupancy.readings {
+                let committed = reading.sample.committed.map_or(0, NonZeroU64::get);
+                reading.old = reading.old.filter(|&(_, capacity)| {
+                    ceiling.share(capacity) >= 0.6 || ceiling.share(committed) >= 0.9
+                });
+            }
+            occupancy.futile = futile(view, &full, ceiling);
+        }
+        occupancy.exhausted = !occupancy.futile.is_empty()
+            || view.trace.incidents.iter().any(|found| {
+                found.kind == IncidentKind::OutOfMemory
+                    && found.space.is_none()
+                    && view.holds(found.time)
+            });
+        occupancy
+    }
+}
+
+pub(super) fn cite_use(sample: &HeapSample) -> Evidence {
+    cite::instant(format!("{} stayed in use", bytes(held(sample))), sample.position, sample.end)
+}
+
+fn full_pauses<'a>(view: &'a View<'a>, report: &Report<'_>) -> HashMap<GcId, &'a Pause> {
+    let is_full = |kind| matches!(kind, PauseKind::Full | PauseKind::Degenerated);
+    let mut kinds = report.pauses.iter().flat_map(|pauses| &pauses.by_kind);
+    let rows = if kinds.any(|group| is_full(group.key)) { view.trace.pauses.rows() } else { &[] };
+    let full = rows.iter().filter(|pause| is_full(pause.kind));
+    full.filter_map(|pause| Some((pause.cycle?, pause))).collect()
+}
+
+fn readings<'a>(
+    view: &'a View<'a>,
+    full: &HashMap<GcId, &Pause>,
+    family: Family,
+) -> Vec<Reading<'a>> {
+    let old_in = |spaces: &[SpaceUse]| {
+        let old = spaces
+            .iter()
+            .find(|found| family.has_fixed_generations() && found.space == Space::Old)?;
+        Some((old.after, old.capacity?.get()))
+    };
+    let mut readings = Vec::<Reading<'_>>::new();
+    let mut since_lowest = 0;
+    for (sample, spaces) in samples(view) {
+        let bytes = held(sample);
+        since_lowest += 1;
+        if sample.follows_old_collection {
+            let pause = sample.cycle.and_then(|id| full.get(&id));
+            let firm =
+                sample.live.is_some() || pause.is_some_and(|pause| pause.kind == PauseKind::Full);
+            readings.push(Reading { bytes, sample, firm, old: old_in(spaces) });
+            since_lowest = 0;
+        } else if let Some(last) = readings.last_mut().filter(|last| bytes < last.bytes) {
+            *last = Reading { bytes, sample, old: old_in(spaces), ..*last };
+            since_lowest = 0;
+        }
+    }
+    // These free what marking found over the next few collections, which the input may not reach.
+    let frees_later = matches!(family, Family::G1 | Family::Balanced | Family::Cms);
+    readings.pop_if(|last| frees_later && !last.firm && since_lowest < 2);
+    readings
+}
+
+/// Runtimes grow a heap that is over 60% full after a collection, for as long as they can.
+fn infer_ceiling(committed_peak: u64, readings: &[Reading<'_>]) -> Option<Ceiling> {
+    let ceiling = Ceiling { bytes: committed_peak, inferred: true };
+    let size = |reading: &Reading<'_>| reading.sample.committed.map_or(0, NonZeroU64::get);
+    let stuck = |pair: &[Reading<'_>]| {
+        pair.iter().all(|reading| ceiling.share(reading.bytes) > 0.65)
+            && ceiling.share(size(&pair[0])) > 0.85
+            && size(&pair[1]) <= size(&pair[0])
+    };
+    readings.windows(2).any(stuck).then_some(ceiling)
+}
+
+fn futile<'a>(
+    view: &'a View<'a>,
+    full: &HashMap<GcId, &'a Pause>,
+    ceiling: Ceiling,
+) -> Vec<(&'a Pause, &'a HeapSample)> {
+    let is_forced = |pause: &Pause| {
+        let is_elsewhere = |kind| {
+            use CauseKind::{CodeCache, Explicit, Metaspace, Periodic, Tooling};
+            matches!(kind, Explicit | Tooling | Metaspace | CodeCache | Periodic)
+        };
+        pause.kind == PauseKind::Full && !pause.cause.is_some_and(|cause| is_elsewhere(cause.kind))
+    };
+    let with_pause = |(sample, _): (&'a HeapSample, _)| {
+        let pause = *full.get(&sample.cycle.filter(|_| sample.follows_old_collection)?)?;
+        is_forced(pause).then_some((pause, sample))
+    };
+    let searched = if full.is_empty() { 0 } else { usize::MAX };
+    let forced: Vec<_> = samples(view).take(searched).filter_map(with_pause).collect();
+
+    // Parallel cannot fill its survivor spaces, which may be over a fifth of the heap.
+    let is_futile = |sample: &HeapSample| {
+        ceiling.share(sample.after) >= 0.7
+            && sample.before.saturating_sub(sample.after) < sample.before / 20
+    };
+    let gained =
+        |earlier: &HeapSample, later: &HeapSample| later.before.saturating_sub(earlier.after);
+    let series = forced.chunk_by(|(_, earlier), (_, later)| {
+        is_futile(earlier) && is_futile(later) && ceiling.share(gained(earlier, later)) < 0.05
+    });
+    let shows_exhaustion = |series: &&[(&Pause, &HeapSample)]| match series {
+        // A second try with nothing allocated in between is the last before an error.
+        [(_, first), (_, second)] => {
+            gained(first, second) == 0 && ceiling.share(second.after) >= 0.9
+        }
+        _ => series.len() >= 3,
+    };
+    series.filter(shows_exhaustion).max_by_key(|series| series.len()).unwrap_or_default().to_vec()
+}

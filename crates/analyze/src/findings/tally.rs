@@ -1,0 +1,40 @@
+//! Adds up some records in one pass, and keeps the worst few as evidence.
+
+use gcscope_model::Nanos;
+
+/// How many examples a finding cites.
+pub(super) const EXAMPLES: usize = 3;
+
+pub(super) struct Tally<Item> {
+    pub(super) count: u64,
+    pub(super) total: Nanos,
+    /// The longest first, and the earliest of equals.
+    worst: Vec<(Nanos, Item)>,
+}
+
+impl<Item> FromIterator<(Nanos, Item)> for Tally<Item> {
+    fn from_iter<Items: IntoIterator<Item = (Nanos, Item)>>(items: Items) -> Self {
+        let mut tally = Self { count: 0, total: 0, worst: Vec::new() };
+        for (time, item) in items {
+            tally.count += 1;
+            tally.total = tally.total.saturating_add(time);
+            if tally.worst.get(EXAMPLES - 1).is_none_or(|&(least, _)| time > least) {
+                let rank = tally.worst.partition_point(|&(known, _)| known >= time);
+                tally.worst.truncate(EXAMPLES - 1);
+                tally.worst.insert(rank, (time, item));
+            }
+        }
+        tally
+    }
+}
+
+impl<Item: Copy> Tally<Item> {
+    /// Zero if there is nothing.
+    pub(super) fn longest(&self) -> Nanos {
+        self.worst.first().map_or(0, |&(time, _)| time)
+    }
+
+    pub(super) fn examples(&self) -> impl Iterator<Item = Item> + Clone + '_ {
+        self.worst.iter().map(|&(_, item)| item)
+    }
+}

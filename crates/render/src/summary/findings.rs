@@ -1,0 +1,111 @@
+//! The findings, each cause with what it led to, and the checks that could not be made.
+
+use gcscope_analyze::{Answer, Check, Diagnosis, Evidence, Finding, Report, Severity};
+
+use crate::page::{Block, Section};
+use crate::units::{count, duration, instant, position};
+
+/// A diagnosis before it is laid out. Its strings are not yet escaped.
+pub(crate) struct Opinion {
+    pub(crate) answer: Answer,
+    pub(crate) verdict: String,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) checks: Section,
+}
+
+/// One cause.
+pub(crate) struct Entry {
+    pub(crate) severity: Severity,
+    pub(crate) heading: String,
+    pub(crate) summary: String,
+    pub(crate) evidence: Vec<String>,
+    pub(crate) consequences: Vec<Consequence>,
+    pub(crate) advice: String,
+}
+
+pub(crate) struct Consequence {
+    /// A phrase with its cost and first place.
+    pub(crate) brief: String,
+    pub(crate) summary: String,
+}
+
+impl Opinion {
+    pub(crate) fn of(report: &Report<'_>) -> Self {
+        let verdict = &report.diagnosis.verdict;
+        Self {
+            answer: verdict.answer,
+            verdict: verdict.summary.clone(),
+            entries: entries(report),
+            checks: checks(&report.diagnosis),
+        }
+    }
+}
+
+fn entries(report: &Report<'_>) -> Vec<Entry> {
+    let diagnosis = &report.diagnosis;
+    let entry = |finding: &Finding| {
+        let cost = finding.cost.map(|cost| format!(", costing {}", duration(cost)));
+        Entry {
+            severity: finding.severity,
+            heading: format!("{}{}", finding.id.title(), cost.unwrap_or_default()),
+            summary: finding.summary.clone(),
+            evidence: finding.evidence.iter().map(|found| evidence(report, found)).collect(),
+            consequences: diagnosis
+                .consequences(finding.id)
+                .map(|found| consequence(report, found))
+                .collect(),
+            advice: finding.advice.clone(),
+        }
+    };
+    diagnosis.causes().map(entry).collect()
+}
+
+fn evidence(report: &Report<'_>, evidence: &Evidence) -> String {
+    let time =
+        evidence.interval.map(|interval| format!("{}, ", instant(report.trace, interval.start)));
+    format!(
+        "{} ({}{})",
+        evidence.text,
+        time.unwrap_or_default(),
+        position(report.trace, evidence.position)
+    )
+}
+
+fn consequence(report: &Report<'_>, finding: &Finding) -> Consequence {
+    let place = finding.evidence.first().map(|first| position(report.trace, first.position));
+    let details: Vec<String> = finding.cost.map(duration).into_iter().chain(place).collect();
+    Consequence {
+        brief: format!("{} ({})", finding.id.name(), details.join(", ")),
+        summary: finding.summary.clone(),
+    }
+}
+
+/// How many checks found nothing, and what the others lacked.
+fn checks(diagnosis: &Diagnosis) -> Section {
+    let mut by_lack: Vec<(String, Vec<Check>)> = Vec::new();
+    for check in &diagnosis.not_assessable {
+        let lack = match check.remedy {
+            Some(remedy) => format!("needs {remedy}"),
+            None => format!("the input lacks {}", check.missing),
+        };
+        match by_lack.iter_mut().find(|(known, _)| *known == lack) {
+            Some((_, checks)) => checks.push(check.id),
+            None => by_lack.push((lack, vec![check.id])),
+        }
+    }
+    let describe = |(lack, checks): &(String, Vec<Check>)| {
+        let names: Vec<_> = checks.iter().map(|check| check.name()).collect();
+
+        format!("{} ({lack})", names.join(", "))
+    };
+    let [passed, others] =
+        [&diagnosis.passed, &diagnosis.not_applicable].map(|checks| count(checks.len() as u64));
+    let mut line = format!("{passed} passed, {others} do not apply");
+    if !by_lack.is_empty() {
+        line += &format!(
+            "; not assessable: {}",
+            by_lack.iter().map(describe).collect::<Vec<_>>().join("; ")
+        );
+    }
+    Section { label: "Checks", blocks: vec![Block::Line(line)] }
+}
