@@ -6,6 +6,7 @@ mod compare;
 mod compare_simulated;
 
 mod damage;
+mod findings;
 mod fleets;
 mod html;
 mod inputs;

@@ -23,7 +23,8 @@ impl Busiest {
     pub(super) fn find(timeline: &Timeline<'_>, report: &Report<'_>) -> Option<Self> {
         let (span, info) = (timeline.span, &report.trace.info);
         if span.length() <= MINUTE {
-            let whole = info.started && info.exited && !report.bounded;
+            let is_timed_from_start = info.started && info.clock == Some(Clock::Uptime);
+            let whole = is_timed_from_start && info.exited && !report.bounded;
             let paused = timeline.paused.length();
             let telling = match timeline.pauses.len() {
                 10.. => span.length() >= SECOND || paused >= LEAST_PAUSED,

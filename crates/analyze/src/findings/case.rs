@@ -91,6 +91,18 @@ impl<'a> Case<'a> {
         }
     }
 
+    /// Fails unless the pauses, if there are any, state their CPU times.
+    pub(super) fn require_cpu(&self) -> Result<&'a Pauses, Skip> {
+        // No option makes these log them.
+        let never_logged = matches!(self.family, Family::Zgc | Family::Shenandoah);
+        applies(!never_logged || self.info.coverage.has(Signal::Cpu))?;
+        let pauses = self.pause_summary()?;
+        if pauses.count > 0 {
+            self.require(Signal::Cpu)?;
+        }
+        Ok(pauses)
+    }
+
     pub(super) fn pause_summary(&self) -> Result<&'a Pauses, Skip> {
         self.require(Signal::Pauses)?;
         self.report.pauses.as_ref().ok_or(Skip::Lacks("pauses", None))

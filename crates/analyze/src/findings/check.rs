@@ -57,7 +57,7 @@ checks! {
     CrowdedHeap = "crowded-heap", "Crowded heap",
         "a heap too small for its live data";
     GrowingLiveSet = "growing-live-set", "Suspected leak",
-        "a memory leak";
+        "a suspected leak";
     HumongousAllocation = "humongous-allocation", "Humongous allocation",
         "the allocation of humongous objects";
     PrematurePromotion = "premature-promotion", "Premature promotion",

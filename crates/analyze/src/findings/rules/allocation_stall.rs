@@ -35,8 +35,8 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
         severity: critical_if(stalls.longest() > CRITICAL || case.share(elapsed.length()) >= 0.1),
         cost: case.view.span.map(|_| elapsed.length()),
         summary: format!(
-            "Threads had to wait for free memory {}, for up to {}. Pause times do not show this.",
-            counted(stalls.count, "time"),
+            "Threads waited for free memory in {}, which pause times do not show. The longest took {}.",
+            counted(stalls.count, "stall"),
             duration(stalls.longest())
         ),
         evidence: stalls.examples().map(cite).collect(),

@@ -1,6 +1,6 @@
 //! Objects too large for G1's young generation force collections, or fill the heap.
 
-use gcscope_model::{CauseKind, IncidentKind, PauseKind, SECOND, Space, SpaceUse};
+use gcscope_model::{CauseKind, IncidentKind, PauseKind, SECOND, Signal, Space, SpaceUse};
 
 use crate::figures::{bytes, count, counted, percent};
 use crate::findings::advice::{MEBIBYTE, size};
@@ -16,10 +16,8 @@ const LARGEST_REGION: u64 = 32 * MEBIBYTE;
 
 pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
     applies(case.family == Family::G1)?;
-    let (_, all) = (
-        case.pause_summary()?,
-        case.total_of(&[PauseKind::Young, PauseKind::Mixed, PauseKind::Full]).0,
-    );
+    case.require(Signal::Pauses)?;
+    let all = case.total_of(&[PauseKind::Young, PauseKind::Mixed, PauseKind::Full]).0;
     let (_, caused) = case.caused_by(|cause| cause.kind == CauseKind::HumongousAllocation);
     let is_common = caused.count >= 3 && caused.count > all / 10;
     let mut spaces = case.report.heap.iter().flat_map(|heap| &heap.spaces);

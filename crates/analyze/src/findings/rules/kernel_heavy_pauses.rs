@@ -1,6 +1,6 @@
 //! Pauses spent more time in the kernel than in the collector.
 
-use gcscope_model::{Clock, MILLISECOND, Nanos, Pause, Signal};
+use gcscope_model::{Clock, MILLISECOND, Nanos, Pause};
 
 use crate::figures::{MINUTE, counted};
 use crate::findings::case::{Assessment, Case, Draft, warning_if};
@@ -11,9 +11,7 @@ use crate::findings::tally::Tally;
 const LEAST: Nanos = 50 * MILLISECOND;
 
 pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
-    if case.pause_summary()?.count > 0 {
-        case.require(Signal::Cpu)?;
-    }
+    case.require_cpu()?;
     let in_kernel = |(pause, _): (&'a Pause, _)| {
         let cpu = pause.cpu.filter(|cpu| cpu.system > cpu.user && cpu.system >= LEAST)?;
         let share = cpu.system as f64 / (cpu.system as f64 + cpu.user as f64);

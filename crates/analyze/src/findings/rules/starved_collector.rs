@@ -1,6 +1,6 @@
 //! Pauses lasted much longer than the CPU time that was spent in them.
 
-use gcscope_model::{MILLISECOND, Nanos, Pause, Signal};
+use gcscope_model::{MILLISECOND, Nanos, Pause};
 
 use crate::figures::{counted, duration};
 use crate::findings::case::{Assessment, Case, Draft, LONG_PAUSE, warning_if};
@@ -12,10 +12,7 @@ use crate::findings::tally::Tally;
 const SHORTEST: Nanos = 50 * MILLISECOND;
 
 pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
-    let summary = case.pause_summary()?;
-    if summary.count > 0 {
-        case.require(Signal::Cpu)?;
-    }
+    let summary = case.require_cpu()?;
     let waits = |least: Nanos| -> Tally<_> {
         let waited = |(pause, _): (&'a Pause, _)| {
             let cpu = pause.cpu?;

@@ -1,9 +1,9 @@
 //! Marking ran out of room to note what it had still to visit.
 
-use gcscope_model::{IncidentKind, Signal, Vm};
+use gcscope_model::{Coverage, IncidentKind, Signal, Vm};
 
 use crate::figures::counted;
-use crate::findings::case::{Assessment, Case, Draft, applies, warning_if};
+use crate::findings::case::{Assessment, Case, Draft, Skip, applies, warning_if};
 use crate::findings::cite;
 use crate::findings::family::Family;
 use crate::findings::flags::{Flag, is_set};
@@ -11,23 +11,30 @@ use crate::findings::flags::{Flag, is_set};
 pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
     let overflows = case.incidents(IncidentKind::MarkStackOverflow);
     let times = overflows.clone().count() as u64;
+    let cycles = case.report.concurrent.as_ref().map_or(0, |concurrent| concurrent.cycles);
     if times == 0 {
         use Family::{Balanced, G1, Gencon, Metronome, Optavgpause, Optthruput};
         applies(matches!(
             case.family,
             G1 | Gencon | Optavgpause | Optthruput | Balanced | Metronome
         ))?;
+        // G1 logs them at the same level of detail as its regions.
+        if let (G1, 1.., Coverage::Absent(remedy)) =
+            (case.family, cycles, case.info.coverage.get(Signal::Spaces))
+        {
+            return Err(Skip::Lacks("the steps of marking", Some(remedy)));
+        }
         return case.require(Signal::Pauses).map(|()| None);
     }
-    let cycles = case.report.concurrent.as_ref().map_or(0, |concurrent| concurrent.cycles);
+
     let is_capped =
         is_set("-XX:MarkStackSizeMax={}", case.info) || is_set("-XX:MarkStackSize={}", case.info);
     Ok(Some(Draft {
         severity: warning_if(times >= 3.max(cycles / 10)),
         cost: None,
         summary: format!(
-            "The stack of objects to mark overflowed {}, which makes marking repeat work.",
-            counted(times, "time")
+            "Marking had to repeat work after {} of its stack.",
+            counted(times, "overflow")
         ),
         evidence: cite::incidents("the mark stack overflowed", overflows),
         advice: case

@@ -31,7 +31,7 @@ impl Messages {
                 return Fate::Read;
             }
             b"Concurrent Mark Abort" => self.marking.abort(),
-            b"Concurrent Mark reset for overflow" => {
+            b"Concurrent Mark reset for overflow" | b"Concurrent Mark Reset For Overflow" => {
                 out.incident(IncidentKind::MarkStackOverflow, Some(id))
             }
             b"Concurrent Sweep" | b"Concurrent Abortable Preclean" | b"Concurrent Reset" => {
