@@ -1,6 +1,7 @@
 //! `gcscope record`: write a capture, then report on it.
 
 mod destination;
+mod printer;
 mod signals;
 mod status_line;
 pub(crate) mod target;
@@ -9,13 +10,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use gcscope_capture::{EndReason, ExitStatus};
 use gcscope_record::{Error, Outcome, Sink, Status, Target};
 use gcscope_render::{TextStyle, printable, write_text};
 
 use self::destination::Destination;
+use self::printer::Printer;
 use self::signals::Signals;
 use self::status_line::StatusLine;
 use self::target::TargetArguments;
@@ -43,6 +45,11 @@ pub(crate) struct RecordArguments {
     #[command(flatten)]
     target: TargetArguments,
 
+    /// Print each hit as it happens, in the wording of IcedTea's tapset; the report then goes to
+    /// standard error
+    #[arg(long)]
+    print: bool,
+
     /// Show no status line and no report
     #[arg(short, long)]
     quiet: bool,
@@ -58,6 +65,7 @@ struct Recording {
 impl Sink for Recording {
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.destination.write(bytes)?;
+        self.printer.iter().for_each(|printer| printer.feed(bytes));
         messages::notes(self.greeting.take().as_slice());
         Ok(())
     }
@@ -87,6 +95,10 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
     };
     Output::new(arguments.output.as_deref(), &operands)?;
     let destination = Destination::new(arguments.output.as_deref())?;
+    ensure!(
+        !(arguments.print && destination.is_standard_output()),
+        "--print and -o - cannot share standard output"
+    );
     #[cfg(unix)]
     if destination.is_standard_output() {
         let errors = std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned()?;
@@ -95,29 +107,37 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
 
     let signals = Signals::catch().context("cannot catch Ctrl-C")?;
     let greeting = greeting.map(|target| format!("recording {target}; Ctrl-C stops"));
+    let printer = arguments.print.then(|| Printer::start(signals.stop.clone()));
     let mut recording =
-        Recording { destination, status_line: StatusLine::new(arguments.quiet), greeting };
+        Recording { destination, status_line: StatusLine::new(arguments.quiet), printer, greeting };
     let outcome = gcscope_record::record(&target, &options, &mut recording, &signals.stop);
-    let Recording { mut destination, status_line, .. } = recording;
+    let Recording { mut destination, status_line, printer, .. } = recording;
     drop(status_line);
     let mut outcome = outcome.inspect_err(|_| destination.discard())?;
     if outcome.status.processes == 0 {
         destination.discard();
     }
 
+    let unprinted = printer.and_then(|printer| printer.finish().err());
+    unprinted.iter().for_each(|error| messages::error(format_args!("cannot print hits: {error}")));
+    if arguments.print && outcome.status.log_lines > 0 {
+        messages::notes(
+            &["a JVM that is recorded through its log has no hits to print".to_owned()],
+        );
+    }
     outcome.failure.iter().for_each(messages::error);
     let command_status = outcome.command.as_mut().and_then(|command| signals.wait_for(command));
     if outcome.status.processes > 0 {
         signals.stop_catching().context("cannot restore Ctrl-C")?;
         if let Some(path) = destination.path().filter(|_| !arguments.quiet) {
-            report(path, false);
+            report(path, arguments.print);
         }
         summarize(&outcome, destination.path());
     }
     Ok(ExitCode::from(match command_status {
         Some(ExitStatus::Code(code @ 1..)) => code,
         Some(ExitStatus::Signal(signal)) => 128 | signal,
-        _ if outcome.failure.is_some() => UNUSABLE,
+        _ if outcome.failure.is_some() || unprinted.is_some() => UNUSABLE,
         _ => 0,
     }))
 }
@@ -154,6 +174,7 @@ fn summarize(outcome: &Outcome, path: Option<&Path>) {
         (outcome.status.elapsed.as_secs_f64(), status_line::describe(&outcome.status));
     let _ = writeln!(io::stderr(), "recorded {seconds:.1} s{name}: {figures}{until}");
     if outcome.status.lost_hits > 0 {
-        messages::notes(&["hits came faster than they could be stored; raise --buffer-kib, or record fewer with --every".to_owned()]);
+        let remedy = "raise --buffer-kib, or record fewer with --every";
+        messages::notes(&[format!("hits came faster than they could be stored; {remedy}")]);
     }
 }

@@ -18,6 +18,8 @@ mod mmtk_log;
 mod openj9;
 mod properties;
 mod questions;
+#[cfg(target_os = "linux")]
+mod recording;
 mod rotation;
 mod support;
 mod timeline;

@@ -57,12 +57,19 @@ static void collect(int is_initial_mark) {
 __attribute__((constructor)) static void on_load(void) { collect(0); }
 #else
 int16_t global = -300;
-/* On a page that nothing has touched. */
+#ifdef SMALL
+/* With little data, the semaphores share a page of the file with the segment before. */
+int64_t table[2];
+#define MIDDLE 1
+#else
+/* The middle is on a page that nothing has touched. */
 int64_t table[4096] = {[2048] = -5};
+#define MIDDLE 2048
+#endif
 
 __attribute__((noinline)) void operands(int8_t small, uint32_t word, int64_t *list, long index) {
   DTRACE_PROBE12(test, operands, small, (uint8_t)small, word, (int32_t)word, -1, UINT64_MAX, global,
-                 list[1], list[index], table[2048], index, (uint16_t)word);
+                 list[1], list[index], table[MIDDLE], index, (uint16_t)word);
 }
 
 static void names(void) {

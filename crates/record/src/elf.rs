@@ -98,16 +98,11 @@ impl Binary {
             .collect();
         let sections = header.sections(LE, &cache).map_err(malformed)?;
         let sites = sites(&sections, &cache, machine, &segments).map_err(malformed)?;
-        let loader_hook = (file_name(path).starts_with("ld"))
-            .then(|| {
-                locate(
-                    &segments,
-                    (*symbols(&sections, &cache).get(LOADER_HOOK.as_bytes())?)?,
-                    |s| s.executable,
-                )
-            })
-            .flatten()
-            .map(|location| location.offset);
+        let hook_offset = || {
+            let address = (*symbols(&sections, &cache).get(LOADER_HOOK.as_bytes())?)?;
+            Some(locate(&segments, address, |segment| segment.executable)?.offset)
+        };
+        let loader_hook = file_name(path).starts_with("ld").then(hook_offset).flatten();
         Ok(Self {
             path: path.to_owned(),
             file,

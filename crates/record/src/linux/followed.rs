@@ -95,10 +95,11 @@ impl Followed {
             namespace: procfs::pid_namespace(self.pid),
             process: Some(Pids { outer: self.pid, inner }),
         };
-        let time_ns = journal.now();
+
         let action = format!("attach to {} in process {}", binary.path.display(), self.pid);
         let (links, probes) =
             probes.attach(binary, scope, journal).map_err(Error::system(action))?;
+        let time_ns = journal.now();
         if self.is_announced {
             journal.push(Record::Attached(Attached::new(time_ns, self.pid, probes.clone())));
         }

@@ -171,7 +171,11 @@ impl Probes {
                 let mut count = [0; 2];
                 memory.read_exact_at(&mut count, address)?;
                 if count == [0; 2] {
-                    memory.write_all_at(&1u16.to_ne_bytes(), address)?;
+                    // Sites may share a semaphore, and each one's detaching counts it down.
+                    let sharers = self
+                        .shadowed_semaphores(binary)
+                        .filter(|other| other.semaphore == site.semaphore);
+                    memory.write_all_at(&(sharers.count() as u16).to_ne_bytes(), address)?;
                 }
             }
         }

@@ -63,16 +63,18 @@ impl Session<'_> {
         Ok(is_drained)
     }
 
-    /// Waits a little for hits that are half written, and moves `end_ns` to where the hits end.
-    pub(super) fn drain_last(&mut self, end_ns: &mut u64) -> Result<(), Error> {
-        while !self.drain()? && self.journal.now() < *end_ns + SECOND {
+    /// Waits a little for hits that are half written. Returns the time up to which hits were taken.
+    pub(super) fn drain_last(&mut self) -> Result<u64, Error> {
+        let deadline_ns = self.journal.now() + SECOND;
+        let mut drained_ns = self.journal.now();
+        while !self.drain()? && drained_ns < deadline_ns {
             std::thread::sleep(Duration::from_millis(1));
+            drained_ns = self.journal.now();
         }
         if self.flow.harness_ended_ns.is_none() {
             self.write_exits();
         }
-        *end_ns = (self.flow.harness_ended_ns).unwrap_or(self.journal.now());
-        Ok(())
+        Ok(self.flow.harness_ended_ns.unwrap_or(drained_ns.max(self.flow.latest_hit_ns)))
     }
 
     fn write_hits(&mut self, mut words: &[u64]) {

@@ -119,7 +119,7 @@ impl Session<'_> {
             // By the time that it has settled it has opened any log that it was launched with.
             let is_settled = is_settled(&process);
             self.open_launched_log(&mut process);
-            if !self.options.allows_log() {
+            if is_settled && !self.options.allows_log() {
                 self.give_up(&mut process, jvm_without_probes(format!("process {pid}")));
             } else if is_settled && matches!(process.logging, Logging::Off) {
                 match attachable(&process) {

@@ -174,7 +174,10 @@ impl Session<'_> {
         let mut end_ns = self.journal.now();
         if can_write {
             self.adopt_log_writers();
-            failure = failure.or(self.drain_last(&mut end_ns).err());
+            match self.drain_last() {
+                Ok(drained_ns) => end_ns = drained_ns,
+                Err(error) => failure = failure.or(Some(error)),
+            }
         }
         if self.switch_logs_off() {
             end_ns = self.journal.now();

@@ -99,7 +99,7 @@ impl Session<'_> {
             return Err(self.why_nothing());
         };
         let scope = Scope { namespace: procfs::pid_namespace(std::process::id()), process: None };
-        let time_ns = self.journal.now();
+
         let attached = probes.attach(&binary, scope, &mut self.journal);
         let (links, ids) = attached.map_err(Error::system(format!("attach to {}", self.name)))?;
         if probes.shadowed_semaphores(&binary).next().is_some() {
@@ -107,6 +107,7 @@ impl Session<'_> {
                         its first milliseconds may be missed; recording it as a command misses nothing";
             self.journal.warn(None, text);
         }
+        let time_ns = self.journal.now();
         self.running_at_start.extend(self.census.newcomers(true));
         self.subject = Subject::Binary(Attachment { binary, links, probes: ids, time_ns });
         Ok(())

@@ -1,0 +1,8 @@
+//! `gcscope record` and `gcscope probes`, on programs that the tests build and start themselves.
+
+mod harm;
+mod hits;
+mod jvms;
+mod listing;
+mod rig;
+mod targets;
