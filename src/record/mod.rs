@@ -58,6 +58,7 @@ pub(crate) struct RecordArguments {
 struct Recording {
     destination: Destination,
     status_line: StatusLine,
+    printer: Option<Printer>,
     /// Said once probes are attached, for a target that is started some other way.
     greeting: Option<String>,
 }

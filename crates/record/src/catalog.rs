@@ -20,7 +20,7 @@ pub(crate) fn is_default(provider: &str, name: &str) -> bool {
 /// A probe's part in keeping packets for only some collections.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
-    /// Always kept, like all roles but `Packet`.
+    /// Always kept, like all roles but the last two.
     Plain,
     /// Decides whether packets are kept from now on.
     CollectionBegin,
@@ -30,6 +30,8 @@ pub(crate) enum Role {
     HarnessBegin,
     HarnessEnd,
     Packet,
+    /// Of a collector whose cycles overlap, so that only the harness decides whether it is kept.
+    OverlappingPacket,
 }
 
 /// The value of MMTk's `Pause::InitialMark`.
@@ -48,6 +50,7 @@ pub(crate) fn role(provider: &str, name: &str) -> Role {
             "work" | "work_poll" | "bucket_opened" | "roots" | "scan_objects" | "finalization",
         ) => Role::Packet,
         ("mmtk", _) if IN_PACKETS.iter().any(|prefix| name.starts_with(prefix)) => Role::Packet,
+        ("gcscope", "packet" | "attribute") => Role::OverlappingPacket,
         _ => Role::Plain,
     }
 }

@@ -195,10 +195,12 @@ fn sample(code: &mut Assembler, kernel: &Kernel, shape: &Shape) {
     };
     match shape.role {
         Role::Plain => {}
-        Role::Packet => {
+        Role::OverlappingPacket if !kernel.harness => {}
+        Role::Packet | Role::OverlappingPacket => {
+            let keeps = if shape.role == Role::Packet { KEEPING } else { IN_HARNESS };
             look_up(code);
             code.unless(RECORD, Different, 0, Assembler::exit);
-            code.load(Word, R0, KEEPING).unless(R0, Different, 0, Assembler::exit);
+            code.load(Word, R0, keeps).unless(R0, Different, 0, Assembler::exit);
         }
         _ => {
             code.store(Long, (Frame, NEW_STATE), 0).store(Long, (Frame, NEW_STATE + 8), 0);
@@ -251,6 +253,6 @@ fn update_state(code: &mut Assembler, kernel: &Kernel, shape: &Shape) {
         Role::HarnessBegin | Role::HarnessEnd => {
             code.store(Word, IN_HARNESS, i32::from(shape.role == Role::HarnessBegin));
         }
-        Role::Plain | Role::Packet | Role::PauseKind => {}
+        Role::Plain | Role::Packet | Role::OverlappingPacket | Role::PauseKind => {}
     }
 }

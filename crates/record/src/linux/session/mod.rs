@@ -182,7 +182,7 @@ impl Session<'_> {
         if self.switch_logs_off() {
             end_ns = self.journal.now();
         }
-        self.review(reason, &mut failure);
+        self.review(&mut failure);
         if !matches!(failure, Some(Error::Write(_))) {
             failure = self.journal.close(end_ns, reason, failure.as_ref()).err().or(failure);
         }
@@ -194,7 +194,7 @@ impl Session<'_> {
     }
 
     /// Says what was asked for and never came.
-    fn review(&mut self, reason: EndReason, failure: &mut Option<Error>) {
+    fn review(&mut self, failure: &mut Option<Error>) {
         if failure.is_some() {
             return;
         } else if self.journal.status.processes == 0 {
@@ -204,12 +204,12 @@ impl Session<'_> {
         if let Some(wanted) = probes.unmatched() {
             self.journal.tell(&Error::NoMatch { target: self.name.clone(), wanted }.to_string());
         }
-        if self.options.samples_packets() && !probes.has_role(Role::Packet) {
-            self.journal.tell("--every and --harness choose among work packets, and the target has no probes for those");
-        } else if self.options.harness
-            && reason != EndReason::HarnessEnded
-            && !self.flow.harness_began
-        {
+        if self.options.every > 1 && !probes.has_role(Role::Packet) {
+            self.journal.tell(
+                "--every had no effect: it samples MMTk's work packets, and the target has none",
+            );
+        }
+        if self.options.harness && !self.flow.harness_began {
             self.journal.warn(None, "harness_begin never fired, so no work packets were kept");
         }
     }
