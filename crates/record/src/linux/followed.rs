@@ -147,7 +147,9 @@ impl Followed {
             }
         }
         journal.push(Record::Process(process));
-        for attachment in &self.attachments {
+        // A JVM that is logged may have links left from the program that it replaced.
+        let is_logged = matches!(self.logging, Logging::On(_));
+        for attachment in self.attachments.iter().filter(|_| !is_logged) {
             let time_ns = attachment.time_ns.max(began);
             journal.push(Record::Attached(Attached::new(
                 time_ns,

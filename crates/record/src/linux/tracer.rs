@@ -86,6 +86,11 @@ impl Tracer {
         event.ok()
     }
 
+    /// Nothing is left to trace or wait for, not even a child that is yet to be reported.
+    pub(super) fn is_idle(&self) -> bool {
+        self.thread.is_finished()
+    }
+
     pub(super) fn resume(&self, grip: Grip) {
         // The thread ends only when told to, or when it has nothing left to resume.
         let _ = self.grips.send(grip);

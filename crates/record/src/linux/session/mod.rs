@@ -140,11 +140,11 @@ impl Session<'_> {
     /// A command may leave a runtime behind, or one that is about to start. Those are waited for,
     /// but not a daemon that outlives a command which has already been of interest.
     fn target_has_ended(&mut self) -> bool {
-        match (&self.subject, self.command_ended_ns) {
+        let is_idle = match (&self.subject, self.command_ended_ns) {
             (Subject::Process, _) => return self.processes.is_empty(),
-            (Subject::Command(_), Some(_)) => {}
+            (Subject::Command(tracer), Some(_)) => tracer.is_idle(),
             _ => return false,
-        }
+        };
         self.poll_processes(false);
         if self.processes.is_empty() {
             self.adopt_log_writers();
@@ -163,7 +163,7 @@ impl Session<'_> {
             ));
         }
         let patience_ns = if self.journal.status.processes == 0 { 3 * SECOND } else { SECOND / 2 };
-        self.processes.is_empty() || (awaited.is_none() && waited_ns > patience_ns)
+        (is_idle && self.processes.is_empty()) || (awaited.is_none() && waited_ns > patience_ns)
     }
 
     fn finish(mut self, outcome: Result<EndReason, Error>) -> Outcome {

@@ -80,7 +80,12 @@ impl Session<'_> {
         let Some(process) = self.processes.get_mut(&pid) else { return Ok(()) };
         process.code_size = Status::of(pid).map(|status| status.code_size()).unwrap_or_default();
         let mappings = procfs::mappings(pid).unwrap_or_default();
+        if !mappings.is_empty() {
+            // Nothing reports the exec of a process that is not traced.
+            process.loaded.retain(|&inode, _| mappings.iter().any(|kept| kept.inode == inode));
+        }
         let mut outcome = Ok(());
+
         for code in mappings.iter().filter(|mapping| mapping.executable) {
             // LeakSanitizer traces its own process, and fails if that is traced already.
             process.detects_leaks |=

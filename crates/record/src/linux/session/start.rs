@@ -137,6 +137,7 @@ impl Session<'_> {
         let (mut process, refusal) = (Followed::new(tracer.pid), tracer.refusal.take());
         self.subject = Subject::Command(tracer);
         process.is_traced = self.probes.is_some() && refusal.is_none();
+        process.from_start = process.is_traced;
         if let (Some(refusal), Some(probes)) = (refusal, &mut self.probes) {
             let text = format!(
                 "cannot trace {name} ({refusal}), so the first milliseconds of its children and libraries may be missed"
