@@ -8,6 +8,7 @@ use crate::export::{self, ExportArguments};
 use crate::probes::ProbesArguments;
 use crate::record::{self, RecordArguments};
 use crate::report::ReportArguments;
+use crate::watch::{self, WatchArguments};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,4 +50,7 @@ pub(crate) enum Command {
     Check(CheckArguments),
     /// Tell whether a change made GC better or worse
     Compare(CompareArguments),
+    /// Follow a log, a JFR repository or a process: a dashboard, JSON lines and Prometheus metrics
+    #[command(override_usage = watch::USAGE, after_help = watch::EXAMPLES)]
+    Watch(WatchArguments),
 }

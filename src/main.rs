@@ -15,6 +15,7 @@ mod ranking;
 mod record;
 mod report;
 mod values;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -34,6 +35,7 @@ fn main() -> ExitCode {
         Some(Command::Probes(arguments)) => probes::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Compare(arguments)) => compare::run(&arguments),
+        Some(Command::Watch(arguments)) => watch::run(&arguments),
         None => report::run(&arguments.report),
     };
     outcome.unwrap_or_else(|error| {

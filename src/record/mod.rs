@@ -2,7 +2,7 @@
 
 mod destination;
 mod printer;
-mod signals;
+pub(crate) mod signals;
 mod status_line;
 pub(crate) mod target;
 

@@ -16,13 +16,13 @@ use crate::messages;
 const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
-pub(super) struct Signals {
-    pub(super) stop: Arc<AtomicBool>,
+pub(crate) struct Signals {
+    pub(crate) stop: Arc<AtomicBool>,
     interrupted: Arc<AtomicBool>,
 }
 
 impl Signals {
-    pub(super) fn catch() -> io::Result<Self> {
+    pub(crate) fn catch() -> io::Result<Self> {
         let signals = Self::default();
         register(SIGINT, signals.interrupted.clone())?;
         register(SIGINT, signals.stop.clone())?;
@@ -54,7 +54,7 @@ impl Signals {
 
     /// Ctrl-C at a terminal has reached the command too, so it is given until the next one. Any
     /// other request may have been for the recorder alone. `None` if the command is left running.
-    pub(super) fn wait_for(&self, command: &mut Command) -> Option<ExitStatus> {
+    pub(crate) fn wait_for(&self, command: &mut Command) -> Option<ExitStatus> {
         let (start, mut asked, mut has_told) = (Instant::now(), None, false);
         if self.interrupted.load(Ordering::Relaxed) && io::stderr().is_terminal() {
             self.stop.store(false, Ordering::Relaxed);

@@ -20,3 +20,7 @@ pub use markdown::write_markdown;
 pub use ranking::{write_ranking_markdown, write_ranking_text};
 pub use text::{TextStyle, write_text};
 pub use units::{describe_span, printable};
+
+// For `gcscope watch`, and not a promise to other users.
+#[doc(hidden)]
+pub use {json::EventWriter, units::instant};

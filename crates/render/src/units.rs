@@ -50,7 +50,7 @@ pub(crate) fn wall_time(trace: &Trace, time: Nanos) -> Option<String> {
 }
 
 /// An instant in a form that `--from` takes back.
-pub(crate) fn instant(trace: &Trace, time: Nanos) -> String {
+pub fn instant(trace: &Trace, time: Nanos) -> String {
     let seconds = |nanos: Nanos| {
         let millis = nanos.saturating_add(MILLISECOND / 2) / MILLISECOND;
         match millis / 1000 {

@@ -26,7 +26,7 @@ const LONGEST_SILENCE: Nanos = 3600 * SECOND;
 const LONGEST_WAIT: Nanos = 300 * SECOND;
 /// How many heap samples before the cut are kept, for the next to be measured against.
 const CONTEXT: usize = 3;
-const MOST_PARTS: usize = 4096;
+const MOST_PARTS: usize = 512;
 
 /// How much of the recording is known to have been written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,7 +113,8 @@ fn round(jvm: &mut Jvm, following: &mut Following, sink: &mut dyn Sink) {
     };
     let collections = &jvm.events.collections;
     let open = collections.values().filter(|found| !has_ended(found));
-    let earliest_open = open.map(|found| found.seen.interval.start).min().unwrap_or(written);
+    // What is measured up to the very start of a collection waits for that collection.
+    let earliest_open = open.map(|found| found.seen.interval.start - 1).min().unwrap_or(written);
     let cut = earliest_open.clamp(written - LONGEST_WAIT, written).max(following.cut);
     let ended_by = |time: Nanos| -> BTreeSet<GcId> {
         let chosen = |found: &Collection| has_ended(found) && found.seen.interval.end <= time;

@@ -1,5 +1,6 @@
 //! The report for programs. docs/json.md describes every field; none is ever removed or renamed.
 
+mod events;
 mod findings;
 mod fragmentation;
 mod heap;
@@ -15,6 +16,7 @@ use gcscope_analyze::{Group, Occurrences, Percentiles, Report};
 use gcscope_model::{Cause, Coverage, MILLISECOND, Name, Nanos, Place, Position, Trace};
 use serde_json::{Map, Value, json};
 
+pub use self::events::EventWriter;
 use crate::units::{is_unprintable, wall_time};
 
 const SCHEMA: u32 = 1;
@@ -26,16 +28,19 @@ pub fn write_json(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()>
 
 pub(crate) fn write_document(fields: Value, out: &mut dyn Write) -> io::Result<()> {
     let document = merge(json!({"schema": SCHEMA}), fields);
+    writeln!(out, "{}", escaped(&serde_json::to_string_pretty(&document)?))
+}
 
-    // JSON lets some control codes stand unescaped in a string, and terminals act on them.
-    let mut text = String::new();
-    for character in serde_json::to_string_pretty(&document)?.chars() {
+/// JSON lets some control codes stand unescaped in a string, and terminals act on them.
+fn escaped(json: &str) -> String {
+    let mut text = String::with_capacity(json.len());
+    for character in json.chars() {
         match character {
             _ if character == '\n' || !is_unprintable(character) => text.push(character),
             _ => text.push_str(&format!("\\u{:04x}", u32::from(character))),
         }
     }
-    writeln!(out, "{text}")
+    text
 }
 
 fn run(report: &Report<'_>) -> Value {

@@ -84,8 +84,10 @@ impl Log {
     fn next_part(&mut self) -> io::Result<Option<Identity>> {
         let current = self.current.as_ref().map(|(identity, _)| *identity);
         self.parts.survey(current)?;
-        let is_truncated = current.and_then(|it| self.parts.get(it)).is_some_and(|it| !it.is_begun);
-        self.is_cut = is_truncated && !self.parts.has_successor();
+        self.is_cut = current.is_some_and(|current| {
+            self.parts.get(current).is_some_and(|part| !part.is_begun)
+                && !self.parts.has_successor_other_than(current)
+        });
         Ok(self.parts.next(current))
     }
 
@@ -108,7 +110,7 @@ impl Log {
         let Some(part) = part else { return Ok(false) };
 
         // After a truncation, a writer that does not append leaves a hole up to where it was.
-        let is_fresh = !part.is_begun && !part.takes_over;
+        let is_fresh = !part.is_under_way();
         let hole = if is_fresh { bytes.iter().take_while(|&&byte| byte == 0).count() } else { 0 };
         let (lines, text) = (part.bookmark.lines(&file)?, &bytes[hole..]);
         part.bookmark.advance(&bytes);

@@ -67,11 +67,12 @@ impl Parts {
             part.last_listed = Instant::now();
         }
         let live = self.all.iter().find(|part| part.is_listed && part.name.is_live());
-        let before = live.filter(|part| part.is_begun).map(|it| (it.identity, it.bookmark.clone()));
+        let before =
+            live.filter(|part| part.is_under_way()).map(|it| (it.identity, it.bookmark.clone()));
         self.list()?;
         if let Some((identity, bookmark)) = before {
             let is_lost = |parts: &mut Self| {
-                parts.get(identity).is_none_or(|part| !part.is_listed || !part.is_begun)
+                parts.get(identity).is_none_or(|part| !part.is_listed || !part.is_under_way())
             };
             if is_lost(self) {
                 // The copy was made before the loss, but perhaps after the listing.
@@ -99,8 +100,13 @@ impl Parts {
         let unread = |part: &&Part| part.is_listed && part.length > part.bookmark.offset;
         let candidates = self.all.iter().filter(unread).filter(|part| !part.is_copy);
         let order = |part: &&Part| {
-            let is_new = !part.is_begun && !part.takes_over;
-            (is_new, part.name.is_live(), part.modified, turn(part), part.path.clone())
+            (
+                !part.is_under_way(),
+                part.name.is_live(),
+                part.modified,
+                turn(part),
+                part.path.clone(),
+            )
         };
         candidates.min_by_key(order).map(|part| part.identity)
     }
@@ -168,6 +174,10 @@ impl Parts {
                 part.bookmark = Bookmark::after(&file, part.length)?;
             }
         }
+        // A later copy may be given the identity of one that was replaced, and fit its bookmark.
+        if self.has_successor_other_than(lost) {
+            self.all.retain(|part| part.is_listed || part.identity != lost);
+        }
         Ok(())
     }
 
@@ -191,9 +201,9 @@ impl Parts {
         Ok(())
     }
 
-    /// Whether a copy holds all that the live file did before it was truncated.
-    pub(super) fn has_successor(&self) -> bool {
-        self.all.iter().any(|part| part.takes_over)
+    /// Whether a copy holds all that `lost` did before it was truncated or replaced.
+    pub(super) fn has_successor_other_than(&self, lost: Identity) -> bool {
+        self.all.iter().any(|part| part.takes_over && part.identity != lost)
     }
 
     pub(super) fn forget_successors(&mut self) {
@@ -202,6 +212,11 @@ impl Parts {
 }
 
 impl Part {
+    /// Its next bytes carry on from some that have been passed on.
+    pub(super) fn is_under_way(&self) -> bool {
+        self.is_begun || self.takes_over
+    }
+
     /// `None` if it has been renamed or deleted since it was listed.
     pub(super) fn open(&self) -> io::Result<Option<File>> {
         let opened = open_file(&self.path)?;

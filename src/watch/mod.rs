@@ -1,0 +1,219 @@
+//! `gcscope watch`: follow records as they are written.
+//!
+//! A [`feed`] pushes records to the [`monitor`], which keeps [`totals`] and a bounded [`window`].
+//! The [`session`] has the window analysed now and then, and hands the results to the [`outputs`].
+
+mod dashboard;
+mod feed;
+mod kept;
+mod lines;
+mod metrics;
+mod monitor;
+mod names;
+mod outputs;
+mod process;
+mod server;
+mod session;
+mod stream;
+mod totals;
+mod window;
+
+use std::io::{self, IsTerminal};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use clap::{Args, ValueEnum};
+use gcscope_model::{MILLISECOND, Nanos, PauseGoal, SECOND};
+use gcscope_record::Target;
+
+use self::dashboard::Dashboard;
+use self::feed::{Feed, STANDARD_INPUT};
+use self::lines::Lines;
+use self::monitor::{Monitor, Settings};
+use self::outputs::{Outputs, View};
+use self::process::Recording;
+use self::server::Server;
+use self::session::Session;
+use self::stream::Stream;
+use crate::record::signals::Signals;
+use crate::record::target::TargetArguments;
+use crate::{UNUSABLE, messages, values};
+
+pub(crate) const USAGE: &str = "gcscope watch [OPTIONS] (INPUT | --pid PID | -- COMMAND...)";
+
+pub(crate) const EXAMPLES: &str = "\
+Examples:
+  gcscope watch gc.log                                 a dashboard; q quits
+  gcscope watch gc.log | jq 'select(.event==\"pause\")'  a line of JSON for each event
+  gcscope watch gc.log --listen 9400 --format none     metrics for Prometheus
+  gcscope watch /var/jfr                               a JFR repository, or a directory of logs
+  kubectl logs -f POD | gcscope watch -                from a container
+  gcscope watch -- java -jar app.jar                   through the recorder";
+
+const MMU_WINDOWS: [Nanos; 4] = [10 * MILLISECOND, 100 * MILLISECOND, SECOND, 10 * SECOND];
+/// How long after a signal to wait for a reader that takes no output.
+const LONGEST_GOODBYE: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Dashboard,
+    /// A line for each event
+    #[value(alias = "jsonl")]
+    Json,
+    /// Nothing, for use with --listen
+    None,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct WatchArguments {
+    /// A log, a JFR repository, a directory of either, or - for standard input. It need not exist yet
+    #[arg(value_name = "INPUT", conflicts_with_all = ["pid", "binary", "command", "via", "every", "harness", "probe", "buffer_kib", "perf_events"])]
+    input: Option<PathBuf>,
+
+    /// Serve Prometheus metrics at /metrics. A bare port, 9400 or :9400, means loopback
+    #[arg(long, value_name = "ADDRESS", value_parser = server::address)]
+    listen: Option<SocketAddr>,
+
+    /// What to write to standard output [default: dashboard on a terminal, else json]
+    #[arg(long)]
+    format: Option<Format>,
+
+    /// How far back the rolling figures and the findings look
+    #[arg(long, value_name = "DURATION", value_parser = values::length, default_value = "5m")]
+    window: Nanos,
+
+    /// Give the rolling MMU for windows of this length too; may be repeated
+    #[arg(long, value_name = "DURATION", value_parser = values::length, value_delimiter = ',')]
+    mmu_window: Vec<Nanos>,
+
+    /// Allow MAX of pause in any SLICE, as in 20ms/100ms [default: the goal the input states]
+    #[arg(long, value_name = "MAX/SLICE", value_parser = values::pause_goal)]
+    pause_goal: Option<PauseGoal>,
+
+    #[command(flatten, next_help_heading = "Through the recorder")]
+    target: TargetArguments,
+}
+
+impl WatchArguments {
+    fn settings(&self) -> Result<Settings> {
+        if self.mmu_window.iter().any(|&window| window > self.window) {
+            bail!("an --mmu-window is longer than --window, which it must fit in");
+        }
+        let mut mmu_windows = self.mmu_window.clone();
+        mmu_windows.extend(MMU_WINDOWS.iter().filter(|&&window| window <= self.window));
+        mmu_windows.sort_unstable();
+        mmu_windows.dedup();
+        Ok(Settings { length: self.window, mmu_windows, pause_goal: self.pause_goal })
+    }
+
+    fn format(&self) -> Result<Format> {
+        let can_draw = io::stdout().is_terminal()
+            && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+        match self.format {
+            Some(Format::Dashboard) if !io::stdout().is_terminal() => {
+                bail!("the dashboard needs a terminal on standard output")
+            }
+            Some(format) => Ok(format),
+            None => Ok(if can_draw { Format::Dashboard } else { Format::Json }),
+        }
+    }
+}
+
+pub(crate) fn run(arguments: &WatchArguments) -> Result<ExitCode> {
+    let (mut monitor, format) = (Monitor::new(arguments.settings()?), arguments.format()?);
+    let (target, mut options) = (arguments.target.target(), arguments.target.options()?);
+    let name = match (&arguments.input, &target) {
+        (Some(input), _) if input.as_os_str() == "-" => STANDARD_INPUT.to_owned(),
+        (Some(input), _) => input.display().to_string(),
+        (None, Some(target)) => process::name_of(target),
+        (None, None) => bail!("say what to watch: a file, a directory, -, --pid PID or -- COMMAND"),
+    };
+    let signals = Signals::catch().context("cannot catch Ctrl-C")?;
+    exit_if_stuck(Arc::clone(&signals.stop));
+    let mut outputs = open_outputs(format, &name, arguments.listen)?;
+
+    let (feed, recording) = match target {
+        Some(target) => {
+            if format == Format::Dashboard && matches!(target, Target::Command(_)) {
+                let file = process::divert_to_file(&mut options)?;
+                outputs.note(format!("the command's output is in {}", file.display()));
+            } else if format == Format::Json {
+                process::divert_to_standard_error(&mut options)?;
+            }
+            let (sender, stream) = Stream::new(&name, &mut monitor);
+            (Feed::Stream(stream.into()), Some(Recording::start(target, options, sender, &signals)))
+        }
+        None => {
+            (Feed::open(arguments.input.as_deref().unwrap_or("-".as_ref()), &mut monitor)?, None)
+        }
+    };
+    let session = Session {
+        name: &name,
+        monitor: &mut monitor,
+        outputs: &mut outputs,
+        stop: &signals.stop,
+        feed_stops: recording.is_some(),
+    };
+    let followed = session.run(feed);
+    let was_stopped = signals.stop.fetch_or(followed.is_err(), Ordering::Relaxed);
+    let closed = monitor.look(|scene| outputs.close(scene));
+    let status = recording.map(|recording| recording.finish(&signals)).transpose()?.flatten();
+    match followed.and(closed) {
+        Err(error) if !is_closed_output(&error, was_stopped) => return Err(error),
+        Ok(()) if !was_stopped && !monitor.has_runs() => {
+            messages::error(format_args!("{name}: it ended without any GC record"));
+            if arguments.input.is_some() {
+                messages::how_to_get_a_log();
+            }
+            return Ok(ExitCode::from(status.unwrap_or(UNUSABLE)));
+        }
+        _ => {}
+    }
+    Ok(ExitCode::from(status.unwrap_or(0)))
+}
+
+fn open_outputs(format: Format, name: &str, listen: Option<SocketAddr>) -> Result<Outputs> {
+    let start = |address| {
+        Server::start(address, metrics::page(None))
+            .with_context(|| format!("cannot listen on {address}"))
+    };
+    let (server, address) = listen.map(start).transpose()?.unzip();
+    let view = match format {
+        Format::Dashboard => {
+            View::Dashboard(Dashboard::open(name).context("cannot use the terminal")?.into())
+        }
+        Format::Json => View::Lines(Lines::new()),
+        Format::None => View::Nothing,
+    };
+    let mut outputs = Outputs::new(view, server);
+    if let Some(address) = address {
+        outputs.note(format!("serving metrics at http://{address}/metrics"));
+    }
+    Ok(outputs)
+}
+
+/// The reader has all it wants, as with `| head`, or the terminal has hung up.
+fn is_closed_output(error: &anyhow::Error, was_stopped: bool) -> bool {
+    let cause = error.downcast_ref::<io::Error>();
+    cause.is_some_and(|cause| was_stopped || cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Ends the process a while after `stop` is set, even if it is stuck writing to a full pipe.
+fn exit_if_stuck(stop: Arc<AtomicBool>) {
+    std::thread::spawn(move || {
+        let mut waited = Duration::ZERO;
+        while waited < LONGEST_GOODBYE {
+            let step = Duration::from_secs(1);
+            std::thread::sleep(step);
+            waited = if stop.load(Ordering::Relaxed) { waited + step } else { Duration::ZERO };
+        }
+        // This does nothing unless the dashboard has the terminal.
+        let _ = ratatui::crossterm::terminal::disable_raw_mode();
+        std::process::exit(UNUSABLE.into());
+    });
+}

@@ -1,0 +1,115 @@
+//! Watching a process through the recorder, which runs on a thread of its own.
+
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::SyncSender;
+use std::thread::{self, JoinHandle};
+
+use anyhow::{Context, Result};
+use gcscope_capture::ExitStatus;
+use gcscope_record::{Error, Options, Outcome, Target};
+
+use super::stream::Message;
+use crate::record::signals::Signals;
+
+struct Forward(SyncSender<Message>);
+
+impl gcscope_record::Sink for Forward {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.send(Message::Bytes(bytes.to_vec())).map_err(|_| io::ErrorKind::BrokenPipe.into())
+    }
+
+    fn note(&mut self, text: &str) {
+        // If nobody is listening, the next write ends the recording.
+        let _ = self.0.send(Message::Note(text.to_owned()));
+    }
+}
+
+pub(super) fn name_of(target: &Target) -> String {
+    match target {
+        Target::Command(words) => words.first().map(|word| word.display().to_string()),
+        Target::Pid(pid) => Some(format!("process {pid}")),
+        Target::Binary(path) => Some(path.display().to_string()),
+        _ => None,
+    }
+    .unwrap_or_default()
+}
+
+/// Keeps a command off the dashboard and its keys. Returns the file that its output goes to.
+pub(super) fn divert_to_file(options: &mut Options) -> Result<PathBuf> {
+    let draft = tempfile::Builder::new().prefix("gcscope-output-").suffix(".txt").tempfile();
+    let (file, path) =
+        draft.and_then(|draft| Ok(draft.keep()?)).context("cannot keep the command's output")?;
+    let (nothing, file) = (Arc::new(tempfile::tempfile()?), Arc::new(file));
+    options.command_streams = [Some(nothing), Some(Arc::clone(&file)), Some(file)];
+    Ok(path)
+}
+
+/// Keeps a command's output out of the JSON lines.
+#[cfg(unix)]
+pub(super) fn divert_to_standard_error(options: &mut Options) -> Result<()> {
+    let errors = std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned()?;
+    options.command_streams[1] = Some(std::fs::File::from(errors).into());
+    Ok(())
+}
+
+#[cfg(not(unix))]
+pub(super) fn divert_to_standard_error(_: &mut Options) -> Result<()> {
+    Ok(())
+}
+
+pub(super) struct Recording(JoinHandle<Result<Outcome, Error>>);
+
+impl Recording {
+    /// Sends the capture to `sender` until the target ends or `signals` asks it to stop.
+    pub(super) fn start(
+        target: Target,
+        options: Options,
+        sender: SyncSender<Message>,
+        signals: &Signals,
+    ) -> Self {
+        let stop = Arc::clone(&signals.stop);
+        Self(thread::spawn(move || {
+            gcscope_record::record(&target, &options, &mut Forward(sender), &stop)
+        }))
+    }
+
+    /// Waits for a command, and ends it if watching was stopped. Returns the status of one that
+    /// failed by itself.
+    pub(super) fn finish(self, signals: &Signals) -> Result<Option<u8>> {
+        let was_stopped = signals.stop.load(Ordering::Relaxed);
+        let mut outcome = self.0.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        let status = outcome.command.as_mut().and_then(|command| {
+            if was_stopped && command.try_wait().is_none() {
+                terminate(command.pid());
+            }
+            signals.wait_for(command)
+        });
+        let status = match status.filter(|_| !was_stopped) {
+            Some(ExitStatus::Code(code @ 1..)) => Some(code),
+            Some(ExitStatus::Signal(signal)) => Some(128 | signal),
+            _ => None,
+        };
+        match outcome.failure.filter(|failure| !matches!(failure, Error::Write(_))) {
+            Some(failure) if status.is_none() => return Err(failure.into()),
+            failure => failure.iter().for_each(crate::messages::error),
+        }
+        Ok(status)
+    }
+}
+
+/// The command has not been waited for, so `pid` is still its own.
+#[cfg(unix)]
+fn terminate(pid: u32) {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    if let Some(pid) = pid.try_into().ok().and_then(Pid::from_raw) {
+        // One that cannot be signalled is named as still running.
+        let _ = kill_process(pid, Signal::TERM);
+    }
+}
+
+#[cfg(not(unix))]
+fn terminate(_: u32) {}
