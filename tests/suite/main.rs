@@ -1,5 +1,6 @@
 //! Tests of gcscope as a whole. They are one program so that they link once.
 
+mod captures;
 mod check;
 mod command;
 mod compare;

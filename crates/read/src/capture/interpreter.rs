@@ -1,10 +1,11 @@
 //! What the reader asks of the code that understands one provider's probes.
 //!
-//! To add a provider, implement [`Interpreter`] and list it in [`PROVIDERS`](super::PROVIDERS).
+//! To add a provider, implement [`Interpreter`] and list it in [`PROVIDERS`].
 
 use gcscope_capture::Header;
 use gcscope_model::{Interval, RunInfo};
 
+use super::PROVIDERS;
 use super::hit::Hit;
 use crate::run::Writer;
 
@@ -20,6 +21,13 @@ pub(super) struct Provider {
 pub(super) struct Loss {
     pub(super) during: Interval,
     pub(super) count: u64,
+}
+
+impl Loss {
+    pub(super) fn merge(self, other: Self) -> Self {
+        let count = self.count.saturating_add(other.count);
+        Self { during: self.during.hull(other.during), count }
+    }
 }
 
 /// Turns one process's hits into records. Calls come in order of time, with the writer at the
@@ -39,4 +47,38 @@ pub(super) trait Interpreter {
 
     /// Pushes all that is held back. The writer's time is the end of the run.
     fn finish(&mut self, out: &mut Writer<'_>);
+}
+
+/// The interpreters of one process, each begun at the first sign of its provider.
+#[derive(Default)]
+pub(super) struct Interpreters {
+    by_provider: [Option<Box<dyn Interpreter>>; PROVIDERS.len()],
+    last_loss: Option<Loss>,
+}
+
+impl Interpreters {
+    pub(super) fn get(
+        &mut self,
+        provider: usize,
+        header: Option<&Header>,
+        out: &mut Writer<'_>,
+    ) -> &mut Box<dyn Interpreter> {
+        self.by_provider[provider].get_or_insert_with(|| {
+            let begin = PROVIDERS[provider].begin;
+            let mut new = begin(header.unwrap_or(&Header::default()), &mut out.run.info);
+            if let Some(loss) = self.last_loss.filter(|loss| Some(loss.during.end) >= out.time) {
+                new.lost(loss, out);
+            }
+            new
+        })
+    }
+
+    pub(super) fn begun(&mut self) -> impl DoubleEndedIterator<Item = &mut Box<dyn Interpreter>> {
+        self.by_provider.iter_mut().flatten()
+    }
+
+    pub(super) fn lose(&mut self, loss: Loss, out: &mut Writer<'_>) {
+        self.last_loss = Some(loss);
+        self.begun().for_each(|interpreter| interpreter.lost(loss, out));
+    }
 }

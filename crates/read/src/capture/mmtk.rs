@@ -175,10 +175,7 @@ impl Interpreter for Mmtk {
 
     fn lost(&mut self, loss: Loss, out: &mut Writer<'_>) {
         self.slow_paths.lose_until(loss.during.end);
-        self.loss = Some(self.loss.map_or(loss, |earlier| Loss {
-            during: earlier.during.hull(loss.during),
-            count: earlier.count.saturating_add(loss.count),
-        }));
+        self.loss = Some(self.loss.map_or(loss, |earlier| earlier.merge(loss)));
         self.send(Event::Lost(loss.count), 0, out);
     }
 

@@ -1,18 +1,18 @@
 //! The run of a process whose probes were recorded: puts its hits in order, and on its own clock.
 
-use gcscope_capture::{self as capture, Header};
+use gcscope_capture as capture;
 use gcscope_model::{
     Anchor, Clock, Coverage, Damage, DamageKind, Format, Interval, MAX_TIME, Nanos, Position,
     Record, RunInfo, Signal,
 };
 
 use super::hit::Hit;
-use super::interpreter::{Interpreter, Loss};
+use super::interpreter::{Interpreters, Loss};
 use super::marks::Marks;
+use super::nanos;
 use super::process::Context;
-use super::{PROVIDERS, nanos};
 use crate::order::{Reorder, Timed};
-use crate::run::{Run, Writer};
+use crate::run::Run;
 
 enum Item {
     Hit(capture::Hit),
@@ -42,8 +42,7 @@ struct Ordered {
     span: Interval,
     /// The time of the last hit.
     reached: Nanos,
-    /// One place for each of [`PROVIDERS`].
-    interpreters: Vec<Option<Box<dyn Interpreter>>>,
+    interpreters: Interpreters,
     marks: Marks,
 }
 
@@ -73,18 +72,18 @@ impl Probed {
             clock,
             span: Interval::new(start, start),
             reached: Nanos::MIN,
-            interpreters: PROVIDERS.iter().map(|_| None).collect(),
+            interpreters: Interpreters::default(),
             marks: Marks::default(),
         };
         Self { order: Reorder::default(), ordered }
     }
 
     pub(super) fn attach(&mut self, probes: &[u32], context: &mut Context<'_>) {
-        let Ordered { interpreters, run, .. } = &mut self.ordered;
+        let Ordered { interpreters, run, reached, .. } = &mut self.ordered;
+        let out = &mut run.at(context.position, Some(*reached), context.sink);
         for defined in probes.iter().filter_map(|&id| context.definitions.probe(id)) {
             if let Some(index) = defined.provider {
-                interpreter(interpreters, index, context.header, &mut run.info)
-                    .attached(&defined.probe.name);
+                interpreters.get(index, context.header, out).attached(&defined.probe.name);
             }
         }
     }
@@ -114,7 +113,7 @@ impl Probed {
         self.order.flush(|item| self.ordered.take(item, context));
         self.ordered.observe_until(time);
         let Ordered { run, span, interpreters, .. } = &mut self.ordered;
-        for interpreter in interpreters.iter_mut().flatten() {
+        for interpreter in interpreters.begun() {
             interpreter.finish(&mut run.at(context.position, Some(span.end), context.sink));
         }
     }
@@ -126,7 +125,7 @@ impl Probed {
         (info.flags, info.notes) = (known.flags, known.notes);
         (info.started, info.exited) = (known.started, known.exited);
         info.version = known.version.or(info.version.take());
-        for interpreter in interpreters.iter().rev().flatten() {
+        for interpreter in interpreters.begun().rev() {
             interpreter.describe(info);
         }
         (info.span, info.clock) = (Some(*span), Some(*clock));
@@ -149,7 +148,7 @@ impl Ordered {
             Item::Loss(loss) => {
                 let during = Interval::new(time, loss.during.end - self.origin);
                 self.reached = now;
-                return lose(&mut self.interpreters, Loss { during, ..*loss }, &mut out);
+                return self.interpreters.lose(Loss { during, ..*loss }, &mut out);
             }
         };
         let hit = Hit::new(raw, time, context.definitions);
@@ -160,31 +159,14 @@ impl Ordered {
             out.damage(kind, 1);
             self.reached = now;
             let loss = Loss { during: Interval::new(time, now), count: 1 };
-            return lose(&mut self.interpreters, loss, &mut out);
+            return self.interpreters.lose(loss, &mut out);
         };
         (self.reached, self.span) = (time, self.span.hull(Interval::new(time, time)));
         let is_understood = hit.defined.provider.is_some_and(|index| {
-            interpreter(&mut self.interpreters, index, context.header, &mut out.run.info)
-                .hit(&hit, &mut out)
+            self.interpreters.get(index, context.header, &mut out).hit(&hit, &mut out)
         });
         if !is_understood {
             self.marks.push(&hit, &mut out);
         }
-    }
-}
-
-fn interpreter<'a>(
-    all: &'a mut [Option<Box<dyn Interpreter>>],
-    index: usize,
-    header: Option<&Header>,
-    info: &mut RunInfo,
-) -> &'a mut Box<dyn Interpreter> {
-    all[index]
-        .get_or_insert_with(|| (PROVIDERS[index].begin)(header.unwrap_or(&Header::default()), info))
-}
-
-fn lose(all: &mut [Option<Box<dyn Interpreter>>], loss: Loss, out: &mut Writer<'_>) {
-    for interpreter in all.iter_mut().flatten() {
-        interpreter.lost(loss, out);
     }
 }

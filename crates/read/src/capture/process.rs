@@ -109,10 +109,7 @@ impl Process {
     pub(super) fn lose(&mut self, loss: Loss, context: &mut Context<'_>) {
         match (&mut self.probed, &mut self.early_loss) {
             (Some(probed), _) => probed.lose(loss, context),
-            (None, Some(early)) => {
-                early.during = early.during.hull(loss.during);
-                early.count = early.count.saturating_add(loss.count);
-            }
+            (None, Some(early)) => *early = early.merge(loss),
             (None, early) => *early = Some(loss),
         }
     }

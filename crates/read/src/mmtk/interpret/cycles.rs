@@ -96,6 +96,10 @@ impl Cycles {
         self.current
     }
 
+    pub(super) fn is_marking(&self) -> bool {
+        self.marking.is_some()
+    }
+
     pub(super) fn begin_pause(&mut self) {
         if self.marking.is_none() {
             self.begin_cycle();

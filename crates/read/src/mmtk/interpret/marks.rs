@@ -2,13 +2,19 @@
 
 use std::io::Write;
 
-use gcscope_model::{Attribute, DamageKind, GcId, Mark, Name, Nanos, Record, Value};
+use gcscope_model::{
+    Attribute, Coverage, DamageKind, GcId, MILLISECOND, Mark, Name, Nanos, Record, StallKind, Value,
+};
 
 use crate::mmtk::event::{Event, Hit};
 use crate::run::Writer;
 
 /// Far more than bpftrace's `printf` takes.
 const MOST_ARGUMENTS: usize = 64;
+/// Waking an idle worker takes less.
+const SHORTEST_STALL: Nanos = MILLISECOND;
+pub(super) const STALL_COVERAGE: Coverage =
+    Coverage::Sampled("waits of 1 ms or more by the thread that asked for a final mark");
 
 #[derive(Debug, Default)]
 pub(super) struct Marks {
@@ -68,6 +74,15 @@ impl Marks {
         };
         out.push(Record::Mark(mark(name), &self.attributes));
         self.attributes.clear();
+    }
+
+    /// A final mark starts at `time`. It had to wait for the workers to finish marking, and so had
+    /// the thread that asked for it.
+    pub(super) fn stall_until(&self, time: Nanos, out: &mut Writer<'_>) {
+        let Some(Mark { time: asked, thread: Some(thread), .. }) = self.request else { return };
+        if time - asked >= SHORTEST_STALL {
+            out.stall(StallKind::Allocation, time - asked, format!("thread {thread}").as_bytes());
+        }
     }
 
     pub(super) fn finish(&mut self, out: &mut Writer<'_>) {

@@ -69,7 +69,12 @@ impl Interpreter {
         let cycle = self.pauses.cycles.current();
         let mut matched = true;
         match hit.event {
-            Event::PauseStart => self.workers.abandon_packets(out),
+            Event::PauseStart => {
+                self.workers.abandon_packets(out);
+                if self.pauses.cycles.is_marking() {
+                    self.marks.stall_until(hit.time, out);
+                }
+            }
             Event::PacketStart { type_id, name_length } => {
                 self.sampling.saw_packets = true;
                 matched = self.workers.start(&hit, type_id, name_length, out);
@@ -129,6 +134,7 @@ impl Interpreter {
         info.coverage.set(Signal::Work, self.sampling.coverage());
         if self.plan.is_concurrent() {
             info.coverage.set(Signal::Concurrent, Coverage::Complete);
+            info.coverage.set(Signal::Stalls, marks::STALL_COVERAGE);
         }
     }
 
