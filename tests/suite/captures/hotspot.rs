@@ -164,3 +164,10 @@ fn generational_zgc_gives_each_pause_to_its_own_cycle() {
     let cycles: Vec<_> = trace.cycles.iter().map(|cycle| (cycle.scope, cycle.outcome)).collect();
     assert_eq!(cycles, [(Scope::Young, Outcome::Completed), (Scope::Whole, Outcome::Unfinished)]);
 }
+
+#[test]
+fn a_pause_is_kept_where_the_names_of_its_pools_are_unreadable() {
+    let mut script = Script::new();
+    script.stop(100, "GenCollectForAllocation").fire_with(BEGIN, &[Value::Unreadable; 8]);
+    assert_eq!(pauses(&script.resume(140).trace()), [(100, 140)]);
+}

@@ -110,3 +110,14 @@ fn slow_paths_are_timed_only_if_asked_for() {
     assert_eq!(with_pause, recorded.counted("pauses") - 2);
     assert!(spans.len() > 10 * with_pause);
 }
+
+#[test]
+#[ignore = "needs root and MMTK_TREES"]
+fn pauses_and_stalls_account_for_the_time_that_concurrent_immix_blocks_the_program() {
+    let recorded = Recorded::new("ConcurrentImmix", &[]);
+    let (trace, blocked) = (&recorded.trace, recorded.counted("blocked-ns") as Nanos);
+    let paused: Nanos = trace.pauses.rows().iter().map(|pause| pause.extent.duration).sum();
+    let stalled: Nanos = trace.stalls.iter().map(|stall| stall.extent.duration).sum();
+    let found = paused + stalled;
+    assert!(stalled > 0 && (blocked / 2..blocked * 2).contains(&found), "{found} of {blocked}");
+}

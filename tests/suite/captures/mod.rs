@@ -1,5 +1,6 @@
 //! What is read from captures: written here hit by hit, frozen in `samples/`, and freshly recorded.
 
+mod frozen;
 mod hits;
 mod hotspot;
 mod live_hotspot;

@@ -82,6 +82,12 @@ fn lost_hits_are_counted_and_their_time_is_not_taken_for_quiet() {
 }
 
 #[test]
+fn a_loss_after_the_last_hit_is_a_gap_to_the_end() {
+    let trace = Script::new().mmtk_pause(100, 200).lose(300, 800, 9).at(900).trace();
+    assert_eq!(trace.gaps, [Interval::new(200_000, 900_000)]);
+}
+
+#[test]
 fn a_missing_end_is_damage_even_after_the_last_exit() {
     let mut script = Script::new();
     script.mmtk_pause(100, 200).push(Record::Exit(Exit::new(300_000, PID, ExitStatus::Code(0))));

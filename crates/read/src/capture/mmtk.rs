@@ -192,6 +192,8 @@ impl Interpreter for Mmtk {
 
     fn finish(&mut self, out: &mut Writer<'_>) {
         self.slow_paths.abandon(out);
+        // Whatever is open or lost stays so up to the end of the run, not only to its last hit.
+        self.send(Event::Lost(0), 0, out);
         self.events.finish(out);
     }
 }

@@ -3,28 +3,32 @@
 use gcscope_analyze::Report;
 
 use super::list;
-use crate::page::{Block, Section};
-use crate::units::{count, counted, duration};
+use crate::page::Align::{Left, Right};
+use crate::page::{Block, Section, Table};
+use crate::units::{count, duration};
 
 const MOST_LISTED: usize = 12;
 
 pub(super) fn probes(report: &Report<'_>) -> Option<Section> {
     let (probes, trace) = (report.probes.as_ref()?, report.trace);
-    let spans = probes.spans.iter().take(MOST_LISTED).map(|spans| {
-        format!(
-            "{}: {} took {}, median {}, p99 {}, longest {}",
-            trace.text(spans.name),
-            counted(spans.count, "span"),
-            duration(spans.total),
-            duration(spans.percentiles.p50),
-            duration(spans.percentiles.p99),
-            duration(spans.percentiles.max),
-        )
+    let rows = probes.spans.iter().map(|spans| {
+        let (name, times) = (trace.text(spans.name).to_owned(), spans.percentiles);
+        let [total, p50, p99, max] = [spans.total, times.p50, times.p99, times.max].map(duration);
+        [name, count(spans.count), total, p50, p99, max]
     });
+    let columns = [
+        ("span", Left),
+        ("count", Right),
+        ("total", Right),
+        ("p50", Right),
+        ("p99", Right),
+        ("max", Right),
+    ];
+    let spans = (rows.len() > 0).then(|| Block::Tables(vec![Table::new(columns, rows)]));
     let hits =
         probes.hits.iter().map(|&(name, hits)| format!("{} {}", trace.text(name), count(hits)));
     let hits = (hits.len() > 0).then(|| format!("hits: {}", list(hits, MOST_LISTED)));
-    Section::new("Probes", spans.chain(hits).map(Block::Line))
+    Section::new("Probes", spans.into_iter().chain(hits.map(Block::Line)))
 }
 
 pub(super) fn notes(report: &Report<'_>) -> Option<Section> {

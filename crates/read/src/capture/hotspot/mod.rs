@@ -75,6 +75,8 @@ struct Operation {
 #[derive(Default)]
 struct Hotspot {
     recorded: Recorded,
+    /// A collection may then have happened though no pool shows it.
+    has_unreadable_pools: bool,
     /// As the pools name it.
     collector: Option<Collector>,
     safepoint: Option<Safepoint>,
@@ -171,6 +173,7 @@ impl Hotspot {
     }
 
     fn pool(&mut self, edge: Edge, hit: &Hit<'_>, out: &mut Writer<'_>) -> Option<()> {
+        self.has_unreadable_pools |= hit.text(0).is_none();
         let manager = Manager::named(hit.text(0)?);
         let (area, collector) = pools::classify(hit.text(2).unwrap_or_default());
         if let Some(collector) = collector.filter(|_| self.collector.is_none()) {
@@ -204,7 +207,7 @@ impl Hotspot {
 impl Interpreter for Hotspot {
     fn attached(&mut self, name: &str) {
         self.recorded.add(name);
-        self.pauses.has_pool_probes = self.recorded.pools;
+        self.pauses.has_pool_probes = self.recorded.pools && !self.has_unreadable_pools;
     }
 
     fn hit(&mut self, hit: &Hit<'_>, out: &mut Writer<'_>) -> bool {
