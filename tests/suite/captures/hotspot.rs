@@ -171,3 +171,19 @@ fn a_pause_is_kept_where_the_names_of_its_pools_are_unreadable() {
     script.stop(100, "GenCollectForAllocation").fire_with(BEGIN, &[Value::Unreadable; 8]);
     assert_eq!(pauses(&script.resume(140).trace()), [(100, 140)]);
 }
+
+#[test]
+fn jdk_8_tells_g1s_cleanup_from_the_remark_of_an_aborted_cycle() {
+    let (pools, mut script) = ([("G1 Old Gen", 9)], Script::of(&Header::default(), Some("1.8.0")));
+    let bare = |script: &mut Script, time| {
+        script.at(time).operation("hotspot:vmops__begin", "CGC_Operation", 0);
+        script.operation("hotspot:vmops__end", "CGC_Operation", 0);
+    };
+    script.stop(100, "G1CollectFull").collect(100, "G1 Old Generation", &pools, &pools).resume(110);
+    bare(&mut script, 200);
+    bare(script.stop(300, "CGC_Operation").resume(310), 400);
+    let (trace, remark) = (script.trace(), PauseKind::FinalMark);
+    assert_eq!(kinds(&trace), [PauseKind::Full, remark, remark, PauseKind::Cleanup]);
+    let outcomes: Vec<_> = trace.cycles[1..].iter().map(|cycle| cycle.outcome).collect();
+    assert_eq!(outcomes, [Outcome::Aborted, Outcome::Completed]);
+}

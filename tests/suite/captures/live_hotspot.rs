@@ -37,10 +37,15 @@ fn assert_mostly_near(pairs: impl Iterator<Item = (Nanos, Nanos)>, tolerance: Na
 fn assert_agree(probed: &Trace, logged: &Trace) {
     let collector = logged.info.collector.name();
     assert_eq!((&probed.info.collector, &probed.damage), (&logged.info.collector, &vec![]));
-    // The probes do not tell G1's mixed pauses from its young ones.
+    // The probes do not tell G1's mixed pauses from its young ones. On JDK 8, two full collections
+    // in unlucky places can make a remark look like a cleanup.
+    let told = |kind| match kind {
+        PauseKind::Mixed => PauseKind::Young,
+        PauseKind::Cleanup if probed.info.releases == (8..=8) => PauseKind::FinalMark,
+        _ => kind,
+    };
     let kinds = |trace: &Trace| -> Vec<PauseKind> {
-        let kinds = trace.pauses.rows().iter().map(|pause| pause.kind);
-        kinds.map(|kind| if kind == PauseKind::Mixed { PauseKind::Young } else { kind }).collect()
+        trace.pauses.rows().iter().map(|pause| told(pause.kind)).collect()
     };
     assert!(kinds(logged).len() > 10, "{collector}");
     assert_eq!(kinds(probed), kinds(logged), "{collector}");

@@ -115,7 +115,7 @@ impl Cycles {
         let takes_over = matches!(step.kind, PauseKind::Degenerated | PauseKind::Full);
         self.settle_doubt(if takes_over { Outcome::Aborted } else { Outcome::Completed }, out);
         let is_g1 = out.run.info.collector == Collector::G1;
-        if is_g1 && self.open.is_empty() && step.kind != PauseKind::Other {
+        if is_g1 && self.open.is_empty() && step.kind == PauseKind::FinalMark {
             self.begin(Scope::Old, None, out);
         }
         let minor = step.generation.and_then(|scope| self.find(scope));

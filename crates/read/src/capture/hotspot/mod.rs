@@ -147,7 +147,7 @@ impl Hotspot {
 
     fn end_operation(&mut self, time: Nanos, out: &mut Writer<'_>) {
         self.flush(out);
-        // JDK 8's cleanup fires no probe of its own.
+
         if let Some(Operation {
             role: Role::RemarkOrCleanup,
             has_shown_gc: false,
@@ -156,7 +156,7 @@ impl Hotspot {
         }) = self.operations.pop()
         {
             let pair = Pair { start: Some(start), end: Some(time), is_full: false, position };
-            self.pauses.step(operation::CLEANUP, pair, &[], out);
+            self.pauses.bare_step(pair, out);
         }
     }
 

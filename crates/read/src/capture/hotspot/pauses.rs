@@ -40,6 +40,10 @@ pub(super) struct Pauses {
     pub(super) losses: Losses,
     pub(super) pair: Option<Pair>,
     groups: Vec<Group>,
+    /// G1's last step was a remark.
+    awaits_cleanup: bool,
+    /// A full collection has come since the last step.
+    was_interrupted: bool,
     /// The sum of the pauses since this was last taken.
     pub(super) paused: Nanos,
 }
@@ -106,8 +110,19 @@ impl Pauses {
         true
     }
 
+    /// On JDK 8, G1 fires no pair for its cleanup, nor for the remark of a cycle that a full
+    /// collection has ended. `whole` is the operation's own time.
+    pub(super) fn bare_step(&mut self, whole: Pair, out: &mut Writer<'_>) {
+        let is_remark = self.was_interrupted && !self.awaits_cleanup;
+        self.step(if is_remark { operation::REMARK } else { operation::CLEANUP }, whole, &[], out);
+        if let Some(end) = whole.end.filter(|_| is_remark) {
+            self.awaits_cleanup = false;
+            self.cycles.abort_old(end, out);
+        }
+    }
+
     /// `nested` are collections inside the step, as CMS can make before its remark.
-    pub(super) fn step(&mut self, step: Step, pair: Pair, nested: &[Group], out: &mut Writer<'_>) {
+    fn step(&mut self, step: Step, pair: Pair, nested: &[Group], out: &mut Writer<'_>) {
         let Some(interval) = self.losses.admit((pair.start, pair.end), pair.position, out) else {
             return;
         };
@@ -121,6 +136,8 @@ impl Pauses {
         if out.run.info.collector == Collector::G1 {
             self.heap.freed_unseen();
             self.heap.old_collected |= step.kind != PauseKind::FinalMark;
+            (self.awaits_cleanup, self.was_interrupted) =
+                (step.kind == PauseKind::FinalMark, false);
         }
     }
 
@@ -147,6 +164,7 @@ impl Pauses {
                 PauseKind::Full => Scope::Whole,
                 _ => Scope::Unknown,
             };
+            self.was_interrupted |= kind == PauseKind::Full;
             let aborts = kind == PauseKind::Full && self.cycles.abort_old(interval.start, out);
             let is_failure = pause.cause.is_some_and(|cause| !cause::is_requested(cause));
             if aborts && is_failure && group.manager == Manager::Cms {
