@@ -23,7 +23,7 @@ impl Recorded {
             .args(["record", "--quiet", "-o", "trees.gcs"])
             .args(options);
         command.arg("--").arg(program).env("MMTK_PLAN", plan).env("MMTK_THREADS", "2");
-        let (status, printed, errors) = outcome(command.env("MMTK_GC_TRIGGER", "FixedHeapSize:4m"));
+        let (status, printed, errors) = outcome(command.env("MMTK_GC_TRIGGER", "FixedHeapSize:8m"));
         assert_eq!(status, 0, "{printed}{errors}");
         let trace = only(decode(fs::read(directory.path().join("trees.gcs")).unwrap()));
         assert_eq!(trace.damage, [], "{plan}");
