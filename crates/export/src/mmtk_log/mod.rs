@@ -76,7 +76,8 @@ fn lost_from(trace: &Trace, script: &Script<'_>) -> Vec<String> {
         (has_cycles && !script.is_mmtk, "concurrent cycles"),
         (!trace.heap.rows().is_empty(), "heap use"),
         (!trace.safepoints.is_empty(), "safepoints"),
-        (!trace.stalls.is_empty(), "stalls"),
+        // MMTk's stalls follow from its requests, which are kept.
+        (!trace.stalls.is_empty() && !script.is_mmtk, "stalls"),
         (!trace.spans.rows().is_empty(), "spans between probes"),
         (!trace.pause_batches.is_empty(), "pauses reported only in sum"),
         (!trace.incidents.is_empty(), "incidents"),
