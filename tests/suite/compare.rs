@@ -207,7 +207,7 @@ fn real_runs_show_what_a_crowded_heap_costs() {
                 "-XX:+UseSerialGC",
                 "-Xlog:gc*",
                 "Workload",
-                "600",
+                "300",
                 live_percent,
                 "2",
             ];
