@@ -72,7 +72,8 @@ async function startEngine(directory) {
   };
   self.onmessage({ data: port });
   return (/** @type {number} */ method, argument = Buffer.alloc(0)) => {
-    port.onmessage({ data: field(1, Buffer.concat([Buffer.from([RPC.request * 8, method]), argument])) });
+    const request = Buffer.concat([Buffer.from([RPC.request * 8, method]), argument]);
+    port.onmessage({ data: field(1, request) });
     const reply = Buffer.concat(replies.splice(0));
     const places = [[RPC.fatalError], [RESULT.append, 2], [RESULT.finalize, 1], [RESULT.query, 2]];
     const errors = places.flatMap((place) => nested(reply, 1, ...place)).join("");
