@@ -83,6 +83,14 @@ test("every sample's view draws its charts and fits a phone, behind an overview"
   }, PHONE);
 });
 
+test("a comparison lays both sides over each other", async () => {
+  await onPage(report(["compare", "--base", G1, "--new", G1]), async (page) => {
+    assert.deepEqual(await paintedCharts(page), ["MMU", "Pause percentiles", "Heap after GC"]);
+    assert.deepEqual(await page.locator(".legend").first().locator("button").allTextContents(), ["base", "new"]);
+    assert.doesNotMatch(await page.locator(".answer").innerText(), /^REGRESSION/);
+  });
+});
+
 test("a finding zooms every chart to its evidence and shows its lines", async () => {
   await onPage(report([G1]), async (page) => {
     const whole = await seconds(page, "Heap");

@@ -1,6 +1,6 @@
 // Makes reports with the program that GCSCOPE names, and opens them in Chromium.
 
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -17,7 +17,9 @@ let reports = 0;
 /** Runs gcscope, and returns the page's path. @param {string[]} args @param {Buffer} [input] */
 export function report(args, input) {
   const page = join(scratch, `${++reports}.html`);
-  execFileSync(process.env.GCSCOPE ?? "target/release/gcscope", [...args, "-o", page], { input, stdio: "pipe" });
+  const { error, stderr } = spawnSync(process.env.GCSCOPE ?? "target/release/gcscope", [...args, "-o", page], { input });
+  // A comparison writes its page whatever its verdict and exit status.
+  if (!existsSync(page)) throw error ?? new Error(String(stderr));
   return page;
 }
 

@@ -26,8 +26,7 @@ pub fn write_markdown(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::R
 
 /// Writes the same as one web page, with the curves of all runs laid over each other.
 pub fn write_html(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let sides = [("base", &comparison.base.runs[..]), ("new", &comparison.new.runs[..])];
-    html::write_overlaid(&summary::page(comparison), &sides, out)
+    html::write_comparison(comparison, &summary::page(comparison), out)
 }
 
 /// Writes one JSON document, which docs/gates.md describes.

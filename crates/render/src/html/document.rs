@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::chart::Figure;
 use super::text::{Badge, Piece, Shown, Text};
-use crate::page::{Align, Block, Table};
+use crate::page::{Align, Block, Section, Table};
 
 /// Each comes after those that it imports.
 const MODULES: [&str; 11] = [
@@ -112,6 +112,17 @@ impl Item {
             Block::Tables(all) => Self::Grids(all.iter().map(|one| Grid::of(one, text)).collect()),
             Block::Chart(..) => return None,
         })
+    }
+
+    /// The lines of a section of the summary, without its tables.
+    pub(super) fn fact(section: &Section, text: &dyn Fn(&str) -> Text) -> Option<Self> {
+        let lines = section.blocks.iter().filter_map(|block| match block {
+            Block::Line(line) => Some((text(line), false)),
+            Block::Warning(line) => Some((text(line), true)),
+            _ => None,
+        });
+        let lines: Vec<_> = lines.collect();
+        (!lines.is_empty()).then_some(Self::Fact(section.label, lines))
     }
 
     /// Without any heading that only repeats `title`.

@@ -2,6 +2,7 @@
 //! script that draws the charts in `script/`.
 
 mod chart;
+mod comparison;
 mod curves;
 mod document;
 mod facts;
@@ -21,9 +22,11 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use askama::Template;
+use gcscope_analyze::compare::Comparison;
 use gcscope_analyze::{Report, Standing, rank};
 
-use self::document::{Card, Document, Item, View};
+use self::chart::colour::{BLUE, ORANGE};
+use self::document::{Document, View};
 use self::quotes::Quotes;
 use crate::page::Page;
 use crate::summary::summarize;
@@ -70,28 +73,17 @@ pub fn write_html(
     Document::new(views).write_into(out)
 }
 
-/// Writes `page`, with the curves of all the runs in `groups` laid over each other. Each group has
-/// a name and a colour.
-pub(crate) fn write_overlaid(
+/// Writes `page`, which sums up `comparison`, with the curves of its runs laid over each other.
+pub(crate) fn write_comparison(
+    comparison: &Comparison<'_>,
     page: &Page,
-    groups: &[(&str, &[&Report<'_>])],
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let groups: Vec<overlay::Group<'_>> = (groups.iter().zip(0..))
-        .map(|(&(name, runs), colour)| overlay::Group::new(name, colour, runs.iter().copied()))
-        .collect();
-    let runs = groups.iter().map(|group| group.runs.len()).sum();
-    let views = within_budget(runs, |most| {
-        let mut view = View::new("summary", &page.title, &page.subtitle);
-        view.lead = page.lead.iter().filter_map(Item::plain).collect();
-        let sections = page.sections.iter().filter_map(|section| {
-            Card::new(section.label, section.blocks.iter().filter_map(Item::plain))
-        });
-        view.cards = sections.collect();
-        view.cards
-            .splice(view.cards.len().min(1)..view.cards.len().min(1), overlay::card(&groups, most));
-        vec![view]
-    });
+    let sides = [("base", BLUE, &comparison.base), ("new", ORANGE, &comparison.new)]
+        .map(|(name, colour, side)| overlay::Group::new(name, colour, side.runs.iter().copied()));
+    let runs = comparison.base.runs.len() + comparison.new.runs.len();
+    let views =
+        within_budget(runs, |most| vec![comparison::view(page, comparison.outcome, &sides, most)]);
     Document::new(views).write_into(out)
 }
 

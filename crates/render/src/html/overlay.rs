@@ -18,7 +18,7 @@ const HEAP_POINTS: usize = 60_000;
 pub(super) struct Group<'a> {
     name: String,
     colour: u8,
-    pub(super) runs: Vec<&'a Report<'a>>,
+    runs: Vec<&'a Report<'a>>,
 }
 
 impl<'a> Group<'a> {

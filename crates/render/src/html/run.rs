@@ -98,13 +98,7 @@ impl Parts<'_> {
             self.sections.extract_if(.., |section| labels.contains(&section.label)).collect();
         let mut items = Vec::new();
         for section in taken {
-            let lines = section.blocks.iter().filter_map(|block| match block {
-                Block::Line(line) => Some((self.spots.text(line), false)),
-                Block::Warning(line) => Some((self.spots.text(line), true)),
-                _ => None,
-            });
-            let lines: Vec<_> = lines.collect();
-            items.extend((!lines.is_empty()).then_some(Item::Fact(section.label, lines)));
+            items.extend(Item::fact(section, &|line| self.spots.text(line)));
             let tables = section.blocks.iter().filter(|block| matches!(block, Block::Tables(_)));
             items.extend(tables.filter_map(|block| Item::of(block, &|at| self.spots.text(at))));
         }
