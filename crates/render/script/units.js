@@ -26,10 +26,10 @@ export function digitsFor(step) {
   return Math.min(9, Math.max(0, Math.ceil(-Math.log10(step) - 1e-9)));
 }
 
-/** A time since some start, such as `90.5s` or `1h02m`, which `--from` takes. @param {number} nanos @param {number} digits */
+/** A time since some start, such as `9.5s` or `1h02m`, which `--from` takes. @param {number} nanos @param {number} digits */
 export function elapsed(nanos, digits) {
   const seconds = Number((nanos / SECOND).toFixed(digits));
-  if (seconds < 600) return `${seconds.toFixed(digits)}s`;
+  if (seconds < 60) return `${seconds.toFixed(digits)}s`;
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
   const rest = (seconds % 60).toFixed(digits).padStart(digits ? digits + 3 : 2, "0");
   const coarse = hours ? `${hours}h${String(minutes).padStart(2, "0")}m` : `${minutes}m`;

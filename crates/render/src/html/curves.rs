@@ -45,17 +45,16 @@ pub(super) fn against_window(title: &str, plots: Vec<Plot>, note: &str) -> Optio
     Chart::new(Scale::log(Unit::Duration, "window"), y, plots).figure(title, Some(note.to_owned()))
 }
 
-pub(super) fn utilization(spots: &mut Spots<'_>) -> Option<Figure> {
+pub(super) fn utilization(windows: &[WindowUtilization], spots: &mut Spots<'_>) -> Option<Figure> {
     spots.report.pauses.as_ref().filter(|pauses| pauses.count > 0)?;
-    let windows = series::utilization_curves(spots.report)?.windows;
     let percentile = |name, colour, pick: fn(WindowPercentiles) -> f64| {
-        by_window(&windows, (name, Mark::Trace, colour), |at| at.percentiles.map(pick))
+        by_window(windows, (name, Mark::Trace, colour), |at| at.percentiles.map(pick))
     };
-    let mut mmu = by_window(&windows, ("MMU", Mark::Curve, BLUE), |at| Some(at.mmu?.utilization));
+    let mut mmu = by_window(windows, ("MMU", Mark::Curve, BLUE), |at| Some(at.mmu?.utilization));
     mmu.spot = windows.iter().filter_map(|at| Some(worst_window(at, spots)? as i64 + 1)).collect();
     let plots = vec![
         mmu,
-        by_window(&windows, ("BMU", Mark::Dashes, RED), |at| Some(at.bmu?.utilization)),
+        by_window(windows, ("BMU", Mark::Dashes, RED), |at| Some(at.bmu?.utilization)),
         percentile("p99.9", PINK, |all| all.p999),
         percentile("p99", ORANGE, |all| all.p99),
         percentile("p90", GREEN, |all| all.p90),

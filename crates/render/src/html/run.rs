@@ -1,6 +1,6 @@
 //! The view of one run: the sections of its summary, sorted into cards beside their charts.
 
-use gcscope_analyze::Report;
+use gcscope_analyze::{Report, series};
 use gcscope_model::{DamageKind, IncidentKind, Interval};
 
 use super::chart::colour::BLUE;
@@ -123,8 +123,9 @@ impl Parts<'_> {
     }
 
     fn utilization(&mut self) -> Option<Card> {
-        let grids = Item::grids([tables::worst_windows(&mut self.spots)]);
-        let figures = Item::figures([curves::utilization(&mut self.spots)]);
+        let windows = series::utilization_curves(self.spots.report)?.windows;
+        let grids = Item::grids([tables::worst_windows(&windows, &mut self.spots)]);
+        let figures = Item::figures([curves::utilization(&windows, &mut self.spots)]);
         Card::new("Utilization", figures.into_iter().chain(grids))
     }
 

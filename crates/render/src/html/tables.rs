@@ -46,20 +46,20 @@ pub(super) fn worst_window(window: &WindowUtilization, spots: &mut Spots<'_>) ->
     Some(spots.add(&title, Some(worst.interval), worst.position))
 }
 
-pub(super) fn worst_windows(spots: &mut Spots<'_>) -> Option<Grid> {
+pub(super) fn worst_windows(windows: &[WindowUtilization], spots: &mut Spots<'_>) -> Option<Grid> {
     let report = spots.report;
     let paused = report.pauses.as_ref()?.count > 0;
-    let windows = report.utilization.as_ref()?.windows.iter();
     let is_round = |window: Nanos| window == (10 as Nanos).pow(window.ilog10());
-    let rows = windows.filter(|at| at.requested || paused && is_round(at.window)).map(|window| {
-        let [length, mmu, bmu, p99, place] = window_row(report, window);
-        let place = match worst_window(window, spots) {
-            Some(spot) => Piece::Spot(Shown::new(place), spot).into(),
-            None => Text::plain(place),
-        };
-        let [length, mmu, bmu, p99] = [length, mmu, bmu, p99].map(Text::plain);
-        [length, mmu, bmu, p99, place]
-    });
+    let rows =
+        windows.iter().filter(|at| at.requested || paused && is_round(at.window)).map(|window| {
+            let [length, mmu, bmu, p99, place] = window_row(report, window);
+            let place = match worst_window(window, spots) {
+                Some(spot) => Piece::Spot(Shown::new(place), spot).into(),
+                None => Text::plain(place),
+            };
+            let [length, mmu, bmu, p99] = [length, mmu, bmu, p99].map(Text::plain);
+            [length, mmu, bmu, p99, place]
+        });
     Some(Grid::new("Worst windows", WINDOW_COLUMNS, rows))
 }
 
