@@ -10,6 +10,7 @@ use std::path::Path;
 
 use super::{checked, opened};
 
+#[allow(clippy::unnecessary_cast, reason = "the fields are narrower on 32-bit systems")]
 pub(crate) fn clock_ns(clock: libc::clockid_t) -> i64 {
     let mut time = libc::timespec::default();
     // SAFETY: `time` is writable.
