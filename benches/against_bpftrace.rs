@@ -4,7 +4,7 @@
 use std::error::Error;
 use std::fs::{self, File};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -94,10 +94,7 @@ fn measure(tracer: &Tracer) -> Result<[f64; 5]> {
     let cost = output_of(Command::new("./icedtea").arg(HITS.to_string()));
     sleep(Duration::from_millis(500));
     let status = fs::read_to_string(format!("/proc/{}/status", child.id()))?;
-    output_of(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]))?;
-    let start = Instant::now();
-    child.wait()?;
-    let detach = start.elapsed();
+    let detach = interrupt(&mut child)?;
 
     let peak = status
         .lines()
@@ -106,6 +103,19 @@ fn measure(tracer: &Tracer) -> Result<[f64; 5]> {
     let lost = 1.0 - (tracer.count_hits)(printed)? as f64 / f64::from(HITS);
     let [attach, detach] = [attach, detach].map(|time| time.as_secs_f64() * 1e3);
     Ok([cost?.trim().parse()?, 100.0 * lost, attach, detach, peak.trim().parse::<f64>()? / 1024.0])
+}
+
+/// How long it takes to end. bpftrace can miss a signal, so that is repeated.
+fn interrupt(child: &mut Child) -> Result<Duration> {
+    let (start, mut sent) = (Instant::now(), 0);
+    while child.try_wait()?.is_none() {
+        if start.elapsed() >= sent * Duration::from_millis(200) {
+            output_of(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]))?;
+            sent += 1;
+        }
+        sleep(Duration::from_micros(500));
+    }
+    Ok(start.elapsed())
 }
 
 fn hits_in_capture(_printed: &Path) -> Result<usize> {
