@@ -7,6 +7,7 @@ mod compare;
 mod compare_simulated;
 
 mod damage;
+mod emit;
 mod findings;
 mod fleets;
 mod following;

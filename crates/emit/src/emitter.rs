@@ -85,7 +85,7 @@ pub struct Emitter {
     pub(crate) queue_capacity: usize,
     last_cycle: AtomicU32,
     pub(crate) pause: Arc<PauseFlag>,
-    probes: Probes,
+    pub(crate) probes: Probes,
     pub(crate) has_outputs: AtomicBool,
     /// Made when the first output is attached.
     pub(crate) outputs: OnceLock<Outputs>,
@@ -168,7 +168,7 @@ impl Emitter {
 
     /// Switches the probes on or off. One emitter in a process can have them at a time.
     pub fn set_probes(&self, on: bool) -> Result<(), Error> {
-        self.probes.switch(on, self.now())
+        self.probes.switch(on, self.now(), false)
     }
 
     #[inline]

@@ -133,7 +133,7 @@ impl Emitter {
     /// Switches the probes off, detaches every output and waits up to five seconds for them to
     /// finish. Call it before exiting if the emitter is never dropped.
     pub fn close(&self) -> Result<(), Error> {
-        self.set_probes(false)?;
+        self.probes.switch(false, self.now(), true)?;
         let attached = lock(&self.attached).clone();
         for id in attached {
             self.detach(id);

@@ -1,32 +1,4 @@
-//! The USDT probes of provider `gcscope`. Their names and arguments never change.
-//!
-//! | Probe | Arguments |
-//! |---|---|
-//! | `name` | id, pointer, length |
-//! | `collector` | emitter, name, runtime, version, heap max or 0, time |
-//! | `probes_off` | emitter, time |
-//! | `cycle_begin` | cycle, scope, cause, concurrent, time |
-//! | `cycle_end` | cycle, scope, cause, concurrent + 2 × aborted, start, end |
-//! | `pause_begin` | cycle, kind, cause, time |
-//! | `pause_end` | cycle, kind, start, end, user CPU, system CPU |
-//! | `phase_begin` | cycle, name, depth, concurrent, time |
-//! | `phase_work` | cycle, work, and four figures; before its `phase_end` |
-//! | `phase_end` | cycle, name, depth, concurrent, start, end |
-//! | `attribute` | key, value, is the value a name; before its `packet`, `mark` or `phase_end` |
-//! | `packet` | cycle, name, worker, start, end, attributes |
-//! | `heap_space` | cycle, after, space, used, capacity; before its `heap` |
-//! | `heap` | cycle, after, used, capacity, time, spaces |
-//! | `marking_tax` | cycle, the five buckets; before `marking_begin` and `marking_end` |
-//! | `marking_room` | cycle, old free, young free, card threshold, initial work, overflows |
-//! | `marking_begin` | cycle, reason, target, threshold, remaining free, time |
-//! | `marking_work` | cycle, bytes traced and card-cleaned by mutators, by helpers, cards |
-//! | `marking_end` | cycle, ending, abort or card-cleaning reason, mode at GC, target, overflows |
-//! | `percolate` | cycle, reason, time |
-//! | `mmu` | cycle, slice, paused, max, time |
-//! | `mark` | name, time, attributes |
-//! | `harness_begin`, `harness_end` | time |
-//!
-//! A name's id is the address of its text, which ends in a NUL. What is unknown is all ones.
+//! The USDT probes of provider `gcscope`, which `docs/emit-probes.md` lists. They never change.
 
 mod note;
 mod sites;
@@ -69,7 +41,8 @@ impl Probes {
         Self { emitter, attached_sites: AtomicU16::new(0), announced_at: AtomicU64::new(0) }
     }
 
-    pub(crate) fn switch(&self, on: bool, time: u64) -> Result<(), Error> {
+    /// `closing` tells tracers that they miss nothing, because the collector has finished.
+    pub(crate) fn switch(&self, on: bool, time: u64, closing: bool) -> Result<(), Error> {
         if on {
             self.attached_sites.store(0, Relaxed);
             let owner = OWNER.compare_exchange(NOBODY, self.emitter, Relaxed, Relaxed);
@@ -77,7 +50,7 @@ impl Probes {
                 return Err(Error::ProbesTaken);
             }
         } else if OWNER.compare_exchange(self.emitter, NOBODY, Relaxed, Relaxed).is_ok() {
-            probe!(probes_off, self.emitter, time);
+            probe!(probes_off, self.emitter, time, closing);
         }
         Ok(())
     }

@@ -27,6 +27,11 @@ impl<'a> Hit<'a> {
         Some(Self { time, thread: raw.tid, defined, raw, definitions })
     }
 
+    /// The capture's time at which the run's clock reads zero.
+    pub(super) fn run_origin(&self) -> Nanos {
+        super::nanos(self.raw.time_ns).saturating_sub(self.time)
+    }
+
     /// The probe's name, as in the binary.
     pub(super) fn name(&self) -> &'a str {
         &self.defined.probe.name

@@ -6,6 +6,7 @@
 //! [`wording`] prints hits instead.
 
 mod definitions;
+mod emit;
 mod fields;
 mod hit;
 mod hotspot;
@@ -28,7 +29,7 @@ pub use self::wording::HitPrinter;
 use crate::reader::{ByteFormat, ByteReader, Reader};
 
 /// Where a process has several of these, the earlier has the last word on what its collector is.
-const PROVIDERS: &[Provider] = &[mmtk::PROVIDER, hotspot::PROVIDER];
+const PROVIDERS: &[Provider] = &[emit::PROVIDER, mmtk::PROVIDER, hotspot::PROVIDER];
 
 pub(crate) const FORMAT: ByteFormat =
     ByteFormat { magic: &MAGIC, reader: || Box::<CaptureReader>::default() };

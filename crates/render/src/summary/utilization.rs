@@ -1,7 +1,7 @@
 //! The sections about how pauses cluster: MMU and the pause goal.
 
 use gcscope_analyze::{CollectorView, Goal, GoalUse, Report, WindowUtilization};
-use gcscope_model::{PauseGoal, SECOND};
+use gcscope_model::{Collector, PauseGoal, SECOND};
 
 use crate::page::Align::{Left, Right};
 use crate::page::{Align, Block, Section, Table};
@@ -83,6 +83,8 @@ fn verdict(used: GoalUse) -> String {
 
 pub(super) fn goal(report: &Report<'_>) -> Option<Section> {
     let goal = report.goal.as_ref()?;
+    // Only G1 and collectors that use `gcscope-emit` track a goal.
+    let is_g1 = !matches!(report.trace.info.collector, Collector::Named(_));
     let heading =
         format!("{}{}", limit(goal.goal), if goal.stated { " (the collector's own)" } else { "" });
     let ours = match goal.all_pauses {
@@ -103,13 +105,18 @@ pub(super) fn goal(report: &Report<'_>) -> Option<Section> {
     };
     Section::new(
         "Pause goal",
-        [Some(ours), goal.collector.map(|view| collectors_own(goal, view)), from_full(goal)]
-            .into_iter()
-            .flatten(),
+        [
+            Some(ours),
+            goal.collector.map(|view| collectors_own(goal, view, is_g1)),
+            from_full(goal, is_g1),
+        ]
+        .into_iter()
+        .flatten(),
     )
 }
 
-fn collectors_own(goal: &Goal, view: CollectorView) -> Block {
+fn collectors_own(goal: &Goal, view: CollectorView, is_g1: bool) -> Block {
+    let whose = if is_g1 { "G1's" } else { "the collector's" };
     let against = if view.goal == goal.goal {
         String::new()
     } else {
@@ -117,18 +124,21 @@ fn collectors_own(goal: &Goal, view: CollectorView) -> Block {
     };
     let reported = view.reported;
     let outcome = match (view.complete, reported.slices) {
-        (_, 0) => return Block::Line(format!("G1's own figure{against}: no miss logged")),
+        (_, 0) => return Block::Line(format!("{whose} own figure{against}: no miss logged")),
         (true, _) => verdict(reported),
         (false, _) => {
             format!("missed at {} (it logged only misses)", counted(reported.violations, "pause"))
         }
     };
-    Block::Line(format!("G1's own figure{against}: {outcome}; worst {}", duration(reported.worst)))
+    Block::Line(format!(
+        "{whose} own figure{against}: {outcome}; worst {}",
+        duration(reported.worst)
+    ))
 }
 
-fn from_full(goal: &Goal) -> Option<Block> {
+fn from_full(goal: &Goal, is_g1: bool) -> Option<Block> {
     let from_full = goal.violations_from_full().filter(|&misses| misses > 0)?;
-    let left_out = if goal.collector.is_some() || goal.stated {
+    let left_out = if is_g1 && (goal.collector.is_some() || goal.stated) {
         ", which G1 leaves out of its figure,"
     } else {
         ""
