@@ -31,7 +31,8 @@ fn costs(emitter: &Emitter) -> [(&'static str, f64); 7] {
     let (name, stats) = (Name::new("name"), MarkingStats::new());
     let cycle = emitter.concurrent_cycle(Scope::Whole, Cause::Heuristic);
     let (opaque, cycle) = (|| black_box(emitter), || black_box(&cycle));
-    let heap = || Heap::new(black_box(1), 2);
+    let reading = Heap::new(1, 2);
+    let heap = || black_box(&reading);
     [
         ("cycle", measure(emitter, || opaque().cycle(Scope::Young, Cause::Allocation).end()) / 2.0),
         ("pause", measure(emitter, || cycle().pause(PauseKind::Young).end()) / 2.0),
@@ -43,8 +44,8 @@ fn costs(emitter: &Emitter) -> [(&'static str, f64); 7] {
             "packet",
             measure(emitter, || opaque().packet(1, 0, name).end_with(&[(name, 1.into())])) / 2.0,
         ),
-        ("heap", measure(emitter, || cycle().heap_before(&heap()))),
-        ("kickoff", measure(emitter, || cycle().kickoff(&stats, &heap()))),
+        ("heap", measure(emitter, || cycle().heap_before(heap()))),
+        ("kickoff", measure(emitter, || cycle().kickoff(&stats, heap()))),
         ("mark", measure(emitter, || opaque().mark(name, &[]))),
     ]
 }

@@ -139,16 +139,16 @@ fn a_live_capture_gives_the_same_pauses_and_a_full_report() {
             assert_eq!(live.pointer(same).expect(same), jfr.pointer(same).unwrap(), "{same}");
         }
         for same in [
-            "kickoffs",
-            "halted",
-            "aborted",
+            "concurrent/kickoffs",
+            "concurrent/halted",
+            "concurrent/aborted",
             "marking/kickoff_free_bytes",
             "marking/cards_cleaned_in_pauses",
         ] {
-            let same = format!("/concurrent/{same}");
+            let same = format!("/{same}");
             assert_eq!(live.pointer(&same).expect(&same), xml.pointer(&same).unwrap(), "{same}");
         }
-        let tax = &live["concurrent"]["marking"]["allocation_tax"];
+        let tax = &live["marking"]["allocation_tax"];
         let own = format!(
             "{} taxed allocations; paid 0%: {}, 25%: {},",
             tax["allocations"], tax["paid_0"], tax["paid_25"]

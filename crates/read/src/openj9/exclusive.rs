@@ -12,8 +12,11 @@ use crate::run::Writer;
 const AGREEMENT: Nanos = 50 * MILLISECOND;
 const MOST_PHASES: usize = 256;
 /// A pause that holds several collections is named after the one that comes last here.
-const BY_WEIGHT: [PauseKind; 7] = [
+const BY_WEIGHT: [PauseKind; 10] = [
     PauseKind::Other,
+    PauseKind::Cleanup,
+    PauseKind::Relocate,
+    PauseKind::InitialMark,
     PauseKind::Increment,
     PauseKind::Young,
     PauseKind::Mixed,

@@ -144,7 +144,7 @@ impl Runs {
         };
         self.repeating = turn == Turn::Repeated;
         let is_earlier = wall.is_some() && wall < process.numbering.last_stamp();
-        let known_version = process.run.info.version.as_ref();
+        let known_version = process.build.as_ref();
         let other_build = known_version.is_some_and(|known| Some(known) != self.version.as_ref());
         let is_other = match turn {
             Turn::Behind => true,

@@ -20,6 +20,8 @@ const MOST_HELD: usize = 512;
 #[derive(Debug)]
 pub(super) struct Process {
     pub(super) run: Run,
+    /// The `version` of the root element, which under `gcscope-emit` is not the runtime's.
+    pub(super) build: Option<String>,
     pub(super) numbering: Numbering,
     clock: RunClock,
     events: Events,
@@ -39,6 +41,7 @@ impl Process {
         events.header = header::identify(version, &mut run.info);
         Self {
             run,
+            build: version.map(str::to_owned),
             numbering: Numbering::default(),
             clock: RunClock::default(),
             events,
