@@ -1,5 +1,6 @@
 //! What `gcscope-emit` writes, read back by gcscope and by others.
 
+mod capture;
 mod example;
 mod records;
 mod tracker;
