@@ -42,9 +42,6 @@ pub(crate) fn role(provider: &str, name: &str) -> Role {
     match (provider, name) {
         ("mmtk", "gc_start") => Role::CollectionBegin,
         ("mmtk", "gc_end") => Role::CollectionEnd,
-        ("gcscope", "cycle_begin") => Role::CollectionBegin,
-        ("gcscope", "cycle_end") => Role::CollectionEnd,
-        ("gcscope", "packet") => Role::Packet,
         ("mmtk", "concurrent_pause_determined") => Role::PauseKind,
         ("mmtk" | "gcscope", "harness_begin") => Role::HarnessBegin,
         ("mmtk" | "gcscope", "harness_end") => Role::HarnessEnd,
