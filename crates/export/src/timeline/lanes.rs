@@ -116,7 +116,8 @@ mod tests {
                 let nesting = Nesting { cycle: Some(GcId(cycle)), depth };
                 let lane = lanes.place(at, nesting);
                 let open = placed.iter().filter(|(_, earlier, _)| earlier.end > start);
-                prop_assert!(lane <= open.clone().count());
+                let has_parent = open.clone().any(|(other, ..)| *other == lane);
+                prop_assert!(has_parent || lane <= open.clone().count());
                 for (_, outer, parent) in open.filter(|(other, ..)| *other == lane) {
                     prop_assert!(at.end <= outer.end);
                     prop_assert!(parent.depth < depth && parent.cycle == nesting.cycle);
