@@ -88,7 +88,7 @@ impl Tree {
             }
         }
         if is_unit {
-            self.element("annotation", &[("class", &id(Type::ContentType))], 0);
+            self.element("annotation", &[("class", &id(Type::Unit))], 0);
         }
     }
 

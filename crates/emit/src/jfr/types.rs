@@ -25,7 +25,7 @@ pub(super) enum Type {
     Int,
     Long,
     String,
-    ContentType,
+    Unit,
     Timestamp,
     Timespan,
     DataAmount,
@@ -150,7 +150,7 @@ pub(super) const VALUES: &[(Type, &str, Fields)] = &[
 ];
 
 pub(super) const ANNOTATIONS: &[(Type, &str, Fields)] = &[
-    (Type::ContentType, "jdk.jfr.ContentType", &[]),
+    (Type::Unit, "jdk.jfr.ContentType", &[]),
     (Type::Timestamp, "jdk.jfr.Timestamp", &[("value", TEXT)]),
     (Type::Timespan, "jdk.jfr.Timespan", &[("value", TEXT)]),
     (Type::DataAmount, "jdk.jfr.DataAmount", &[("value", TEXT)]),

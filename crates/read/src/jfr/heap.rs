@@ -82,6 +82,9 @@ fn frees_during(found: &Judged<'_>, collector: &Collector, all_pauses: bool) -> 
         _ if cycle.outcome == Outcome::Unfinished => {
             vec![Interval::new(seen.start, cycle.end.map_or(seen.end, |_| MAX_TIME))]
         }
+        _ if events.stated().is_some_and(|stated| stated.aborted) && sample(found).is_none() => {
+            Vec::new()
+        }
         Collector::G1 if cycle.concurrent && all_pauses => {
             events.pauses.iter().map(|pause| pause.stamp.interval).collect()
         }

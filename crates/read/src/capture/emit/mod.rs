@@ -28,7 +28,7 @@ use vocabulary::{Vocabulary, arguments, duration};
 
 pub(super) const PROVIDER: Provider = Provider { names: &["gcscope"], begin: Emitted::begin };
 
-const SAMPLED: Coverage = Coverage::Sampled("sampled: the GCs that -e or -H chose");
+const SAMPLED: Coverage = Coverage::Sampled("sampled: the GCs inside the harness");
 
 /// These bound memory where the probes that take attributes are lost.
 const MOST_THREADS: usize = 1 << 14;
@@ -57,7 +57,7 @@ struct Emitted {
 impl Emitted {
     fn begin(header: &Header, _: &mut RunInfo) -> Box<dyn Interpreter> {
         let words = Vocabulary::new(header.monotonic_ns);
-        let sampling = (header.every > 1 || header.harness).then_some(SAMPLED);
+        let sampling = header.harness.then_some(SAMPLED);
         Box::new(Self { words, sampling, ..Self::default() })
     }
 
