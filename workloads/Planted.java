@@ -8,8 +8,9 @@ import java.util.zip.Deflater;
  * A well-behaved program with at most one fault planted in it, to calibrate the diagnoses on.
  *
  * <p>Usage: {@code Planted FAULT SECONDS}. In each tick of 10 ms it allocates short-lived arrays,
- * replaces a few of those it keeps, and lets the fault act. Amounts are shares of the heap. It
- * counts ticks rather than time, so a slow machine does the same work. It compiles for Java 8.
+ * replaces a few of those it keeps, and lets the fault act. Amounts are shares of the heap, or of
+ * {@code -Dkibibytes}. It counts ticks rather than time, so a slow machine does the same work. It
+ * compiles for Java 8.
  */
 public final class Planted {
   private static final int TICKS_PER_SECOND = 100;
@@ -18,7 +19,8 @@ public final class Planted {
   /** With its header, each array takes one kibibyte. */
   private static final int ARRAY_LENGTH = 1024 - 16;
 
-  private static final int HEAP_KIBIBYTES = (int) (Runtime.getRuntime().maxMemory() / 1024);
+  private static final int HEAP_KIBIBYTES =
+      Integer.getInteger("kibibytes", (int) (Runtime.getRuntime().maxMemory() / 1024));
   private static final Random RANDOM = new Random(1);
   private static final List<Object> RETAINED = new ArrayList<>();
 

@@ -12,7 +12,7 @@ fn the_readme_shows_what_its_command_prints() {
         outcome(gcscope().current_dir(project_path("")).arg("samples/g1.log"));
     assert_eq!((status, messages.as_str()), (0, ""));
     assert!(fs::read_to_string(project_path("README.md")).unwrap().contains(&report), "{report}");
-    assert!(report.lines().count() <= 52 && report.lines().all(|line| line.chars().count() <= 100));
+    assert!(report.lines().count() <= 50 && report.lines().all(|line| line.chars().count() <= 100));
 }
 
 #[test]

@@ -21,7 +21,12 @@ fn jdk(version: u32) -> Jdk {
 }
 
 fn plant(jdk: &Jdk, fault: &str, options: &[&str]) -> Value {
-    jdk.run("java", &[&["-Xmx128m"], options, &["Planted", fault, "4"]].concat());
+    // A leak needs time to show, and the amounts must not grow with an advised heap.
+    let seconds = if fault == "leak" { "10" } else { "3" };
+    jdk.run(
+        "java",
+        &[&["-Xmx128m", "-Dkibibytes=120000"], options, &["Planted", fault, seconds]].concat(),
+    );
     only(runs([jdk.path("gc.log")]))
 }
 

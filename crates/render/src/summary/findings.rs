@@ -24,8 +24,9 @@ pub(crate) struct Entry {
 }
 
 pub(crate) struct Consequence {
-    /// A phrase with its cost and first place.
+    /// Its id and cost.
     pub(crate) brief: String,
+    /// What happened, and the first place that shows it.
     pub(crate) summary: String,
 }
 
@@ -72,11 +73,14 @@ fn evidence(report: &Report<'_>, evidence: &Evidence) -> String {
 }
 
 fn consequence(report: &Report<'_>, finding: &Finding) -> Consequence {
-    let place = finding.evidence.first().map(|first| position(report.trace, first.position));
-    let details: Vec<String> = finding.cost.map(duration).into_iter().chain(place).collect();
+    let cost = finding.cost.map(|cost| format!(" ({})", duration(cost)));
+    let place = finding
+        .evidence
+        .first()
+        .map(|first| format!(" See {}.", position(report.trace, first.position)));
     Consequence {
-        brief: format!("{} ({})", finding.id.name(), details.join(", ")),
-        summary: finding.summary.clone(),
+        brief: format!("{}{}", finding.id.name(), cost.unwrap_or_default()),
+        summary: format!("{}{}", finding.summary, place.unwrap_or_default()),
     }
 }
 

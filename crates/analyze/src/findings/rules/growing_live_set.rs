@@ -55,7 +55,7 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
         let is_imminent = room.is_some_and(|room| room / 2 <= growth.bytes());
         let is_sustained = growth.length() >= Some(SUSTAINED) && case.occupancy.readings.len() >= 3;
         let summary = format!(
-            "What survives collection grew steadily {}.{}",
+            "The live set grew steadily {}.{}",
             describe(growth, ceiling),
             forecast(case, growth, room)
         );
@@ -102,11 +102,7 @@ fn until_exhausted<'a>(case: &Case<'a>, scale: u64) -> Option<Growth<'a>> {
 fn describe(growth: Growth<'_>, ceiling: Option<Ceiling>) -> String {
     let during = growth.length().map(|length| format!(" in {}", duration(length)));
     let reached = ceiling.map(|ceiling| {
-        format!(
-            ", which is {} of {}",
-            percent(ceiling.share(held(growth.last))),
-            ceiling.describe()
-        )
+        format!(", to {} of {}", percent(ceiling.share(held(growth.last))), ceiling.describe())
     });
     format!(
         "from {} to {}{}{}",
