@@ -75,7 +75,10 @@ impl<'a> Advice<'a> {
     pub(super) fn larger_young(self) -> Self {
         let case = self.case;
         if case.family == Family::G1 && has_fixed_young(case) {
-            return self.say("Remove the option that fixes the young generation's size, so that G1 can choose it");
+            return self.say(
+                "Remove the option that fixes the young generation's size, so that G1 can \
+                 choose it",
+            );
         }
         let mut spaces = case.report.heap.iter().flat_map(|heap| &heap.spaces);
         let young = spaces.find(|found| found.space == Space::Young);

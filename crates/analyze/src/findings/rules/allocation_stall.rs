@@ -35,7 +35,8 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
         severity: critical_if(stalls.longest() > CRITICAL || case.share(elapsed.length()) >= 0.1),
         cost: case.view.span.map(|_| elapsed.length()),
         summary: format!(
-            "Threads waited for free memory in {}, which pause times do not show. The longest took {}.",
+            "Threads waited for free memory in {}, which pause times do not show. The \
+                 longest took {}.",
             counted(stalls.count, "stall"),
             duration(stalls.longest())
         ),

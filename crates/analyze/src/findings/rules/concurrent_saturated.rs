@@ -58,7 +58,8 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
             duration(window)
         ),
         length @ LONG_CYCLE.. => format!(
-            "The longest concurrent cycle took {}, in which the program can use up much of the heap.",
+            "The longest concurrent cycle took {}, in which the program can use up \
+                 much of the heap.",
             duration(length)
         ),
         _ => return Ok(None),

@@ -87,12 +87,12 @@ fn advise<'a>(case: &Case<'_>, advice: Advice<'a>, cycles: &[&Cycle]) -> Advice<
     };
     let advice = match case.info.vm {
         Vm::Other => advice.say("Find the caller and remove the request"),
-        _ if cycles.len() >= 2 && cycles.windows(2).all(is_hourly) => {
-            advice.say("They come hourly, as RMI's do: lengthen sun.rmi.dgc.server.gcInterval and sun.rmi.dgc.client.gcInterval")
-        }
-        Vm::HotSpot if *case.info.releases.start() >= 17 => {
-            advice.say("Remove the calls of System.gc(); JFR's jdk.SystemGC event shows the callers")
-        }
+        _ if cycles.len() >= 2 && cycles.windows(2).all(is_hourly) => advice.say(
+            "They come hourly, as RMI's do: lengthen sun.rmi.dgc.server.gcInterval \
+                 and sun.rmi.dgc.client.gcInterval",
+        ),
+        Vm::HotSpot if *case.info.releases.start() >= 17 => advice
+            .say("Remove the calls of System.gc(); JFR's jdk.SystemGC event shows the callers"),
         _ => advice.say("Find and remove the calls of System.gc()"),
     };
     let said = advice.sentences.len();

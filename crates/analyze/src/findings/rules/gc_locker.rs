@@ -56,9 +56,17 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
         cost: None,
         summary: sentences.into_iter().flatten().collect::<Vec<_>>().join(" "),
         evidence,
-        advice: case.advice()
-            .say("Shorten the critical regions: give compression and other native libraries smaller arrays, or direct buffers")
-            .offer_at("Let allocations wait longer", Flag::LockerRetries, (failures > 0).then_some(100))
+        advice: case
+            .advice()
+            .say(
+                "Shorten the critical regions: give compression and other native \
+                 libraries smaller arrays, or direct buffers",
+            )
+            .offer_at(
+                "Let allocations wait longer",
+                Flag::LockerRetries,
+                (failures > 0).then_some(100),
+            )
             .say_if(will_pin, "From JDK 22, G1 collects without waiting for them"),
         blamed: Vec::new(),
     }))

@@ -73,7 +73,8 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
     match floor.steady_rise(1).filter(counts) {
         Some(growth) if share(&growth) >= LARGE_GROWTH => {
             let summary = format!(
-                "Use after collections grew steadily {}. It may be garbage: no recent collection of the old generation has tested it.",
+                "Use after collections grew steadily {}. It may be garbage: no recent \
+                 collection of the old generation has tested it.",
                 describe(growth, ceiling)
             );
             Ok(Some(draft(case, growth, Severity::Note, summary)))

@@ -123,16 +123,36 @@ fn advise<'a>(case: &'a Case<'a>, asked: Option<Nanos>, longest: Option<PauseKin
     let advice = case.advice();
     match case.family {
         Family::G1 => advice
-            .say_if(has_fixed_young(case), "Remove the option that fixes the young generation's size, which keeps G1 from meeting its goal")
-            .offer_at("Tell G1 the goal", Flag::PauseTarget, asked.map(|max| max / MILLISECOND).filter(|max| (1..200).contains(max)))
-            .say("Find what survives in bulk at these moments, since G1's pauses grow with what they copy")
+            .say_if(
+                has_fixed_young(case),
+                "Remove the option that fixes the young generation's size, which keeps G1 \
+                 from meeting its goal",
+            )
+            .offer_at(
+                "Tell G1 the goal",
+                Flag::PauseTarget,
+                asked.map(|max| max / MILLISECOND).filter(|max| (1..200).contains(max)),
+            )
+            .say(
+                "Find what survives in bulk at these moments, since G1's pauses grow with \
+                 what they copy",
+            )
             .offer("For much shorter pauses, use ZGC in place of G1", Flag::UseZgc),
-        _ if case.family.is_pauseless() => advice.say("These pauses should be short at any heap size: look for a lack of CPU, swapping, or very many threads"),
+        _ if case.family.is_pauseless() => advice.say(
+            "These pauses should be short at any heap size: look for a lack of CPU, \
+                 swapping, or very many threads",
+        ),
         _ if longest == Some(PauseKind::Full) => advice
             .say("A full collection takes time in proportion to the live set, so keep less")
             .offer("Or use G1 in place of this collector, since it rarely needs one", Flag::UseG1),
         _ => advice
-            .say("These pauses grow with what survives them: keep less alive at a time, shrink the young generation, or add CPUs")
-            .offer("Or use G1 in place of this collector, since it sizes its pauses to a goal", Flag::UseG1),
+            .say(
+                "These pauses grow with what survives them: keep less alive at a time, \
+                 shrink the young generation, or add CPUs",
+            )
+            .offer(
+                "Or use G1 in place of this collector, since it sizes its pauses to a goal",
+                Flag::UseG1,
+            ),
     }
 }

@@ -37,7 +37,8 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
         ),
         cost: pauses.map(|pauses| pauses.total),
         summary: format!(
-            "{} of {} became global, because the old generation had no room for what they would promote.",
+            "{} of {} became global, because the old generation had no room for what \
+                 they would promote.",
             count(times),
             counted(scavenges, "scavenge")
         ),

@@ -58,13 +58,29 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
         .time_to_safepoint
         .map(|waits| (waits.max / 2 / MILLISECOND / 25 * 25).clamp(25, 1000));
     let advice = match operation {
-        _ if is_reaching => case.advice()
+        _ if is_reaching => case
+            .advice()
             .say_with("Find the thread that is slow to stop", Flag::SafepointTimeout, delay)
-            .say("Long loops, large array copies and page faults are usual, and so is a lack of CPU")
+            .say(
+                "Long loops, large array copies and page faults are usual, and so is a \
+                 lack of CPU",
+            )
             .offer("Make compiled loops check for safepoints", Flag::PollInLoops),
-        Some(Group { key: Some(_), .. }) => case.advice().say("Find the agent, profiler or code that asks for that operation, and have it ask less often"),
-        Some(_) => case.advice().say_with("Find which operations these are", Flag::SafepointOperations, Some("")),
-        None => case.advice().say("The time lies around the collector's own pauses: check for a lack of CPU, and a slow disk under the GC log")
+        Some(Group { key: Some(_), .. }) => case.advice().say(
+            "Find the agent, profiler or code that asks for that operation, and have \
+                 it ask less often",
+        ),
+        Some(_) => case.advice().say_with(
+            "Find which operations these are",
+            Flag::SafepointOperations,
+            Some(""),
+        ),
+        None => case
+            .advice()
+            .say(
+                "The time lies around the collector's own pauses: check for a lack of \
+                 CPU, and a slow disk under the GC log",
+            )
             .offer("Log from another thread", Flag::AsyncLogging),
     };
     Ok(Some(Draft {

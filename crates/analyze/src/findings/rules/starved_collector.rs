@@ -56,8 +56,12 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
         cost: Some(lost),
         summary: format!("{text}: the collector was waiting, not working."),
         evidence: cite::cpu_times(&pauses),
-        advice: case.advice()
-            .say("Check for CPU throttling (a container's limit, busy neighbours), swapping, and a slow disk under the GC log")
+        advice: case
+            .advice()
+            .say(
+                "Check for CPU throttling (a container's limit, busy neighbours), \
+                 swapping, and a slow disk under the GC log",
+            )
             .offer_at("Use no more threads than there are CPUs", Flag::ParallelThreads, fewer)
             .offer("To rule out the disk, log from another thread", Flag::AsyncLogging),
         blamed: Vec::new(),

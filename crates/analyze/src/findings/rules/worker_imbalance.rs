@@ -55,14 +55,23 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
         cite::pause_as(text, &work.pause)
     };
     Ok(Some(Draft {
-        severity: warning_if(idle.longest() >= LONG_PAUSE || idle.count >= 3 && case.share(idle.total) >= 0.1),
+        severity: warning_if(
+            idle.longest() >= LONG_PAUSE || idle.count >= 3 && case.share(idle.total) >= 0.1,
+        ),
         cost: Some(idle.total),
         summary: format!(
             "Workers were busy for only {} of their time in {} of {} or more.{}",
-            percent(efficiency), counted(idle.count, "pause"), setting(SHORTEST), culprit.unwrap_or_default()),
+            percent(efficiency),
+            counted(idle.count, "pause"),
+            setting(SHORTEST),
+            culprit.unwrap_or_default()
+        ),
         evidence: idle.examples().map(cite).collect(),
         advice: case.advice().say(match alone {
-            Some(_) => "Split that work into more packets, or break up the long chain of objects behind it; more workers will not help",
+            Some(_) => {
+                "Split that work into more packets, or break up the long chain of objects \
+                 behind it; more workers will not help"
+            }
             None => "Use fewer workers, or check that each has a CPU to run on",
         }),
         blamed: Vec::new(),
