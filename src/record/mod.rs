@@ -1,6 +1,8 @@
 //! `gcscope record`: write a capture, then report on it.
 
 mod destination;
+#[cfg(target_os = "linux")]
+mod job;
 mod printer;
 pub(crate) mod signals;
 mod status_line;
@@ -107,10 +109,11 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
     }
 
     let signals = Signals::catch().context("cannot catch Ctrl-C")?;
+    signals.share_terminal_with(&target).context("cannot catch Ctrl-Z")?;
+    let status_line = StatusLine::new(arguments.quiet, signals.is_suspending.clone());
     let greeting = greeting.map(|target| format!("recording {target}; Ctrl-C stops"));
     let printer = arguments.print.then(|| Printer::start(signals.stop.clone()));
-    let mut recording =
-        Recording { destination, status_line: StatusLine::new(arguments.quiet), printer, greeting };
+    let mut recording = Recording { destination, status_line, printer, greeting };
     let outcome = gcscope_record::record(&target, &options, &mut recording, &signals.stop);
     let Recording { mut destination, status_line, printer, .. } = recording;
     drop(status_line);

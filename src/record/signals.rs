@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use gcscope_capture::ExitStatus;
-use gcscope_record::Command;
+use gcscope_record::{Command, Target};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag::{register, register_conditional_default};
 
@@ -19,6 +19,18 @@ const GRACE: Duration = Duration::from_secs(2);
 pub(crate) struct Signals {
     pub(crate) stop: Arc<AtomicBool>,
     interrupted: Arc<AtomicBool>,
+    /// Ctrl-Z has been pressed, and is about to take effect.
+    pub(super) is_suspending: Arc<AtomicBool>,
+}
+
+/// Catching what `nohup` or a shell ignores would let it reach the command too.
+#[cfg(target_os = "linux")]
+pub(super) fn is_ignored(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:\t")?, 16).ok());
+    ignored.unwrap_or(0) >> (signal - 1) & 1 != 0
 }
 
 impl Signals {
@@ -30,18 +42,26 @@ impl Signals {
         #[cfg(target_os = "linux")]
         {
             use signal_hook::consts::{SIGHUP, SIGXFSZ};
-            // Catching what `nohup` ignores would let it reach the command too.
-            let status = std::fs::read_to_string("/proc/self/status")?;
-            let ignored = status
-                .lines()
-                .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:\t")?, 16).ok());
-            if ignored.unwrap_or(0) >> (SIGHUP - 1) & 1 == 0 {
+            if !is_ignored(SIGHUP) {
                 register(SIGHUP, signals.stop.clone())?;
             }
             // A limit on file size is then a failed write, like a full disk.
             register(SIGXFSZ, Arc::default())?;
         }
         Ok(signals)
+    }
+
+    /// Call this before recording `target`.
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+    pub(crate) fn share_terminal_with(&self, target: &Target) -> io::Result<()> {
+        #[cfg(target_os = "linux")]
+        {
+            if matches!(target, Target::Command(_)) {
+                super::job::leave_quit_to_command()?;
+            }
+            super::job::defer_suspension(self.is_suspending.clone())?;
+        }
+        Ok(())
     }
 
     /// From here on a request to stop ends the program.

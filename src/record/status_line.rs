@@ -1,9 +1,14 @@
 //! How a recording is going, on the terminal's last row.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use gcscope_record::Status;
 use indicatif::{HumanBytes, HumanCount};
+
+#[cfg(target_os = "linux")]
+use super::job::terminal_is_anothers;
 
 const SAVE_CURSOR: &str = "\x1b7";
 const RESTORE_CURSOR: &str = "\x1b8";
@@ -14,15 +19,16 @@ const MAKE_ROOM: &str = "\x1bD\x1bM";
 /// given back when this is dropped.
 pub(super) struct StatusLine {
     is_wanted: bool,
+    is_suspending: Arc<AtomicBool>,
     /// The row and text last drawn.
     drawn: Option<(u16, String)>,
 }
 
 impl StatusLine {
-    pub(super) fn new(quiet: bool) -> Self {
+    pub(super) fn new(quiet: bool, is_suspending: Arc<AtomicBool>) -> Self {
         let is_capable = io::stderr().is_terminal()
             && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-        Self { is_wanted: is_capable && !quiet, drawn: None }
+        Self { is_wanted: is_capable && !quiet, is_suspending, drawn: None }
     }
 
     pub(super) fn draw(&mut self, status: &Status) {
@@ -31,6 +37,9 @@ impl StatusLine {
         else {
             return;
         };
+        if self.is_suspending.load(Ordering::Relaxed) || terminal_is_anothers() {
+            return self.withdraw();
+        }
         let progress = if status.processes == 0 {
             "nothing to record yet".to_owned()
         } else {
@@ -48,14 +57,23 @@ impl StatusLine {
             ));
         }
     }
+
+    fn withdraw(&mut self) {
+        if let Some((row, _)) = self.drawn.take() {
+            emit(&format!("{SAVE_CURSOR}\x1b[r\x1b[{row};1H\x1b[2K{RESTORE_CURSOR}"));
+        }
+    }
 }
 
 impl Drop for StatusLine {
     fn drop(&mut self) {
-        if let Some((row, _)) = self.drawn {
-            emit(&format!("{SAVE_CURSOR}\x1b[r\x1b[{row};1H\x1b[2K{RESTORE_CURSOR}"));
-        }
+        self.withdraw();
     }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn terminal_is_anothers() -> bool {
+    false
 }
 
 /// In one write, so that the command's output cannot come between the codes.

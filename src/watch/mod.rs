@@ -145,6 +145,7 @@ pub(crate) fn run(arguments: &WatchArguments) -> Result<ExitCode> {
             } else if format == Format::Json {
                 process::divert_to_standard_error(&mut options)?;
             }
+            signals.share_terminal_with(&target).context("cannot catch Ctrl-Z")?;
             let (sender, stream) = Stream::new(&name, &mut monitor);
             (Feed::Stream(stream.into()), Some(Recording::start(target, options, sender, &signals)))
         }
