@@ -5,7 +5,9 @@
  *   gc          a collection with MMTk's probes, and one packet
  *   mark        the same, as an initial mark
  *   begin, end  the harness
- *   threads     a hit on each of four new threads
+  *   packet=N    one of gcscope-emit's packets, of cycle N
+ *   enter, leave  gcscope-emit's harness
+ *   threads      a hit on each of four new threads
  *   fork        a collection in a child that runs no new program
  *   load=FILE   loads this program built as a library, which collects as it is loaded
  *   burst       a hundred thousand hits
@@ -37,6 +39,9 @@ SEMAPHORE(mmtk, harness_begin);
 SEMAPHORE(mmtk, harness_end);
 SEMAPHORE(mmtk, alloc_slow_once_start);
 SEMAPHORE(gcscope, name);
+SEMAPHORE(gcscope, packet);
+SEMAPHORE(gcscope, harness_begin);
+SEMAPHORE(gcscope, harness_end);
 SEMAPHORE(test, operands);
 SEMAPHORE(test, count);
 
@@ -113,6 +118,9 @@ int main(int steps, char **arguments) {
     if (is(step, "gc") || is(step, "mark")) collect(is(step, "mark"));
     if (is(step, "begin")) DTRACE_PROBE(mmtk, harness_begin);
     if (is(step, "end")) DTRACE_PROBE(mmtk, harness_end);
+        if (strncmp(step, "packet=", 7) == 0) DTRACE_PROBE1(gcscope, packet, atol(step + 7));
+    if (is(step, "enter")) DTRACE_PROBE1(gcscope, harness_begin, 0);
+    if (is(step, "leave")) DTRACE_PROBE1(gcscope, harness_end, 0);
     if (is(step, "threads")) threads();
     if (is(step, "burst")) count((void *)100000);
     if (is(step, "state")) state();

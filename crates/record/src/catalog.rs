@@ -20,7 +20,7 @@ pub(crate) fn is_default(provider: &str, name: &str) -> bool {
 /// A probe's part in keeping packets for only some collections.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
-    /// Always kept, like all roles but the last two.
+    /// Always kept, like all roles but the last three.
     Plain,
     /// Decides whether packets are kept from now on.
     CollectionBegin,
@@ -30,8 +30,10 @@ pub(crate) enum Role {
     HarnessBegin,
     HarnessEnd,
     Packet,
-    /// Of a collector whose cycles overlap, so that only the harness decides whether it is kept.
-    OverlappingPacket,
+    /// Cycles may overlap, so its first argument gives the number of its own, counted from 1.
+    NumberedPacket,
+    /// It comes before its packet and names no cycle, so only the harness decides whether it is kept.
+    Attribute,
 }
 
 /// The value of MMTk's `Pause::InitialMark`.
@@ -50,7 +52,8 @@ pub(crate) fn role(provider: &str, name: &str) -> Role {
             "work" | "work_poll" | "bucket_opened" | "roots" | "scan_objects" | "finalization",
         ) => Role::Packet,
         ("mmtk", _) if IN_PACKETS.iter().any(|prefix| name.starts_with(prefix)) => Role::Packet,
-        ("gcscope", "packet" | "attribute") => Role::OverlappingPacket,
+        ("gcscope", "packet") => Role::NumberedPacket,
+        ("gcscope", "attribute") => Role::Attribute,
         _ => Role::Plain,
     }
 }

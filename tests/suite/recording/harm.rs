@@ -2,7 +2,7 @@
 
 use gcscope_capture::{EndReason, ExitStatus, Flaw};
 
-use super::rig::{Rig, wait_until};
+use super::rig::{NOBODY, Rig, wait_until};
 use crate::support::{counts, runs};
 
 const UNTOUCHED: &str = "user 0 traced 0 semaphore 0";
@@ -134,4 +134,50 @@ fn a_terminal_gets_a_status_line_and_its_rows_back() {
     terminal.proceed();
     let (_, screen, _) = terminal.finish();
     assert!(screen.rfind("\x1b[1;23r").unwrap() < screen.rfind("\x1b[r").unwrap());
+}
+
+#[test]
+#[ignore = "needs root and sys/sdt.h"]
+fn the_command_handles_ctrl_z_before_fg_and_ctrl_backslash_leaves_the_recorder() {
+    let rig = Rig::new();
+    let script = "trap ': >suspended' TSTP; trap ': >quit' QUIT; echo ready $$; \
+                  until read line; do :; done; ./subject gc";
+    std::fs::write(rig.path("script"), script).unwrap();
+    let record = "env --default-signal gcscope record -q -o out.gcs -- sh script";
+    let mut recorder = rig.start(&format!("exec {record}"));
+    recorder.ready();
+    recorder.signal_group("TSTP");
+    let status = format!("/proc/{}/status", recorder.pid());
+    wait_until(|| std::fs::read_to_string(&status).unwrap().contains("(stopped)"));
+    wait_until(|| rig.path("suspended").exists());
+    recorder.signal_group("CONT");
+    recorder.signal_group("QUIT");
+    wait_until(|| rig.path("quit").exists());
+    recorder.proceed();
+    assert_eq!((recorder.finish().0, rig.capture().outline().as_str()), (0, "(w)"));
+}
+
+#[test]
+#[ignore = "needs root and sys/sdt.h"]
+fn a_setuid_program_keeps_its_rights() {
+    let rig = Rig::new();
+    rig.share_gcscope();
+    rig.succeed("cp /usr/bin/id id && chmod u+s id");
+    let unrecorded = rig.succeed(&format!("{NOBODY} ./id -u"));
+    for (rights, is_traced) in [("+bpf,+perfmon", false), ("+bpf,+perfmon,+sys_ptrace", true)] {
+        let user = format!("{NOBODY} --inh-caps={rights} --ambient-caps={rights}");
+        let (_, output, errors) =
+            rig.run(&format!("{user} ./gcscope record -q -- sh -c './id -u'"));
+        assert_eq!((&output, errors.contains("CAP_SYS_PTRACE")), (&unrecorded, !is_traced));
+    }
+}
+
+#[test]
+#[ignore = "needs root, sys/sdt.h and script"]
+fn a_command_that_reads_single_keys_has_the_whole_terminal() {
+    let rig = Rig::new();
+    let line = "stty rows 24 cols 80 -icanon; gcscope record -- sh -c \"./subject gc; sleep 1\"";
+    let mut terminal = rig.start(&format!("TERM=xterm exec script -qfec '{line}' screen"));
+    let (_, screen, _) = terminal.finish();
+    assert!(screen.contains("4 hits") && !screen.contains("\x1b[1;23r"), "{screen}");
 }

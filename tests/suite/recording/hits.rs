@@ -156,3 +156,20 @@ fn semaphores_work_where_lld_maps_their_page_twice() {
     assert_eq!(recorder.line(), "user 0 traced 0 semaphore 0");
     assert_eq!(rig.capture().outline(), "(w)(w)");
 }
+
+#[test]
+#[ignore = "needs root and sys/sdt.h"]
+fn emitted_packets_are_sampled_by_their_own_cycle() {
+    let rig = Rig::new();
+    let steps =
+        "packet=1 packet=2 enter packet=4 packet=3 packet=1 packet=0 packet=-1 leave packet=7";
+    for (options, kept) in [
+        ("-e 3", "1 4 1 0 -1 7"),
+        ("-e 2 --perf-events", "1 3 1 0 -1 7"),
+        ("-H", "4 3 1 0 -1"),
+        ("-H -e 3", "4 1 0 -1"),
+    ] {
+        let capture = rig.record(&format!("{options} -- ./subject {steps}"));
+        assert_eq!(capture.arguments("packet").join(" "), kept, "{options}");
+    }
+}

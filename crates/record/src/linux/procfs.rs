@@ -40,6 +40,11 @@ pub(super) fn has_thread_named(pid: u32, name: &str) -> bool {
     })
 }
 
+pub(super) fn has_capability(capability: u32) -> bool {
+    let effective = Status::of(std::process::id()).and_then(|status| status.mask("CapEff"));
+    effective.is_some_and(|mask| mask >> capability & 1 != 0)
+}
+
 pub(super) struct Status(String);
 
 impl Status {

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use gcscope_capture::ExitStatus;
 
-use super::procfs::Status;
+use super::procfs::{Status, has_capability};
 use super::sys::launch::{Held, Launch};
 use super::sys::ptrace::{self, Change, HARMLESS_SIGNAL};
 
@@ -63,7 +63,7 @@ impl Tracer {
             let held = launch.fork();
             drop(launch);
             let pid = held.as_ref().ok().map(|held| held.pid);
-            let refusal = pid.filter(|_| trace).and_then(|pid| ptrace::seize(pid).err());
+            let refusal = pid.filter(|_| trace).and_then(|pid| seize_if_harmless(pid).err());
             started.send((held, refusal)).ok()?;
             let processes = HashMap::from([(pid?, pid?)]);
             Tracees {
@@ -106,6 +106,17 @@ impl Tracer {
         }
         self.thread.join().ok()?
     }
+}
+
+/// Under a tracer that lacks this capability, the kernel runs a program that is setuid, or has
+/// capabilities of its own, without its rights. By the time that shows, it is too late to let go.
+fn seize_if_harmless(pid: u32) -> io::Result<()> {
+    const CAP_SYS_PTRACE: u32 = 19;
+    let can_gain_rights = Status::of(pid).and_then(|status| status.number("NoNewPrivs")) != Some(1);
+    if can_gain_rights && !has_capability(CAP_SYS_PTRACE) {
+        return Err(io::Error::other("that needs CAP_SYS_PTRACE"));
+    }
+    ptrace::seize(pid)
 }
 
 struct Tracees {

@@ -13,7 +13,7 @@ use std::os::fd::OwnedFd;
 pub(super) use layout::{RawHit, Shape};
 pub(super) use links::{Detacher, Link};
 
-use super::procfs::{self, Namespace, Status};
+use super::procfs::{self, Namespace, has_capability};
 use super::sys::bpf::{self, Map, MapKind, Uprobe};
 use super::sys::ring::Ring;
 use crate::elf::Site;
@@ -160,17 +160,12 @@ const CAP_SYS_ADMIN: u32 = 21;
 const CAP_PERFMON: u32 = 38;
 const CAP_BPF: u32 = 39;
 
-fn has(capability: u32) -> bool {
-    let effective = Status::of(std::process::id()).and_then(|status| status.mask("CapEff"));
-    effective.is_some_and(|mask| mask >> capability & 1 != 0)
-}
-
 fn perf_source() -> Result<u32, Error> {
     let source = fs::read_to_string("/sys/bus/event_source/devices/uprobe/type").ok();
     let source = source
         .and_then(|text| text.trim().parse().ok())
         .ok_or(Error::KernelFeature { feature: "uprobes" })?;
-    if has(CAP_SYS_ADMIN) {
+    if has_capability(CAP_SYS_ADMIN) {
         Ok(source)
     } else {
         Err(Error::Privilege { missing: "CAP_SYS_ADMIN for perf events" })
@@ -180,7 +175,9 @@ fn perf_source() -> Result<u32, Error> {
 fn refusal(feature: &'static str) -> impl FnOnce(io::Error) -> Error {
     move |error| match error.raw_os_error() {
         Some(libc::EPERM | libc::EACCES) => {
-            match [CAP_BPF, CAP_PERFMON].map(|needed| has(needed) || has(CAP_SYS_ADMIN)) {
+            match [CAP_BPF, CAP_PERFMON]
+                .map(|needed| has_capability(needed) || has_capability(CAP_SYS_ADMIN))
+            {
                 [true, true] => Error::Forbidden,
                 [true, false] => Error::Privilege { missing: "CAP_PERFMON" },
                 [false, true] => Error::Privilege { missing: "CAP_BPF" },

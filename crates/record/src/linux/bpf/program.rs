@@ -193,10 +193,13 @@ fn sample(code: &mut Assembler, kernel: &Kernel, shape: &Shape) {
             .call(Helper::MapLookup)
             .set(RECORD, R0);
     };
+    if shape.role == Role::NumberedPacket && kernel.every > 1 && !shape.operands.is_empty() {
+        sample_by_cycle(code, kernel, shape);
+    }
     match shape.role {
         Role::Plain => {}
-        Role::OverlappingPacket if !kernel.harness => {}
-        Role::Packet | Role::OverlappingPacket => {
+        Role::NumberedPacket | Role::Attribute if !kernel.harness => {}
+        Role::Packet | Role::NumberedPacket | Role::Attribute => {
             let keeps = if shape.role == Role::Packet { KEEPING } else { IN_HARNESS };
             look_up(code);
             code.unless(RECORD, Different, 0, Assembler::exit);
@@ -211,6 +214,15 @@ fn sample(code: &mut Assembler, kernel: &Kernel, shape: &Shape) {
             code.unless(RECORD, Equal, 0, |code| update_state(code, kernel, shape));
         }
     }
+}
+
+/// A packet of no cycle, whose number is zero or all ones, is kept.
+fn sample_by_cycle(code: &mut Assembler, kernel: &Kernel, shape: &Shape) {
+    fetch(code, kernel, shape, 0);
+    code.apply(Add, R0, 1).unless(R0, AtMost, 1, |code| {
+        code.apply(Add, R0, -2).set_long(R2, kernel.every.into()).apply(Modulo, R0, R2);
+        code.unless(R0, Equal, 0, Assembler::exit);
+    });
 }
 
 fn update_state(code: &mut Assembler, kernel: &Kernel, shape: &Shape) {
@@ -253,6 +265,6 @@ fn update_state(code: &mut Assembler, kernel: &Kernel, shape: &Shape) {
         Role::HarnessBegin | Role::HarnessEnd => {
             code.store(Word, IN_HARNESS, i32::from(shape.role == Role::HarnessBegin));
         }
-        Role::Plain | Role::Packet | Role::OverlappingPacket | Role::PauseKind => {}
+        Role::Plain | Role::Packet | Role::NumberedPacket | Role::Attribute | Role::PauseKind => {}
     }
 }

@@ -204,10 +204,10 @@ impl Session<'_> {
         if let Some(wanted) = probes.unmatched() {
             self.journal.tell(&Error::NoMatch { target: self.name.clone(), wanted }.to_string());
         }
-        if self.options.every > 1 && !probes.has_role(Role::Packet) {
-            self.journal.tell(
-                "--every had no effect: it samples MMTk's work packets, and the target has none",
-            );
+        let has_packets = probes.has_role(Role::Packet) || probes.has_role(Role::NumberedPacket);
+        if self.options.every > 1 && !has_packets {
+            self.journal
+                .tell("--every had no effect: it samples work packets, and the target has none");
         }
         if self.options.harness && !self.flow.harness_began {
             self.journal.warn(None, "harness_begin never fired, so no work packets were kept");

@@ -112,6 +112,8 @@ impl Session<'_> {
                     && !process.is_attached_to(&binary)
                     && has_wanted(&binary, &self.options.probes) =>
                 {
+                    // Found by polling, so its first hits may have been missed.
+                    process.from_start &= process.is_traced || !process.attachments.is_empty();
                     outcome = process.attach(&binary, probes, &mut self.journal).and(outcome);
                     process.is_attached_to(&binary)
                 }

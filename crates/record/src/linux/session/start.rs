@@ -147,7 +147,8 @@ impl Session<'_> {
                 jvm.iter().chain(&program).filter(|binary| has_wanted(binary, &self.options.probes))
             {
                 process.attach(binary, probes, &mut self.journal)?;
-                process.from_start = true;
+                // Those are mended only once it runs.
+                process.from_start = probes.shadowed_semaphores(binary).next().is_none();
             }
         }
         self.processes.insert(process.pid, process);
