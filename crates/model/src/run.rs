@@ -107,6 +107,9 @@ pub struct RunInfo {
     pub implied_flags: Vec<&'static str>,
     /// What the recorder told its user, and how the process ended if that was by a signal.
     pub notes: Vec<String>,
+    /// The input leaves out most causes of collections, and the failures inside them. The text says
+    /// how to record those.
+    pub causes_omitted: Option<&'static str>,
 }
 
 impl RunInfo {
@@ -138,6 +141,7 @@ impl RunInfo {
             releases: 0..=u32::MAX,
             implied_flags: Vec::new(),
             notes: Vec::new(),
+            causes_omitted: None,
         }
     }
 

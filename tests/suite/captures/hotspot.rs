@@ -1,5 +1,6 @@
 //! HotSpot's probes in cases that a real JVM does not produce at will.
 
+use gcscope_analyze::{Answer, Check};
 use gcscope_capture::Header;
 use gcscope_model::{
     Collector, Coverage, DamageKind, FlowKind, IncidentKind, Interval, Outcome, PauseKind, Scope,
@@ -52,6 +53,23 @@ impl Script {
         after: Pools<'_>,
     ) -> &mut Self {
         self.at(time).pools(BEGIN, manager, before).at(time + 10).pools(END, manager, after)
+    }
+
+    /// Empties an eden of 300 bytes, for which G1 states no limit.
+    fn g1_young(&mut self, time: u64, old: i64) -> &mut Self {
+        self.stop(time, "G1CollectForAllocation");
+        for (probe, eden) in [(BEGIN, 300), (END, 0)] {
+            for (pool, used, max) in [
+                ("G1 Old Gen", old, 1000),
+                ("G1 Survivor Space", 0, -1),
+                ("G1 Eden Space", eden, -1),
+            ] {
+                let mut values = [0, 0, 0, 0, 0, used, used, max].map(Value::Number);
+                (values[0], values[2]) = (Value::Words("G1 Young Generation"), Value::Words(pool));
+                self.fire_with(probe, &values);
+            }
+        }
+        self.resume(time + 10)
     }
 
     fn young(&mut self, time: u64, old: i64) -> &mut Self {
@@ -186,4 +204,45 @@ fn jdk_8_tells_g1s_cleanup_from_the_remark_of_an_aborted_cycle() {
     assert_eq!(kinds(&trace), [PauseKind::Full, remark, remark, PauseKind::Cleanup]);
     let outcomes: Vec<_> = trace.cycles[1..].iter().map(|cycle| cycle.outcome).collect();
     assert_eq!(outcomes, [Outcome::Aborted, Outcome::Completed]);
+}
+
+#[test]
+fn allocation_is_unknown_where_it_goes_on_during_cycles() {
+    let mut script = Script::new();
+    for time in [100, 200, 300] {
+        script.collect(time, "ZGC Cycles", &[("ZHeap", 900)], &[("ZHeap", 100)]);
+    }
+    let trace = script.trace();
+    assert_eq!((trace.heap.rows().len(), trace.flows.len()), (3, 0));
+}
+
+#[test]
+fn checks_do_not_pass_on_what_the_probes_cannot_show() {
+    for (old, answer) in [(100, Answer::NoProblem), (400, Answer::CannotTell)] {
+        let trace = Script::new().g1_young(100, old).at(10_000_000).trace();
+        let diagnosis = gcscope_analyze::analyze(&trace, &Default::default()).unwrap().diagnosis;
+        assert_eq!(diagnosis.verdict.answer, answer);
+        let is_skipped = |check| diagnosis.not_assessable.iter().any(|found| found.id == check);
+        assert_eq!(is_skipped(Check::EvacuationFailure), answer == Answer::CannotTell);
+        assert!(is_skipped(Check::HumongousAllocation) && is_skipped(Check::GcLocker));
+    }
+}
+
+#[test]
+fn allocation_is_measured_across_a_remark_unless_much_of_it_is_humongous() {
+    for (humongous, expected) in [(0, &[300, 300, 300][..]), (200, &[500, 300])] {
+        let mut script = Script::new();
+        script.g1_young(100, 400).g1_young(200, 400 + humongous);
+        script.stop(250, "G1PauseRemark").resume(260);
+        let trace = script.g1_young(300, 150).g1_young(400, 150).trace();
+        let flows = trace.flows.iter().filter(|flow| flow.kind == FlowKind::Allocation);
+        assert_eq!(flows.map(|flow| flow.bytes).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn probes_of_gcscope_emit_that_nothing_uses_do_not_hide_the_collector() {
+    let trace = Script::new().attach("gcscope:name").young(100, 0).trace();
+    assert_eq!(trace.info.collector, Collector::Serial);
+    assert_eq!(trace.info.coverage.get(Signal::Pauses), Coverage::Complete);
 }

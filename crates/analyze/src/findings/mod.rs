@@ -16,6 +16,7 @@ mod growth;
 mod occupancy;
 mod rules;
 mod tally;
+mod unseen;
 mod verdict;
 
 pub use check::Check;
@@ -66,7 +67,7 @@ pub(crate) fn diagnose(
     let case = Case::new(view, timeline, report);
     let (mut diagnosis, mut found) = (Diagnosis::default(), Vec::new());
     for &id in Check::ALL {
-        match rules::assess(id, &case) {
+        match unseen::qualify(id, &case, rules::assess(id, &case)) {
             Ok(Some(Draft { severity, cost, summary, evidence, advice, blamed })) => {
                 let (advice, options) = (advice.sentences.join(" "), advice.options);
                 let finding =

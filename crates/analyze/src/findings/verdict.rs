@@ -4,7 +4,7 @@ use gcscope_model::{Coverage, DamageKind, Signal};
 
 use super::case::Case;
 use super::family::Family;
-use super::{Check, Diagnosis, Severity};
+use super::{Check, Diagnosis, Severity, unseen};
 use crate::figures::{counted, duration, percent};
 
 /// Whether GC is a problem in a run.
@@ -46,7 +46,10 @@ pub struct Verdict {
 
 pub(super) fn reach(case: &Case<'_>, diagnosis: &Diagnosis) -> Verdict {
     let doubts: Vec<String> =
-        [too_little(case), unseen_stalls(case), damage(case)].into_iter().flatten().collect();
+        [too_little(case), unseen_stalls(case), unseen::doubt(case), damage(case)]
+            .into_iter()
+            .flatten()
+            .collect();
     let first = diagnosis.findings.first().filter(|finding| finding.severity > Severity::Note);
     let cause = first.map(|finding| finding.id);
     let (answer, summary) = match cause {

@@ -42,6 +42,11 @@ pub(super) trait Interpreter {
     /// Called as the loss begins. It has been reported as damage, but not as a gap.
     fn lost(&mut self, loss: Loss, out: &mut Writer<'_>);
 
+    /// Whether its probes are in the program, but no collector has made use of them.
+    fn is_dormant(&self) -> bool {
+        false
+    }
+
     /// Writes the runtime, the collector and the coverage. The reader sets the span and the clock.
     fn describe(&self, info: &mut RunInfo);
 
@@ -73,7 +78,15 @@ impl Interpreters {
         })
     }
 
-    pub(super) fn begun(&mut self) -> impl DoubleEndedIterator<Item = &mut Box<dyn Interpreter>> {
+    pub(super) fn describe(&self, info: &mut RunInfo) {
+        let begun = self.by_provider.iter().flatten().rev();
+        let are_all_dormant = begun.clone().all(|interpreter| interpreter.is_dormant());
+        for interpreter in begun.filter(|found| are_all_dormant || !found.is_dormant()) {
+            interpreter.describe(info);
+        }
+    }
+
+    pub(super) fn begun(&mut self) -> impl Iterator<Item = &mut Box<dyn Interpreter>> {
         self.by_provider.iter_mut().flatten()
     }
 

@@ -125,9 +125,7 @@ impl Probed {
         (info.flags, info.notes) = (known.flags, known.notes);
         (info.started, info.exited) = (known.started, known.exited);
         info.version = known.version.or(info.version.take());
-        for interpreter in interpreters.begun().rev() {
-            interpreter.describe(info);
-        }
+        interpreters.describe(info);
         (info.span, info.clock) = (Some(*span), Some(*clock));
         info.coverage.set(Signal::Timestamps, Coverage::Complete);
         run.publish(context.sink);

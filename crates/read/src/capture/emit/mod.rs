@@ -211,6 +211,10 @@ impl Interpreter for Emitted {
         self.cycles.interrupt();
     }
 
+    fn is_dormant(&self) -> bool {
+        self.emitter.is_none()
+    }
+
     fn describe(&self, info: &mut RunInfo) {
         let [collector, runtime, version] = &self.identity;
         emitted::identify(collector, runtime, version, info);

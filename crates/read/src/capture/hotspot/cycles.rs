@@ -78,7 +78,6 @@ impl Cycles {
         let Open { mut cycle, group, has_had_last_step } = self.open.remove(index);
         let Some(group) = group.filter(|group| !losses.touch(group.start.unwrap_or(time))) else {
             // It may be the start of one cycle and the end of another.
-            heap.freed_unseen();
             return out.push(Record::Cycle(cycle));
         };
         cycle.end = Some(time);
@@ -94,9 +93,7 @@ impl Cycles {
         let is_shenandoah =
             matches!(collector, Collector::Shenandoah | Collector::ShenandoahGenerational);
         let collected = if has_had_last_step { cycle.scope } else { Scope::Unknown };
-        if !self.open.is_empty() {
-            heap.freed_unseen();
-        }
+
         let concurrent = cycle.concurrent;
         heap.record(&group, Collection { id: cycle.id, scope: collected, concurrent }, out);
         if !has_had_last_step && is_shenandoah {

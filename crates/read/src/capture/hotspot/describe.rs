@@ -46,5 +46,6 @@ impl Recorded {
             }
             _ => set(Signal::Concurrent, with_pools),
         }
+        info.causes_omitted = (*collector != Collector::Unknown).then_some(VIA_LOG);
     }
 }

@@ -5,6 +5,7 @@ use std::num::NonZeroU64;
 use gcscope_model::{Collector, GcId, HeapSample, Record, Scope, Space, SpaceUse};
 
 use super::pools::{Area, Group, Pool};
+use super::remarks::Remarks;
 use crate::flow::{AllocationMeter, PromotionMeter, Reading};
 use crate::run::Writer;
 
@@ -22,16 +23,12 @@ pub(super) struct Heap {
     pub(super) max: Option<u64>,
     allocation: AllocationMeter,
     promotion: PromotionMeter,
+    pub(super) remarks: Remarks,
     /// A concurrent cycle has dealt with the old generation, and no young collection has followed.
     pub(super) old_collected: bool,
 }
 
 impl Heap {
-    /// Notes that memory may have been freed with no reading around it.
-    pub(super) fn freed_unseen(&mut self) {
-        self.allocation.interrupt();
-    }
-
     pub(super) fn record(&mut self, group: &Group, of: Collection, out: &mut Writer<'_>) {
         if !group.is_whole() {
             (self.allocation, self.promotion) = Default::default();
@@ -52,15 +49,28 @@ impl Heap {
 
         let find = |space| spaces.iter().find(|found| found.space == space);
         let HeapSample { start, end, before, after, .. } = sample;
-        let (allocated_during, losses) = ((!of.concurrent).then_some(0), out.run.damage_seen);
+        let (allocated_during, losses) = (Some(0), out.run.damage_seen);
         let whole = Reading { start, end, before, after, allocated_during, losses };
-        // CMS sweeps the old generation while the program runs.
-        let reading = match find(Space::Young).filter(|_| out.run.info.collector == Collector::Cms)
-        {
-            Some(young) => Reading { before: young.before, after: young.after, ..whole },
-            None => whole,
+        let reading = match (&out.run.info.collector, find(Space::Young), find(Space::Old)) {
+            (Collector::Serial | Collector::Parallel, ..) => Some(whole),
+            // CMS sweeps the old generation while the program runs.
+            (Collector::Cms, Some(young), _) => {
+                Some(Reading { before: young.before, after: young.after, ..whole })
+            }
+            (Collector::G1, Some(young), Some(old)) => {
+                let freed = self.remarks.freed_before(young, old);
+                if freed.is_none() {
+                    self.allocation.interrupt();
+                }
+                Some(Reading { before: before + freed.unwrap_or(0), ..whole })
+            }
+            // The pools miss what is allocated during a cycle, and the rate between cycles can be
+            // several times too high or too low.
+            _ => None,
         };
-        self.allocation.measure(reading, out);
+        if let Some(reading) = reading {
+            self.allocation.measure(reading, out);
+        }
         // An old generation that shrank was collected in part, as in G1's mixed pauses.
         let old = find(Space::Old).filter(|_| of.scope == Scope::Young && !of.concurrent);
         self.promotion.measure(whole, old.and_then(|old| old.after.checked_sub(old.before)), out);

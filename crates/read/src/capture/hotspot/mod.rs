@@ -12,6 +12,7 @@ mod losses;
 mod operation;
 mod pauses;
 mod pools;
+mod remarks;
 
 use std::ops::RangeInclusive;
 

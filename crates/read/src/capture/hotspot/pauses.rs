@@ -134,7 +134,7 @@ impl Pauses {
             self.heap.record(group, of, out);
         }
         if out.run.info.collector == Collector::G1 {
-            self.heap.freed_unseen();
+            self.heap.remarks.has_passed_one = true;
             self.heap.old_collected |= step.kind != PauseKind::FinalMark;
             (self.awaits_cleanup, self.was_interrupted) =
                 (step.kind == PauseKind::FinalMark, false);
