@@ -212,6 +212,22 @@ fn ids(traces: &[Trace]) -> Vec<u32> {
         .collect()
 }
 
+#[test]
+fn a_burst_of_logrotate_is_read_in_order_while_the_live_file_is_missing() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = |name: &str| directory.path().join(name);
+    fs::write(path("gc.log"), line(0)).unwrap();
+    let mut followed = Followed::new(&path("gc.log"));
+    fs::rename(path("gc.log"), path("gc.log.3")).unwrap();
+    let now = std::time::SystemTime::now();
+    for (name, id) in [("gc.log.2", 1), ("gc.log.1", 2)] {
+        fs::write(path(name), line(id)).unwrap();
+        OpenOptions::new().write(true).open(path(name)).unwrap().set_modified(now).unwrap();
+    }
+    followed.catch_up();
+    assert_eq!(ids(&followed.finish()), [0, 1, 2]);
+}
+
 fn append(path: &Path, text: &str) {
     let mut file = OpenOptions::new().create(true).append(true).open(path).unwrap();
     file.write_all(text.as_bytes()).unwrap();
@@ -279,10 +295,6 @@ fn settling_after_every_line_changes_no_pause() {
     for folder in ["unified", "legacy", "openj9"] {
         for entry in fs::read_dir(sample_path(folder)).unwrap() {
             let path = entry.unwrap().path();
-            // Only the next line shows that a full collection there was part of a young one.
-            if path.ends_with("jdk11-serial-evac-plain.log") {
-                continue;
-            }
             let (content, mut traces) = (fs::read(&path).unwrap(), TraceBuilder::default());
             let mut decoder = Decoder::new("test", &mut traces);
             for line in content.split_inclusive(|&byte| byte == b'\n') {
@@ -293,6 +305,42 @@ fn settling_after_every_line_changes_no_pause() {
             assert_eq!(pauses(&traces.finish()), pauses(&decode(content)), "{path:?}");
         }
     }
+}
+
+#[test]
+fn the_last_pause_is_told_without_waiting_for_another() {
+    for name in
+        ["g1.log", "legacy/jdk8-g1-details.log", "openj9/gencon.xml", "openj9/metronome.xml"]
+    {
+        let (content, mut traces) = (sample(name), TraceBuilder::default());
+        let mut decoder = Decoder::new("test", &mut traces);
+        decoder.feed(&content, &mut traces);
+        (0..2).for_each(|_| decoder.settle(&mut traces));
+        assert_eq!(pauses(&traces.finish()), pauses(&decode(content)), "{name}");
+    }
+}
+
+#[test]
+fn a_nested_pause_waits_for_the_one_around_it_but_not_for_ever() {
+    let start = "[0.010s][info][gc] Using Concurrent Mark Sweep\n\
+                 [1.000s][info][gc] GC(0) Pause Initial Mark 43M->43M(61M) 1.000ms\n";
+    let scavenge =
+        "[2.000s][info][gc] GC(1) Pause Young (CMS Final Remark) 43M->40M(61M) 5.000ms\n";
+    let remark = "[5.000s][info][gc] GC(0) Pause Remark 43M->40M(61M) 3005.000ms\n";
+    let full =
+        |id| format!("[2.000s][info][gc] GC({id}) Pause Full (System.gc()) 43M->9M(61M) 5.000ms\n");
+    let told = |lines: &[&str], settles: usize| {
+        let mut traces = TraceBuilder::default();
+        let mut decoder = Decoder::new("test", &mut traces);
+        for line in lines {
+            decoder.feed(line.as_bytes(), &mut traces);
+            (0..settles).for_each(|_| decoder.settle(&mut traces));
+        }
+        only(traces.finish()).pauses.rows().len()
+    };
+    assert_eq!(told(&[start, scavenge, remark], 10), 2);
+    assert_eq!(told(&[start, &full(1)], 3), 2);
+    assert_eq!([10, 300].map(|settles| told(&[start, &full(2)], settles)), [1, 2]);
 }
 
 /// What must not depend on whether a recording is followed or read whole.

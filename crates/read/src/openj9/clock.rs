@@ -51,6 +51,11 @@ impl RunClock {
         }
     }
 
+    /// Its checkpoints are the starts of cycles, and no pause ends with one.
+    pub(super) fn counts_by_cycles(&self) -> bool {
+        self.exclusive.is_none() && self.cycle.is_some()
+    }
+
     /// Gives each stanza its time, and trusts the last one that has a timestamp the most.
     pub(super) fn place(&mut self, stanzas: &mut [Stanza]) -> Placed {
         let mut placed = Placed::default();

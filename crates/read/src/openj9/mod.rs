@@ -178,6 +178,12 @@ impl Reader for VerboseGcReader {
         }
     }
 
+    fn settle(&mut self, sink: &mut dyn Sink) {
+        if let Some(process) = &mut self.runs.current {
+            process.settle(sink);
+        }
+    }
+
     fn finish(&mut self, sink: &mut dyn Sink) {
         let runs = &mut self.runs;
         self.scanner.finish(&mut |token| runs.token(token, sink));

@@ -178,6 +178,13 @@ impl Process {
         self.run.publish(sink);
     }
 
+    /// Metronome's pauses would wait for the next cycle, which may be hours away.
+    pub(super) fn settle(&mut self, sink: &mut dyn Sink) {
+        if !self.held.is_empty() && self.clock.counts_by_cycles() {
+            self.read_held(sink);
+        }
+    }
+
     pub(super) fn finish(mut self, sink: &mut dyn Sink) {
         self.break_off(sink);
         self.read_held(sink);

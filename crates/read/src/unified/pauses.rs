@@ -17,6 +17,9 @@ use crate::run::Writer;
 
 /// A pause may seem to end this much before the one logged before it, by rounding.
 const ROUNDING: Nanos = 2 * MILLISECOND;
+/// How many requests to settle a nested pause outlasts, which is about a minute's worth. The line
+/// of the pause around it may have been lost.
+const PATIENCE_FOR_OUTER_PAUSE: u8 = 200;
 
 /// What is logged between a pause's start and its summary.
 #[derive(Debug, Default)]
@@ -78,8 +81,10 @@ pub(super) struct PauseTracker {
     /// Waits for its CPU line, or to see whether it was nested.
     held: Option<Summary>,
     held_details: Details,
-    /// The same pause was held when the reader was last asked to settle.
-    has_waited: bool,
+    /// How many more requests to settle the held pause outlasts.
+    patience: u8,
+    /// The id after the highest that a pause has had.
+    next_id: u32,
     pub(super) last: Option<Pause>,
     pub(super) heap: HeapTracker,
     pub(super) safepoints: SafepointLog,
@@ -143,7 +148,13 @@ impl PauseTracker {
         self.release(facts, out);
         std::mem::swap(&mut self.details, &mut self.held_details);
         self.details.reset(None);
-        (self.held, self.has_waited) = (Some(summary), false);
+        // Without start lines, a full collection shows the young one around it by skipping its id.
+        let id = summary.pause.cycle.map_or(0, |id| id.0);
+        let seems_nested = summary.may_be_nested
+            && !announced
+            && (summary.pause.kind != PauseKind::Full || id > self.next_id);
+        self.patience = if seems_nested { PATIENCE_FOR_OUTER_PAUSE } else { 1 };
+        (self.held, self.next_id) = (Some(summary), self.next_id.max(id.saturating_add(1)));
 
         // Someone following the log should not wait for a CPU line that will never come.
         let cpu_may_follow =
@@ -188,9 +199,10 @@ impl PauseTracker {
             self.started.first().is_some_and(|outer| Some(outer.id) < held.pause.cycle)
         };
         let is_enclosed = self.held.is_some_and(|held| held.may_be_nested && began_before(held));
-        if std::mem::replace(&mut self.has_waited, true) && !is_enclosed {
+        if self.patience == 0 && !is_enclosed {
             self.release(facts, out);
         }
+        self.patience = self.patience.saturating_sub(1);
     }
 
     /// Pushes the held pause, with its cycle and heap sample.

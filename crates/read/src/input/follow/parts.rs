@@ -32,11 +32,13 @@ pub(super) struct Part {
 pub(super) struct Parts {
     path: PathBuf,
     all: Vec<Part>,
+    /// A live file has been seen. There is none between its renaming and the making of the next.
+    has_had_live: bool,
 }
 
 impl Parts {
     pub(super) fn new(path: &Path) -> Self {
-        Self { path: path.to_owned(), all: Vec::new() }
+        Self { path: path.to_owned(), all: Vec::new(), has_had_live: false }
     }
 
     pub(super) fn get(&mut self, identity: Identity) -> Option<&mut Part> {
@@ -88,10 +90,11 @@ impl Parts {
     /// The oldest file with something unread. `last` is the one that was read last.
     pub(super) fn next(&self, last: Option<Identity>) -> Option<Identity> {
         let number = |part: &Part| part.name.number().map(i64::from);
-        let last = self.all.iter().find(|part| Some(part.identity) == last).and_then(number);
+        let last = self.all.iter().find(|part| Some(part.identity) == last);
         // Runtimes count up and wrap. logrotate counts down to 1.
-        let counts_up = self.all.iter().all(|part| !part.name.is_live())
-            || self.all.iter().any(|part| number(part) == Some(0));
+        let counts_up = !self.has_had_live || self.all.iter().any(|part| number(part) == Some(0));
+        // Under logrotate, the number that a deleted file last had says nothing of the others.
+        let last = last.filter(|part| counts_up || part.is_listed).and_then(number);
         // File times are too coarse to order rotations that come in a burst.
         let turn = |part: &Part| match number(part) {
             Some(own) if last.is_some_and(|last| own > last) => (0, own),
@@ -153,6 +156,7 @@ impl Parts {
         for part in missing.iter_mut().filter(|part| part.is_listed) {
             (part.is_listed, part.last_listed) = (false, now);
         }
+        self.has_had_live |= listed.iter().any(|part| part.name.is_live());
         self.all = listed;
         self.all.append(&mut missing);
         Ok(())
