@@ -38,6 +38,15 @@ impl Inputs {
         let errors = errors.iter().map(ToString::to_string);
         Ok((reports, errors.chain(unread.iter().cloned()).chain(left_out).collect()))
     }
+
+    /// Says so if a run began in a rotated file that was not given, and the bounds reach back there.
+    pub(crate) fn missing_parts(&self, reports: &[Report<'_>]) -> Option<String> {
+        let lacks_start = |report: &Report<'_>| {
+            let info = &report.trace.info;
+            !info.started && report.span.map(|span| span.start) == info.span.map(|span| span.start)
+        };
+        self.0.lone_part.clone().filter(|_| reports.iter().any(lacks_start))
+    }
 }
 
 /// A failure stands whatever else went wrong.

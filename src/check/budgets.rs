@@ -35,7 +35,7 @@ pub(super) struct Budgets {
     max_p999: Option<Nanos>,
 
     /// The most of the run that may be pause, as 5% or 0.05
-    #[arg(long, value_name = "SHARE", value_parser = values::share)]
+    #[arg(long, value_name = "SHARE", value_parser = overhead)]
     max_overhead: Option<f64>,
 
     /// The least of any window that the program must run, as in 0.8@100ms; may be repeated
@@ -43,7 +43,7 @@ pub(super) struct Budgets {
     min_mmu: Vec<(f64, Nanos)>,
 
     /// Allow MAX of pause in any SLICE, as in 20ms/100ms; may be repeated
-    #[arg(long, value_name = "MAX/SLICE", value_parser = values::pause_goal, value_delimiter = ',')]
+    #[arg(long, value_name = "MAX/SLICE", value_parser = pause_goal, value_delimiter = ',')]
     pause_goal: Vec<PauseGoal>,
 
     /// The longest that a thread may stall waiting for the collector
@@ -74,9 +74,9 @@ impl Budgets {
             "max-p95" => length(&mut self.max_p95),
             "max-p99" => length(&mut self.max_p99),
             "max-p999" => length(&mut self.max_p999),
-            "max-overhead" => values::share(text).map(|share| self.max_overhead = Some(share)),
+            "max-overhead" => overhead(text).map(|share| self.max_overhead = Some(share)),
             "min-mmu" => mmu(text).map(|mmu| self.min_mmu.push(mmu)),
-            "pause-goal" => values::pause_goal(text).map(|goal| self.pause_goal.push(goal)),
+            "pause-goal" => pause_goal(text).map(|goal| self.pause_goal.push(goal)),
             "max-stall" => length(&mut self.max_stall),
             "max-stalls" => count(text).map(|count| self.max_stalls = Some(count)),
             "fail-on" => severity(text).map(|severity| self.fail_on = Some(severity)),
@@ -129,6 +129,22 @@ fn replace_by<T>(flags: Vec<T>, mut file: Vec<T>, window: impl Fn(&T) -> Nanos) 
     file.retain(|kept| flags.iter().all(|flag| window(flag) != window(kept)));
     file.extend(flags);
     file
+}
+
+/// A bare `1` is more likely meant as one percent than as a budget that nothing can break.
+fn overhead(text: &str) -> Result<f64, String> {
+    match values::share(text)? {
+        1.0.. if !text.contains('%') => {
+            Err("that allows any overhead; one percent is 1%".to_owned())
+        }
+        share => Ok(share),
+    }
+}
+
+fn pause_goal(text: &str) -> Result<PauseGoal, String> {
+    Some(values::pause_goal(text)?).filter(|goal| goal.max < goal.slice).ok_or_else(|| {
+        "that allows any pause, however long; MAX must be shorter than SLICE".to_owned()
+    })
 }
 
 fn mmu(text: &str) -> Result<(f64, Nanos), String> {

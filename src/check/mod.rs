@@ -70,7 +70,8 @@ pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode> {
         "check writes text, json or markdown; for a web page, use `gcscope report`"
     );
     let inputs = Inputs::load(&arguments.inputs, &output)?;
-    let (reports, unchecked) = inputs.analyze(&options)?;
+    let (reports, mut unchecked) = inputs.analyze(&options)?;
+    unchecked.extend(inputs.missing_parts(&reports));
     let gate = check(&reports, &budgets, unchecked);
     output.write(|out| match format {
         Format::Json => write_json(&gate, out),

@@ -54,13 +54,41 @@ fn a_budget_is_kept_at_its_limit_and_broken_just_beyond() {
 }
 
 #[test]
+fn a_budget_that_seems_strict_but_allows_anything_is_refused() {
+    let directory = tempfile::tempdir().unwrap();
+    let file = directory.path().join("budgets.toml");
+    for (name, value) in [("max-overhead", "1"), ("pause-goal", "20ms/20ms")] {
+        fs::write(&file, format!("{name} = '{value}'")).unwrap();
+        for options in [format!("--{name} {value}"), format!("--budgets {}", file.display())] {
+            let (status, _, errors) = check(log(0..10), &options);
+            assert!(status == 2 && errors.contains("allows any"), "{errors}");
+        }
+    }
+}
+
+#[test]
+fn the_last_part_of_a_rotation_does_not_pass_for_the_whole_run() {
+    let directory = tempfile::tempdir().unwrap();
+    let (old, current) = (directory.path().join("gc.log.0"), directory.path().join("gc.log"));
+    let status = |options: &[&str]| {
+        outcome(gcscope().arg("check").arg(&current).args(["--max-pause", "20ms"]).args(options)).0
+    };
+    fs::write(&old, log(0..6)).unwrap();
+    fs::write(&current, log(6..12).split_once('\n').unwrap().1).unwrap();
+    assert_eq!([status(&[]), status(&["--from", "1s"]), status(&["--from", "8s"])], [3, 3, 0]);
+    assert_eq!(status(&[old.to_str().unwrap()]), 1);
+    // A JVM that starts moves the log of the last one aside.
+    fs::write(&current, log(0..3)).unwrap();
+    assert_eq!(status(&[]), 0);
+}
+
+#[test]
 fn the_measured_values_are_those_of_the_report() {
     for name in ["g1.log", "jfr/jdk21-g1-chunks.jfr", "openj9/gencon.xml", "mmtk/v030-genimmix.log"]
     {
         let report =
             only(runs_of(sample(name), &["--mmu-window", "70ms", "--pause-goal", "1ms/30ms"]));
-        let options =
-            "--max-pause 1s --max-p90 1s --max-overhead 1 --min-mmu 0@70ms --pause-goal 1ms/30ms";
+        let options = "--max-pause 1s --max-p90 1s --max-overhead 100% --min-mmu 0@70ms --pause-goal 1ms/30ms";
         let found = budgets(sample(name), options);
         let windows = report["mmu"].as_array().unwrap();
         let expected = [
@@ -197,7 +225,7 @@ fn pauses_in_batches_count() {
     let report = only(runs_of(&log, &[]));
     let figure = |value: &Value| value.as_f64().unwrap();
     let (listed, span) = (figure(&report["pauses"]["total_ms"]), figure(&report["span_ms"]));
-    let overhead = figure(&budgets(&log, "--max-overhead 1")[0]["measured"]);
+    let overhead = figure(&budgets(&log, "--max-overhead 100%")[0]["measured"]);
     assert!(overhead >= figure(&report["batched_pauses"]["total_ms"]) / span);
     let between = (listed / span + overhead) / 2.0;
     assert_statuses(

@@ -45,6 +45,8 @@ pub struct Loaded {
     pub errors: Vec<InputError>,
     /// Those of the notes that tell of a file which may hold a run but could not be read.
     pub unread: Vec<String>,
+    /// The note, if there is one, that the only input is one part of a rotation.
+    pub lone_part: Option<String>,
 }
 
 impl Loaded {

@@ -178,7 +178,8 @@ impl Survey {
             let empty = |name: &String| InputError::new(name.clone(), Problem::NothingInside);
             loaded.errors.extend(gathered.containers.iter().map(empty));
         }
-        loaded.notes.extend(rotation_name::hint_at_siblings(parts));
+        loaded.lone_part = rotation_name::hint_at_siblings(parts);
+        loaded.notes.extend(loaded.lone_part.clone());
         loaded
     }
 }
