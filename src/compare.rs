@@ -21,7 +21,7 @@ Examples:
   gcscope compare --base before/ --new after/ -o comparison.html
 
 Five runs a side is a good start. Exit status: 0 nothing is shown to be worse, 1 something is,
-2 bad usage or an unusable input, 3 nothing could be decided.";
+2 bad usage or an unusable input, 3 nothing could be decided about pauses.";
 
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]

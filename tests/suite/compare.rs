@@ -96,7 +96,7 @@ fn text_and_markdown_lead_with_the_answer() {
 fn the_web_page_holds_the_table_and_a_curve_for_each_run() {
     let (status, page) =
         compare(&logs(PROGRAM, 2, 1), &logs(pausing(20.0), 3, 2), &["--format", "html"]);
-    assert!(status == 1 && page.contains("REGRESSION: p50 pause") && page.contains("WORSE"));
+    assert!(status == 1 && page.contains("REGRESSION: p50 pause") && page.contains(">worse<"));
     let charts: Vec<_> =
         page.split("<script").filter(|script| script.contains("application/json")).collect();
     for run in ["base-a", "base-b", "new-a", "new-b", "new-c"] {
@@ -155,6 +155,19 @@ fn lost_pauses_do_not_pass_for_a_gain() {
     let damaged: Vec<String> = logs(pausing(5.0), 5, 2).iter().map(cut).collect();
     let (status, found) = json(&logs(PROGRAM, 5, 1), &damaged);
     assert_eq!((status, verdict(&found, "p50")), (3, "inconclusive damage".into()));
+}
+
+#[test]
+fn the_same_live_set_is_no_pass_when_pauses_are_left_open() {
+    let scattered = |factor: f64, first_seed: u8| -> Vec<String> {
+        let runs = [1.0, 2.0, 4.0, 8.0, 16.0].into_iter().zip(first_seed..);
+        runs.flat_map(|(ms, seed)| logs(pausing(ms * factor), 1, seed)).collect()
+    };
+    let (base, new) = (scattered(1.0, 1), scattered(1.5, 11));
+    let (status, found) = json(&base, &new);
+    assert_eq!((status, verdict(&found, "live-set")), (3, "same".into()));
+    let text = compare(&base, &new, &[]).1;
+    assert!(text.contains("Not ruled out: p50 pause +"), "{text}");
 }
 
 #[test]

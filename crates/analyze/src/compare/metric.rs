@@ -48,6 +48,11 @@ impl Metric {
         if matches!(self, Self::Mmu(_)) { 1.0 - cost } else { cost }
     }
 
+    /// It tells how long the program stood still.
+    pub(super) fn is_of_pauses(self) -> bool {
+        matches!(self, Self::Percentile(_) | Self::MaxPause | Self::Overhead | Self::Mmu(_))
+    }
+
     /// One bad moment decides it, and a longer run has more moments.
     pub(super) fn is_extreme(self) -> bool {
         matches!(self, Self::MaxPause | Self::Mmu(_))

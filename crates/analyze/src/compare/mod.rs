@@ -82,7 +82,7 @@ pub struct Side<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Comparison<'a> {
-    /// Fails if anything is worse. Passes if some metric has a verdict and nothing is `unchecked`.
+    /// Fails if anything is worse. Passes if some figure of pauses has a verdict and nothing is `unchecked`.
     pub outcome: Outcome,
     pub base: Side<'a>,
     pub new: Side<'a>,
@@ -121,7 +121,9 @@ pub fn compare<'a>(
         rows.iter().map(|row| row.verdict).chain(findings.iter().map(|row| row.verdict));
     // That runs without a pause have equally little of it shows nothing.
     let has_pauses = base.iter().chain(&new).any(|run| run.pause_count() > 0);
-    let is_decided = has_pauses && rows.iter().any(|row| row.verdict != Verdict::Inconclusive);
+    // Nor does the same live set or allocation rate, beside pauses that could have done anything.
+    let is_decided = has_pauses
+        && rows.iter().any(|row| row.metric.is_of_pauses() && row.verdict != Verdict::Inconclusive);
     Comparison {
         outcome: match is_decided && unchecked.is_empty() {
             _ if verdicts.any(|verdict| verdict == Verdict::Worse) => Outcome::Fail,

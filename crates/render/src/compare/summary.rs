@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use gcscope_analyze::check::Outcome;
-use gcscope_analyze::compare::{Comparison, Figures, FindingRow, Row, Side, Tally, Verdict};
+use gcscope_analyze::compare::{
+    Comparison, Figures, FindingRow, Reason, Row, Side, Tally, Verdict,
+};
 
 use super::wording;
 use crate::page::Align::{Left, Right};
@@ -56,7 +58,7 @@ fn answer(comparison: &Comparison<'_>) -> Vec<Block> {
     let headline = match comparison.outcome {
         Outcome::Fail => Block::Warning(format!("REGRESSION: {}.", list(worse.into_iter(), 5))),
         Outcome::Undecided if comparison.unchecked.is_empty() => Block::Warning(
-            "UNDECIDED: these runs show neither a change nor the lack of one.".to_owned(),
+            "UNDECIDED: these runs show neither a change in pauses nor the lack of one.".to_owned(),
         ),
         Outcome::Undecided => {
             Block::Warning("UNDECIDED: not every input could be compared.".to_owned())
@@ -73,7 +75,19 @@ fn answer(comparison: &Comparison<'_>) -> Vec<Block> {
     };
     let better = (!better.is_empty())
         .then(|| Block::Line(format!("Better: {}.", list(better.into_iter(), 5))));
-    std::iter::once(headline).chain(better).collect()
+    std::iter::once(headline).chain(suspects(comparison)).chain(better).collect()
+}
+
+/// Names what looks worse but has no verdict, where no regression would draw the reader's eye.
+fn suspects(comparison: &Comparison<'_>) -> Option<Block> {
+    let suspect = |row: &Row| {
+        let change = row.change.filter(|&change| change > comparison.threshold)?;
+        (row.verdict == Verdict::Inconclusive && row.reason != Some(Reason::DifferentCollectors))
+            .then(|| format!("{} {}", wording::metric(row.metric), wording::change(change)))
+    };
+    let suspects: Vec<_> = comparison.rows.iter().filter_map(suspect).collect();
+    (comparison.outcome != Outcome::Fail && !suspects.is_empty())
+        .then(|| Block::Warning(format!("Not ruled out: {}.", list(suspects.into_iter(), 5))))
 }
 
 fn verdict(verdict: Verdict) -> String {

@@ -118,10 +118,16 @@ pub(super) fn limits(comparison: &Comparison<'_>) -> Vec<String> {
 
 pub(super) fn method(comparison: &Comparison<'_>) -> String {
     let has_mmu = comparison.rows.iter().any(|row| matches!(row.metric, Metric::Mmu(_)));
+    let has_allocation = comparison.rows.iter().any(|row| row.metric == Metric::AllocationRate);
     format!(
-        "Changes within {} are the same. Intervals have {} confidence; better and worse must also hold up against the number of metrics.{}",
+        "Changes within {} are the same. Intervals have {} confidence; better and worse must also hold up against the number of metrics.{}{}",
         chosen_percent(comparison.threshold),
         chosen_percent(CONFIDENCE),
-        if has_mmu { " For MMU, the change is that of the paused part of the window." } else { "" }
+        if has_mmu { " For MMU, the change is that of the paused part of the window." } else { "" },
+        if has_allocation {
+            " Unlike a report's, the allocation rate leaves out the time in pauses."
+        } else {
+            ""
+        }
     )
 }
