@@ -72,11 +72,16 @@ impl Signals {
             .try_for_each(|&signal| register_conditional_default(signal, always.clone()).map(drop))
     }
 
+    /// Whether the request was Ctrl-C at a terminal, which goes to the whole process group.
+    pub(crate) fn has_reached_command(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed) && io::stderr().is_terminal()
+    }
+
     /// Ctrl-C at a terminal has reached the command too, so it is given until the next one. Any
     /// other request may have been for the recorder alone. `None` if the command is left running.
     pub(crate) fn wait_for(&self, command: &mut Command) -> Option<ExitStatus> {
         let (start, mut asked, mut has_told) = (Instant::now(), None, false);
-        if self.interrupted.load(Ordering::Relaxed) && io::stderr().is_terminal() {
+        if self.has_reached_command() {
             self.stop.store(false, Ordering::Relaxed);
         }
         while command.try_wait().is_none() {

@@ -141,7 +141,8 @@ pub(crate) fn run(arguments: &WatchArguments) -> Result<ExitCode> {
         Some(target) => {
             if format == Format::Dashboard && matches!(target, Target::Command(_)) {
                 let file = process::divert_to_file(&mut options)?;
-                outputs.note(format!("the command's output is in {}", file.display()));
+                let file = file.display();
+                outputs.note(format!("quitting ends the command; its output is in {file}"));
             } else if format == Format::Json {
                 process::divert_to_standard_error(&mut options)?;
             }

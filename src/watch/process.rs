@@ -82,7 +82,8 @@ impl Recording {
         let was_stopped = signals.stop.load(Ordering::Relaxed);
         let mut outcome = self.0.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         let status = outcome.command.as_mut().and_then(|command| {
-            if was_stopped && command.try_wait().is_none() {
+            // A second signal would cut short a command that is already shutting down.
+            if was_stopped && !signals.has_reached_command() && command.try_wait().is_none() {
                 terminate(command.pid());
             }
             signals.wait_for(command)

@@ -56,7 +56,7 @@ fn a_rotating_jvm_that_restarts() {
         expected.push(only(load(&jdk.path("whole.txt"))));
         fs::remove_file(jdk.path("whole.txt")).unwrap();
     }
-    assert!(jdk.path("gc.log.10").exists());
+    assert!(jdk.path("gc.log.04").exists());
     assert_same_pauses(watcher, &expected);
 }
 
@@ -197,4 +197,55 @@ fn a_running_process_is_watched_and_left_running() {
                 .any(|line| line.contains(&id) && line.ends_with(&format!(" {length:.3}ms")))
         );
     }
+}
+
+#[cfg(target_os = "linux")]
+pub(super) fn probed_java() -> String {
+    format!("{}/bin/java", std::env::var("USDT_JDK_HOME").expect("set USDT_JDK_HOME"))
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs root, JDK 8 and USDT_JDK_HOME"]
+fn a_command_is_watched_through_its_probes() {
+    let (jdk, java) = (Jdk::new(8), probed_java());
+    let own_log = format!("-Xlog:gc:file={}", jdk.path("own.txt").display());
+    let classes = jdk.directory.path().to_str().unwrap();
+    let program = [&java, "-Xmx64m", "-XX:+UseSerialGC", &own_log, "-cp", classes];
+    let mut watcher =
+        Watcher::start("--", &[&program[..], &["Workload", "300", "10", "2"]].concat());
+    assert_eq!(watcher.end(), Some(0));
+    // The JVM's log, which is the other way to record it, would have had phases.
+    assert_eq!(watcher.events("run").pop().unwrap()["coverage"]["phases"]["state"], "absent");
+    let logged = only(load(&jdk.path("own.txt"))).pauses.rows().len();
+    assert!(logged > 5);
+    assert_eq!((watcher.events("pause").len(), watcher.events("damage")), (logged, vec![]));
+}
+
+/// The JVM is idle after each collection, so no later event pushes the pause out.
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs root, JDK 8 and USDT_JDK_HOME"]
+fn each_pause_of_a_running_process_is_told_through_its_probes() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::{Command, Stdio};
+
+    let jdk = Jdk::new(8);
+    jdk.run("javac", &["-d", ".", project_path("workloads/OnRequest.java").to_str().unwrap()]);
+    let mut java = Command::new(probed_java());
+    java.args(["-Xmx64m", "-XX:+UseSerialGC", "OnRequest"]).current_dir(&jdk.directory);
+    java.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut java = super::watcher::Running(java.spawn().unwrap());
+    let mut replies = BufReader::new(java.0.stdout.take().unwrap()).lines();
+    replies.next().unwrap().unwrap();
+    let mut watcher = Watcher::start(format!("--pid={}", java.0.id()), &[]);
+    assert_eq!(watcher.wait_for_events("run", 1)[0]["pid"], java.0.id());
+    for count in 1..=3 {
+        java.0.stdin.as_mut().unwrap().write_all(b"x").unwrap();
+        watcher.wait_for_events("pause", count);
+    }
+    watcher.process.signal(Signal::INT);
+    assert_eq!((watcher.end(), java.0.try_wait().unwrap()), (Some(0), None));
+    let kinds: Vec<_> = watcher.events("pause").iter().map(|pause| pause["kind"].clone()).collect();
+    assert_eq!(kinds, ["full"; 3]);
 }
