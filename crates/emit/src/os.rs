@@ -2,60 +2,44 @@
 
 pub(crate) use imp::*;
 
+/// How many seconds local time is ahead of UTC at `unix_seconds`.
+#[cfg(any(feature = "jfr", feature = "xml"))]
+pub(crate) fn utc_offset(unix_seconds: u64) -> i64 {
+    use chrono::{Local, TimeZone};
+
+    let local = Local.timestamp_opt(unix_seconds.cast_signed(), 0).single();
+    local.map_or(0, |local| local.offset().local_minus_utc().into())
+}
+
 #[cfg(unix)]
-#[allow(unsafe_code, reason = "calls to the C library")]
 mod imp {
-    use std::mem::zeroed;
+    use std::time::Duration;
+
+    use nix::sys::resource::{UsageWho, getrusage};
+    use nix::sys::signal::{SigSet, SigmaskHow};
+    use nix::sys::time::{TimeVal, TimeValLike};
+    use nix::time::ClockId;
 
     use crate::CpuTime;
 
     /// `CLOCK_MONOTONIC`, which is also the clock of eBPF tracers.
     pub(crate) fn monotonic() -> u64 {
-        // SAFETY: zero is a valid `timespec`, and the call writes only to it.
-        let now = unsafe {
-            let mut now = zeroed();
-            libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now);
-            now
-        };
-        now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64
+        ClockId::CLOCK_MONOTONIC.now().map_or(0, |now| crate::event::nanos(Duration::from(now)))
     }
 
     pub(crate) fn cpu_time() -> Option<CpuTime> {
-        // SAFETY: zero is a valid `rusage`, and the call writes only to it.
-        let usage = unsafe {
-            let mut usage = zeroed();
-            (libc::getrusage(libc::RUSAGE_SELF, &mut usage) == 0).then_some(usage)?
-        };
-        let nanos = |it: libc::timeval| it.tv_sec as u64 * 1_000_000_000 + it.tv_usec as u64 * 1000;
-        Some(CpuTime { user: nanos(usage.ru_utime), system: nanos(usage.ru_stime) })
-    }
-
-    /// How many seconds local time is ahead of UTC at `unix_seconds`.
-    #[cfg(any(feature = "jfr", feature = "xml"))]
-    pub(crate) fn utc_offset(unix_seconds: u64) -> i64 {
-        // SAFETY: zero is a valid `tm`, and the call writes only to it.
-        let local = unsafe {
-            let mut local = zeroed();
-            libc::localtime_r(&(unix_seconds as _), &mut local);
-            local
-        };
-        local.tm_gmtoff as _
+        let usage = getrusage(UsageWho::RUSAGE_SELF).ok()?;
+        let nanos = |time: TimeVal| time.num_nanoseconds().cast_unsigned();
+        Some(CpuTime { user: nanos(usage.user_time()), system: nanos(usage.system_time()) })
     }
 
     /// Runs `spawn` so that the thread it starts inherits a mask of all signals. The host's handlers
     /// then never run on it, and a closed pipe or a file size limit is an error rather than fatal.
     pub(crate) fn with_signals_blocked<T>(spawn: impl FnOnce() -> T) -> T {
-        // SAFETY: zero is a valid `sigset_t`, and the calls touch only the two sets and this
-        // thread's mask, which is put back below.
-        let before = unsafe {
-            let (mut all, mut before) = (zeroed(), zeroed());
-            libc::sigfillset(&mut all);
-            libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
-            before
-        };
+        let before = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK);
         let spawned = spawn();
-        // SAFETY: `before` is the mask that the call above returned.
-        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut()) };
+        // Setting a mask fails only for an unknown way of setting it.
+        let _ = before.and_then(|before| before.thread_set_mask());
         spawned
     }
 }
@@ -72,12 +56,6 @@ mod imp {
 
     pub(crate) fn cpu_time() -> Option<crate::CpuTime> {
         None
-    }
-
-    /// Records are stamped in UTC.
-    #[cfg(any(feature = "jfr", feature = "xml"))]
-    pub(crate) fn utc_offset(_unix_seconds: u64) -> i64 {
-        0
     }
 
     pub(crate) fn with_signals_blocked<T>(spawn: impl FnOnce() -> T) -> T {

@@ -1,35 +1,11 @@
 //! Reporting never allocates: a suspended thread may hold the allocator's lock.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::time::Duration;
 
 use gcscope_emit::{
     Cause, Emitter, Ending, Event, Heap, MarkingStats, MmuTracker, Name, Output, PauseKind,
     PercolateReason, Scope, Work,
 };
-
-thread_local! {
-    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-#[allow(unsafe_code, reason = "an allocator cannot be written without it")]
-// SAFETY: every call is passed on to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 struct Discard;
 
@@ -38,9 +14,7 @@ impl Output for Discard {
 }
 
 fn allocations_in(call: impl FnOnce()) -> u64 {
-    let before = ALLOCATIONS.get();
-    call();
-    ALLOCATIONS.get() - before
+    allocation_counter::measure(call).count_total
 }
 
 #[test]
