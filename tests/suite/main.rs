@@ -5,7 +5,6 @@ mod check;
 mod command;
 mod compare;
 mod compare_simulated;
-
 mod damage;
 mod emit;
 mod findings;
