@@ -20,7 +20,7 @@ static ROUND: AtomicU64 = AtomicU64::new(1);
 
 #[inline]
 pub(crate) fn is_traced() -> bool {
-    SEMAPHORE.load(Relaxed) != 0
+    SEMAPHORE.0.load(Relaxed) != 0
 }
 
 /// One emitter's claim on the probes.
@@ -56,7 +56,7 @@ impl Probes {
     }
 
     pub(crate) fn fire(&self, event: &Event, identity: &Identity) {
-        let attached_sites = SEMAPHORE.load(Relaxed);
+        let attached_sites = SEMAPHORE.0.load(Relaxed);
         if attached_sites == 0 || OWNER.load(Relaxed) != self.emitter {
             return;
         }

@@ -5,11 +5,18 @@
 
 use std::sync::atomic::AtomicU16;
 
+/// Begins a page of the file. The kernel counts in the first writable mapping of that page, and LLD
+/// maps the page in which relocated constants end and variables begin twice.
+#[cfg_attr(all(target_os = "linux", target_arch = "x86_64"), repr(align(4096)))]
+#[cfg_attr(all(target_os = "linux", target_arch = "aarch64"), repr(align(65536)))]
+#[repr(C)]
+pub(super) struct Semaphore(pub(super) AtomicU16);
+
 /// The kernel counts the attached sites here.
 #[allow(unsafe_code, reason = "tracers expect semaphores in a writable section of this name")]
 #[cfg_attr(target_os = "linux", unsafe(link_section = ".probes"))]
 #[used]
-pub(super) static SEMAPHORE: AtomicU16 = AtomicU16::new(0);
+pub(super) static SEMAPHORE: Semaphore = Semaphore(AtomicU16::new(0));
 
 /// Fires `gcscope:NAME` with up to six arguments, each as an unsigned 64-bit integer.
 macro_rules! probe {
