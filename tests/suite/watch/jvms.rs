@@ -69,7 +69,7 @@ fn a_rotating_jdk_8() {
     watcher.note("waiting for");
     let options = [
         "-Xmx128m",
-        "-Xmn16m",
+        "-Xmn4m",
         "-XX:+UseConcMarkSweepGC",
         "-Xloggc:logs/gc.log",
         "-XX:+PrintGCDetails",
