@@ -116,6 +116,27 @@ fn a_busy_first_minute_does_not_condemn_a_long_run() {
 }
 
 #[test]
+fn the_cost_of_overhead_is_that_of_every_busy_minute() {
+    let run = log_of(|log| (0..3000).for_each(|_| log.pause(0.2, YOUNG, (500, 100), 40))).run();
+    for id in ["frequent-young", "pause-overhead"] {
+        let cost = finding(&run, id).unwrap()["cost_ms"].as_f64().unwrap();
+        assert!((114_000.0..=120_000.0).contains(&cost), "{id} costs {cost} ms of 120,000");
+    }
+}
+
+#[test]
+fn an_allocation_too_large_for_an_empty_heap_shows_as_a_retry() {
+    let second_full = |gap, before| {
+        let mut log = log_of(|log| log.calm(2));
+        log.pause(1.0, FULL, (300, 20), 20);
+        log.pause(gap, FULL, (before, 20), 20);
+        severity(&log.run(), "heap-exhausted").map(str::to_owned)
+    };
+    assert_eq!(second_full(0.021, 20).as_deref(), Some("warning"));
+    assert_eq!([second_full(0.021, 600), second_full(30.0, 20)], [None, None]);
+}
+
+#[test]
 fn frequent_cheap_pauses_are_harmless() {
     let run = log_of(|log| (0..500).for_each(|_| log.pause(0.2, YOUNG, (500, 100), 2))).run();
     assert_eq!(run["findings"], Value::Array(Vec::new()));

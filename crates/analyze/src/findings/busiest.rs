@@ -6,7 +6,7 @@ use super::case::{Case, Skip};
 use crate::cover::Cover;
 use crate::figures::{MINUTE, duration};
 use crate::timeline::Timeline;
-use crate::{Report, mmu};
+use crate::{Report, durations, mmu};
 
 /// Less pause than this is no overhead, however short the run.
 const LEAST_PAUSED: Nanos = 150 * MILLISECOND;
@@ -67,6 +67,23 @@ impl Busiest {
         let all = case.timeline.map_or(&[][..], |timeline| &timeline.pauses);
         let before = |time| all.partition_point(|(interval, _)| interval.start < time);
         all[before(self.window.start)..before(self.window.end)].iter().map(|&(_, pause)| pause)
+    }
+
+    /// The time of the `counted` pauses in every minute of which they take 5%. Minutes are counted
+    /// from the worst, which is the only one in a short run.
+    pub(super) fn in_busy_minutes(
+        self,
+        case: &Case<'_>,
+        counted: impl Fn(&Pause) -> bool,
+    ) -> Nanos {
+        let all = case.timeline.map_or(&[][..], |timeline| &timeline.pauses);
+        let minute = |pause: &Interval| (pause.start - self.window.start).div_euclid(MINUTE);
+        let minutes = all.chunk_by(|(one, _), (next, _)| minute(one) == minute(next));
+        let paused = minutes.map(|pauses| {
+            let counted = pauses.iter().filter(|(_, pause)| counted(pause));
+            durations::total(counted.map(|(interval, _)| interval.length()))
+        });
+        durations::total(paused.filter(|&paused| paused >= MINUTE / 20))
     }
 
     pub(super) fn describe(self) -> String {

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::num::NonZeroU64;
 
-use gcscope_model::{CauseKind, GcId, HeapSample, IncidentKind, Pause, PauseKind, Space, SpaceUse};
+use gcscope_model::{
+    CauseKind, GcId, HeapSample, IncidentKind, MILLISECOND, Pause, PauseKind, Space, SpaceUse,
+};
 
 use super::case::Skip;
 use super::family::Family;
@@ -34,11 +36,20 @@ pub(super) struct Ceiling {
     inferred: bool,
 }
 
+/// A full collection that the collector had no choice about, and the heap's use around it.
+pub(super) type Forced<'a> = (&'a Pause, &'a HeapSample);
+
+/// Parallel cannot fill its survivor spaces, which may be over a fifth of the heap.
+const FULL: f64 = 0.7;
+
 pub(super) struct Occupancy<'a> {
     pub(super) readings: Vec<Reading<'a>>,
     pub(super) ceiling: Option<Ceiling>,
     /// The longest series of full collections that freed next to nothing, if it shows exhaustion.
-    pub(super) futile: Vec<(&'a Pause, &'a HeapSample)>,
+    pub(super) futile: Vec<Forced<'a>>,
+    /// The last full collection that was retried at once, in a heap with room: one allocation was
+    /// too large for it.
+    pub(super) retried: Option<Forced<'a>>,
     /// The heap ran out, by that series or by the runtime's own word.
     pub(super) exhausted: bool,
 }
@@ -74,7 +85,10 @@ impl<'a> Occupancy<'a> {
         let heap = report.heap.as_ref();
         let stated = heap.and_then(|heap| heap.max).map(|bytes| Ceiling { bytes, inferred: false });
         let ceiling = stated.or_else(|| infer_ceiling(heap?.committed_peak?, &readings));
-        let mut occupancy = Self { readings, ceiling, futile: Vec::new(), exhausted: false };
+        let forced = forced(view, &full);
+        let retried = retried(&forced, ceiling);
+        let mut occupancy =
+            Self { readings, ceiling, futile: Vec::new(), retried, exhausted: false };
         if let Some(ceiling) = ceiling {
             for reading in &mut occupancy.readings {
                 let committed = reading.sample.committed.map_or(0, NonZeroU64::get);
@@ -82,7 +96,7 @@ impl<'a> Occupancy<'a> {
                     ceiling.share(capacity) >= 0.6 || ceiling.share(committed) >= 0.9
                 });
             }
-            occupancy.futile = futile(view, &full, ceiling);
+            occupancy.futile = futile(&forced, ceiling);
         }
         occupancy.exhausted = !occupancy.futile.is_empty()
             || view.trace.incidents.iter().any(|found| {
@@ -151,11 +165,7 @@ fn infer_ceiling(committed_peak: u64, readings: &[Reading<'_>]) -> Option<Ceilin
     readings.windows(2).any(stuck).then_some(ceiling)
 }
 
-fn futile<'a>(
-    view: &'a View<'a>,
-    full: &HashMap<GcId, &'a Pause>,
-    ceiling: Ceiling,
-) -> Vec<(&'a Pause, &'a HeapSample)> {
+fn forced<'a>(view: &'a View<'a>, full: &HashMap<GcId, &'a Pause>) -> Vec<Forced<'a>> {
     let is_forced = |pause: &Pause| {
         let is_elsewhere = |kind| {
             use CauseKind::{CodeCache, Explicit, Metaspace, Periodic, Tooling};
@@ -168,15 +178,36 @@ fn futile<'a>(
         is_forced(pause).then_some((pause, sample))
     };
     let searched = if full.is_empty() { 0 } else { usize::MAX };
-    let forced: Vec<_> = samples(view).take(searched).filter_map(with_pause).collect();
+    samples(view).take(searched).filter_map(with_pause).collect()
+}
 
-    // Parallel cannot fill its survivor spaces, which may be over a fifth of the heap.
+/// The bytes that the program added from one collection to the next.
+fn gained(earlier: &HeapSample, later: &HeapSample) -> u64 {
+    later.before.saturating_sub(earlier.after)
+}
+
+fn retried<'a>(forced: &[Forced<'a>], ceiling: Option<Ceiling>) -> Option<Forced<'a>> {
+    let is_retry = |&((earlier, first), (pause, second)): &(Forced<'_>, Forced<'_>)| {
+        let size = ceiling.map(|ceiling| ceiling.bytes).or(second.committed.map(NonZeroU64::get));
+        // Parallel tries a young collection in between.
+        let is_next = (earlier.cycle.zip(pause.cycle))
+            .is_some_and(|(earlier, later)| matches!(later.0.wrapping_sub(earlier.0), 1 | 2));
+        let wait = earlier.extent.end().zip(pause.extent.start).map(|(end, start)| start - end);
+        is_next
+            && wait.is_none_or(|wait| wait < 100 * MILLISECOND)
+            && pause.cause.is_some_and(|cause| cause.kind == CauseKind::Allocation)
+            && gained(first, second) == 0
+            && size.is_some_and(|size| (second.after as f64) < FULL * size as f64)
+    };
+    forced.windows(2).map(|pair| (pair[0], pair[1])).rfind(is_retry).map(|(_, retry)| retry)
+}
+
+fn futile<'a>(forced: &[Forced<'a>], ceiling: Ceiling) -> Vec<Forced<'a>> {
     let is_futile = |sample: &HeapSample| {
-        ceiling.share(sample.after) >= 0.7
+        ceiling.share(sample.after) >= FULL
             && sample.before.saturating_sub(sample.after) < sample.before / 20
     };
-    let gained =
-        |earlier: &HeapSample, later: &HeapSample| later.before.saturating_sub(earlier.after);
+
     let series = forced.chunk_by(|(_, earlier), (_, later)| {
         is_futile(earlier) && is_futile(later) && ceiling.share(gained(earlier, later)) < 0.05
     });

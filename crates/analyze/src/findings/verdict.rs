@@ -78,7 +78,7 @@ fn explain(cause: Check, diagnosis: &Diagnosis) -> String {
     let exhausted = diagnosis.consequences(cause).any(|found| found.id == Check::HeapExhausted);
     match cause {
         Check::HeapExhausted => {
-            "The heap ran out: it is too small for what the program keeps.".to_owned()
+            "The heap ran out: it is too small for what the program keeps or asks for.".to_owned()
         }
         Check::PauseOverhead => "Pauses take too much of the time.".to_owned(),
         Check::PauseGoalMissed => "Pauses are too long.".to_owned(),

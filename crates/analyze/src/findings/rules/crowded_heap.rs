@@ -71,13 +71,14 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
     };
     let forced = case.pauses_of(&[PauseKind::Full, PauseKind::Degenerated]);
     let forced = by_duration(forced.filter(|pause| !pause.cause.is_some_and(is_request)));
-    let mut evidence = vec![cite_use(highest.sample), cite_use(series[0].sample)];
+    let first = series.iter().find(|reading| reading.firm == highest.firm).unwrap_or(highest);
+    let mut evidence = vec![cite_use(highest.sample), cite_use(first.sample)];
     evidence.dedup();
     Ok(Some(Draft {
         severity: warning_if(crowded.is_some()),
         cost: (forced.count > 0).then_some(forced.total),
         summary: format!(
-            "After {} of the old generation, up to {} stayed in use: {} of {}.{of_old}",
+            "After {} of the old generation, {} stayed in use: {} of {}.{of_old}",
             counted(series.len() as u64, "collection"),
             bytes(highest.bytes),
             percent(ceiling.share(highest.bytes)),

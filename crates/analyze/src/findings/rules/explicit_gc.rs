@@ -62,6 +62,7 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
     if by_program {
         advice = advise(case, advice, &cycles);
     }
+
     Ok(Some(Draft {
         severity: warning_if(
             is_habit || pauses.longest() >= LONG_PAUSE || requests >= 3 && case.is_costly(&pauses),
@@ -95,6 +96,10 @@ fn advise<'a>(case: &Case<'_>, advice: Advice<'a>, cycles: &[&Cycle]) -> Advice<
             .say("Remove the calls of System.gc(); JFR's jdk.SystemGC event shows the callers"),
         _ => advice.say("Find and remove the calls of System.gc()"),
     };
+    let advice = advice.say_if(
+        case.info.vm != Vm::Other && cycles.len() >= 3 && !cycles.windows(2).all(is_hourly),
+        "The JDK also calls it when direct buffers reach their limit",
+    );
     let said = advice.sentences.len();
     let stops = cycles.iter().any(|cycle| !cycle.concurrent && cycle.scope == Scope::Whole);
     let advice = advice.offer_at(

@@ -1,6 +1,6 @@
 //! Young collections come so often that even short ones add up.
 
-use gcscope_model::{MILLISECOND, Nanos, PauseKind, SECOND};
+use gcscope_model::{MILLISECOND, Nanos, Pause, PauseKind, SECOND};
 
 use crate::figures::{byte_rate, duration, percent};
 use crate::findings::blame::{blame, is_request};
@@ -17,9 +17,9 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
             || case.family == Family::G1,
     )?;
     let busiest = Busiest::of(case)?;
-    let pauses = busiest
-        .pauses(case)
-        .filter(|pause| YOUNG.contains(&pause.kind) && !pause.cause.is_some_and(is_request));
+    let is_young =
+        |pause: &Pause| YOUNG.contains(&pause.kind) && !pause.cause.is_some_and(is_request);
+    let pauses = busiest.pauses(case).filter(|pause| is_young(pause));
     let young = by_duration(pauses.clone());
     let interval = busiest.window.length() / young.count.max(1) as Nanos;
     let share = busiest.share(young.total.min(busiest.paused));
@@ -41,7 +41,7 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
     });
     Ok(Some(Draft {
         severity: Severity::Note,
-        cost: Some(young.total),
+        cost: Some(young.total.max(busiest.in_busy_minutes(case, is_young))),
         summary: format!(
             "Young collections came every {} and took {} of {}.{}",
             duration(interval),

@@ -33,6 +33,15 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
         );
         evidence.push(cite::pause_as(text, pause));
     }
+    let retried = case.occupancy.retried.filter(|_| futile.is_empty());
+    if let Some((pause, sample)) = retried {
+        sentences.push(format!(
+            "A full collection was repeated at once with only {} in use: one allocation was too \
+             large for the heap, and probably ended in an OutOfMemoryError.",
+            bytes(sample.after)
+        ));
+        evidence.push(cite::pause_as("the last try before an error".to_owned(), pause));
+    }
     if excessive.clone().next().is_some() {
         sentences.push(
             "The collector warned that it takes nearly all the time and frees almost nothing."
@@ -61,7 +70,8 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
         evidence,
         advice: case
             .advice()
-            .say_with("First take a heap dump to see what fills the heap", Flag::HeapDump, Some(""))
+            .say_if(retried.is_some(), "Look for one very large array or buffer")
+            .say_with("Take a heap dump to see what fills the heap", Flag::HeapDump, Some(""))
             .larger_heap("If the program needs all of it, enlarge the heap"),
         blamed: was_locked_out.then_some(Check::GcLocker).into_iter().collect(),
     }))

@@ -35,7 +35,7 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
     };
     Ok(Some(Draft {
         severity: if share >= 0.5 { Severity::Critical } else { warning_if(share >= tolerated) },
-        cost: Some(busiest.paused),
+        cost: Some(busiest.paused.max(busiest.in_busy_minutes(case, |_| true))),
         summary: format!(
             "The program stood still for {} of {}.",
             percent(share),
