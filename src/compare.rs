@@ -11,7 +11,7 @@ use gcscope_render::compare::{write_html, write_json, write_markdown, write_text
 
 use crate::gate::{self, Inputs};
 use crate::inputs::Bounds;
-use crate::output::{Format, Output};
+use crate::output::{Destination, Format};
 use crate::values;
 
 const EXAMPLES: &str = "\
@@ -38,13 +38,8 @@ pub(crate) struct CompareArguments {
     #[arg(long, value_name = "PERCENT", value_parser = values::change, default_value = "10%")]
     threshold: f64,
 
-    /// Output format [default: by the extension of -o, or text]
-    #[arg(long)]
-    format: Option<Format>,
-
-    /// Write to FILE; - is standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
 
     #[command(flatten)]
     bounds: Bounds,
@@ -55,9 +50,8 @@ pub(crate) struct CompareArguments {
 }
 
 pub(crate) fn run(arguments: &CompareArguments) -> Result<ExitCode> {
-    let output =
-        Output::new(arguments.output.as_deref(), &[&arguments.base[..], &arguments.new].concat())?;
-    let format = output.format(arguments.format)?;
+    let (output, format) =
+        arguments.destination.open(&[&arguments.base[..], &arguments.new].concat())?;
     let base = Inputs::load(&arguments.base, &output)?;
     let new = Inputs::load(&arguments.new, &output)?;
 

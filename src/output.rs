@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use clap::ValueEnum;
+use clap::{Args, ValueEnum};
 use gcscope_model::Trace;
 use gcscope_render::TextStyle;
 
@@ -20,6 +20,27 @@ pub(crate) enum Format {
     #[value(alias = "md")]
     Markdown,
     Html,
+}
+
+/// The options of a command that writes every [`Format`].
+#[derive(Debug, Args)]
+pub(crate) struct Destination {
+    /// Output format [default: by the extension of -o, or text]
+    #[arg(long)]
+    format: Option<Format>,
+
+    /// Write to FILE; - is standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Destination {
+    /// Refuses a file that is one of `inputs`, or whose extension implies no format.
+    pub(crate) fn open(&self, inputs: &[PathBuf]) -> Result<(Output<'_>, Format)> {
+        let output = Output::new(self.output.as_deref(), inputs)?;
+        let format = output.format(self.format)?;
+        Ok((output, format))
+    }
 }
 
 /// A file, or standard output.

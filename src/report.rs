@@ -11,7 +11,7 @@ use gcscope_read::{Loaded, Sources};
 use gcscope_render::{write_html, write_json, write_markdown, write_text};
 
 use crate::inputs::{self, Bounds, Jobs};
-use crate::output::{Format, Output};
+use crate::output::{Destination, Format};
 use crate::ranking::{self, Ranking};
 use crate::{UNUSABLE, messages, values};
 
@@ -21,13 +21,8 @@ pub(crate) struct ReportArguments {
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
 
-    /// Output format [default: by the extension of -o, or text]
-    #[arg(long)]
-    format: Option<Format>,
-
-    /// Write to FILE; - is standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
 
     #[command(flatten)]
     bounds: Bounds,
@@ -50,8 +45,7 @@ pub(crate) struct ReportArguments {
 
 /// Reports every run that can be read. An input that cannot still makes the status 2.
 pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
-    let output = Output::new(arguments.output.as_deref(), &arguments.inputs)?;
-    let format = output.format(arguments.format)?;
+    let (output, format) = arguments.destination.open(&arguments.inputs)?;
 
     let mut options = arguments.bounds.options();
     options.pause_goal = arguments.pause_goal;
