@@ -9,11 +9,13 @@ use crate::range::View;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BatchedPauses {
+    /// How many batches.
     pub batches: u64,
     /// The pauses in them, including the longest of each, which is also counted as a pause.
     pub count: u64,
     /// Approximate, because it is made from rounded means.
     pub total: Nanos,
+    /// The longest pause in any of them.
     pub max: Nanos,
 }
 

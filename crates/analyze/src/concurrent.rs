@@ -12,10 +12,13 @@ use crate::timeline::Timeline;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Concurrent {
+    /// How many began, however they ended.
     pub cycles: u64,
     /// Without those that were halted, where the input tells them apart.
     pub completed: u64,
+    /// Given up, cancelled or taken over by a pause.
     pub aborted: u64,
+    /// Still running where the input ends.
     pub unfinished: u64,
     /// Elapsed time with a cycle running and the program not paused. Overlaps count once.
     pub time: Option<Nanos>,

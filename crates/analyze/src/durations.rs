@@ -11,13 +11,21 @@ const MOST_BUCKETS: usize = 7;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Percentiles {
+    /// The shortest.
     pub min: Nanos,
+    /// The median.
     pub p50: Nanos,
+    /// The 90th percentile.
     pub p90: Nanos,
+    /// The 95th.
     pub p95: Nanos,
+    /// The 99th.
     pub p99: Nanos,
+    /// The 99.9th.
     pub p999: Nanos,
+    /// The longest.
     pub max: Nanos,
+    /// The arithmetic mean, which need not be one of them.
     pub mean: Nanos,
 }
 
@@ -62,9 +70,13 @@ pub(crate) fn total(durations: impl Iterator<Item = Nanos>) -> Nanos {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Group<Key> {
+    /// What they have in common.
     pub key: Key,
+    /// How many there are.
     pub count: u64,
+    /// Their sum.
     pub total: Nanos,
+    /// The longest.
     pub max: Nanos,
 }
 
@@ -123,8 +135,11 @@ pub(crate) fn group<Key: Ord + Copy>(
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Bucket {
+    /// The least duration that belongs here.
     pub from: Nanos,
+    /// The least that belongs to the next bucket.
     pub to: Nanos,
+    /// How many there are.
     pub count: u64,
 }
 

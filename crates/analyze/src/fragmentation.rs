@@ -9,7 +9,9 @@ use crate::range::View;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FragmentationSummary {
+    /// How many estimates there are.
     pub readings: u64,
+    /// The most bytes in holes too small to be listed as free.
     pub max_micro: Option<u64>,
     /// The first reading with the most macro fragmentation.
     pub worst_macro: Option<Fragmentation>,
@@ -19,8 +21,11 @@ pub struct FragmentationSummary {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Compactions {
+    /// How many there were.
     pub count: u64,
+    /// Their summed time.
     pub total: Nanos,
+    /// The bytes moved by those that state it.
     pub moved: Option<u64>,
     /// The greatest total first.
     pub by_reason: Vec<Group<Option<Name>>>,

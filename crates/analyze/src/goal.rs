@@ -12,6 +12,7 @@ use crate::timeline::Timeline;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Goal {
+    /// What the run is held to.
     pub goal: PauseGoal,
     /// The goal came from the input, not from the options.
     pub stated: bool,
@@ -34,11 +35,13 @@ impl Goal {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct GoalUse {
+    /// How many were looked at.
     pub slices: u64,
     /// How many held more pause than the goal allows.
     pub violations: u64,
     /// The most pause in one slice.
     pub worst: Nanos,
+    /// When the worst slice ends.
     pub worst_end: Option<Nanos>,
     /// Where the input records the pause that ends the worst slice.
     pub worst_position: Option<Position>,
@@ -58,7 +61,9 @@ impl GoalUse {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CollectorView {
+    /// The goal that it was given.
     pub goal: PauseGoal,
+    /// Over the slices that it reported.
     pub reported: GoalUse,
     /// It reported every slice, not only those that missed the goal.
     pub complete: bool,

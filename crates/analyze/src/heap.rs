@@ -21,16 +21,23 @@ const LEAST_CHANGE: f64 = 0.1;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Heap {
+    /// The most bytes in use.
     pub peak: u64,
+    /// Where the input records that.
     pub peak_position: Position,
     /// The most the heap may grow to.
     pub max: Option<u64>,
     /// `peak` as a share of `max`.
     pub peak_share: Option<f64>,
+    /// The largest that the heap became.
     pub committed_peak: Option<u64>,
+    /// From the program into the heap.
     pub allocation: Option<Rate>,
+    /// From the young generation into the old.
     pub promotion: Option<Rate>,
+    /// `None` without a collection of the old generation.
     pub live: Option<LiveSet>,
+    /// Each space that the input gives sizes for.
     pub spaces: Vec<SpaceSummary>,
     /// The highest use after a collection in each of equal parts of the span or, without
     /// timestamps, of the collections. `None` for a part without any.
@@ -41,17 +48,22 @@ pub struct Heap {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Rate {
+    /// All that was measured.
     pub bytes: u64,
+    /// The time in which it was.
     pub measured: Nanos,
     /// `measured` as a share of the span.
     pub measured_share: f64,
+    /// `bytes` over `measured`.
     pub bytes_per_second: f64,
 }
 
 /// Which way the live set is going.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trend {
+    /// The readings rise steadily.
     Growing,
+    /// The readings fall steadily.
     Shrinking,
     /// The readings change too little, or scatter too much, to tell.
     Unclear,
@@ -61,12 +73,17 @@ pub enum Trend {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LiveSet {
+    /// How many there are.
     pub readings: u64,
+    /// The earliest, in bytes.
     pub first: u64,
+    /// The latest.
     pub last: u64,
+    /// The highest.
     pub max: u64,
     /// The slope of the least-squares line, given three timed readings.
     pub bytes_per_second: Option<f64>,
+    /// Known where the slope is.
     pub trend: Option<Trend>,
 }
 
@@ -74,10 +91,13 @@ pub struct LiveSet {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SpaceSummary {
+    /// Which space.
     pub space: Space,
+    /// The most bytes in use.
     pub peak: u64,
     /// Use after the last collection.
     pub last: u64,
+    /// Its size after the last collection.
     pub capacity: Option<u64>,
 }
 

@@ -2,6 +2,25 @@
 //! heap did. It sees only the model, never the format that a run was read from.
 //!
 //! A part of the [`Report`] that the input cannot answer is `None`.
+//!
+//! ```
+//! use gcscope_analyze::{Options, analyze};
+//! use gcscope_model::MILLISECOND;
+//!
+//! # let mut traces = gcscope_model::TraceBuilder::default();
+//! # let mut decoder = gcscope_read::Decoder::new("gc.log", &mut traces);
+//! # decoder.feed(b"[1.0s][info][gc] GC(0) Pause Young (Allocation Failure) 6M->2M(48M) 30.0ms\n\
+//! #     [2.0s][info][gc] GC(1) Pause Young (Allocation Failure) 8M->2M(48M) 10.0ms\n", &mut traces);
+//! # decoder.finish(&mut traces);
+//! # let trace = traces.finish().remove(0);
+//! // `trace` is from `gcscope_read::load`, and has pauses of 30 ms and 10 ms.
+//! let report = analyze(&trace, &Options::default())?;
+//! let pauses = report.pauses.expect("the log records pauses");
+//! assert_eq!((pauses.count, pauses.total), (2, 40 * MILLISECOND));
+//! assert!(report.work.is_none());
+//! println!("{}", report.diagnosis.verdict.summary);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod batches;
 pub mod check;
@@ -61,7 +80,9 @@ use timeline::Timeline;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
+    /// Leaves out what began before this.
     pub from: Option<Bound>,
+    /// Leaves out what began at or after this.
     pub to: Option<Bound>,
     /// Windows to add to the log-spaced ones. Those that are not positive are ignored.
     pub mmu_windows: Vec<Nanos>,
@@ -73,6 +94,7 @@ pub struct Options {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report<'a> {
+    /// The run itself, whatever the bounds.
     pub trace: &'a Trace,
     /// The run's span, cut to the bounds.
     pub span: Option<Interval>,
@@ -80,22 +102,38 @@ pub struct Report<'a> {
     pub bounded: bool,
     /// Time in the span whose collections the input has lost.
     pub unobserved: Nanos,
+    /// Counts, percentiles and throughput.
     pub pauses: Option<Pauses>,
+    /// Pauses that the input only sums up.
     pub batched_pauses: Option<BatchedPauses>,
+    /// How badly pauses cluster: MMU and BMU.
     pub utilization: Option<Utilization>,
+    /// How the run kept to a pause goal, if it has one.
     pub goal: Option<Goal>,
+    /// Peaks, rates and the live set.
     pub heap: Option<Heap>,
+    /// The collector's estimates of unusable free space.
     pub fragmentation: Option<FragmentationSummary>,
+    /// Compactions inside pauses.
     pub compactions: Option<Compactions>,
+    /// Thresholds, and the ages of survivors.
     pub tenuring: Option<TenuringSummary>,
+    /// Cycles and phases that ran beside the program.
     pub concurrent: Option<Concurrent>,
+    /// Why concurrent marking began, and how it ended.
     pub marking: Option<MarkingSummary>,
+    /// Stops of all threads, for GC or not.
     pub safepoints: Option<Safepoints>,
+    /// Single threads' waits for the collector.
     pub stalls: Option<Stalls>,
+    /// Work packets, and how busy the workers were.
     pub work: Option<Work>,
+    /// Probes that no other part accounts for.
     pub probes: Option<Probes>,
 
+    /// Trouble that the collector met, by kind.
     pub incidents: Vec<Occurrences<IncidentKind>>,
+    /// Where the input falls short, by kind.
     pub damage: Vec<Occurrences<DamageKind>>,
     /// The verdict and the findings behind it.
     pub diagnosis: Diagnosis,

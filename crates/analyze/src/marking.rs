@@ -19,26 +19,41 @@ pub struct MarkingSummary {
     pub cycles: u64,
     /// Fewer than `cycles` where the input begins in the middle of one.
     pub kickoffs: u64,
+    /// Those that ran to their end.
     pub completed: u64,
+    /// Those that a pause took over.
     pub halted: u64,
+    /// Those whose work was discarded.
     pub aborted: u64,
     /// Those whose ending the input does not hold.
     pub unfinished: u64,
+    /// Young collections that became global ones.
     pub percolations: u64,
     /// Here and below, the commonest comes first.
     pub kickoff_reasons: Vec<Occurrences<Reason<KickoffKind>>>,
+    /// How far halted cycles had come.
     pub halt_reasons: Vec<Occurrences<Reason<HaltKind>>>,
+    /// Why cycles were aborted.
     pub abort_reasons: Vec<Occurrences<Reason<AbortKind>>>,
+    /// Why young collections became global.
     pub percolation_reasons: Vec<Occurrences<Reason<PercolationKind>>>,
+    /// The bytes left to allocate when marking began.
     pub free_at_kickoff: Option<Spread>,
+    /// The bytes at which it was meant to begin.
     pub threshold_at_kickoff: Option<Spread>,
+    /// Free bytes in the old generation then.
     pub old_free_at_kickoff: Option<Spread>,
+    /// What was traced, against what was expected.
     pub against_target: Option<TracedAgainstTarget>,
+    /// Who did the tracing.
     pub by_threads: Option<TracedByThreads>,
     /// Here and below, summed over the cycles that state it.
     pub cards_cleaned: Option<u64>,
+    /// Cards that were left for final pauses.
     pub cards_cleaned_in_pauses: Option<u64>,
+    /// Overflows of the work stack.
     pub overflows: Option<u64>,
+    /// What marking cost allocating threads.
     pub tax: Option<AllocationTax>,
 }
 
@@ -46,8 +61,11 @@ pub struct MarkingSummary {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Spread {
+    /// The least, in bytes.
     pub min: u64,
+    /// The middle one.
     pub median: u64,
+    /// The greatest.
     pub max: u64,
 }
 
@@ -55,8 +73,11 @@ pub struct Spread {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TracedAgainstTarget {
+    /// How many cycles state both.
     pub cycles: u64,
+    /// Bytes traced while the program ran.
     pub traced: u64,
+    /// Bytes that the collector expected to trace.
     pub target: u64,
     /// `traced` over `target`, which is an estimate and can be exceeded.
     pub ratio: Option<f64>,
@@ -66,9 +87,13 @@ pub struct TracedAgainstTarget {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TracedByThreads {
+    /// How many cycles state both.
     pub cycles: u64,
+    /// Bytes traced by the program's threads.
     pub mutators: u64,
+    /// Bytes traced by the collector's.
     pub helpers: u64,
+    /// `mutators` as a share of both.
     pub mutator_share: Option<f64>,
 }
 

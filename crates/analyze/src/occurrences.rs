@@ -10,7 +10,9 @@ const POSITIONS_KEPT: usize = 10;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Occurrences<Kind> {
+    /// What occurred.
     pub kind: Kind,
+    /// How often, in all places together.
     pub count: u64,
     /// How many places in the input they come from.
     pub places: u64,

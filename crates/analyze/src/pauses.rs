@@ -16,17 +16,23 @@ pub type PhaseKey = (PauseKind, Option<Name>);
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pauses {
+    /// How many there are.
     pub count: u64,
+    /// Their summed durations.
     pub total: Nanos,
     /// `None` if there were no pauses.
     pub percentiles: Option<Percentiles>,
     /// The share of observed time that is outside pauses, from 0 to 1.
     pub throughput: Option<f64>,
+    /// The shortest come first.
     pub histogram: Vec<Bucket>,
     /// Here and below, the greatest total comes first.
     pub by_kind: Vec<Group<PauseKind>>,
+    /// By the runtime's words for them.
     pub by_label: Vec<Group<Name>>,
+    /// `None` is for those that state no cause.
     pub by_cause: Vec<Group<Option<Cause>>>,
+    /// Their phases, if the input has any.
     pub by_phase: Option<Vec<Group<PhaseKey>>>,
     /// Up to ten, the longest first.
     pub longest: Vec<Pause>,

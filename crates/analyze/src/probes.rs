@@ -22,10 +22,13 @@ pub struct Probes {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SpanSummary {
+    /// What the probes enclose.
     pub name: Name,
+    /// How many there are.
     pub count: u64,
     /// Summed over threads.
     pub total: Nanos,
+    /// Of their lengths.
     pub percentiles: Percentiles,
 }
 

@@ -22,14 +22,19 @@ pub enum Bound {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RangeError {
+    /// Nothing in the run has a time.
     #[error("it has no timestamps")]
     NoTimestamps,
+    /// A bound is a time of day or a date, and the run has only uptimes.
     #[error("it has no wall-clock times; give the bound as an uptime, such as 90s")]
     NoWallClock,
+    /// A bound has a zone, and the run's local times have none.
     #[error("its times have no zone; give the bound without one")]
     NoZone,
+    /// The first bound is not before the second.
     #[error("--from is not before --to")]
     Reversed,
+    /// The run ends before the bounds, or begins after them.
     #[error("it lies outside that range")]
     Outside,
 }

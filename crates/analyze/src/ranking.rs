@@ -9,8 +9,11 @@ use crate::{Answer, Check, Report, Severity};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Standing {
+    /// What tells it from the other runs.
     pub name: String,
+    /// The collector in use.
     pub collector: Collector,
+    /// Whether GC is a problem.
     pub answer: Answer,
     /// That of its worst finding.
     pub severity: Option<Severity>,
@@ -20,12 +23,16 @@ pub struct Standing {
     pub doubt: Option<String>,
     /// The share of observed time in pauses, or with a thread stalled. Unknown if pauses are.
     pub stopped: Option<f64>,
+    /// The 99th percentile of its pauses.
     pub p99: Option<Nanos>,
+    /// Its longest pause.
     pub longest: Option<Nanos>,
+    /// Its length, within the bounds.
     pub span: Option<Nanos>,
 }
 
 impl Standing {
+    /// Keeps what a ranking needs of `report`.
     pub fn of(report: &Report<'_>) -> Self {
         let (diagnosis, pauses) = (&report.diagnosis, report.pauses.as_ref());
         let span = report.span.map(|span| span.length());

@@ -11,17 +11,21 @@ use crate::timeline::Timeline;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Safepoints {
+    /// How many the collector asked for.
     pub gc_count: u64,
     /// All the time at the collector's safepoints, with their pauses.
     pub gc_total: Nanos,
     /// Time at the collector's safepoints beyond their pauses; `None` if pauses are unknown.
     pub gc_overhead: Option<Nanos>,
+    /// How many were for something else.
     pub other_count: u64,
+    /// The time at those.
     pub other_total: Nanos,
     /// The other safepoints by operation, the greatest total first.
     pub other_by_operation: Vec<Group<Option<Name>>>,
     /// The wait for threads to stop, over all safepoints. It is part of the times above.
     pub time_to_safepoint: Option<Percentiles>,
+    /// The one with the longest wait.
     pub slowest_to_reach: Option<Safepoint>,
 }
 
@@ -61,6 +65,7 @@ pub(crate) fn safepoints(view: &View<'_>) -> Option<Safepoints> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stalls {
+    /// How many there are.
     pub count: u64,
     /// Elapsed time with at least one thread stalled and the program not paused. Unknown where
     /// only the sums of delays are logged.
@@ -73,12 +78,17 @@ pub struct Stalls {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StallSummary {
+    /// What the threads waited for.
     pub kind: StallKind,
+    /// How many there are.
     pub count: u64,
     /// Summed over threads, so it can exceed the time that passed.
     pub thread_time: Nanos,
+    /// The longest.
     pub max: Nanos,
+    /// The thread that had the longest.
     pub max_thread: Option<Name>,
+    /// Where the input records it.
     pub max_position: Position,
 }
 

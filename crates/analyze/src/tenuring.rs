@@ -8,8 +8,11 @@ use crate::range::View;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TenuringSummary {
+    /// How many state their threshold.
     pub collections: u64,
+    /// The earliest age at which one promoted.
     pub lowest_threshold: u8,
+    /// The latest.
     pub highest_threshold: u8,
     /// The most that the threshold may be.
     pub max_threshold: Option<u8>,

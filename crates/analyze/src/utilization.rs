@@ -24,6 +24,7 @@ pub struct Utilization {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WindowUtilization {
+    /// The length.
     pub window: Nanos,
     /// It was in [`Options::mmu_windows`](crate::Options::mmu_windows).
     pub requested: bool,
@@ -42,6 +43,7 @@ pub struct WindowUtilization {
 pub struct WorstWindow {
     /// The share of it that is outside pauses, from 0 to 1.
     pub utilization: f64,
+    /// Where it lies.
     pub interval: Interval,
     /// Where the input records the longest pause in it.
     pub position: Option<Position>,
@@ -51,9 +53,13 @@ pub struct WorstWindow {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WindowPercentiles {
+    /// What half of the windows reach.
     pub p50: f64,
+    /// What nine in ten reach.
     pub p90: f64,
+    /// What 99% reach.
     pub p99: f64,
+    /// What 99.9% reach.
     pub p999: f64,
 }
 

@@ -10,18 +10,30 @@ const MAX_RESUMING_PAYLOAD: usize = 512;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Flaw {
+    /// It does not begin with [`MAGIC`](crate::MAGIC).
     #[error("this is not a gcscope capture")]
     NotACapture,
+    /// It is of a version that this decoder does not read.
     #[error("the capture has format version {0}, which needs a newer gcscope")]
     Version(u8),
+    /// Some records fail their checksums or make no sense.
     #[error("{bytes} bytes of the capture are corrupt")]
-    Corrupt { bytes: u64 },
+    Corrupt {
+        /// How many bytes were skipped.
+        bytes: u64,
+    },
     /// The end record counts more hits than were read. Corruption, if any, explains them.
     #[error("{count} recorded hits are missing from the capture")]
-    MissingHits { count: u64 },
+    MissingHits {
+        /// How many more.
+        count: u64,
+    },
     /// There is no end record. `bytes` of a last record were left over.
     #[error("the capture was cut short")]
-    Unfinished { bytes: u64 },
+    Unfinished {
+        /// Zero if it ends between records.
+        bytes: u64,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +57,7 @@ pub struct Decoder {
 }
 
 impl Decoder {
+    /// A decoder at the start of a capture.
     pub fn new() -> Self {
         Self::default()
     }

@@ -12,6 +12,7 @@ pub struct Encoder {
 }
 
 impl Encoder {
+    /// Begins a capture with its magic, its version and `header`.
     pub fn new(header: &Header) -> Self {
         let mut encoder = Self { bytes: [&MAGIC[..], &[VERSION]].concat(), payload: Vec::new() };
         encoder.push(&Record::Header(header.clone()));
@@ -35,6 +36,7 @@ impl Encoder {
         }
     }
 
+    /// Appends a hit, without the need to wrap it in a [`Record`].
     pub fn push_hit(&mut self, hit: &Hit) {
         self.frame(|out| payload::write_hit(hit, out));
     }
@@ -44,6 +46,7 @@ impl Encoder {
         &self.bytes
     }
 
+    /// Forgets the bytes so far, once they are written. The capture goes on.
     pub fn clear(&mut self) {
         self.bytes.clear();
     }

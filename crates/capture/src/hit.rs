@@ -7,14 +7,18 @@ pub const MAX_ARGUMENTS: usize = 12;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Probe {
+    /// What hits name it by.
     pub id: u32,
+    /// Such as `hotspot` or `mmtk`.
     pub provider: String,
     /// As in the binary, so `gc__begin` and not `gc-begin`.
     pub name: String,
+    /// In the order in which hits hold them.
     pub arguments: Vec<Argument>,
 }
 
 impl Probe {
+    /// Defines `provider:name` as `id`.
     pub fn new(id: u32, provider: &str, name: &str, arguments: Vec<Argument>) -> Self {
         Self { id, provider: provider.to_owned(), name: name.to_owned(), arguments }
     }
@@ -26,6 +30,7 @@ impl Probe {
 pub struct Argument {
     /// In bytes. Hits hold the value widened to 64 bits, with its sign if it has one.
     pub size: u8,
+    /// Negative values are possible.
     pub signed: bool,
     /// Hits hold the bits of a floating-point number.
     pub float: bool,
@@ -34,10 +39,12 @@ pub struct Argument {
 }
 
 impl Argument {
+    /// An integer of `size` bytes.
     pub fn integer(size: u8, signed: bool) -> Self {
         Self { size, signed, ..Self::default() }
     }
 
+    /// A pointer to a string.
     pub fn text() -> Self {
         Self { size: 8, text: true, ..Self::default() }
     }
@@ -47,11 +54,14 @@ impl Argument {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Text {
+    /// What hits hold in the string's place.
     pub id: u64,
+    /// The string.
     pub text: String,
 }
 
 impl Text {
+    /// Defines `text` as `id`.
     pub fn new(id: u64, text: &str) -> Self {
         Self { id, text: text.to_owned() }
     }
@@ -60,8 +70,11 @@ impl Text {
 /// One firing of a probe. Each thread's hits are in order; those of different threads only nearly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Hit {
+    /// When it fired.
     pub time_ns: u64,
+    /// The id of the process.
     pub pid: u32,
+    /// The thread that fired it.
     pub tid: u32,
     /// A [`Probe::id`].
     pub probe: u32,
@@ -95,6 +108,7 @@ impl Hit {
             .then(|| self.values[index])
     }
 
+    /// Each argument in order; `None` for one that could not be read.
     pub fn arguments(&self) -> impl ExactSizeIterator<Item = Option<u64>> + '_ {
         (0..usize::from(self.count)).map(|index| self.argument(index))
     }

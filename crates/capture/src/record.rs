@@ -2,25 +2,37 @@
 
 use crate::{Hit, Probe, Text};
 
+/// One entry of a capture.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Record {
     /// Begins a capture. A second one means that captures were concatenated: ids and times restart.
     Header(Header),
+    /// Defines a probe.
     Probe(Probe),
+    /// Defines a string.
     Text(Text),
+    /// Describes a process.
     Process(Process),
+    /// Says which probes are recorded in a process.
     Attached(Attached),
+    /// One firing of a probe.
     Hit(Hit),
+    /// Counts hits that were dropped.
     Loss(Loss),
+    /// A piece of a JVM's own log.
     Log(Log),
     /// No hit earlier than this time will follow.
     Watermark(u64),
+    /// A process has ended.
     Exit(Exit),
+    /// A message from the recorder.
     Note(Note),
+    /// Closes a capture.
     End(End),
 }
 
+/// How and when a capture was made.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Header {
@@ -47,6 +59,7 @@ pub struct Header {
 pub struct Process {
     /// When recording of it began.
     pub time_ns: u64,
+    /// The id of the process.
     pub pid: u32,
     /// When it started; negative if that was before the recording. Good to about 10 ms.
     pub started_ns: Option<i64>,
@@ -61,6 +74,7 @@ pub struct Process {
 }
 
 impl Process {
+    /// A process of which nothing more is known.
     pub fn new(time_ns: u64, pid: u32) -> Self {
         Self { time_ns, pid, ..Self::default() }
     }
@@ -71,12 +85,16 @@ impl Process {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Attached {
+    /// When the probes were in place.
     pub time_ns: u64,
+    /// The id of the process.
     pub pid: u32,
+    /// Their ids.
     pub probes: Vec<u32>,
 }
 
 impl Attached {
+    /// Says that `probes` are recorded in `pid`.
     pub fn new(time_ns: u64, pid: u32, probes: Vec<u32>) -> Self {
         Self { time_ns, pid, probes }
     }
@@ -86,14 +104,18 @@ impl Attached {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Loss {
+    /// None was lost before this.
     pub since_ns: u64,
+    /// None was lost after this.
     pub time_ns: u64,
     /// `None` if they may have been any process's.
     pub pid: Option<u32>,
+    /// How many hits.
     pub count: u64,
 }
 
 impl Loss {
+    /// A loss of `count` hits.
     pub fn new(since_ns: u64, time_ns: u64, pid: Option<u32>, count: u64) -> Self {
         Self { since_ns, time_ns, pid, count }
     }
@@ -105,11 +127,14 @@ impl Loss {
 pub struct Log {
     /// When the recorder read them.
     pub time_ns: u64,
+    /// The id of the process.
     pub pid: u32,
+    /// As the JVM wrote them.
     pub bytes: Vec<u8>,
 }
 
 impl Log {
+    /// The next `bytes` of the log of `pid`.
     pub fn new(time_ns: u64, pid: u32, bytes: Vec<u8>) -> Self {
         Self { time_ns, pid, bytes }
     }
@@ -121,22 +146,28 @@ impl Log {
 pub struct Exit {
     /// When the recorder noticed.
     pub time_ns: u64,
+    /// The id of the process.
     pub pid: u32,
+    /// How it ended.
     pub status: ExitStatus,
 }
 
 impl Exit {
+    /// Says that `pid` has ended.
     pub fn new(time_ns: u64, pid: u32, status: ExitStatus) -> Self {
         Self { time_ns, pid, status }
     }
 }
 
+/// How a process ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ExitStatus {
     /// Only a process's parent or tracer learns its status.
     Unknown,
+    /// It exited with this status.
     Code(u8),
+    /// This signal killed it.
     Signal(u8),
 }
 
@@ -144,12 +175,16 @@ pub enum ExitStatus {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Note {
+    /// When it was said.
     pub time_ns: u64,
+    /// The process that it is about, if it is about one.
     pub pid: Option<u32>,
+    /// What was said.
     pub text: String,
 }
 
 impl Note {
+    /// A note that says `text`.
     pub fn new(time_ns: u64, pid: Option<u32>, text: &str) -> Self {
         Self { time_ns, pid, text: text.to_owned() }
     }
@@ -159,26 +194,32 @@ impl Note {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct End {
+    /// When recording stopped.
     pub time_ns: u64,
+    /// Why it did.
     pub reason: EndReason,
     /// How many hits the capture holds.
     pub hits: u64,
 }
 
 impl End {
+    /// The end of a capture that holds `hits` hits.
     pub fn new(time_ns: u64, reason: EndReason, hits: u64) -> Self {
         Self { time_ns, reason, hits }
     }
 }
 
+/// Why a recording stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EndReason {
     /// One that this version does not know.
     Other,
+    /// Nothing was left to record.
     TargetExited,
     /// By the user, with the target perhaps still running.
     Stopped,
+    /// Only a benchmark's harness was asked for, and it ended.
     HarnessEnded,
     /// The recorder could not go on. A [`Note`] before says why.
     Failed,

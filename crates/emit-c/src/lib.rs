@@ -1,5 +1,11 @@
 //! The C interface of `gcscope-emit`. `include/gcscope_emit.h` is generated from it.
 //!
+//! This program, which is `examples/boehm.c`, makes the Boehm collector report its pauses:
+//!
+//! ```c
+#![doc = include_str!("../examples/boehm.c")]
+//! ```
+//!
 //! # Safety
 //! Every function expects each pointer to be null or to point to what the header says it does.
 

@@ -5,8 +5,11 @@ coded_enum! {
     Space {
         /// The whole young generation.
         Young = 1 "young",
+        /// Where new objects are allocated.
         Eden = 2 "eden",
+        /// Young objects that have outlived a collection.
         Survivor = 3 "survivor",
+        /// The old generation.
         Old = 4 "old",
         /// Room for large objects alone.
         Large = 5 "large",
@@ -19,6 +22,7 @@ const SPACES: [Space; 5] = [Space::Young, Space::Eden, Space::Survivor, Space::O
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Usage {
+    /// Live or not.
     pub used: u64,
     /// Never less than `used`.
     pub capacity: u64,
@@ -30,6 +34,7 @@ impl Usage {
         Self { used, capacity: capacity.max(used) }
     }
 
+    /// The bytes of `capacity` that are not in use.
     pub fn free(self) -> u64 {
         self.capacity.saturating_sub(self.used)
     }
@@ -43,6 +48,7 @@ pub struct Heap {
 }
 
 impl Heap {
+    /// The whole heap, with no figures for its spaces.
     #[inline]
     pub fn new(used: u64, capacity: u64) -> Self {
         Self { whole: Usage::new(used, capacity), spaces: [None; SPACES.len()] }
@@ -56,10 +62,12 @@ impl Heap {
         self
     }
 
+    /// Use of all spaces together.
     pub fn whole(&self) -> Usage {
         self.whole
     }
 
+    /// Use of one space, if it was given.
     pub fn space(&self, space: Space) -> Option<Usage> {
         self.spaces[space as usize - 1]
     }

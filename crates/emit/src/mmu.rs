@@ -9,8 +9,11 @@ use crate::event::nanos;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MmuReport {
+    /// The length of the slice.
     pub slice: u64,
+    /// The pause time in it.
     pub paused: u64,
+    /// The most that the goal allows.
     pub max: u64,
 }
 

@@ -27,6 +27,7 @@ impl<'a> Phase<'a> {
         Phase::begin(self.emitter, self.cycle, info)
     }
 
+    /// Ends it now, as dropping it does.
     #[inline]
     pub fn end(self) {}
 
@@ -73,6 +74,7 @@ impl<'a> Packet<'a> {
         Self { emitter, cycle, worker, name, start: emitter.is_active().then(|| emitter.now()) }
     }
 
+    /// Ends it now, as dropping it does.
     #[inline]
     pub fn end(self) {}
 

@@ -6,7 +6,9 @@ use crate::Name;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Value {
+    /// A count, a size or a code.
     Integer(i64),
+    /// An interned string.
     Text(Name),
 }
 
@@ -36,10 +38,12 @@ impl Attributes {
         Self(std::array::from_fn(|index| given.get(index).copied()))
     }
 
+    /// Each key with its value.
     pub fn iter(&self) -> impl Iterator<Item = (Name, Value)> + '_ {
         self.0.iter().map_while(|attribute| *attribute)
     }
 
+    /// The value for `key`, if there is one.
     pub fn get(&self, key: Name) -> Option<Value> {
         self.iter().find(|&(found, _)| found == key).map(|(_, value)| value)
     }
@@ -48,11 +52,15 @@ impl Attributes {
 /// What a scavenge moved into one generation, and what found no room there.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Copied {
+    /// How many were copied.
     pub objects: u64,
+    /// Their size.
     pub bytes: u64,
     /// Left unused at the ends of copy buffers.
     pub discarded_bytes: u64,
+    /// How many found no room.
     pub failed_objects: u64,
+    /// Their size.
     pub failed_bytes: u64,
 }
 
@@ -65,42 +73,67 @@ pub struct Copied {
 pub enum Work {
     /// None of the others.
     Other,
+    /// Finds the live objects.
     Mark {
+        /// How many were marked.
         objects: u64,
+        /// How many had their references followed.
         scanned_objects: u64,
+        /// Their size.
         scanned_bytes: u64,
     },
+    /// Frees what was not marked.
     Sweep,
+    /// Moves objects together.
     Compact {
+        /// How many were moved.
         objects: u64,
+        /// Their size.
         bytes: u64,
+        /// Why compaction was wanted.
         reason: Name,
     },
     /// Compaction was wanted for `reason`, and could not run because of `obstacle`.
     CompactPrevented {
+        /// Why compaction was wanted.
         reason: Name,
+        /// What prevented it.
         obstacle: Name,
     },
     /// `tilt_percent` is the share of the young generation that new objects are allocated in.
     Scavenge {
+        /// The age at which objects are promoted.
         tenure_age: u8,
+        /// From 0 to 100.
         tilt_percent: u8,
+        /// What stayed in the young generation.
         young: Copied,
+        /// What was promoted.
         old: Copied,
     },
+    /// Traces from the old objects that point to young ones.
     RememberedSetScan {
+        /// How many were found.
         objects: u64,
+        /// How much was traced.
         bytes: u64,
+        /// Overflows of the work stack so far.
         overflows: u64,
     },
+    /// Traces from cards that the program has dirtied.
     CardCleaning {
+        /// How many were cleaned.
         cards: u64,
+        /// How much was traced.
         bytes: u64,
+        /// Overflows of the work stack so far.
         overflows: u64,
     },
     /// Empties the work stack that concurrent marking left.
     Tracing {
+        /// How much was traced.
         bytes: u64,
+        /// Overflows of the work stack so far.
         overflows: u64,
     },
 }

@@ -3,7 +3,9 @@
 named_enum! {
     /// A kind of evidence that an input may hold.
     Signal {
+        /// Times at which things happened.
         Timestamps = "timestamps",
+        /// Stop-the-world pauses and their durations.
         Pauses = "pauses",
         /// The phases inside pauses.
         Phases = "phases",
@@ -15,9 +17,13 @@ named_enum! {
         Heap = "heap",
         /// Use of each space, and so promotion.
         Spaces = "spaces",
+        /// CPU time in pauses.
         Cpu = "cpu",
+        /// Every stop of all threads, for GC or not.
         Safepoints = "safepoints",
+        /// Single threads waiting for the collector.
         Stalls = "stalls",
+        /// Tenuring thresholds and the ages of survivors.
         Tenuring = "tenuring",
         /// The collector's own account of its pause goal.
         GoalReports = "goal-reports",
@@ -68,18 +74,22 @@ impl Coverage {
 pub struct Signals([Coverage; Signal::ALL.len()]);
 
 impl Signals {
+    /// How much of `signal` the input holds.
     pub fn get(&self, signal: Signal) -> Coverage {
         self.0[signal as usize]
     }
 
+    /// Replaces what is known of `signal`.
     pub fn set(&mut self, signal: Signal, coverage: Coverage) {
         self.0[signal as usize] = coverage;
     }
 
+    /// Whether the input holds any of `signal`, if only a sample.
     pub fn has(&self, signal: Signal) -> bool {
         self.get(signal).is_present()
     }
 
+    /// Every signal, in the order of [`Signal::ALL`].
     pub fn iter(&self) -> impl Iterator<Item = (Signal, Coverage)> + '_ {
         Signal::ALL.iter().map(|&signal| (signal, self.get(signal)))
     }

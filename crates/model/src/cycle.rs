@@ -9,11 +9,15 @@ pub struct GcId(pub u32);
 named_enum! {
     /// The part of the heap that a cycle collects.
     Scope {
+        /// The young generation alone.
         Young = "young",
         /// The young generation and part of the old.
         Mixed = "mixed",
+        /// The old generation alone.
         Old = "old",
+        /// Every generation, or a heap that has none.
         Whole = "whole",
+        /// The input does not say.
         Unknown = "unknown",
     }
 }
@@ -21,6 +25,7 @@ named_enum! {
 named_enum! {
     /// How a cycle ended.
     Outcome {
+        /// It ran to its end.
         Completed = "completed",
         /// Given up, cancelled or taken over by a pause.
         Aborted = "aborted",
@@ -34,20 +39,25 @@ named_enum! {
     CauseKind {
         /// A space filled up.
         Allocation = "allocation",
+        /// An object so large that it is allocated apart.
         HumongousAllocation = "humongous-allocation",
         /// A thread was already waiting for memory.
         AllocationStall = "allocation-stall",
         /// The collector's own forecast or threshold.
         Heuristic = "heuristic",
+        /// A timer.
         Periodic = "periodic",
         /// The program asked, as with `System.gc()`.
         Explicit = "explicit",
         /// A tool asked: a heap dump, an inspection or an agent.
         Tooling = "tooling",
+        /// Class metadata reached its threshold.
         Metaspace = "metaspace",
+        /// Compiled code reached its threshold.
         CodeCache = "code-cache",
         /// Put off until native code left its critical region.
         GcLocker = "gc-locker",
+        /// None of these; the label says what.
         Other = "other",
     }
 }
@@ -56,13 +66,16 @@ named_enum! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub struct Cause {
+    /// What analysis goes by.
     pub kind: CauseKind,
+    /// The runtime's words.
     pub label: Name,
     /// The runtime's last try before it fails an allocation.
     pub last_resort: bool,
 }
 
 impl Cause {
+    /// A cause that is not a last resort.
     pub fn new(kind: CauseKind, label: Name) -> Self {
         Self { kind, label, last_resort: false }
     }
@@ -72,16 +85,23 @@ impl Cause {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cycle {
+    /// What its pauses and phases name it by.
     pub id: Option<GcId>,
+    /// What it collects.
     pub scope: Scope,
+    /// The runtime's words for it.
     pub label: Name,
+    /// Why it began, where the input says.
     pub cause: Option<Cause>,
     /// The program ran during part of it.
     pub concurrent: bool,
+    /// How it ended.
     pub outcome: Outcome,
+    /// When it began.
     pub start: Option<Nanos>,
     /// For an unfinished cycle, where the input ends.
     pub end: Option<Nanos>,
+    /// Where the input records it.
     pub position: Position,
 }
 
@@ -106,15 +126,20 @@ impl Cycle {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ConcurrentPhase {
+    /// When it began and how long it took.
     pub extent: Extent,
+    /// The runtime's words for it.
     pub name: Name,
+    /// The collection that it belongs to.
     pub cycle: Option<GcId>,
     /// 0 for a step of the cycle itself, more for a part of another phase.
     pub depth: u8,
+    /// Where the input records it.
     pub position: Position,
 }
 
 impl ConcurrentPhase {
+    /// A phase of depth 0.
     pub fn new(extent: Extent, name: Name, cycle: Option<GcId>, position: Position) -> Self {
         Self { extent, name, cycle, depth: 0, position }
     }

@@ -27,6 +27,7 @@ named_enum! {
         CutRecord = "cut-record",
         /// A pause written twice, which is counted once.
         DuplicatePause = "duplicate-pause",
+        /// A timestamp well before those that precede it.
         TimeBackwards = "time-backwards",
         /// Collections that ran while pauses were not being logged.
         UnloggedPauses = "unlogged-pauses",
@@ -54,14 +55,18 @@ impl DamageKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Damage {
+    /// How the input falls short.
     pub kind: DamageKind,
     /// How many ids, messages, events, bytes or records it concerns.
     pub count: u64,
+    /// When, if that can be told.
     pub time: Option<Nanos>,
+    /// Where the input records it.
     pub position: Position,
 }
 
 impl Damage {
+    /// Damage that concerns `count` things.
     pub fn new(kind: DamageKind, count: u64, time: Option<Nanos>, position: Position) -> Self {
         Self { kind, count, time, position }
     }

@@ -12,21 +12,27 @@ pub struct HeapSample {
     pub start: Option<Nanos>,
     /// When `after` was measured.
     pub end: Option<Nanos>,
+    /// The collection that it belongs to.
     pub cycle: Option<GcId>,
+    /// Bytes in use before.
     pub before: u64,
+    /// Bytes in use after.
     pub after: u64,
     /// The highest use from `before` to `after`.
     pub peak: u64,
+    /// The size of the heap afterwards, in bytes.
     pub committed: Option<NonZeroU64>,
     /// Bytes found reachable in the whole heap, where the collector states them.
     pub live: Option<NonZeroU64>,
     /// `after` is the first reading since both old and young objects were collected. The lowest
     /// reading from one such sample to the next bounds the live set.
     pub follows_old_collection: bool,
+    /// Where the input records it.
     pub position: Position,
 }
 
 impl HeapSample {
+    /// A sample without times, whose peak is the higher of its readings.
     pub fn new(before: u64, after: u64, position: Position) -> Self {
         Self {
             start: None,
@@ -48,8 +54,11 @@ named_enum! {
     Space {
         /// Eden and the survivor spaces together.
         Young = "young",
+        /// Where new objects are allocated.
         Eden = "eden",
+        /// Young objects that have outlived a collection.
         Survivor = "survivor",
+        /// The old generation.
         Old = "old",
         /// Room for large objects alone.
         Humongous = "humongous",
@@ -66,14 +75,18 @@ named_enum! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SpaceUse {
+    /// Which space.
     pub space: Space,
+    /// Bytes in use before.
     pub before: u64,
+    /// Bytes in use after.
     pub after: u64,
     /// The size of the space afterwards.
     pub capacity: Option<NonZeroU64>,
 }
 
 impl SpaceUse {
+    /// A `capacity` of zero is taken as unknown.
     pub fn new(space: Space, before: u64, after: u64, capacity: Option<u64>) -> Self {
         Self { space, before, after, capacity: capacity.and_then(NonZeroU64::new) }
     }
@@ -94,12 +107,16 @@ named_enum! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Flow {
+    /// Allocation or promotion.
     pub kind: FlowKind,
+    /// The time that was measured.
     pub interval: Interval,
+    /// How many bytes flowed in that time.
     pub bytes: u64,
 }
 
 impl Flow {
+    /// A flow of `bytes` over `interval`.
     pub fn new(kind: FlowKind, interval: Interval, bytes: u64) -> Self {
         Self { kind, interval, bytes }
     }
@@ -109,14 +126,20 @@ impl Flow {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Tenuring {
+    /// When it happened.
     pub time: Option<Nanos>,
+    /// The collection that it belongs to.
     pub cycle: Option<GcId>,
+    /// In young collections survived.
     pub threshold: u8,
+    /// The most that the threshold may be.
     pub max_threshold: Option<u8>,
+    /// The bytes of survivors that the threshold is chosen to stay within.
     pub desired_survivor_size: Option<u64>,
 }
 
 impl Tenuring {
+    /// A threshold of which nothing more is known.
     pub fn new(time: Option<Nanos>, cycle: Option<GcId>, threshold: u8) -> Self {
         Self { time, cycle, threshold, max_threshold: None, desired_survivor_size: None }
     }
@@ -126,13 +149,18 @@ impl Tenuring {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AgeBucket {
+    /// When it happened.
     pub time: Option<Nanos>,
+    /// The collection that it belongs to.
     pub cycle: Option<GcId>,
+    /// In young collections survived.
     pub age: u8,
+    /// The size of all objects of that age.
     pub bytes: u64,
 }
 
 impl AgeBucket {
+    /// One row of an age table.
     pub fn new(time: Option<Nanos>, cycle: Option<GcId>, age: u8, bytes: u64) -> Self {
         Self { time, cycle, age, bytes }
     }

@@ -5,6 +5,7 @@ use crate::{GcId, Nanos, Position, Space};
 named_enum! {
     /// What went wrong for the collector.
     IncidentKind {
+        /// An allocation failed for good.
         OutOfMemory = "out-of-memory",
         /// No room to copy live objects to.
         EvacuationFailure = "evacuation-failure",
@@ -16,6 +17,7 @@ named_enum! {
         ConcurrentModeFailure = "concurrent-mode-failure",
         /// A degenerated collection freed too little and became a full one.
         UpgradeToFull = "upgrade-to-full",
+        /// Marking had more objects to visit than its stack holds.
         MarkStackOverflow = "mark-stack-overflow",
         /// Too many references from old objects to young ones to keep track of.
         RememberedSetOverflow = "remembered-set-overflow",
@@ -30,15 +32,20 @@ named_enum! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Incident {
+    /// What went wrong.
     pub kind: IncidentKind,
+    /// When it happened.
     pub time: Option<Nanos>,
+    /// The collection that it belongs to.
     pub cycle: Option<GcId>,
+    /// Where the input records it.
     pub position: Position,
     /// The space that ran out, where the input says that it was not the heap as a whole.
     pub space: Option<Space>,
 }
 
 impl Incident {
+    /// An incident that concerns no one space.
     pub fn new(
         kind: IncidentKind,
         time: Option<Nanos>,

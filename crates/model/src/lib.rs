@@ -3,6 +3,24 @@
 //! Readers push finished [`Record`]s to a [`Sink`]. [`TraceBuilder`] is the sink that keeps them
 //! all, as one [`Trace`] for each run of a process. Times are integer nanoseconds, names are
 //! interned, and what the input does not tell is `None` or [`Coverage::Absent`], never zero.
+//!
+//! ```
+//! use gcscope_model::{
+//!     Extent, Format, MILLISECOND, Pause, PauseKind, Position, Record, RunInfo, SECOND, Sink,
+//!     TraceBuilder,
+//! };
+//!
+//! let mut sink = TraceBuilder::default();
+//! let run = sink.begin_run(&RunInfo::new(Format::HotspotUnified));
+//! let (label, file) = (sink.intern(b"Young"), sink.intern(b"gc.log"));
+//! let extent = Extent::ending_at(Some(SECOND), 3 * MILLISECOND);
+//! let pause = Pause::new(extent, PauseKind::Young, label, Position::line(file, 7));
+//! sink.push(run, Record::Pause(pause, &[]));
+//!
+//! let trace = sink.finish().remove(0);
+//! let pause = &trace.pauses.rows()[0];
+//! assert_eq!((trace.text(pause.label), pause.extent.start), ("Young", Some(997 * MILLISECOND)));
+//! ```
 
 /// Declares an enum whose variants each have a stable name for machine-readable output.
 macro_rules! named_enum {

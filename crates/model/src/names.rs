@@ -114,20 +114,24 @@ pub struct Position {
 }
 
 impl Position {
+    /// A line of a text file, counted from 1.
     #[inline]
     pub fn line(source: Name, line: u64) -> Self {
         Self { source, in_bytes: false, offset: line }
     }
 
+    /// An offset into a binary file, counted from 0.
     pub fn byte(source: Name, offset: u64) -> Self {
         Self { source, in_bytes: true, offset }
     }
 
+    /// The name of the file.
     #[inline]
     pub fn source(self) -> Name {
         self.source
     }
 
+    /// The line or the offset.
     pub fn place(self) -> Place {
         if self.in_bytes { Place::Byte(self.offset) } else { Place::Line(self.offset) }
     }

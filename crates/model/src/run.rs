@@ -7,11 +7,17 @@ use crate::{Clock, Interval, PauseGoal, Signals};
 named_enum! {
     /// The kind of record that a run was read from.
     Format {
+        /// HotSpot's `-Xlog`, from JDK 9.
         HotspotUnified = "hotspot-unified",
+        /// HotSpot's logs up to JDK 8.
         HotspotLegacy = "hotspot-legacy",
+        /// A Flight Recorder file.
         Jfr = "jfr",
+        /// Verbose GC XML.
         OpenJ9 = "openj9",
+        /// The output of MMTk's bpftrace script.
         MmtkBpftrace = "mmtk-bpftrace",
+        /// A capture made by `gcscope record`.
         Gcscope = "gcscope",
     }
 }
@@ -19,7 +25,9 @@ named_enum! {
 named_enum! {
     /// Whose command-line options a runtime takes.
     Vm {
+        /// OpenJDK's and Oracle's JVM.
         HotSpot = "hotspot",
+        /// Eclipse's and IBM's JVM.
         OpenJ9 = "openj9",
         /// Any other, or one that the input does not identify.
         Other = "other",
@@ -30,15 +38,24 @@ named_enum! {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Collector {
+    /// The input does not identify it.
     #[default]
     Unknown,
+    /// HotSpot's Serial collector.
     Serial,
+    /// HotSpot's Parallel collector.
     Parallel,
+    /// Concurrent Mark Sweep.
     Cms,
+    /// Garbage First.
     G1,
+    /// ZGC with one generation.
     Zgc,
+    /// ZGC with two.
     ZgcGenerational,
+    /// Shenandoah with one generation.
     Shenandoah,
+    /// Shenandoah with two.
     ShenandoahGenerational,
     /// An OpenJ9 policy, an MMTk plan or another collector, by its name in lower case.
     Named(String),
@@ -66,18 +83,23 @@ impl Collector {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RunInfo {
+    /// What it was read from.
     pub format: Format,
     /// The virtual machine or framework, such as `HotSpot`.
     pub runtime: Option<String>,
+    /// The runtime's version, in its own words.
     pub version: Option<String>,
+    /// The collector in use.
     pub collector: Collector,
     /// The runtime's options, where the input lists them.
     pub flags: Vec<String>,
     /// The container or service that a shared log names before each of this run's lines.
     pub label: Option<String>,
+    /// The id of the process.
     pub pid: Option<u64>,
     /// A number that stays the same all through a process: its pid, or the id of one of its threads.
     pub process_tag: Option<u64>,
+    /// What its instants count from; `None` without timestamps.
     pub clock: Option<Clock>,
     /// From the earliest timestamp, or the first pause's start, to the latest timestamp.
     pub span: Option<Interval>,
@@ -89,17 +111,23 @@ pub struct RunInfo {
     pub sequence: Option<RangeInclusive<u64>>,
     /// The most the heap may grow to, in bytes.
     pub heap_max: Option<u64>,
+    /// The size of one region of the heap, in bytes.
     pub region_size: Option<u64>,
+    /// The processors that the runtime could use.
     pub cpus: Option<u32>,
+    /// Threads that work in pauses.
     pub parallel_workers: Option<u32>,
+    /// Threads that work beside the program.
     pub concurrent_workers: Option<u32>,
     /// The goal that the input says the collector works to.
     pub pause_goal: Option<PauseGoal>,
+    /// Which kinds of evidence the input holds.
     pub coverage: Signals,
     /// The collector picks a number of workers for each pause, and every one of them leaves a packet.
     pub workers_vary: bool,
     /// Packets below some duration were not recorded, so a worker without one need not be idle.
     pub short_packets_omitted: bool,
+    /// Whose options the runtime takes.
     pub vm: Vm,
     /// The major versions of the JDK that could have written the input.
     pub releases: RangeInclusive<u32>,
@@ -113,6 +141,7 @@ pub struct RunInfo {
 }
 
 impl RunInfo {
+    /// A run of which only the format is known.
     pub fn new(format: Format) -> Self {
         Self {
             format,

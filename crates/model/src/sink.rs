@@ -18,28 +18,49 @@ pub enum Record<'a> {
     Info(&'a RunInfo),
     /// The records that follow come from this file.
     Source(Name),
+    /// A tie between the run's clock and the calendar.
     Anchor(Anchor),
     /// Time within the span whose collections the input has lost.
     Gap(Interval),
+    /// A collection, after its pauses and phases.
     Cycle(Cycle),
+    /// A pause, with its phases.
     Pause(Pause, &'a [Phase]),
+    /// Collector work beside the program.
     ConcurrentPhase(ConcurrentPhase),
+    /// A stop of all threads.
     Safepoint(Safepoint),
+    /// One thread's wait for the collector.
     Stall(Stall),
+    /// A reading of the heap, with those of its spaces.
     Heap(HeapSample, &'a [SpaceUse]),
+    /// Bytes allocated or promoted.
     Flow(Flow),
+    /// A tenuring threshold.
     Tenuring(Tenuring),
+    /// One row of an age table.
     AgeBucket(AgeBucket),
+    /// The collector's own figure for its pause goal.
     GoalReport(GoalReport),
+    /// Pauses that are only summed up.
     PauseBatch(PauseBatch),
+    /// One cycle's concurrent marking.
     Marking(Marking),
+    /// A young collection that became a global one.
     Percolation(Percolation),
+    /// An estimate of unusable free space.
     Fragmentation(Fragmentation),
+    /// A compaction inside a pause.
     Compaction(Compaction),
+    /// Trouble that the collector met.
     Incident(Incident),
+    /// A work packet, with its attributes.
     Packet(Packet, &'a [Attribute]),
+    /// A named instant, with its attributes.
     Mark(Mark, &'a [Attribute]),
+    /// A place where the input falls short.
     Damage(Damage),
+    /// The time between two probes, with its attributes.
     Span(Span, &'a [Attribute]),
 }
 

@@ -12,13 +12,16 @@ pub struct Safepoint {
     pub time_to_safepoint: Option<Nanos>,
     /// The part of it that is also recorded as pauses.
     pub paused: Nanos,
+    /// The runtime's words for what was done.
     pub operation: Option<Name>,
     /// The collector asked for it.
     pub for_gc: bool,
+    /// Where the input records it.
     pub position: Position,
 }
 
 impl Safepoint {
+    /// A safepoint that is not for GC, and of which nothing more is known.
     pub fn new(extent: Extent, position: Position) -> Self {
         Self {
             extent,
@@ -47,13 +50,18 @@ named_enum! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stall {
+    /// When it began and how long it lasted.
     pub extent: Extent,
+    /// What the thread waited for.
     pub kind: StallKind,
+    /// The thread's name.
     pub thread: Option<Name>,
+    /// Where the input records it.
     pub position: Position,
 }
 
 impl Stall {
+    /// A stall of `thread`.
     pub fn new(extent: Extent, kind: StallKind, thread: Option<Name>, position: Position) -> Self {
         Self { extent, kind, thread, position }
     }

@@ -3,8 +3,11 @@
 /// A duration, or an instant on a run's [`Clock`], in nanoseconds.
 pub type Nanos = i64;
 
+/// One microsecond, in nanoseconds.
 pub const MICROSECOND: Nanos = 1_000;
+/// One millisecond, in nanoseconds.
 pub const MILLISECOND: Nanos = 1_000_000;
+/// One second, in nanoseconds.
 pub const SECOND: Nanos = 1_000_000_000;
 
 /// The furthest an instant lies from zero (126 years), so that any difference fits a [`Nanos`].
@@ -26,7 +29,9 @@ named_enum! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Interval {
+    /// The first instant in it.
     pub start: Nanos,
+    /// The first instant after it.
     pub end: Nanos,
 }
 
@@ -38,6 +43,7 @@ impl Interval {
         Self { start, end: end.clamp(start, MAX_TIME) }
     }
 
+    /// The time from `start` to `end`.
     #[inline]
     pub fn length(self) -> Nanos {
         self.end - self.start
@@ -61,26 +67,32 @@ impl Interval {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Extent {
+    /// `None` if the input has no timestamps.
     pub start: Option<Nanos>,
+    /// As the runtime reports it.
     pub duration: Nanos,
 }
 
 impl Extent {
+    /// For a record that is stamped when it begins.
     #[inline]
     pub fn starting_at(start: Option<Nanos>, duration: Nanos) -> Self {
         Self { start, duration }
     }
 
+    /// For a record that is stamped when it ends.
     #[inline]
     pub fn ending_at(end: Option<Nanos>, duration: Nanos) -> Self {
         Self { start: end.map(|end| end.saturating_sub(duration)), duration }
     }
 
+    /// From its start to its end, if it has a start.
     #[inline]
     pub fn interval(self) -> Option<Interval> {
         self.start.map(|start| Interval::new(start, start.saturating_add(self.duration)))
     }
 
+    /// When it ended, if it has a start.
     #[inline]
     pub fn end(self) -> Option<Nanos> {
         self.interval().map(|interval| interval.end)
@@ -91,6 +103,7 @@ impl Extent {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Anchor {
+    /// An instant on the run's clock.
     pub time: Nanos,
     /// The same instant since the Unix epoch. Local time of an unstated zone is held as if UTC.
     pub unix: Nanos,
@@ -99,6 +112,7 @@ pub struct Anchor {
 }
 
 impl Anchor {
+    /// Ties `time` to `unix`.
     pub fn new(time: Nanos, unix: Nanos, utc_offset: Option<i32>) -> Self {
         Self { time, unix, utc_offset }
     }

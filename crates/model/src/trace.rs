@@ -24,6 +24,7 @@ impl<Row, Part> Default for Nested<Row, Part> {
 }
 
 impl<Row, Part: Copy> Nested<Row, Part> {
+    /// Appends a row with its parts.
     pub fn push(&mut self, row: Row, parts: &[Part]) {
         self.rows.push(row);
         self.parts.extend_from_slice(parts);
@@ -40,6 +41,7 @@ impl<Row, Part: Copy> Nested<Row, Part> {
         move_rows(&mut self.parts, &mut other.parts);
     }
 
+    /// The rows, without their parts.
     pub fn rows(&self) -> &[Row] {
         &self.rows
     }
@@ -60,30 +62,55 @@ fn move_rows<Row>(from: &mut Vec<Row>, to: &mut Vec<Row>) {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Trace {
+    /// Facts about the run as a whole.
     pub info: RunInfo,
+    /// The text of every [`Name`] in these tables.
     pub names: Arc<Names>,
+    /// The files that it was read from, in order.
     pub sources: Vec<Name>,
+    /// Ties between its clock and the calendar.
     pub anchors: Vec<Anchor>,
+    /// Time within the span whose collections the input has lost.
     pub gaps: Vec<Interval>,
+    /// Collections.
     pub cycles: Vec<Cycle>,
+    /// Pauses, each with its phases.
     pub pauses: Nested<Pause, Phase>,
+    /// Collector work beside the program.
     pub concurrent_phases: Vec<ConcurrentPhase>,
+    /// Stops of all threads.
     pub safepoints: Vec<Safepoint>,
+    /// Single threads' waits for the collector.
     pub stalls: Vec<Stall>,
+    /// Readings of the heap, each with those of its spaces.
     pub heap: Nested<HeapSample, SpaceUse>,
+    /// Bytes allocated and promoted.
     pub flows: Vec<Flow>,
+    /// Tenuring thresholds.
     pub tenuring: Vec<Tenuring>,
+    /// The rows of age tables.
     pub ages: Vec<AgeBucket>,
+    /// The collector's own figures for its pause goal.
     pub goal_reports: Vec<GoalReport>,
+    /// Pauses that are only summed up.
     pub pause_batches: Vec<PauseBatch>,
+    /// Concurrent marking, a row for each cycle.
     pub markings: Vec<Marking>,
+    /// Young collections that became global ones.
     pub percolations: Vec<Percolation>,
+    /// Estimates of unusable free space.
     pub fragmentation: Vec<Fragmentation>,
+    /// Compactions inside pauses.
     pub compactions: Vec<Compaction>,
+    /// Trouble that the collector met.
     pub incidents: Vec<Incident>,
+    /// Work packets.
     pub packets: Packets,
+    /// Named instants, each with its attributes.
     pub marks: Nested<Mark, Attribute>,
+    /// Where the input falls short.
     pub damage: Vec<Damage>,
+    /// Times between two probes, each with its attributes.
     pub spans: Nested<Span, Attribute>,
 }
 

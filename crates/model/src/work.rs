@@ -6,11 +6,13 @@ use crate::{GcId, Interval, Name, Nanos};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Packet {
+    /// When it ran.
     pub interval: Interval,
     /// The worker's number or thread id.
     pub worker: u32,
     /// The packet's type, in full.
     pub name: Name,
+    /// The collection that it belongs to.
     pub cycle: Option<GcId>,
     /// 0 for a packet of its own, more for a step inside another on the same worker.
     pub depth: u8,
@@ -19,6 +21,7 @@ pub struct Packet {
 }
 
 impl Packet {
+    /// A packet of depth 0 that did work.
     pub fn new(interval: Interval, worker: u32, name: Name, cycle: Option<GcId>) -> Self {
         Self { interval, worker, name, cycle, depth: 0, waiting: false }
     }
@@ -28,7 +31,9 @@ impl Packet {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Value {
+    /// A count, a size or a code.
     Integer(i64),
+    /// An interned string.
     Text(Name),
 }
 
@@ -42,6 +47,7 @@ pub struct Attribute {
 }
 
 impl Attribute {
+    /// The attribute called `key`.
     pub fn new(key: Name, value: Value) -> Self {
         match value {
             Value::Integer(integer) => Self { key, text: None, integer },
@@ -49,10 +55,12 @@ impl Attribute {
         }
     }
 
+    /// What it is called.
     pub fn key(self) -> Name {
         self.key
     }
 
+    /// What it holds.
     pub fn value(self) -> Value {
         self.text.map_or(Value::Integer(self.integer), Value::Text)
     }
@@ -62,9 +70,13 @@ impl Attribute {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mark {
+    /// When it happened.
     pub time: Nanos,
+    /// What happened.
     pub name: Name,
+    /// The thread that it happened on.
     pub thread: Option<u32>,
+    /// The collection that it belongs to.
     pub cycle: Option<GcId>,
     /// The stage of a collection called `name` opens here.
     pub opens_stage: bool,
@@ -75,6 +87,7 @@ pub struct Mark {
 }
 
 impl Mark {
+    /// A mark with no special meaning.
     pub fn new(time: Nanos, name: Name, thread: Option<u32>, cycle: Option<GcId>) -> Self {
         Self { time, name, thread, cycle, opens_stage: false, pause_delay: None, is_hit: false }
     }
@@ -84,14 +97,18 @@ impl Mark {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Span {
+    /// From the first probe to the second.
     pub interval: Interval,
+    /// What the probes enclose.
     pub name: Name,
+    /// The id of the thread.
     pub thread: u32,
     /// How many spans of the same thread it lies inside.
     pub depth: u8,
 }
 
 impl Span {
+    /// A span inside `depth` others.
     pub fn new(interval: Interval, name: Name, thread: u32, depth: u8) -> Self {
         Self { interval, name, thread, depth }
     }
@@ -114,6 +131,7 @@ pub struct Packets {
 }
 
 impl Packets {
+    /// Appends a packet with its attributes.
     pub fn push(&mut self, packet: Packet, attributes: &[Attribute]) {
         if packet.waiting {
             let row = self.len();
@@ -132,10 +150,12 @@ impl Packets {
         }
     }
 
+    /// How many packets there are.
     pub fn len(&self) -> usize {
         self.intervals.len()
     }
 
+    /// Whether there is none.
     pub fn is_empty(&self) -> bool {
         self.intervals.is_empty()
     }
@@ -145,10 +165,12 @@ impl Packets {
         &self.intervals
     }
 
+    /// The column of [`Packet::worker`].
     pub fn workers(&self) -> &[u32] {
         &self.workers
     }
 
+    /// The column of [`Packet::name`].
     pub fn names(&self) -> &[Name] {
         &self.names
     }

@@ -3,6 +3,28 @@
 //!
 //! [`record`] streams a capture, in the format of `gcscope-capture`, to a [`Sink`]. It works on
 //! Linux only. [`list_file`] works everywhere.
+//!
+//! ```no_run
+//! use std::fs::File;
+//! use std::io::{self, Write};
+//! use std::sync::atomic::AtomicBool;
+//!
+//! use gcscope_record::{Options, Sink, Target, record};
+//!
+//! struct ToFile(File);
+//!
+//! impl Sink for ToFile {
+//!     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+//!         self.0.write_all(bytes)
+//!     }
+//! }
+//!
+//! let target = Target::Command(["java", "-jar", "app.jar"].map(Into::into).into());
+//! let mut sink = ToFile(File::create("app.gcs")?);
+//! let outcome = record(&target, &Options::default(), &mut sink, &AtomicBool::new(false))?;
+//! println!("{} hits, {} lost", outcome.status.hits, outcome.status.lost_hits);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 // Elsewhere, only the listing of probes is used.
 #![cfg_attr(not(target_os = "linux"), allow(dead_code))]

@@ -9,9 +9,11 @@ use crate::elf::{Binary, Site};
 use crate::operand::Place;
 use crate::{Error, catalog, java, system};
 
+/// An executable or a library, with its probes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ListedFile {
+    /// Where it is.
     pub path: PathBuf,
     /// The Java version, if this is a HotSpot JVM.
     pub java_version: Option<String>,
@@ -19,17 +21,23 @@ pub struct ListedFile {
     pub probes: Vec<ListedProbe>,
 }
 
+/// One probe, over all of its sites in a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ListedProbe {
+    /// Such as `hotspot` or `mmtk`.
     pub provider: String,
+    /// As in the binary, so `gc__begin` and not `gc-begin`.
     pub name: String,
     /// As its first site declares them.
     pub arguments: Vec<Argument>,
+    /// The places in the code that fire it.
     pub sites: usize,
     /// Sites with an argument that cannot be read, such as one in a vector register.
     pub sites_with_unreadable_arguments: usize,
+    /// The program fires it only while a tracer says that it is listening.
     pub has_semaphore: bool,
+    /// It is recorded without a [`Pattern`](crate::Pattern) that asks for it.
     pub recorded_by_default: bool,
 }
 

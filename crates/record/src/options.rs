@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use crate::Pattern;
 
+/// What to record.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {
@@ -18,19 +19,24 @@ pub enum Target {
     Binary(PathBuf),
 }
 
+/// Where the facts come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Via {
     /// Probes where they can be had, and else a JVM's log.
     #[default]
     Auto,
+    /// Probes only.
     Usdt,
+    /// A JVM's log only.
     Log,
 }
 
+/// How to record.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
+    /// Probes, or a JVM's log.
     pub via: Via,
     /// Keep work packets for every Nth collection only.
     pub every: u32,

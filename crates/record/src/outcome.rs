@@ -20,23 +20,31 @@ pub trait Sink {
     fn status(&mut self, _status: &Status) {}
 }
 
+/// How a recording stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Status {
+    /// Since it began.
     pub elapsed: Duration,
     /// How many have been recorded, including those that have ended.
     pub processes: u64,
+    /// Hits in the capture.
     pub hits: u64,
+    /// Hits that the kernel had no room for.
     pub lost_hits: u64,
+    /// Lines of JVMs' own logs in the capture.
     pub log_lines: u64,
     /// The size of the capture.
     pub bytes: u64,
 }
 
+/// How a recording ended.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Outcome {
+    /// Its last figures.
     pub status: Status,
+    /// Why it stopped.
     pub reason: EndReason,
     /// Why the recording ended early, or holds no process.
     pub failure: Option<Error>,
@@ -52,6 +60,7 @@ pub struct Command {
 }
 
 impl Command {
+    /// The id of its process.
     pub fn pid(&self) -> u32 {
         self.pid
     }

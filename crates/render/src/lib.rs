@@ -2,6 +2,24 @@
 //!
 //! The text and Markdown reports are two layouts of one summary. Text from an input stays text in
 //! every output.
+//!
+//! ```
+//! use gcscope_analyze::{Options, analyze};
+//! use gcscope_render::{TextStyle, write_text};
+//!
+//! # let mut traces = gcscope_model::TraceBuilder::default();
+//! # let mut decoder = gcscope_read::Decoder::new("gc.log", &mut traces);
+//! # decoder.feed(b"[1.0s][info][gc] GC(0) Pause Young (Allocation Failure) 6M->2M(48M) 30.0ms\n\
+//! #     [2.0s][info][gc] GC(1) Pause Young (Allocation Failure) 8M->2M(48M) 10.0ms\n", &mut traces);
+//! # decoder.finish(&mut traces);
+//! # let trace = traces.finish().remove(0);
+//! // `trace` is from `gcscope_read::load`, and has pauses of 30 ms and 10 ms.
+//! let reports = [analyze(&trace, &Options::default())?];
+//! let mut text = Vec::new();
+//! write_text(&reports, TextStyle::default(), &mut text)?;
+//! assert!(String::from_utf8(text)?.contains("The longest took 30.0 ms."));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub mod check;
 pub mod compare;

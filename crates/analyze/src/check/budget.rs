@@ -8,6 +8,7 @@ use crate::Severity;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Budget {
+    /// The longest that a pause may take.
     MaxPause(Nanos),
     /// The percentile, in thousandths, and its limit.
     MaxPercentile(u16, Nanos),
@@ -15,8 +16,11 @@ pub enum Budget {
     MaxOverhead(f64),
     /// The utilization, from 0 to 1, and the window.
     MinMmu(f64, Nanos),
+    /// A goal that no slice may miss.
     PauseGoal(PauseGoal),
+    /// The longest that a thread may stall.
     MaxStall(Nanos),
+    /// The most stalls that there may be.
     MaxStalls(u64),
     /// No finding may be this severe.
     FailOn(Severity),
@@ -40,8 +44,11 @@ impl Budget {
 /// Whether a budget was kept. The greatest of several is their joint outcome.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
+    /// Nothing that the input lacks could break it.
     Pass,
+    /// The input cannot tell.
     Undecided,
+    /// It is broken for certain.
     Fail,
 }
 
@@ -59,9 +66,11 @@ impl Outcome {
 /// A figure that a budget limits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Figure {
+    /// A length of time.
     Duration(Nanos),
     /// From 0 to 1.
     Share(f64),
+    /// A number of stalls or findings.
     Count(u64),
 }
 
@@ -89,7 +98,9 @@ pub enum Doubt {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Judgement {
+    /// The limit.
     pub budget: Budget,
+    /// Whether the run kept it.
     pub outcome: Outcome,
     /// Over what could be read. For a pause goal, the most pause in a slice; for findings, how many.
     pub measured: Option<Figure>,
@@ -97,6 +108,7 @@ pub struct Judgement {
     pub approximate: bool,
     /// When the worst case began, and where the input records it.
     pub time: Option<Nanos>,
+    /// See `time`.
     pub position: Option<Position>,
     /// Present exactly if the outcome is undecided.
     pub doubt: Option<Doubt>,

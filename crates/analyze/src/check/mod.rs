@@ -21,6 +21,7 @@ use crate::Report;
 pub struct Gate<'a> {
     /// Never a pass without a run and a budget, or with anything `unchecked`.
     pub outcome: Outcome,
+    /// In the order of the reports.
     pub runs: Vec<CheckedRun<'a>>,
     /// Why some inputs or runs could not be checked.
     pub unchecked: Vec<String>,
@@ -30,7 +31,9 @@ pub struct Gate<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CheckedRun<'a> {
+    /// The figures that it was judged on.
     pub report: &'a Report<'a>,
+    /// The worst outcome among its judgements.
     pub outcome: Outcome,
     /// In the order of the budgets.
     pub judgements: Vec<Judgement>,

@@ -9,9 +9,13 @@ use crate::{Check, Severity};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FindingRow {
+    /// Which check.
     pub id: Check,
+    /// How it came out before the change.
     pub base: Tally,
+    /// How it came out after.
     pub new: Tally,
+    /// Whether the difference is more than chance.
     pub verdict: Verdict,
 }
 
@@ -23,6 +27,7 @@ pub struct Tally {
     pub runs: u64,
     /// Those with a warning or worse.
     pub found: u64,
+    /// Those where it is critical.
     pub critical: u64,
 }
 

@@ -32,10 +32,13 @@ const WINDOWS: [Nanos; 3] = [100 * MILLISECOND, SECOND, 10 * SECOND];
 /// How the new runs stand to the base.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
+    /// The cost fell by more than the threshold.
     Better,
+    /// The cost rose by more than the threshold.
     Worse,
     /// Within the threshold.
     Same,
+    /// The runs cannot tell.
     Inconclusive,
 }
 
@@ -71,6 +74,7 @@ impl Default for Settings {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Side<'a> {
+    /// Each distinct run.
     pub runs: Vec<&'a Report<'a>>,
     /// How many more were copies of these, and are left out.
     pub repeats: u64,
@@ -84,11 +88,15 @@ pub struct Side<'a> {
 pub struct Comparison<'a> {
     /// Fails if anything is worse. Passes if some figure of pauses has a verdict and nothing is `unchecked`.
     pub outcome: Outcome,
+    /// The runs from before the change.
     pub base: Side<'a>,
+    /// The runs from after it.
     pub new: Side<'a>,
+    /// The least change that matters, as a share.
     pub threshold: f64,
     /// The metrics that some run can tell.
     pub rows: Vec<Row>,
+    /// The checks that warned in some run.
     pub findings: Vec<FindingRow>,
     /// Both sides hold the very same runs.
     pub identical: bool,

@@ -6,8 +6,11 @@ use super::{Metric, Verdict};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Row {
+    /// What is compared.
     pub metric: Metric,
+    /// Its values before the change.
     pub base: Figures,
+    /// Its values after.
     pub new: Figures,
     /// The rise in cost: 0.25 is a quarter more.
     pub change: Option<f64>,
@@ -15,7 +18,9 @@ pub struct Row {
     pub interval: Option<(f64, f64)>,
     /// The interval comes from the scatter within runs, not between them.
     pub within_runs: bool,
+    /// How the new runs stand to the base.
     pub verdict: Verdict,
+    /// What stood in the way of a verdict, or made the change negligible.
     pub reason: Option<Reason>,
 }
 

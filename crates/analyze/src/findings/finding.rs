@@ -35,7 +35,9 @@ impl Severity {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Finding {
+    /// The check that found it.
     pub id: Check,
+    /// Its own, or that of its worst consequence.
     pub severity: Severity,
     /// Time for which the program stood still because of it; `None` if the input does not tell.
     /// Findings can share pauses, so costs do not add up.
@@ -58,6 +60,7 @@ pub struct Finding {
 pub struct Evidence {
     /// What the record shows, as a phrase without its time or place.
     pub text: String,
+    /// Where the input records it.
     pub position: Position,
     /// When it happened, on the run's clock. An instant has no length.
     pub interval: Option<Interval>,
@@ -67,6 +70,7 @@ pub struct Evidence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NotAssessable {
+    /// Which check.
     pub id: Check,
     /// What is lacking, such as `CPU times`.
     pub missing: &'static str,

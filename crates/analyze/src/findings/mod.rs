@@ -32,11 +32,13 @@ use crate::timeline::Timeline;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnosis {
+    /// Whether GC is a problem.
     pub verdict: Verdict,
     /// The likeliest cause first. Each cause is followed by its consequences.
     pub findings: Vec<Finding>,
     /// Those that had their evidence and found nothing.
     pub passed: Vec<Check>,
+    /// Those whose evidence the input lacks.
     pub not_assessable: Vec<NotAssessable>,
     /// Those that look for something that this collector never does.
     pub not_applicable: Vec<Check>,

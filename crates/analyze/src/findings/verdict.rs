@@ -34,6 +34,7 @@ impl Answer {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Verdict {
+    /// Yes, no, or cannot tell.
     pub answer: Answer,
     /// The answer in a sentence or two of plain text.
     pub summary: String,

@@ -47,6 +47,7 @@ impl Axis {
         self.order.is_none()
     }
 
+    /// From the axis's first instant to its last.
     pub fn range(&self) -> Interval {
         self.range
     }

@@ -13,7 +13,9 @@ use crate::range::View;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Lanes {
+    /// The pause that is shown.
     pub pause: Pause,
+    /// Its start and end.
     pub interval: Interval,
     /// Those that had a packet, in order of their numbers.
     pub workers: Vec<Lane>,
@@ -25,7 +27,9 @@ pub struct Lanes {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Lane {
+    /// The worker's number or thread id.
     pub worker: u32,
+    /// In order of time.
     pub packets: Vec<Point>,
     /// When it looked for work, which may be within a packet.
     pub waits: Vec<Point>,

@@ -20,31 +20,46 @@ pub use over_time::{heap_after, over_time};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Subject {
+    /// The durations of pauses of one kind.
     Pauses(PauseKind),
+    /// The durations of stalls of one kind.
     Stalls(StallKind),
     /// Safepoints that the collector did not ask for.
     OtherSafepoints,
+    /// The wait for threads to stop.
     TimeToSafepoint,
     /// The pause time in the slice that each pause ends.
     GoalUse {
+        /// These slices are over the goal.
         missed: bool,
     },
     /// Every reading, before collections and after them.
     HeapUsed,
+    /// The readings after collections alone.
     HeapAfter,
+    /// The size of the heap.
     Committed,
+    /// An upper bound for each collection of the old generation.
     LiveSet,
+    /// Use of one space after collections.
     SpaceAfter(Space),
+    /// Allocation or promotion.
     Rate(FlowKind),
     /// Concurrent cycles, which have no value.
     Cycles(Scope, Outcome),
     /// Concurrent marking that a pause took over before it was done.
     LateMarking,
+    /// The bytes left to allocate when marking began.
     FreeAtKickoff,
+    /// The bytes at which it was meant to begin.
     KickoffThreshold,
+    /// What marking traced while the program ran.
     Traced,
+    /// What it expected to have to trace.
     TracingTarget,
+    /// Trouble of one kind.
     Incidents(IncidentKind),
+    /// Young collections that became global ones.
     Percolations,
 }
 
@@ -52,12 +67,17 @@ pub enum Subject {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Point {
+    /// Where it begins on the axis.
     pub start: Nanos,
+    /// The same as `start` for an instant.
     pub end: Nanos,
+    /// In the unit of its [`Subject`].
     pub value: i64,
     /// The runtime's words for it and for its cause.
     pub label: Option<Name>,
+    /// See `label`.
     pub cause: Option<Name>,
+    /// Where the input records it.
     pub position: Option<Position>,
 }
 
@@ -71,7 +91,9 @@ impl Point {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Series {
+    /// What the points show.
     pub subject: Subject,
+    /// Perhaps thinned or merged; see `total`.
     pub points: Vec<Point>,
     /// How many there were before they were thinned or merged.
     pub total: usize,

@@ -28,7 +28,9 @@ use crate::range::View;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Work {
+    /// How many there are.
     pub packets: u64,
+    /// How many workers ran one.
     pub workers: u64,
     /// How many collections have packets.
     pub cycles: u64,

@@ -27,7 +27,9 @@ pub struct Parallelism {
     pub damaged_pauses: u64,
     /// The most that any pause had.
     pub workers: u64,
+    /// Summed over the pauses.
     pub time: WorkerTime,
+    /// The same time, in more detail.
     pub breakdown: Breakdown,
 }
 
@@ -35,17 +37,21 @@ pub struct Parallelism {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PauseWork {
+    /// The pause itself.
     pub pause: Pause,
     /// Those that it could use, whether or not they got a packet.
     pub workers: u64,
     /// Those that begin in it.
     pub packets: u64,
+    /// How busy they were.
     pub time: WorkerTime,
+    /// The longest stretch in which no two were busy at once.
     pub longest_serial: Option<SerialStretch>,
     /// This and the next two are given for the thousand longest pauses.
     pub breakdown: Option<Box<Breakdown>>,
     /// The packets that begin in it, the greatest total first.
     pub by_type: Option<Vec<Group<Name>>>,
+    /// How long those packets took.
     pub sizes: Option<Box<PacketSizes>>,
 }
 

@@ -10,15 +10,19 @@ use gcscope_model::{GcId, Interval, Name, Nanos, Packets, Pause, Position};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SerialStretch {
+    /// When it lasted.
     pub interval: Interval,
     /// The part of the interval in which a packet ran.
     pub busy: Nanos,
+    /// How many ran in it.
     pub packets: u64,
     /// The type of packet that ran for most of it.
     pub packet_type: Name,
     /// `None` if several took turns.
     pub worker: Option<u32>,
+    /// `None` outside any named stage.
     pub stage: Option<Name>,
+    /// The collection that it belongs to.
     pub cycle: Option<GcId>,
     /// Where the input records the pause.
     pub position: Position,
@@ -28,8 +32,11 @@ pub struct SerialStretch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SerialWork {
+    /// `None` outside any named stage.
     pub stage: Option<Name>,
+    /// The packets' type.
     pub packet_type: Name,
+    /// How long they ran alone.
     pub time: Nanos,
 }
 

@@ -8,7 +8,9 @@ use crate::durations::{self, Bucket, Percentiles};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PacketSizes {
+    /// By nearest rank.
     pub percentiles: Percentiles,
+    /// The shortest come first.
     pub histogram: Vec<Bucket>,
 }
 

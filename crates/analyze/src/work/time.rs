@@ -6,6 +6,7 @@ use gcscope_model::{Name, Nanos};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WorkerTime {
+    /// The time that is accounted for.
     pub elapsed: Nanos,
     /// `elapsed` times the number of workers.
     pub capacity: Nanos,
@@ -57,5 +58,6 @@ impl WorkerTime {
 pub struct StageTime {
     /// `None` for time outside any named stage, such as before the first.
     pub stage: Option<Name>,
+    /// Summed over every opening of this stage.
     pub time: WorkerTime,
 }

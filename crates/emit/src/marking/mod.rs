@@ -15,6 +15,7 @@ coded_enum! {
         Threshold = 1 "threshold reached",
         /// The old generation is too full for the next young collection.
         OldSpaceLow = 2 "next scavenge will percolate",
+        /// Classes are due to be unloaded.
         ClassUnloading = 3 "unloading classes requested",
         /// A reason of the language's own.
         Language = 4 "language defined reason",
@@ -24,6 +25,7 @@ coded_enum! {
 coded_enum! {
     /// Why the cleaning of cards began.
     CardCleaningReason {
+        /// Nothing else was left to trace.
         TracingCompleted = 1 "tracing completed",
         /// Free space fell to [`Figure::CardCleaningThreshold`].
         Threshold = 2 "card cleaning threshold reached",
@@ -35,12 +37,15 @@ coded_enum! {
     AbortReason {
         /// A collection was needed before marking had come far enough to be of use.
         InsufficientProgress = 1 "insufficient progress made",
+        /// Too many references from old objects to young ones to keep track of.
         RememberedSetOverflow = 2 "remembered set overflow",
+        /// The same, met in a young collection.
         ScavengeRememberedSetOverflow = 3 "scavenge remembered set overflow",
         /// A tool needed to walk the heap.
         HeapWalk = 4 "prepare heap for walk",
         /// A collection wanted to start afresh, as an idle one does.
         Restart = 5 "restart cycle",
+        /// None of these.
         Other = 6 "unknown",
     }
 }
@@ -76,7 +81,9 @@ coded_enum! {
         MutatorTraced = 1 "mutator-traced",
         /// Bytes that the program's threads traced in cleaning cards.
         MutatorCardCleaned = 2 "mutator-card-cleaned",
+        /// Bytes that the collector's background threads traced.
         HelperTraced = 3 "helper-traced",
+        /// Bytes that those threads traced in cleaning cards.
         HelperCardCleaned = 4 "helper-card-cleaned",
         /// Bytes traced in the final pause to empty the work stack.
         CompleteTraced = 5 "complete-traced",
@@ -84,8 +91,11 @@ coded_enum! {
         FinalTraced = 6 "final-traced",
         /// Bytes scanned on the cards that the final pause cleaned.
         FinalCardCleaned = 7 "final-card-cleaned",
+        /// Bytes traced from the remembered set.
         RememberedSetTraced = 8 "remembered-set-traced",
+        /// Objects found in the remembered set.
         RememberedSetObjects = 9 "remembered-set-objects",
+        /// Threads whose stacks have been scanned.
         ThreadsScanned = 10 "threads-scanned",
         /// Cards, rather than bytes, cleaned while the program ran.
         Cards = 11 "cards",
@@ -107,6 +117,7 @@ coded_enum! {
         CardCleaningThreshold = 4 "card-cleaning-threshold",
         /// Bytes that the program can still allocate before marking must be done.
         RemainingFree = 5 "remaining-free",
+        /// Threads whose stacks must be scanned in this cycle.
         ThreadsToScan = 6 "threads-to-scan",
     }
 }

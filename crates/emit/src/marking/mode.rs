@@ -10,17 +10,23 @@ pub struct LanguageMode(u8);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Mode {
+    /// No marking is under way.
     Off,
+    /// Clearing mark bits and cards.
     InitRunning,
+    /// Ready to trace.
     InitComplete,
+    /// Scanning roots.
     RootTracing,
     /// See [`Mode::language`].
     Language(LanguageMode),
+    /// Tracing from the work stack.
     TraceOnly,
     /// Cleaning cards as well as tracing.
     CleanTrace,
     /// No concurrent work is left.
     Exhausted,
+    /// In the pause that finishes the cycle.
     FinalCollection,
 }
 

@@ -55,6 +55,7 @@ impl MarkingStats {
         }
     }
 
+    /// How far marking has come.
     #[inline]
     pub fn mode(&self) -> Mode {
         Mode::from_code(self.mode.load(Acquire)).unwrap_or(Mode::Off)
@@ -77,6 +78,7 @@ impl MarkingStats {
         Mode::from_code(self.mode_at_gc.load(Relaxed)).unwrap_or(Mode::Off)
     }
 
+    /// Notes the mode that a collection finds as it begins.
     pub fn set_mode_at_gc(&self, mode: Mode) {
         self.mode_at_gc.store(mode.code(), Relaxed);
     }
@@ -86,10 +88,12 @@ impl MarkingStats {
         self.completed_modes.fetch_or(1 << mode.code(), Release);
     }
 
+    /// Whether [`complete_mode`](Self::complete_mode) was called for `mode` in this cycle.
     pub fn is_mode_complete(&self, mode: Mode) -> bool {
         self.completed_modes.load(Acquire) & (1 << mode.code()) != 0
     }
 
+    /// Why marking began, if a reason is set.
     pub fn kickoff_reason(&self) -> Option<KickoffReason> {
         KickoffReason::from_code(self.kickoff_reason.load(Relaxed))
     }
@@ -99,10 +103,12 @@ impl MarkingStats {
         self.kickoff_reason.compare_exchange(NO_REASON, reason.code(), Relaxed, Relaxed).is_ok()
     }
 
+    /// Lets the next [`set_kickoff_reason`](Self::set_kickoff_reason) win.
     pub fn clear_kickoff_reason(&self) {
         self.kickoff_reason.store(NO_REASON, Relaxed);
     }
 
+    /// Why the cleaning of cards began, if a reason is set.
     pub fn card_cleaning_reason(&self) -> Option<CardCleaningReason> {
         CardCleaningReason::from_code(self.card_cleaning_reason.load(Relaxed))
     }
@@ -112,21 +118,25 @@ impl MarkingStats {
         self.card_cleaning_reason.store(reason.code(), Relaxed);
     }
 
+    /// What `counter` has reached.
     #[inline]
     pub fn count(&self, counter: Counter) -> u64 {
         self.counters[counter as usize - 1].load(Relaxed)
     }
 
+    /// Adds to `counter`, from any thread.
     #[inline]
     pub fn add(&self, counter: Counter, amount: u64) {
         self.counters[counter as usize - 1].fetch_add(amount, Relaxed);
     }
 
+    /// What `figure` was last set to.
     #[inline]
     pub fn figure(&self, figure: Figure) -> u64 {
         self.figures[figure as usize - 1].load(Relaxed)
     }
 
+    /// Replaces the value of `figure`.
     #[inline]
     pub fn set(&self, figure: Figure, value: u64) {
         self.figures[figure as usize - 1].store(value, Relaxed);
@@ -172,6 +182,7 @@ impl MarkingStats {
         TaxReport { buckets: from_fn(since_cleared) }
     }
 
+    /// Counts taxed allocations afresh. Snapshots keep their count over the whole life.
     pub fn clear_tax(&self) {
         for (cleared, count) in self.tax_when_cleared.iter().zip(&self.tax) {
             cleared.store(count.load(Relaxed), Release);
@@ -208,8 +219,11 @@ impl MarkingStats {
 /// [`MarkingStats`] as an event found them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MarkingSnapshot {
+    /// The mode that the last collection found.
     pub mode_at_gc: Mode,
+    /// Why marking began, if a reason is set.
     pub kickoff_reason: Option<KickoffReason>,
+    /// Why the cleaning of cards began, if a reason is set.
     pub card_cleaning_reason: Option<CardCleaningReason>,
     /// Every allocation taxed since the statistics were made, cleared or not.
     pub lifetime_tax: TaxReport,
@@ -218,10 +232,12 @@ pub struct MarkingSnapshot {
 }
 
 impl MarkingSnapshot {
+    /// What `counter` had reached.
     pub fn count(&self, counter: Counter) -> u64 {
         self.counters[counter as usize - 1]
     }
 
+    /// What `figure` was set to.
     pub fn figure(&self, figure: Figure) -> u64 {
         self.figures[figure as usize - 1]
     }

@@ -52,6 +52,7 @@ impl<'a> MmtkLog<'a> {
         &self.losses
     }
 
+    /// Writes the log, as the bpftrace script would have printed it.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut speller = Speller::new(out);
         // The visualizer has one axis for all, on which runs must not overlap.

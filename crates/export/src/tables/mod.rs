@@ -18,16 +18,24 @@ pub use self::run::{Labels, RunRows};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Table {
+    /// A row for each run, with its summary.
     Runs,
+    /// A row for each collection.
     Cycles,
+    /// A row for each pause.
     Pauses,
+    /// A row for each phase, in a pause or beside the program.
     Phases,
+    /// Readings of the heap and its spaces.
     Heap,
+    /// A row for each work packet.
     Work,
+    /// A row for each finding.
     Findings,
 }
 
 impl Table {
+    /// Every table, in the order in which they are written.
     pub const ALL: &[Self] = &[
         Self::Runs,
         Self::Cycles,
@@ -38,6 +46,7 @@ impl Table {
         Self::Findings,
     ];
 
+    /// Its name, and the stem of its file.
     pub fn name(self) -> &'static str {
         match self {
             Self::Runs => "runs",
@@ -51,11 +60,15 @@ impl Table {
     }
 }
 
+/// How a table is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TableFormat {
+    /// Apache Parquet, compressed with zstd.
     Parquet,
+    /// Comma-separated values under a heading.
     Csv,
+    /// A JSON object on each line.
     Jsonl,
     /// JSON lines that each name their `table`, so that several tables can share a stream.
     MixedJsonl,
@@ -74,6 +87,7 @@ pub struct TableWriter {
 }
 
 impl TableWriter {
+    /// Writes what comes before the rows. Give every later call the same `out`.
     pub fn begin(table: Table, format: TableFormat, out: &mut dyn Write) -> io::Result<Self> {
         let columns = schema::columns(table);
         let encoding = match format {
@@ -85,6 +99,7 @@ impl TableWriter {
         Ok(Self { table, encoding })
     }
 
+    /// Adds the rows that `run` has for this table.
     pub fn add(&mut self, run: &RunRows, out: &mut dyn Write) -> io::Result<()> {
         let (table, mut line) = (self.table, Vec::new());
         schema::for_each_row(table, run, &mut |row| {
@@ -101,6 +116,7 @@ impl TableWriter {
         })
     }
 
+    /// Writes what is still held, without which a Parquet file cannot be read.
     pub fn finish(self, out: &mut dyn Write) -> io::Result<()> {
         match self.encoding {
             Encoding::Parquet(file) => file.finish(out),

@@ -62,6 +62,7 @@ impl RunRows {
         &self.id
     }
 
+    /// The run that the rows are made from.
     pub fn trace(&self) -> &Trace {
         &self.trace
     }

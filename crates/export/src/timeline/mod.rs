@@ -27,13 +27,16 @@ use self::pen::{Pen, Sheet};
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Timeline<'a> {
+    /// From top to bottom.
     pub runs: &'a [Trace],
+    /// How they are placed against each other in time.
     pub alignment: Alignment,
     /// Replaces the goal that each run states.
     pub pause_goal: Option<PauseGoal>,
 }
 
 impl<'a> Timeline<'a> {
+    /// A timeline with automatic alignment and each run's own goal.
     pub fn new(runs: &'a [Trace]) -> Self {
         Self { runs, alignment: Alignment::default(), pause_goal: None }
     }

@@ -44,6 +44,7 @@ struct Lines {
 }
 
 impl HitPrinter {
+    /// A printer at the start of a capture.
     pub fn new() -> Self {
         Self::default()
     }

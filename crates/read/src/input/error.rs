@@ -9,6 +9,7 @@ use std::io;
 pub struct InputError {
     /// The path as given; a member of an archive follows it after a slash.
     pub name: String,
+    /// Why it gave none.
     pub problem: Problem,
 }
 
@@ -22,21 +23,28 @@ impl InputError {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
+    /// It could not be opened, read or decompressed.
     #[error("{}", describe(.0))]
     Unreadable(io::Error),
+    /// It holds nothing but white space.
     #[error("the file is empty")]
     Empty,
     /// Holds what the file is instead.
     #[error("not a GC record that gcscope reads: it is {0}")]
     Foreign(String),
+    /// It is in a known format, but tells of no collection.
     #[error("it is a runtime's record, but nothing readable in it sums up a collection")]
     NoCollections,
+    /// It is a directory or an archive without any record.
     #[error("no file in it is a GC record")]
     NothingInside,
+    /// Hits were asked of something other than a capture.
     #[error("it is not a capture; only `gcscope record` keeps probe hits")]
     NotACapture,
+    /// Hits were asked of a capture that has none.
     #[error("the capture holds no probe hits; one made through a JVM's log never does")]
     NoHits,
+    /// Hits were asked of a directory or an archive that has none.
     #[error("no file in it is a capture with probe hits")]
     NoHitsInside,
 }

@@ -60,6 +60,7 @@ impl Loaded {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
+    /// Read so far, by all threads.
     pub done: u64,
     /// `None` while reading from a pipe. It grows when files must be read again.
     pub total: Option<u64>,

@@ -16,6 +16,7 @@ pub struct EventWriter<'a> {
     pub run: u64,
     /// Gives the names, the anchors and the facts about the run.
     pub trace: &'a Trace,
+    /// Where the lines go.
     pub out: &'a mut dyn Write,
 }
 

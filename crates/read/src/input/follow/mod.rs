@@ -84,6 +84,7 @@ pub struct Follower {
 }
 
 impl Follower {
+    /// Follows a file or a directory, which need not exist yet.
     pub fn new(path: &Path) -> Self {
         Self {
             path: path.to_owned(),
