@@ -3,10 +3,11 @@
 mod arguments;
 mod check;
 mod compare;
+mod completions;
 mod export;
 mod gate;
-
 mod inputs;
+mod man;
 mod messages;
 mod output;
 mod probes;
@@ -36,6 +37,8 @@ fn main() -> ExitCode {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Compare(arguments)) => compare::run(&arguments),
         Some(Command::Watch(arguments)) => watch::run(&arguments),
+        Some(Command::Completions(arguments)) => completions::run(&arguments),
+        Some(Command::Man(_)) => man::run(),
         None => report::run(&arguments.report),
     };
     outcome.unwrap_or_else(|error| {

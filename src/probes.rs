@@ -12,8 +12,14 @@ use gcscope_render::printable;
 
 use crate::output::Output;
 
+const EXAMPLES: &str = "\
+Examples:
+  gcscope probes /usr/bin/java  whether this JVM has probes
+  gcscope probes libmmtk_x.so   a library
+  gcscope probes --pid 4242     everything that a process has loaded";
+
 #[derive(Debug, Args)]
-#[command(group = ArgGroup::new("subject").required(true))]
+#[command(after_help = EXAMPLES, group = ArgGroup::new("subject").required(true))]
 pub(crate) struct ProbesArguments {
     /// An executable or a library; for a java launcher, the JVM that it loads
     #[arg(group = "subject")]

@@ -15,6 +15,18 @@ use crate::output::{Destination, Format};
 use crate::ranking::{self, Ranking};
 use crate::{UNUSABLE, messages, values};
 
+pub(crate) const EXAMPLES: &str = "\
+Examples:
+  gcscope gc.log                          what GC cost this run
+  gcscope gc.log*                         all parts of a rotation, as one run
+  gcscope gc.log --from 5m                leave out warm-up
+  gcscope gc.log --pause-goal 20ms/100ms  allow 20 ms of pause in any 100 ms
+  gcscope gc.log -o report.html           with charts to explore
+  gcscope gc.log -o report.md             for a ticket
+  kubectl logs POD | gcscope -            from a container
+
+To get a log:  java '-Xlog:gc*,safepoint:file=gc.log:time,uptime,level,tags' ...";
+
 #[derive(Debug, Args)]
 pub(crate) struct ReportArguments {
     /// GC records: files, directories, archives, or - for standard input

@@ -21,7 +21,7 @@ use self::timeline::Align;
 use crate::inputs::Jobs;
 use crate::{UNUSABLE, messages, values};
 
-pub(crate) const EXAMPLES: &str = "\
+const EXAMPLES: &str = "\
 Examples:
   gcscope export gc.log -o gc.pftrace                 a timeline to open at ui.perfetto.dev
   gcscope export gc.log -o gc.json.gz                 the same, for any viewer of Chrome's traces
@@ -30,6 +30,7 @@ Examples:
   gcscope export gc.log --table pauses -o pauses.csv  one table, for a spreadsheet";
 
 #[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct ExportArguments {
     /// GC records: files, directories, archives, or - for standard input
     #[arg(value_name = "INPUT", required = true)]

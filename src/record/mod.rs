@@ -26,9 +26,9 @@ use self::target::TargetArguments;
 use crate::output::Output;
 use crate::{UNUSABLE, inputs, messages};
 
-pub(crate) const USAGE: &str = "gcscope record [OPTIONS] (-- COMMAND... | --pid PID | -m BINARY)";
+const USAGE: &str = "gcscope record [OPTIONS] (-- COMMAND... | --pid PID | -m BINARY)";
 
-pub(crate) const EXAMPLES: &str = "\
+const EXAMPLES: &str = "\
 Examples:
   gcscope record -- java -jar app.jar          from start to end
   gcscope record --pid 4242                    a running process, until Ctrl-C
@@ -38,6 +38,7 @@ Examples:
 Probes need root, or CAP_BPF and CAP_PERFMON. A JVM can be recorded without, through its log.";
 
 #[derive(Debug, Args)]
+#[command(override_usage = USAGE, after_help = EXAMPLES)]
 pub(crate) struct RecordArguments {
     /// Write the capture to FILE; - is standard output [default: capture.gcs, or the first of
     /// capture-2.gcs and so on that is free]

@@ -51,7 +51,9 @@ pub(crate) struct TargetArguments {
 enum Route {
     /// Probes where they can be had, and else the log
     Auto,
+    /// Probes only
     Usdt,
+    /// The log only
     Log,
 }
 

@@ -44,9 +44,9 @@ use crate::record::signals::Signals;
 use crate::record::target::TargetArguments;
 use crate::{UNUSABLE, messages, values};
 
-pub(crate) const USAGE: &str = "gcscope watch [OPTIONS] (INPUT | --pid PID | -- COMMAND...)";
+const USAGE: &str = "gcscope watch [OPTIONS] (INPUT | --pid PID | -- COMMAND...)";
 
-pub(crate) const EXAMPLES: &str = "\
+const EXAMPLES: &str = "\
 Examples:
   gcscope watch gc.log                                 a dashboard; q quits
   gcscope watch gc.log | jq 'select(.event==\"pause\")'  a line of JSON for each event
@@ -70,6 +70,7 @@ enum Format {
 }
 
 #[derive(Debug, Args)]
+#[command(override_usage = USAGE, after_help = EXAMPLES)]
 pub(crate) struct WatchArguments {
     /// A log, a JFR repository, a directory of either, or - for standard input. It need not exist yet
     #[arg(value_name = "INPUT", conflicts_with_all = ["pid", "binary", "command", "via", "every", "harness", "probe", "buffer_kib", "perf_events"])]

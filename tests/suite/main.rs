@@ -10,6 +10,7 @@ mod emit;
 mod findings;
 mod fleets;
 mod following;
+mod help;
 mod html;
 mod inputs;
 mod jfr;
