@@ -6,6 +6,7 @@ use gcscope_model::{
     FlowKind, HeapSample, Interval, Nanos, Position, SECOND, Signal, Space, SpaceUse,
 };
 
+use crate::flows::{self, Measured};
 use crate::range::View;
 
 /// How many points the profile of heap use has.
@@ -56,6 +57,13 @@ pub struct Rate {
     pub measured_share: f64,
     /// `bytes` over `measured`.
     pub bytes_per_second: f64,
+}
+
+impl Rate {
+    /// Whether it was measured in under half of the span, and so may not stand for all of it.
+    pub fn is_partial(self) -> bool {
+        self.measured_share < 0.5
+    }
 }
 
 /// Which way the live set is going.
@@ -128,18 +136,12 @@ pub(crate) fn summarize(view: &View<'_>) -> Option<Heap> {
 
 fn rate(view: &View<'_>, kind: FlowKind) -> Option<Rate> {
     let span = view.span?;
-    let (mut bytes, mut measured) = (0_u64, 0 as Nanos);
-    for flow in &view.trace.flows {
-        if flow.kind == kind && span.hull(flow.interval) == span {
-            bytes = bytes.saturating_add(flow.bytes);
-            measured = measured.saturating_add(flow.interval.length());
-        }
-    }
-    (measured > 0).then(|| Rate {
-        bytes,
-        measured,
-        measured_share: (measured as f64 / span.length() as f64).min(1.0),
-        bytes_per_second: bytes as f64 * SECOND as f64 / measured as f64,
+    let sum: Measured = flows::within(&view.trace.flows, kind, span).map(Measured::of).sum();
+    Some(Rate {
+        bytes_per_second: sum.per_second()?,
+        bytes: sum.bytes,
+        measured: sum.time,
+        measured_share: (sum.time as f64 / span.length() as f64).min(1.0),
     })
 }
 

@@ -32,6 +32,7 @@ mod durations;
 #[doc(hidden)]
 pub mod figures;
 mod findings;
+mod flows;
 mod fragmentation;
 mod goal;
 mod heap;

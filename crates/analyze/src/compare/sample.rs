@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use gcscope_model::{Coverage, FlowKind, Interval, Nanos, Pause, SECOND, Signal};
+use gcscope_model::{Coverage, FlowKind, Interval, Nanos, Pause, Signal};
 
 use super::Metric;
 use crate::cover::Cover;
 use crate::durations::{self, nearest_rank};
+use crate::flows::{self, Measured};
 use crate::losses::Losses;
 use crate::range::View;
 use crate::{Report, heap, mmu};
@@ -38,8 +39,8 @@ pub(super) struct Sample<'a> {
     paused: Cover,
     lost: Cover,
     stalled: Cover,
-    /// When each measured stretch of allocation ended, its bytes, and the program's time in it.
-    allocated: Vec<(Nanos, u64, Nanos)>,
+    /// When each measured stretch of allocation ended, and its bytes over the program's own time.
+    allocated: Vec<(Nanos, Measured)>,
     live: Vec<(Option<Nanos>, u64)>,
 }
 
@@ -53,15 +54,11 @@ impl<'a> Sample<'a> {
         let paused: Cover = rows.iter().filter_map(|pause| view.clip(pause.extent)).collect();
         let stalled: Cover =
             trace.stalls.iter().filter_map(|stall| view.clip(stall.extent)).collect();
-        let is_inside = |interval| view.span.is_some_and(|span| span.hull(interval) == span);
-        let allocated = (trace.flows.iter())
-            .filter(|flow| flow.kind == FlowKind::Allocation && is_inside(flow.interval))
+        let allocated = (view.span.into_iter())
+            .flat_map(|span| flows::within(&trace.flows, FlowKind::Allocation, span))
             .map(|flow| {
-                (
-                    flow.interval.end,
-                    flow.bytes,
-                    flow.interval.length() - paused.length_in(flow.interval),
-                )
+                let time = flow.interval.length() - paused.length_in(flow.interval);
+                (flow.interval.end, Measured { time, ..Measured::of(flow) })
             })
             .collect();
         let heap: Vec<_> =
@@ -176,10 +173,7 @@ impl<'a> Sample<'a> {
             }
             Metric::AllocationRate => {
                 let flows = self.allocated.iter().filter(|flow| holds(Some(flow.0)));
-                let running = durations::total(flows.clone().map(|flow| flow.2));
-                (running > 0).then(|| {
-                    flows.map(|flow| flow.1 as f64).sum::<f64>() * SECOND as f64 / running as f64
-                })
+                flows.map(|flow| flow.1).sum::<Measured>().per_second()
             }
             Metric::LiveSet => {
                 let readings = self.live.iter().filter(|reading| holds(reading.0));

@@ -1,22 +1,22 @@
 //! Allocation and promotion rates as they change.
 
-use gcscope_model::{Flow, FlowKind, Interval, Nanos, SECOND};
+use gcscope_model::{Flow, FlowKind, Interval, SECOND};
 
 use super::Point;
+use crate::flows::{self, Measured};
 
 /// Each rate is averaged over a hundredth of `span` or over a second, whichever is less. Logs round
 /// sizes, so two collections in quick succession would show a rate that never was.
 pub(super) fn of(flows: &[Flow], kind: FlowKind, span: Interval) -> Vec<Point> {
     let least = (span.length() / 100).clamp(1, SECOND);
-    let mut flows: Vec<&Flow> =
-        flows.iter().filter(|flow| flow.kind == kind && span.hull(flow.interval) == span).collect();
+    let mut flows: Vec<&Flow> = flows::within(flows, kind, span).collect();
     flows.sort_by_key(|flow| flow.interval.start);
 
     let mut sums: Vec<Sum> = Vec::new();
     for flow in flows {
-        let sum = Sum { over: flow.interval, measured: flow.interval.length(), bytes: flow.bytes };
+        let sum = Sum { over: flow.interval, measured: Measured::of(flow) };
         match sums.last_mut() {
-            Some(last) if last.measured < least && sum.over.start - last.over.end < least => {
+            Some(last) if last.measured.time < least && sum.over.start - last.over.end < least => {
                 last.add(sum)
             }
             _ => sums.push(sum),
@@ -24,32 +24,30 @@ pub(super) fn of(flows: &[Flow], kind: FlowKind, span: Interval) -> Vec<Point> {
     }
     // What a long pause or the end of the run cut short belongs with the time before it.
     sums.dedup_by(|next, last| {
-        let joins = next.measured < least && next.over.start - last.over.end < least;
+        let joins = next.measured.time < least && next.over.start - last.over.end < least;
         if joins {
             last.add(*next);
         }
         joins
     });
-    sums.iter().filter(|sum| sum.measured > 0).map(Sum::rate).collect()
+    sums.iter().filter_map(Sum::rate).collect()
 }
 
 #[derive(Clone, Copy)]
 struct Sum {
     over: Interval,
-    measured: Nanos,
-    bytes: u64,
+    measured: Measured,
 }
 
 impl Sum {
     fn add(&mut self, other: Self) {
-        self.over = self.over.hull(other.over);
-        self.measured = self.measured.saturating_add(other.measured);
-        self.bytes = self.bytes.saturating_add(other.bytes);
+        (self.over, self.measured) =
+            (self.over.hull(other.over), self.measured.plus(other.measured));
     }
 
-    fn rate(&self) -> Point {
-        let rate = self.bytes as f64 * SECOND as f64 / self.measured as f64;
-        Point { end: self.over.end, ..Point::new(self.over.start, rate.round() as i64) }
+    fn rate(&self) -> Option<Point> {
+        let rate = self.measured.per_second()?.round() as i64;
+        Some(Point { end: self.over.end, ..Point::new(self.over.start, rate) })
     }
 }
 

@@ -6,9 +6,6 @@ use super::{clauses, list};
 use crate::page::{Block, Section};
 use crate::units::{byte_rate, bytes, counted, percent, sparkline};
 
-/// Below this share of the span, a rate says how much of the span it was measured over.
-const REPRESENTATIVE: f64 = 0.5;
-
 pub(super) fn heap(report: &Report<'_>) -> Option<Section> {
     let heap = report.heap.as_ref()?;
     let top = heap.max.or(heap.committed_peak).unwrap_or(heap.peak).max(1);
@@ -41,8 +38,7 @@ fn peak(heap: &Heap) -> String {
 
 /// What to say of a rate that may not stand for the whole run.
 pub(crate) fn partly_measured(rate: Rate) -> Option<String> {
-    (rate.measured_share < REPRESENTATIVE)
-        .then(|| format!("measured in {} of the time", percent(rate.measured_share)))
+    rate.is_partial().then(|| format!("measured in {} of the time", percent(rate.measured_share)))
 }
 
 fn rate(name: &str, rate: Rate) -> String {
