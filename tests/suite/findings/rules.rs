@@ -275,3 +275,37 @@ fn the_samples_show_what_only_their_collectors_can() {
         serial["checks"]["not_applicable"].as_array().unwrap().contains(&"fallback-full-gc".into())
     );
 }
+
+/// A heap that fills in half a second, and then full collections each `gap` seconds that free
+/// `freed` MiB.
+fn filled_at_once(collections: u32, gap: f64, freed: u32) -> Value {
+    let mut log = Log::new("21.0.1");
+    (1..=5).for_each(|step| log.pause(0.1, YOUNG, (step * 170 + 50, step * 170), 10));
+    (0..collections).for_each(|_| log.pause(gap, FULL, (900 + freed, 900), 50));
+    log.run()
+}
+
+#[test]
+fn a_heap_that_filled_at_once_may_hold_a_leak_until_its_level_has_held() {
+    let says_leak = |run: &Value, cause: &str| {
+        assert_eq!(run["verdict"]["cause"], cause, "{:#}", run["findings"]);
+        let [verdict, finding] = [&run["verdict"], finding(run, cause).unwrap()]
+            .map(|part| part["summary"].as_str().unwrap().contains("a fast leak"));
+        assert_eq!(verdict, finding);
+        finding
+    };
+    let exhausted = filled_at_once(100, 0.1, 1);
+    assert!(says_leak(&exhausted, "heap-exhausted"));
+    let summary = exhausted["findings"][0]["summary"].as_str().unwrap();
+    assert!(summary.contains("from 170 MiB to 900 MiB in 500 ms"), "{summary}");
+    assert!(says_leak(&filled_at_once(10, 0.1, 90), "crowded-heap"));
+    assert!(!says_leak(&filled_at_once(60, 1.0, 90), "crowded-heap"));
+}
+
+#[test]
+fn a_leak_names_the_start_that_the_heap_summary_gives() {
+    let run = only(runs([sample_path("g1.log")]));
+    let summary = finding(&run, "growing-live-set").unwrap()["summary"].as_str().unwrap();
+    assert!(summary.contains("from 3.00 MiB"), "{summary}");
+    assert!(summary.contains("old collections begin later, at 36.0 MiB"), "{summary}");
+}

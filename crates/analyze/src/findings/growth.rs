@@ -8,7 +8,10 @@ use gcscope_model::{HeapSample, Nanos};
 
 use super::case::Case;
 use super::occupancy::{held, samples};
+use crate::figures::{bytes, duration};
 
+/// The least rise that matters, as a share of the heap.
+pub(super) const LEAST_GROWTH: f64 = 0.1;
 /// Windows are cut into thirds and quarters of this.
 const SLICES: usize = 48;
 
@@ -30,6 +33,13 @@ impl Growth<'_> {
 
     pub(super) fn length(self) -> Option<Nanos> {
         Some(self.last.end?.saturating_sub(self.first.end?))
+    }
+
+    /// `from 3.00 MiB to 61.0 MiB in 3.19 s`
+    pub(super) fn describe(self) -> String {
+        let [from, to] = [self.first, self.last].map(|sample| bytes(held(sample)));
+        let during = self.length().map(|length| format!(" in {}", duration(length)));
+        format!("from {from} to {to}{}", during.unwrap_or_default())
     }
 }
 

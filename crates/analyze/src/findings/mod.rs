@@ -9,6 +9,7 @@ mod case;
 mod check;
 mod cite;
 mod family;
+mod fast_leak;
 mod finding;
 mod flags;
 mod fold;
@@ -84,6 +85,7 @@ pub(crate) fn diagnose(
         }
     }
     diagnosis.findings = fold::fold(found);
-    diagnosis.verdict = verdict::reach(&case, &diagnosis);
+    let may_be_a_leak = fast_leak::mention(&case, &mut diagnosis.findings);
+    diagnosis.verdict = verdict::reach(&case, &diagnosis, may_be_a_leak);
     diagnosis
 }

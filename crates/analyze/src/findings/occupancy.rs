@@ -106,6 +106,13 @@ impl<'a> Occupancy<'a> {
             });
         occupancy
     }
+
+    /// In a heap of `size` that ran out, the first reading that was about as high as any.
+    pub(super) fn first_at_top(&self, size: u64) -> Option<&Reading<'a>> {
+        let readings = self.readings.iter().filter(|_| self.exhausted);
+        let highest = readings.clone().map(|reading| reading.bytes).max()?;
+        readings.clone().find(|reading| highest - reading.bytes <= size / 32)
+    }
 }
 
 pub(super) fn cite_use(sample: &HeapSample) -> Evidence {

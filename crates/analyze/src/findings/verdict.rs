@@ -45,7 +45,12 @@ pub struct Verdict {
     pub doubts: Vec<String>,
 }
 
-pub(super) fn reach(case: &Case<'_>, diagnosis: &Diagnosis) -> Verdict {
+/// `may_be_a_leak` is a finding that a fast leak would explain too.
+pub(super) fn reach(
+    case: &Case<'_>,
+    diagnosis: &Diagnosis,
+    may_be_a_leak: Option<Check>,
+) -> Verdict {
     let doubts: Vec<String> =
         [too_little(case), unseen_stalls(case), unseen::doubt(case), damage(case)]
             .into_iter()
@@ -55,7 +60,8 @@ pub(super) fn reach(case: &Case<'_>, diagnosis: &Diagnosis) -> Verdict {
     let cause = first.map(|finding| finding.id);
     let (answer, summary) = match cause {
         Some(cause) => {
-            (Answer::Problem, format!("GC is a problem here. {}", explain(cause, diagnosis)))
+            let why = explain(cause, diagnosis, may_be_a_leak == Some(cause));
+            (Answer::Problem, format!("GC is a problem here. {why}"))
         }
         None if doubts.is_empty() => {
             let notes = match diagnosis.causes().count() as u64 {
@@ -75,9 +81,13 @@ pub(super) fn reach(case: &Case<'_>, diagnosis: &Diagnosis) -> Verdict {
     Verdict { answer, summary, cause, doubts }
 }
 
-fn explain(cause: Check, diagnosis: &Diagnosis) -> String {
+fn explain(cause: Check, diagnosis: &Diagnosis, may_be_a_leak: bool) -> String {
     let exhausted = diagnosis.consequences(cause).any(|found| found.id == Check::HeapExhausted);
     match cause {
+        Check::HeapExhausted if may_be_a_leak => {
+            "The heap ran out: it is too small, or a fast leak filled it.".to_owned()
+        }
+        _ if may_be_a_leak => format!("The likeliest cause is {}, or a fast leak.", cause.phrase()),
         Check::HeapExhausted => {
             "The heap ran out: it is too small for what the program keeps or asks for.".to_owned()
         }

@@ -6,11 +6,10 @@ use crate::figures::{MINUTE, bytes, duration, percent};
 use crate::findings::Severity;
 use crate::findings::case::{Assessment, Case, Draft, warning_if};
 use crate::findings::flags::Flag;
-use crate::findings::growth::{Floor, Growth};
+use crate::findings::growth::{Floor, Growth, LEAST_GROWTH};
 use crate::findings::occupancy::{Ceiling, NO_OLD_COLLECTION, Reading, cite_use, held, samples};
 
-/// As shares of the heap.
-const LEAST_GROWTH: f64 = 0.1;
+/// As a share of the heap.
 const LARGE_GROWTH: f64 = 0.25;
 /// Growth over less time than this is a program loading its data.
 const SHORTEST: Nanos = 700 * MILLISECOND;
@@ -55,9 +54,10 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
         let is_imminent = room.is_some_and(|room| room / 2 <= growth.bytes());
         let is_sustained = growth.length() >= Some(SUSTAINED) && case.occupancy.readings.len() >= 3;
         let summary = format!(
-            "The live set grew steadily {}.{}",
+            "The live set grew steadily {}.{}{}",
             describe(growth, ceiling),
-            forecast(case, growth, room)
+            forecast(case, growth, room),
+            other_start(case, growth).unwrap_or_default()
         );
         return Ok(Some(draft(
             case,
@@ -74,8 +74,9 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
         Some(growth) if share(&growth) >= LARGE_GROWTH => {
             let summary = format!(
                 "Use after collections grew steadily {}. It may be garbage: no recent \
-                 collection of the old generation has tested it.",
-                describe(growth, ceiling)
+                 collection of the old generation has tested it.{}",
+                describe(growth, ceiling),
+                other_start(case, growth).unwrap_or_default()
             );
             Ok(Some(draft(case, growth, Severity::Note, summary)))
         }
@@ -88,9 +89,7 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
 /// The growth that filled the heap, unless the heap was simply too small from early on.
 fn until_exhausted<'a>(case: &Case<'a>, scale: u64) -> Option<Growth<'a>> {
     let readings = &case.occupancy.readings;
-    let highest =
-        readings.iter().map(|reading| reading.bytes).max().filter(|_| case.occupancy.exhausted)?;
-    let top = readings.iter().find(|reading| highest - reading.bytes <= scale / 32)?;
+    let top = case.occupancy.first_at_top(scale)?;
     let floor = Floor::up_to(case, top.sample, false)?;
     let first = samples(case.view).next()?.0.end;
     let collecting = readings.last()?.sample.end.zip(first).map_or(0, |(last, first)| last - first);
@@ -101,17 +100,21 @@ fn until_exhausted<'a>(case: &Case<'a>, scale: u64) -> Option<Growth<'a>> {
 }
 
 fn describe(growth: Growth<'_>, ceiling: Option<Ceiling>) -> String {
-    let during = growth.length().map(|length| format!(" in {}", duration(length)));
     let reached = ceiling.map(|ceiling| {
         format!(", to {} of {}", percent(ceiling.share(held(growth.last))), ceiling.describe())
     });
-    format!(
-        "from {} to {}{}{}",
-        bytes(held(growth.first)),
-        bytes(held(growth.last)),
-        during.unwrap_or_default(),
-        reached.unwrap_or_default()
-    )
+    growth.describe() + &reached.unwrap_or_default()
+}
+
+/// The heap's summary starts from the first old collection, and a rise need not.
+fn other_start(case: &Case<'_>, growth: Growth<'_>) -> Option<String> {
+    let first = bytes(case.report.heap.as_ref()?.live?.first);
+    let mut all = samples(case.view).map(|(sample, _)| sample);
+    let earlier =
+        all.find(|&sample| sample.follows_old_collection || std::ptr::eq(sample, growth.first))?;
+    let when = if earlier.follows_old_collection { "earlier" } else { "later" };
+    (first != bytes(held(growth.first)))
+        .then(|| format!(" Readings after old collections begin {when}, at {first}."))
 }
 
 fn forecast(case: &Case<'_>, growth: Growth<'_>, room: Option<u64>) -> String {

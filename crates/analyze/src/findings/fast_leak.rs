@@ -1,0 +1,43 @@
+//! A heap that filled too fast for its growth to be judged: a leak fits as well as a heap too small.
+
+use gcscope_model::{HeapSample, Nanos, SECOND};
+
+use super::case::Case;
+use super::growth::{Growth, LEAST_GROWTH};
+use super::occupancy::{Reading, cite_use, held, samples};
+use super::{Check, Finding};
+
+/// A level that held for this long, and for a fifth of the run, is no leak.
+const SETTLING: Nanos = 5 * SECOND;
+
+/// Says so in the finding that would otherwise blame the heap's size alone. Returns which that is.
+pub(super) fn mention(case: &Case<'_>, findings: &mut [Finding]) -> Option<Check> {
+    let blames_size = |found: &&mut Finding| match found.id {
+        _ if found.cause.is_some() => false,
+        Check::HeapExhausted => case.occupancy.exhausted,
+        id => id == Check::CrowdedHeap,
+    };
+    let finding = findings.iter_mut().find(blames_size)?;
+    let rise = last_rise(case)?;
+    finding.summary += &format!(
+        " Use after collections rose {}, so a fast leak fits as well as a heap too small.",
+        rise.describe()
+    );
+    finding.evidence.push(cite_use(rise.first));
+    Some(finding.id)
+}
+
+/// The rise that ended in exhaustion, or that the input ends too soon after.
+fn last_rise<'a>(case: &Case<'a>) -> Option<Growth<'a>> {
+    let (occupancy, ceiling) = (&case.occupancy, case.occupancy.ceiling?);
+    let top: &Reading<'a> = occupancy.first_at_top(ceiling.bytes).or(occupancy.readings.last())?;
+    let settling = SETTLING.max(case.length() / 5);
+    let is_recent = |sample: &&HeapSample| {
+        top.sample.end.zip(sample.end).is_none_or(|(top, time)| top - time <= settling)
+    };
+    let all = samples(case.view).map(|(sample, _)| sample);
+    let before = all.take_while(|&sample| !std::ptr::eq(sample, top.sample));
+    let lowest = before.filter(is_recent).min_by_key(|sample| held(sample))?;
+    let rise = Growth { first: lowest, middle: lowest, last: top.sample };
+    (ceiling.share(rise.bytes()) >= LEAST_GROWTH).then_some(rise)
+}
