@@ -83,6 +83,30 @@ fn the_last_part_of_a_rotation_does_not_pass_for_the_whole_run() {
 }
 
 #[test]
+fn a_log_whose_start_was_overwritten_says_from_where_it_was_judged() {
+    let headless = |ids| log(ids).split_once('\n').unwrap().1.to_owned();
+    let (status, text, _) = check(headless(6..12), "--max-pause 20ms");
+    assert!(status == 0 && text.contains("Nothing before 6.990s was judged"), "{text}");
+
+    let lacks_start = |input: &[u8], options: &str| {
+        let printed = check(input, &format!("--max-pause 1h --format json {options}")).1;
+        serde_json::from_str::<Value>(&printed).unwrap()["runs"][0]["lacks_start"] == true
+    };
+    assert!(lacks_start(headless(6..12).as_bytes(), "--from 1s"));
+    assert!(!lacks_start(headless(6..12).as_bytes(), "--from 8s"));
+    assert!(!lacks_start(headless(0..12).as_bytes(), ""));
+    for name in ["g1.log", "jfr/jdk21-g1-chunks.jfr", "openj9/gencon.xml", "mmtk/v030-genimmix.log"]
+    {
+        assert!(!lacks_start(&sample(name), ""), "{name}");
+    }
+    let without_ids = |uptime| {
+        format!("{uptime}: [GC (Allocation Failure)  8192K->1024K(31680K), 0.0040000 secs]\n")
+    };
+    assert!(lacks_start(without_ids("900.000").as_bytes(), ""));
+    assert!(!lacks_start(without_ids("0.200").as_bytes(), ""));
+}
+
+#[test]
 fn the_measured_values_are_those_of_the_report() {
     for name in ["g1.log", "jfr/jdk21-g1-chunks.jfr", "openj9/gencon.xml", "mmtk/v030-genimmix.log"]
     {

@@ -1,6 +1,6 @@
 //! What is certain about a run, and what keeps it from being all there is to know.
 
-use gcscope_model::{Coverage, Damage, Nanos, Pause, PauseBatch, SECOND, Signal};
+use gcscope_model::{Clock, Coverage, Damage, Nanos, Pause, PauseBatch, SECOND, Signal};
 
 use super::Doubt;
 use crate::Report;
@@ -62,6 +62,18 @@ impl<'a> Evidence<'a> {
             .or_else(|| self.lost_pauses())
             .or_else(|| first(&self.losses.of_others))
             .or_else(|| self.nothing_seen())
+    }
+
+    /// Whether collections that the bounds ask for may have come before the input begins.
+    pub(super) fn lacks_start(&self) -> bool {
+        let Report { trace, span, .. } = *self.report;
+        let (info, start) = (&trace.info, span.map(|span| span.start));
+        let counts_from_zero = info.sequence.as_ref().is_some_and(|ids| *ids.start() == 0);
+        let begins_at_once = info.clock == Some(Clock::Uptime)
+            && start.is_some_and(|start| start < SECOND)
+            && trace.cycles.iter().filter_map(|cycle| cycle.id).min().is_none_or(|id| id.0 <= 1);
+        !(info.started || counts_from_zero || begins_at_once)
+            && start == info.span.map(|span| span.start)
     }
 
     fn lost_pauses(&self) -> Option<Doubt> {

@@ -39,6 +39,9 @@ pub struct CheckedRun<'a> {
     pub judgements: Vec<Judgement>,
     /// Only the end of the input is damaged, from this time on.
     pub damaged_from: Option<Nanos>,
+    /// The bounds reach back to where the input begins, and the run may have collected before that.
+    /// The outcome is that of the part which the input holds.
+    pub lacks_start: bool,
 }
 
 /// Holds each of `reports` to `budgets`. `unchecked` says what should have been among them and is not.
@@ -74,5 +77,6 @@ fn check_run<'a>(report: &'a Report<'a>, budgets: &[Budget]) -> CheckedRun<'a> {
         outcome: joint(judgements.iter().map(|judgement| judgement.outcome)),
         judgements,
         damaged_from: evidence.losses.start_of_damaged_end(),
+        lacks_start: evidence.lacks_start(),
     }
 }

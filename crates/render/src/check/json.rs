@@ -15,7 +15,10 @@ pub(super) fn gate(gate: &Gate<'_>) -> Value {
 
 fn run(run: &CheckedRun<'_>) -> Value {
     let budgets: Value = run.judgements.iter().map(|each| judgement(run, each)).collect();
-    merge(identity(run.report), json!({"outcome": run.outcome.name(), "budgets": budgets}))
+    merge(
+        identity(run.report),
+        json!({"outcome": run.outcome.name(), "budgets": budgets, "lacks_start": run.lacks_start}),
+    )
 }
 
 fn judgement(run: &CheckedRun<'_>, judgement: &Judgement) -> Value {

@@ -59,9 +59,23 @@ fn run(run: &CheckedRun<'_>) -> Page {
     Page {
         title: run.report.trace.name(),
         subtitle: subtitle(run.report),
-        lead: vec![answer(run.outcome, outcomes, "budget", "broken")],
+        lead: [answer(run.outcome, outcomes, "budget", "broken")]
+            .into_iter()
+            .chain(late_start(run))
+            .collect(),
         sections: sections.into_iter().flatten().collect(),
     }
+}
+
+fn late_start(run: &CheckedRun<'_>) -> Option<Block> {
+    let start = run.report.span.map(|span| units::instant(run.report.trace, span.start));
+    run.lacks_start.then(|| {
+        Block::Warning(format!(
+            "Nothing before {} was judged: the input does not show the program starting. Rotation \
+             may have overwritten that, or recording began later.",
+            start.as_deref().unwrap_or("the first record")
+        ))
+    })
 }
 
 fn table(run: &CheckedRun<'_>) -> Table {
