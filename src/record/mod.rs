@@ -1,5 +1,6 @@
 //! `gcscope record`: write a capture, then report on it.
 
+pub(crate) mod command;
 mod destination;
 #[cfg(target_os = "linux")]
 mod job;
@@ -14,7 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use gcscope_capture::{EndReason, ExitStatus};
+use gcscope_capture::EndReason;
 use gcscope_record::{Error, Outcome, Sink, Status, Target};
 use gcscope_render::{TextStyle, printable, write_text};
 
@@ -103,10 +104,8 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
         !(arguments.print && destination.is_standard_output()),
         "--print and -o - cannot share standard output"
     );
-    #[cfg(unix)]
     if destination.is_standard_output() {
-        let errors = std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned()?;
-        options.command_streams[1] = Some(std::fs::File::from(errors).into());
+        command::divert_to_standard_error(&mut options)?;
     }
 
     let signals = Signals::catch().context("cannot catch Ctrl-C")?;
@@ -139,12 +138,8 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
         }
         summarize(&outcome, destination.path());
     }
-    Ok(ExitCode::from(match command_status {
-        Some(ExitStatus::Code(code @ 1..)) => code,
-        Some(ExitStatus::Signal(signal)) => 128 | signal,
-        _ if outcome.failure.is_some() || unprinted.is_some() => UNUSABLE,
-        _ => 0,
-    }))
+    let own_status = if outcome.failure.is_some() || unprinted.is_some() { UNUSABLE } else { 0 };
+    Ok(command_status.and_then(command::failure_status).unwrap_or(own_status).into())
 }
 
 /// The capture is safe by now, so whatever goes wrong here is only a note.

@@ -40,6 +40,7 @@ use self::process::Recording;
 use self::server::Server;
 use self::session::Session;
 use self::stream::Stream;
+use crate::record::command;
 use crate::record::signals::Signals;
 use crate::record::target::TargetArguments;
 use crate::{UNUSABLE, messages, values};
@@ -145,7 +146,7 @@ pub(crate) fn run(arguments: &WatchArguments) -> Result<ExitCode> {
                 let file = file.display();
                 outputs.note(format!("quitting ends the command; its output is in {file}"));
             } else if format == Format::Json {
-                process::divert_to_standard_error(&mut options)?;
+                command::divert_to_standard_error(&mut options)?;
             }
             signals.share_terminal_with(&target).context("cannot catch Ctrl-Z")?;
             let (sender, stream) = Stream::new(&name, &mut monitor);
@@ -165,9 +166,11 @@ pub(crate) fn run(arguments: &WatchArguments) -> Result<ExitCode> {
     let followed = session.run(feed);
     let was_stopped = signals.stop.fetch_or(followed.is_err(), Ordering::Relaxed);
     let closed = monitor.look(|scene| outputs.close(scene));
-    let status = recording.map(|recording| recording.finish(&signals)).transpose()?.flatten();
+    let failure = recording.map(|recording| recording.finish(&signals)).transpose()?.flatten();
+    let status = failure.map(|failure| failure.status);
     match followed.and(closed) {
         Err(error) if !is_closed_output(&error, was_stopped) => return Err(error),
+        Ok(()) if failure.is_some_and(|failure| failure.is_explained) => {}
         Ok(()) if !was_stopped && !monitor.has_runs() => {
             messages::error(format_args!("{name}: it ended without any GC record"));
             if arguments.input.is_some() {

@@ -8,10 +8,10 @@ use std::sync::mpsc::SyncSender;
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result};
-use gcscope_capture::ExitStatus;
 use gcscope_record::{Error, Options, Outcome, Target};
 
 use super::stream::Message;
+use crate::record::command::failure_status;
 use crate::record::signals::Signals;
 
 struct Forward(SyncSender<Message>);
@@ -47,17 +47,12 @@ pub(super) fn divert_to_file(options: &mut Options) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// Keeps a command's output out of the JSON lines.
-#[cfg(unix)]
-pub(super) fn divert_to_standard_error(options: &mut Options) -> Result<()> {
-    let errors = std::os::fd::AsFd::as_fd(&io::stderr()).try_clone_to_owned()?;
-    options.command_streams[1] = Some(std::fs::File::from(errors).into());
-    Ok(())
-}
-
-#[cfg(not(unix))]
-pub(super) fn divert_to_standard_error(_: &mut Options) -> Result<()> {
-    Ok(())
+/// A command that failed by itself.
+#[derive(Clone, Copy)]
+pub(super) struct Failure {
+    pub(super) status: u8,
+    /// An error has already said what kept it from being recorded.
+    pub(super) is_explained: bool,
 }
 
 pub(super) struct Recording(JoinHandle<Result<Outcome, Error>>);
@@ -76,9 +71,8 @@ impl Recording {
         }))
     }
 
-    /// Waits for a command, and ends it if watching was stopped. Returns the status of one that
-    /// failed by itself.
-    pub(super) fn finish(self, signals: &Signals) -> Result<Option<u8>> {
+    /// Waits for a command, and ends it if watching was stopped.
+    pub(super) fn finish(self, signals: &Signals) -> Result<Option<Failure>> {
         let was_stopped = signals.stop.load(Ordering::Relaxed);
         let mut outcome = self.0.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         let status = outcome.command.as_mut().and_then(|command| {
@@ -88,16 +82,14 @@ impl Recording {
             }
             signals.wait_for(command)
         });
-        let status = match status.filter(|_| !was_stopped) {
-            Some(ExitStatus::Code(code @ 1..)) => Some(code),
-            Some(ExitStatus::Signal(signal)) => Some(128 | signal),
-            _ => None,
-        };
-        match outcome.failure.filter(|failure| !matches!(failure, Error::Write(_))) {
-            Some(failure) if status.is_none() => return Err(failure.into()),
-            failure => failure.iter().for_each(crate::messages::error),
+        let status = status.filter(|_| !was_stopped).and_then(failure_status);
+        match (outcome.failure.filter(|error| !matches!(error, Error::Write(_))), status) {
+            (Some(error), None) => Err(error.into()),
+            (error, status) => {
+                error.iter().for_each(crate::messages::error);
+                Ok(status.map(|status| Failure { status, is_explained: error.is_some() }))
+            }
         }
-        Ok(status)
     }
 }
 

@@ -93,6 +93,9 @@ pub enum Error {
     /// Neither probes nor the log could be had.
     #[error("{0}; and {1}")]
     Both(Box<Error>, Box<Error>),
+    /// The command with this name ended in failure, and had started no collector by then.
+    #[error("{0} failed before it started any collector that gcscope can record")]
+    FailedFirst(String),
 }
 
 impl Error {

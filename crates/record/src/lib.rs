@@ -77,6 +77,7 @@ pub fn check_probe_access() -> Result<(), Error> {
 }
 
 /// The user and group ids of whoever ran this program through `sudo`.
+#[doc(hidden)]
 pub fn invoking_user() -> Option<(u32, u32)> {
     system::invoking_user()
 }

@@ -153,3 +153,20 @@ fn a_jvm_that_another_starts_is_recorded_and_a_bystander_is_not() {
         assert!(pauses(&rig).iter().any(|count| count.as_u64() > Some(0)));
     }
 }
+
+#[test]
+#[ignore = "needs root and JDKs"]
+fn a_java_that_fails_before_its_jvm_starts_is_not_blamed_on_probes() {
+    let rig = Rig::empty();
+    rig.share_gcscope();
+    for (user, home) in [("", probed()), ("", home(21)), (NOBODY, probed())] {
+        for command in ["record -o out.gcs", "watch"] {
+            let line = format!("{user} ./gcscope {command} -- {home}/bin/java -jar missing.jar");
+            let (status, _, errors) = rig.run(&line);
+            let own: Vec<&str> = errors.lines().filter(|line| line.starts_with("error:")).collect();
+            assert_eq!((status, own.len()), (1, 1), "{line}\n{errors}");
+            assert!(own[0].contains("failed before it started any collector"), "{line}\n{errors}");
+            assert!(errors.contains("missing.jar") && !errors.contains("probes"), "{errors}");
+        }
+    }
+}

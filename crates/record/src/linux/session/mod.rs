@@ -53,6 +53,8 @@ struct Session<'a> {
     ended: Vec<(u32, ExitStatus)>,
     command_ended_ns: Option<u64>,
     launch_option: Option<LaunchOption>,
+    /// The command is a `java` whose JVM would be recorded if it started.
+    runs_java: bool,
     /// Processes that have been recorded and have ended.
     finished: HashSet<u32>,
     /// With a binary as the target, the processes that there were when it was attached to.
@@ -88,6 +90,7 @@ pub(crate) fn record(
         ended: Vec::new(),
         command_ended_ns: None,
         launch_option: None,
+        runs_java: false,
         finished: HashSet::new(),
         running_at_start: HashSet::new(),
         flow: hits::Flow::default(),
@@ -182,7 +185,7 @@ impl Session<'_> {
         if self.switch_logs_off() {
             end_ns = self.journal.now();
         }
-        self.review(&mut failure);
+        self.review(&mut failure, command.as_ref().and_then(|command| command.status));
         if !matches!(failure, Some(Error::Write(_))) {
             failure = self.journal.close(end_ns, reason, failure.as_ref()).err().or(failure);
         }
@@ -194,11 +197,18 @@ impl Session<'_> {
     }
 
     /// Says what was asked for and never came.
-    fn review(&mut self, failure: &mut Option<Error>) {
+    fn review(&mut self, failure: &mut Option<Error>, command_status: Option<ExitStatus>) {
         if failure.is_some() {
             return;
         } else if self.journal.status.processes == 0 {
-            *failure = Some(self.why_nothing());
+            let has_failed =
+                matches!(command_status, Some(ExitStatus::Code(1..) | ExitStatus::Signal(_)));
+            let nothing_else =
+                self.setback.is_none() && (self.runs_java || self.obstacle.is_none());
+            *failure = Some(match has_failed && nothing_else {
+                true => Error::FailedFirst(self.name.clone()),
+                false => self.why_nothing(),
+            });
         }
         let Some(probes) = self.probes.as_ref().filter(|_| failure.is_none()) else { return };
         if let Some(wanted) = probes.unmatched() {

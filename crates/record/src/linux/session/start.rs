@@ -121,6 +121,7 @@ impl Session<'_> {
             .files
             .at(&invocation.program)
             .filter(|program| has_wanted(program, &self.options.probes));
+        self.runs_java = jvm.is_some();
         self.launch_option = match (&jvm, &program) {
             (Some(jvm), _) => self.prepare_java(&mut invocation, jvm)?,
             (None, Some(_)) if self.probes.is_none() => return Err(self.why_nothing()),
