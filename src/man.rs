@@ -45,7 +45,12 @@ fn write_page(out: &mut dyn Write) -> io::Result<()> {
     let mut program = Arguments::command().disable_help_subcommand(true).long_about(DESCRIPTION);
     program.build();
     let version = format!("gcscope {}", env!("CARGO_PKG_VERSION"));
-    Roff::new().control("TH", ["GCSCOPE", "1", "\"\"", &version]).to_writer(out)?;
+    // Hyphenation is off, since it would break options and commands.
+    Roff::new()
+        .control("nr", ["HY", "0"])
+        .control("TH", ["GCSCOPE", "1", "\"\"", &version])
+        .control("nh", [])
+        .to_writer(out)?;
     let whole = Man::new(program.clone());
     whole.render_name_section(out)?;
     let mut synopsis = Roff::new();

@@ -126,6 +126,26 @@ fn tables_agree_with_the_report_and_unknown_is_null() {
 }
 
 #[test]
+fn figures_from_part_of_a_run_are_qualified() {
+    let idle = [steady_log(10), b"[600.000s][info][gc,heap,exit] Heap\n".to_vec()].concat();
+    let files = [("idle.log", idle), ("batched.xml", sample("openj9/metronome.xml"))];
+    let directory = holding(&files);
+    let idle = only(rows(&directory, "idle.log --table runs"));
+    let share = idle["allocation_measured_share"].as_f64().unwrap();
+    assert!((0.09..=0.1).contains(&share), "{idle}");
+    assert_eq!(idle["batched_pause_count"], Value::Null);
+
+    let batched = only(rows(&directory, "batched.xml --table runs"));
+    assert_eq!(
+        (&batched["pause_count"], &batched["batched_pause_count"]),
+        (&json!(3), &json!(120))
+    );
+    let ranking = run_in(&directory, ". --format markdown").1;
+    let row = ranking.lines().find(|line| line.contains("| metronome |")).unwrap();
+    assert!(row.contains("| ? | ? | 90.0 ms |"), "{ranking}");
+}
+
+#[test]
 fn a_run_id_depends_on_the_run_alone() {
     let files =
         [("a.log", steady_log(5)), ("b.log", steady_log(6)), ("x/c.gz", gzip(&steady_log(5)))];

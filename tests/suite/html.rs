@@ -112,6 +112,15 @@ fn control_codes_are_written_out_and_sections_without_data_are_left_out() {
 }
 
 #[test]
+fn percentiles_of_only_some_pauses_are_not_shown_as_the_runs() {
+    let [whole, some] = ["g1.log", "openj9/metronome.xml"].map(|name| page([sample_path(name)]));
+    for figure in ["p99 pause", "Pause percentiles"] {
+        assert!(whole.contains(figure) && !some.contains(figure), "{figure}");
+    }
+    assert!(some.contains("of 3 recorded pauses"));
+}
+
+#[test]
 fn many_runs_are_all_listed_and_the_worst_have_views() {
     let directory = tempfile::tempdir().unwrap();
     for run in 1..=60 {

@@ -1,6 +1,6 @@
 //! Which of many runs are the worst.
 
-use gcscope_model::{Collector, Nanos};
+use gcscope_model::{Collector, Coverage, Nanos, Signal};
 
 use crate::{Answer, Check, Report, Severity};
 
@@ -23,7 +23,7 @@ pub struct Standing {
     pub doubt: Option<String>,
     /// The share of observed time in pauses, or with a thread stalled. Unknown if pauses are.
     pub stopped: Option<f64>,
-    /// The 99th percentile of its pauses.
+    /// The 99th percentile of its pauses. Unknown unless all of them are recorded.
     pub p99: Option<Nanos>,
     /// Its longest pause.
     pub longest: Option<Nanos>,
@@ -40,6 +40,7 @@ impl Standing {
         let stopped = pauses.and_then(|pauses| pauses.throughput).zip(span).map(|(free, span)| {
             (1.0 - free + stalled as f64 / (span - report.unobserved).max(1) as f64).min(1.0)
         });
+        let has_all_pauses = report.trace.info.coverage.get(Signal::Pauses) == Coverage::Complete;
         let percentiles = pauses.and_then(|pauses| pauses.percentiles);
         Self {
             name: report.trace.name(),
@@ -49,7 +50,7 @@ impl Standing {
             cause: diagnosis.verdict.cause.or(diagnosis.findings.first().map(|found| found.id)),
             doubt: diagnosis.verdict.doubts.first().cloned(),
             stopped,
-            p99: percentiles.map(|found| found.p99),
+            p99: percentiles.filter(|_| has_all_pauses).map(|found| found.p99),
             longest: percentiles.map(|found| found.max),
             span,
         }

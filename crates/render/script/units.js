@@ -67,7 +67,7 @@ export function amount(unit, value) {
       return `${decimal(value / 1e4, distance > 0 ? Math.max(1, digitsFor(distance)) : 0)}%`;
     }
     case "nines":
-      return `p${decimal(100 - 100 / 10 ** (value / WHOLE), Math.floor(value / WHOLE))}`;
+      return `p${decimal(100 - 100 / 10 ** (value / WHOLE), Math.floor(value / WHOLE) + 1)}`;
     case "count":
     case "lane":
       return decimal(value, 0);

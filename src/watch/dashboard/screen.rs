@@ -194,12 +194,16 @@ fn figures(report: &Report<'_>) -> Vec<(&'static str, String)> {
             missed.unwrap_or_default()
         )
     });
+    let allocation = heap.and_then(|found| found.allocation).map(|rate| {
+        let seen = rate.is_partial().then(|| format!(" ({} seen)", percent(rate.measured_share)));
+        byte_rate(rate.bytes_per_second) + &seen.unwrap_or_default()
+    });
     let all = [
         ("Pause goal", goal),
         ("Pauses", spread),
         ("Throughput", pauses.and_then(|found| found.throughput).map(percent)),
         ("Stalls", report.stalls.as_ref().map(|found| count(found.count))),
-        ("Allocation", heap.and_then(|it| it.allocation).map(|it| byte_rate(it.bytes_per_second))),
+        ("Allocation", allocation),
         ("Concurrent", report.concurrent.as_ref().and_then(|found| found.share).map(percent)),
         ("Live set", heap.and_then(|it| it.live).map(|it| format!("at most {}", bytes(it.last)))),
     ];

@@ -70,6 +70,17 @@ fn every_size_can_be_drawn_and_a_usable_one_shows_the_latest_pause() {
 }
 
 #[test]
+fn a_rate_says_when_it_covers_little_of_the_window() {
+    let log = "[0.000s][info][gc] Using G1\n\
+        [1.000s][info][gc] GC(0) Pause Young (Normal) (G1 Evacuation Pause) 16M->16M(64M) 0.001ms\n\
+        [2.000s][info][gc] GC(1) Pause Young (Normal) (G1 Evacuation Pause) 48M->16M(64M) 0.001ms\n";
+    let shown = |log: &str| drawn(&screen_of(log), &Status::default(), 80, 30);
+    assert!(shown(log).contains("MiB/s") && !shown(log).contains("seen)"), "{}", shown(log));
+    let idle = shown(&format!("{log}[20.000s][info][gc,heap,exit] Heap\n"));
+    assert!(idle.contains("MiB/s (") && idle.contains("% seen)"), "{idle}");
+}
+
+#[test]
 fn control_codes_are_written_out() {
     let log = "[0.001s][info][gc] Using G1\n\
         [1.020s][info][gc] GC(0) Pause Full (a\u{7}b\u{9b}c\u{202e}d) 48M->16M(64M) 20.000ms\n";

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use gcscope_analyze::{
-    Concurrent, Diagnosis, Heap, Options, Pauses, RangeError, Stalls, Utilization, analyze,
+    BatchedPauses, Concurrent, Diagnosis, Heap, Options, Pauses, RangeError, Stalls, Utilization,
+    analyze,
 };
 use gcscope_model::{MILLISECOND, Nanos, PauseGoal, SECOND, Trace};
 use jiff::Timestamp;
@@ -22,6 +23,7 @@ pub struct RunRows {
     pub(super) local_start_time: Option<String>,
     pub(super) unobserved: Option<Nanos>,
     pub(super) pauses: Option<Pauses>,
+    pub(super) batched_pauses: Option<BatchedPauses>,
     utilization: Option<Utilization>,
     pub(super) heap: Option<Heap>,
     pub(super) concurrent: Option<Concurrent>,
@@ -47,6 +49,7 @@ impl RunRows {
             local_start_time: local_start_time(&trace),
             unobserved: report.utilization.as_ref().map(|_| report.unobserved),
             pauses: report.pauses,
+            batched_pauses: report.batched_pauses,
             utilization: report.utilization,
             heap: report.heap,
             concurrent: report.concurrent,

@@ -82,6 +82,11 @@ table!(RUNS, fn run_row<'a>(run, pauses: Option<Percentiles>) {
         run.heap.as_ref().and_then(|heap| Some(heap.allocation.as_ref()?.bytes_per_second)),
     "packet_count": Integer = run.packets,
     "damaged": Boolean = Some(run.trace.damage.iter().any(|own| own.kind.affects_figures())),
+    "allocation_measured_share": Real =
+        run.heap.as_ref().and_then(|heap| Some(heap.allocation?.measured_share)),
+    "stall_coverage": Text = Some(run.trace.info.coverage.get(Signal::Stalls).name()),
+    "batched_pause_count": Integer = run.batched_pauses.map(|all| all.count),
+    "batched_pause_total_ns": Integer = run.batched_pauses.map(|all| all.total),
 });
 
 table!(CYCLES, fn cycle_row<'a>(run, cycle: &Cycle) {

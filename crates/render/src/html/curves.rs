@@ -6,6 +6,7 @@ use super::chart::colour::{BLUE, GREEN, GREY, ORANGE, PINK, RED};
 use super::chart::{Chart, Figure, Mark, Plot, Scale, Unit, WHOLE, millionths};
 use super::spots::Spots;
 use super::tables::worst_window;
+use crate::summary::only_some_pauses;
 
 pub(super) fn histogram(report: &Report<'_>) -> Option<Figure> {
     let buckets = series::pause_histogram(report);
@@ -15,11 +16,17 @@ pub(super) fn histogram(report: &Report<'_>) -> Option<Figure> {
     let mut plot = Plot::new("pauses", Mark::Bars, BLUE, points);
     plot.width = Some(buckets.iter().map(|bucket| bucket.to - from(bucket)).collect());
     let (x, y) = (Scale::log(Unit::Duration, "pause"), Scale::linear(Unit::Count, "pauses"));
-    Chart::new(x, y, vec![plot]).figure("Pauses by length", None)
+    let note =
+        only_some_pauses(report).map(|which| format!("The pauses are incomplete ({which})."));
+    Chart::new(x, y, vec![plot]).figure("Pauses by length", note)
 }
 
+/// Empty for a run that has only some of its pauses.
 pub(super) fn percentile_plot(report: &Report<'_>, name: &str, colour: u8) -> Plot {
-    let curve = series::pause_percentiles(report);
+    let curve = match only_some_pauses(report) {
+        None => series::pause_percentiles(report),
+        Some(_) => Vec::new(),
+    };
     let points = curve.iter().map(|&(share, pause)| (millionths(-(1.0 - share).log10()), pause));
     Plot::new(name, Mark::Line, colour, points)
 }

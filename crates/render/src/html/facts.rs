@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use gcscope_model::{
-    Cause, Extent, GcId, HeapSample, Interval, Name, Nanos, Pause, Phase, Place, Position, Trace,
+    Cause, Extent, GcId, HeapSample, Interval, Name, Nanos, Pause, Phase, Place, Position,
+    StallKind, Trace,
 };
 
 use super::text::Shown;
@@ -88,7 +89,9 @@ impl<'a> Records<'a> {
         for stall in &trace.stalls {
             self.with(stall.position, |record| {
                 let thread = stall.thread.map(|thread| format!(" in {}", trace.text(thread)));
-                let what = format!("{}{}", stall.kind.name(), thread.unwrap_or_default());
+                let sum =
+                    if stall.kind == StallKind::Pacing { ", summed over a cycle" } else { "" };
+                let what = format!("{}{}{sum}", stall.kind.name(), thread.unwrap_or_default());
                 record.lasting("Stall", &what, stall.extent);
             });
         }

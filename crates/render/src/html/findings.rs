@@ -6,7 +6,7 @@ use super::document::{Card, Finding, Item, Tile};
 use super::spots::Spots;
 use super::tables;
 use super::text::{Badge, Piece, Shown, Text};
-use crate::summary::{partly_measured, telling_window};
+use crate::summary::{only_some_pauses, partly_measured, telling_window};
 use crate::units::{self, byte_rate, bytes, counted, duration, percent, setting};
 
 /// The class that the style sheet colours the verdict by.
@@ -41,9 +41,13 @@ pub(super) fn tiles(spots: &mut Spots<'_>) -> Vec<Tile> {
         }
         if let Some((at, longest)) = pauses.percentiles.zip(pauses.longest.first()) {
             let spot = tables::long_pause(longest, 0, spots);
-            let of = format!("of {}", counted(pauses.count, "pause"));
+            let has_all = only_some_pauses(report).is_none();
+            let noun = if has_all { "pause" } else { "recorded pause" };
+            let of = format!("of {}", counted(pauses.count, noun));
             add("Longest pause", duration(at.max), Some(spot), of);
-            add("p99 pause", duration(at.p99), None, format!("median {}", duration(at.p50)));
+            if has_all {
+                add("p99 pause", duration(at.p99), None, format!("median {}", duration(at.p50)));
+            }
         }
     }
     if let Some(stalls) = report.stalls.as_ref().filter(|stalls| stalls.count > 0)
@@ -68,7 +72,7 @@ pub(super) fn tiles(spots: &mut Spots<'_>) -> Vec<Tile> {
         if let Some(allocation) = heap.allocation {
             let promoted = heap
                 .promotion
-                .filter(|&rate| partly_measured(rate).is_none())
+                .filter(|rate| !rate.is_partial())
                 .map(|rate| byte_rate(rate.bytes_per_second) + " promoted");
             let rate = byte_rate(allocation.bytes_per_second);
             add(

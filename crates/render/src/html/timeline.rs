@@ -44,6 +44,9 @@ fn style(subject: Subject) -> Option<(Topic, String, Mark, u8)> {
             named(Topic::Pauses, kind.name(), Mark::Flags, colour)
         }
         Subject::Percolations => named(Topic::Pauses, "percolation", Mark::Flags, ORANGE),
+        Subject::Stalls(StallKind::Pacing) => {
+            named(Topic::Stalls, "pacing, summed over a cycle", Mark::Stems, ORANGE)
+        }
         Subject::Stalls(kind) => {
             let colour = if kind == StallKind::Allocation { RED } else { OLIVE };
             named(Topic::Stalls, kind.name(), Mark::Stems, colour)

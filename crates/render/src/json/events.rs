@@ -136,6 +136,7 @@ impl EventWriter<'_> {
             "mmu": mmu,
             "pause_goal": report.goal.as_ref().map(|found| pauses::goal(self.trace, found)),
             "allocation_bytes_per_second": heap.and_then(|heap| heap.allocation).map(|rate| rate.bytes_per_second),
+            "allocation_measured_share": heap.and_then(|heap| heap.allocation).map(|rate| rate.measured_share),
             "verdict": findings::verdict(&report.diagnosis.verdict),
         });
         self.line("window", fields)

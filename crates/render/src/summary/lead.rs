@@ -45,7 +45,12 @@ fn cost_of_pauses(report: &Report<'_>, pauses: &Pauses) -> Vec<Block> {
         .map(|share| format!(": throughput {}", percent(share)))
         .unwrap_or_default();
     let Some(percentiles) = pauses.percentiles else {
-        return vec![Block::Line(format!("No GC pause began{during}{throughput}."))];
+        return vec![match only_some_pauses(report) {
+            Some(which) => Block::Warning(format!(
+                "No GC pause was recorded{during}, but the pauses are incomplete ({which})."
+            )),
+            None => Block::Line(format!("No GC pause began{during}{throughput}.")),
+        }];
     };
     let total = format!(
         "{} stopped the program for {}{during}{throughput}.",
@@ -68,7 +73,7 @@ fn cost_of_pauses(report: &Report<'_>, pauses: &Pauses) -> Vec<Block> {
             report,
             Signal::Timestamps,
         ));
-    } else if let Coverage::Sampled(which) = report.trace.info.coverage.get(Signal::Pauses) {
+    } else if let Some(which) = only_some_pauses(report) {
         blocks.push(Block::Warning(format!(
             "Throughput and MMU are unknown: the pauses are incomplete ({which})."
         )));
@@ -78,6 +83,14 @@ fn cost_of_pauses(report: &Report<'_>, pauses: &Pauses) -> Vec<Block> {
         ));
     }
     blocks
+}
+
+/// Which pauses the input holds, if it holds only some. Their percentiles are then not the run's.
+pub(crate) fn only_some_pauses(report: &Report<'_>) -> Option<&'static str> {
+    match report.trace.info.coverage.get(Signal::Pauses) {
+        Coverage::Sampled(which) => Some(which),
+        _ => None,
+    }
 }
 
 /// The first round window that is well clear of a single pause shows whether pauses cluster.

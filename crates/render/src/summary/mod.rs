@@ -18,7 +18,7 @@ use gcscope_analyze::Report;
 use gcscope_model::{Collector, Coverage, Signal};
 
 pub(crate) use self::heap::partly_measured;
-pub(crate) use self::lead::telling_window;
+pub(crate) use self::lead::{only_some_pauses, telling_window};
 pub(crate) use self::pauses::{cause_name, phase_name};
 pub(crate) use self::utilization::{WINDOW_COLUMNS, window_row};
 use crate::page::Page;
