@@ -39,10 +39,10 @@ pub(crate) fn load(inputs: &[PathBuf]) -> Loaded {
     gcscope_read::load(inputs, &mut |progress| bar.update(progress))
 }
 
-/// How many files to read at once.
+/// How many threads read.
 #[derive(Clone, Copy, Debug, Args)]
 pub(crate) struct Jobs {
-    /// Read this many files at once [default: one for each core]
+    /// Read on this many threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 }

@@ -25,6 +25,7 @@ mod questions;
 mod recording;
 mod rotation;
 mod support;
+mod threads;
 mod timeline;
 mod unified;
 mod watch;

@@ -1,7 +1,7 @@
 //! Exact percentiles of the pause time in a window, over every position that the window can take.
 //!
 //! As a window slides, its pause time rises, falls or holds steady by a nanosecond a nanosecond,
-//! and changes course only where one of its ends meets an end of a pause. That gives four pieces a
+//! and changes course only where one of its ends meets an end of a pause. That gives four corners a
 //! pause, among which a radix selection finds any rank in linear time.
 
 use gcscope_model::{Interval, Nanos};
@@ -9,12 +9,25 @@ use gcscope_model::{Interval, Nanos};
 use crate::cover::Cover;
 use crate::durations::nearest_rank;
 
-/// `positions` windows hold each amount of pause from `least` to `most`.
+/// A change of course, as what it adds to the number of windows that hold each amount of pause.
 #[derive(Clone, Copy, Debug)]
-struct Piece {
-    least: Nanos,
-    most: Nanos,
-    positions: i64,
+struct Corner {
+    amount: Nanos,
+    at_amount: i64,
+    at_each_greater: i64,
+}
+
+impl Corner {
+    /// The course has had slope `before`, and now keeps to `after` for `steps` positions.
+    ///
+    /// A slope puts one window at each amount that it crosses. Its lower corner adds that for all
+    /// amounts from there up, and its upper corner takes away those that it did not reach.
+    #[inline]
+    fn new(amount: Nanos, before: i64, after: i64, steps: i64) -> Self {
+        let level = if after == 0 { steps } else { 0 };
+        let at_amount = level + i64::from(after == 1) - i64::from(before == 1);
+        Self { amount, at_amount, at_each_greater: after - before }
+    }
 }
 
 /// For each share in `thousandths`, the least pause time that this share of windows of `length`
@@ -35,28 +48,29 @@ pub(crate) fn percentiles<const N: usize>(
     let mut searches = thousandths.map(|share| Search {
         least: 0,
         most: worst,
+        at_each: 0,
         rank: nearest_rank(positions as u64, share) as i64,
     });
-    // More buckets mean fewer rounds, but should not outnumber the pieces by much.
+    // More buckets mean fewer rounds, but should not outnumber the corners by much.
     let radix_bits = paused.intervals().len().max(1).ilog2().clamp(6, 15);
     loop {
         let mut histograms: Vec<Histogram> = Vec::new();
         for search in searches.iter().filter(|search| search.least < search.most) {
-            if histograms.iter().all(|histogram| histogram.least != search.least) {
-                histograms.push(Histogram::new(search.least, search.most, radix_bits));
+            if histograms.iter().all(|histogram| histogram.range.least != search.least) {
+                histograms.push(Histogram::new(*search, radix_bits));
             }
         }
         if histograms.is_empty() {
             return Some(searches.map(|search| search.least));
         }
         for &stretch in stretches() {
-            slide(paused, stretch, length, |piece| {
-                histograms.iter_mut().for_each(|histogram| histogram.add(piece))
+            slide(paused, stretch, length, |corner| {
+                histograms.iter_mut().for_each(|histogram| histogram.add(corner))
             });
         }
         for search in searches.iter_mut().filter(|search| search.least < search.most) {
             if let Some(histogram) =
-                histograms.iter().find(|histogram| histogram.least == search.least)
+                histograms.iter().find(|histogram| histogram.range.least == search.least)
             {
                 *search = histogram.narrow(search.rank);
             }
@@ -65,66 +79,29 @@ pub(crate) fn percentiles<const N: usize>(
 }
 
 /// Slides a window through `stretch`.
-fn slide(paused: &Cover, stretch: Interval, length: Nanos, mut visit: impl FnMut(Piece)) {
-    let mut back = Edge::at(paused, stretch.start);
-    let mut front = Edge::at(paused, stretch.start + length);
-    let mut inside = front.paused_before - back.paused_before;
-    let mut remaining = stretch.length() - length + 1;
-    while remaining > 0 {
-        let steps = remaining.min(back.until_change).min(front.until_change);
-        let slope = Nanos::from(front.is_in_pause()) - Nanos::from(back.is_in_pause());
-        let last = inside + slope * (steps - 1);
-        let positions = if slope == 0 { steps } else { 1 };
-        visit(Piece { least: inside.min(last), most: inside.max(last), positions });
-        inside = last + slope;
-        remaining -= steps;
-        back.advance(steps);
-        front.advance(steps);
+fn slide(paused: &Cover, stretch: Interval, length: Nanos, mut visit: impl FnMut(Corner)) {
+    // Each end of the window counts the starts and ends of pauses that it has passed.
+    let pauses = paused.intervals();
+    let passed_at = |time| {
+        pauses.partition_point(|pause| pause.start <= time)
+            + pauses.partition_point(|pause| pause.end <= time)
+    };
+    let next_edge = |passed: usize| {
+        pauses.get(passed / 2).map_or(Nanos::MAX, |pause| [pause.start, pause.end][passed % 2])
+    };
+    let (mut start, last_start) = (stretch.start, stretch.end - length);
+    let (mut back, mut front) = (passed_at(start), passed_at(start + length));
+    let (mut inside, mut slope) = (paused.length_in(Interval::new(start, start + length)), 0);
+    while start < last_start {
+        let (back_turns, front_turns) = (next_edge(back), next_edge(front) - length);
+        let turn = back_turns.min(front_turns).min(last_start);
+        let before = std::mem::replace(&mut slope, (front % 2) as i64 - (back % 2) as i64);
+        visit(Corner::new(inside, before, slope, turn - start));
+        (inside, start) = (inside + slope * (turn - start), turn);
+        back += usize::from(back_turns == turn);
+        front += usize::from(front_turns == turn);
     }
-}
-
-/// One end of the sliding window.
-struct Edge<'a> {
-    pauses: &'a [Interval],
-    /// How many starts and ends of pauses it has passed.
-    passed: usize,
-    until_change: Nanos,
-    /// Where it began.
-    paused_before: Nanos,
-}
-
-impl<'a> Edge<'a> {
-    fn at(paused: &'a Cover, time: Nanos) -> Self {
-        let pauses = paused.intervals();
-        let ended = pauses.partition_point(|pause| pause.end <= time);
-        let (passed, until_change, begun) = match pauses.get(ended) {
-            Some(pause) if pause.start <= time => {
-                (2 * ended + 1, pause.end - time, time - pause.start)
-            }
-            Some(pause) => (2 * ended, pause.start - time, 0),
-            None => (2 * ended, Nanos::MAX, 0),
-        };
-        Self { pauses, passed, until_change, paused_before: paused.length_of_first(ended) + begun }
-    }
-
-    #[inline]
-    fn is_in_pause(&self) -> bool {
-        self.passed % 2 == 1
-    }
-
-    #[inline]
-    fn advance(&mut self, steps: Nanos) {
-        self.until_change -= steps;
-        if self.until_change == 0 {
-            self.passed += 1;
-            let index = self.passed / 2;
-            self.until_change = match self.pauses.get(index) {
-                Some(pause) if self.is_in_pause() => pause.length(),
-                Some(pause) => pause.start - self.pauses[index - 1].end,
-                None => Nanos::MAX,
-            };
-        }
-    }
+    visit(Corner::new(inside, slope, 0, 1));
 }
 
 /// The amount sought has `rank`, counted from 1, among those from `least` to `most`.
@@ -132,55 +109,49 @@ impl<'a> Edge<'a> {
 struct Search {
     least: Nanos,
     most: Nanos,
+    /// The windows that corners below `least` put at each of these amounts.
+    at_each: i64,
     rank: i64,
 }
 
-/// Counts the windows whose amounts lie from `least` to `most`, in buckets of `1 << shift` amounts.
+/// Counts the windows whose amounts lie in a search's range, in buckets of `1 << shift` amounts.
 struct Histogram {
-    least: Nanos,
-    most: Nanos,
+    range: Search,
     shift: u32,
-    /// A count, and the change in the number of pieces that cross the whole bucket.
+    /// What the corners in each bucket add to it, and to each amount in later ones. These sums may
+    /// wrap on their way to a count that fits.
     buckets: Vec<(i64, i64)>,
 }
 
 impl Histogram {
-    fn new(least: Nanos, most: Nanos, radix_bits: u32) -> Self {
-        let shift = (Nanos::BITS - (most - least).leading_zeros()).saturating_sub(radix_bits);
-        Self { least, most, shift, buckets: vec![(0, 0); ((most - least) >> shift) as usize + 1] }
+    fn new(range: Search, radix_bits: u32) -> Self {
+        let width = range.most - range.least;
+        let shift = (Nanos::BITS - width.leading_zeros()).saturating_sub(radix_bits);
+        Self { range, shift, buckets: vec![(0, 0); (width >> shift) as usize + 1] }
     }
 
     #[inline]
-    fn add(&mut self, piece: Piece) {
-        let low = piece.least.max(self.least) - self.least;
-        let high = piece.most.min(self.most) - self.least;
-        if low > high {
-            return;
-        }
-        let (first, last) = (low >> self.shift, high >> self.shift);
-        if first == last {
-            self.buckets[first as usize].0 += (high - low + 1) * piece.positions;
-        } else {
-            self.buckets[first as usize].0 += ((first + 1) << self.shift) - low;
-            self.buckets[first as usize + 1].1 += 1;
-            self.buckets[last as usize].0 += high - (last << self.shift) + 1;
-            self.buckets[last as usize].1 -= 1;
+    fn add(&mut self, corner: Corner) {
+        let offset = corner.amount - self.range.least;
+        let index = usize::try_from(offset >> self.shift).unwrap_or(usize::MAX);
+        if let Some((own, later)) = self.buckets.get_mut(index) {
+            let greater_amounts = !offset & ((1 << self.shift) - 1);
+            *own = own.wrapping_add(corner.at_amount + corner.at_each_greater * greater_amounts);
+            *later += corner.at_each_greater;
         }
     }
 
     /// The search within the one bucket that holds `rank`.
     fn narrow(&self, mut rank: i64) -> Search {
-        let (mut least, mut crossing) = (self.least, 0);
-        for &(count, change) in &self.buckets[..self.buckets.len() - 1] {
-            crossing += change;
-            let count = count + (crossing << self.shift);
+        let Search { mut least, most, mut at_each, .. } = self.range;
+        for &(own, later) in &self.buckets[..self.buckets.len() - 1] {
+            let count = own.wrapping_add(at_each << self.shift);
             if rank <= count {
                 break;
             }
-            rank -= count;
-            least += 1 << self.shift;
+            (least, at_each, rank) = (least + (1 << self.shift), at_each + later, rank - count);
         }
-        Search { least, most: self.most.min(least + (1 << self.shift) - 1), rank }
+        Search { least, most: most.min(least + (1 << self.shift) - 1), at_each, rank }
     }
 }
 

@@ -47,6 +47,7 @@ mod ranking;
 pub mod series;
 mod stops;
 mod tenuring;
+mod threads;
 mod timeline;
 mod utilization;
 mod work;
@@ -75,6 +76,7 @@ pub use work::{
 };
 
 use range::View;
+use threads::Threads;
 use timeline::Timeline;
 
 /// What to ask beyond the defaults.
@@ -143,8 +145,26 @@ pub struct Report<'a> {
 /// Analyses `trace`. Fails only if `options` has bounds that leave nothing of it.
 pub fn analyze<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, RangeError> {
     let view = View::new(trace, options.from, options.to)?;
-    let timeline = Timeline::new(&view);
+    let threads = Threads::for_run(trace);
+    let (timeline, heap) = threads.both(|| Timeline::new(&view), || heap::summarize(&view));
     let timeline = timeline.as_ref();
+    // No finding rests on utilization, which takes as long as all the rest.
+    let (report, utilization) = threads.both(
+        || all_but_utilization(&view, timeline, heap, options),
+        || timeline.map(|timeline| utilization::summarize(timeline, &options.mmu_windows, threads)),
+    );
+    Ok(Report { utilization, ..report })
+}
+
+fn all_but_utilization<'a>(
+    view: &View<'a>,
+    timeline: Option<&Timeline<'_>>,
+    heap: Option<Heap>,
+    options: &Options,
+) -> Report<'a> {
+    let trace = view.trace;
+    let (pauses, concurrent) = Threads::for_run(trace)
+        .both(|| pauses::summarize(view, timeline), || concurrent::summarize(view, timeline));
     let incidents = trace.incidents.iter().filter(|incident| view.holds(incident.time));
     // Damage of unknown time may lie inside the bounds.
     let damage =
@@ -155,21 +175,20 @@ pub fn analyze<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, Ra
         bounded: view.span != trace.info.span,
         unobserved: timeline
             .map_or(0, |timeline| timeline.span.length() - timeline.observed.length()),
-        pauses: pauses::summarize(&view, timeline),
-        batched_pauses: batches::summarize(&view),
-        utilization: timeline
-            .map(|timeline| utilization::summarize(timeline, &options.mmu_windows)),
-        goal: goal::summarize(&view, timeline, options.pause_goal),
-        heap: heap::summarize(&view),
-        fragmentation: fragmentation::summarize(&view),
-        compactions: fragmentation::compactions(&view),
-        tenuring: tenuring::summarize(&view),
-        concurrent: concurrent::summarize(&view, timeline),
-        marking: marking::summarize(&view),
-        safepoints: stops::safepoints(&view),
-        stalls: stops::stalls(&view, timeline),
-        work: work::summarize(&view),
-        probes: probes::summarize(&view),
+        pauses,
+        batched_pauses: batches::summarize(view),
+        utilization: None,
+        goal: goal::summarize(view, timeline, options.pause_goal),
+        heap,
+        fragmentation: fragmentation::summarize(view),
+        compactions: fragmentation::compactions(view),
+        tenuring: tenuring::summarize(view),
+        concurrent,
+        marking: marking::summarize(view),
+        safepoints: stops::safepoints(view),
+        stalls: stops::stalls(view, timeline),
+        work: work::summarize(view),
+        probes: probes::summarize(view),
         incidents: occurrences::count(
             incidents.map(|incident| (incident.kind, 1, incident.position)),
         ),
@@ -178,6 +197,6 @@ pub fn analyze<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, Ra
         ),
         diagnosis: Diagnosis::default(),
     };
-    report.diagnosis = findings::diagnose(&view, timeline, &report);
-    Ok(report)
+    report.diagnosis = findings::diagnose(view, timeline, &report);
+    report
 }

@@ -1,5 +1,7 @@
 //! The window with the most pause in it, exactly and in linear time.
 
+use std::collections::VecDeque;
+
 use gcscope_model::{Interval, Nanos};
 
 use crate::cover::Cover;
@@ -17,23 +19,27 @@ pub(crate) struct Load {
 /// one that starts outside loses nothing by sliding on to the next. So it is enough to try the
 /// start of each pause, and the last window of the span.
 pub(crate) fn worst_of_length(paused: &Cover, span: Interval, length: Nanos) -> Load {
-    let last_start = span.end - length;
-    let mut worst = (0, span.start);
-    let mut ends = paused.scan();
-    for (index, pause) in paused.intervals().iter().enumerate() {
-        let start = pause.start.min(last_start);
-        let is_last = start < pause.start;
-        let before =
-            if is_last { paused.scan().before(start) } else { paused.length_of_first(index) };
-        let inside = ends.before(start + length) - before;
-        if inside > worst.0 {
-            worst = (inside, start);
+    let window_at = |start| Interval::new(start, start + length);
+    let (all, last_start) = (paused.intervals(), span.end - length);
+    let fitting = &all[..all.partition_point(|pause| pause.start <= last_start)];
+    let running_before = |index: usize| fitting[index].start - paused.length_of_first(index);
+    let mut worst = Load { window: window_at(span.start), paused: 0 };
+    let (mut ends, mut index) = (paused.scan(), 0);
+    while index < fitting.len() && worst.paused < length {
+        let start = fitting[index].start;
+        let inside = ends.before(start + length) - paused.length_of_first(index);
+        if inside > worst.paused {
+            worst = Load { window: window_at(start), paused: inside };
         }
-        if is_last || inside == length {
-            break;
+        // A window gains no more pause than the running time that it slides past.
+        let hopeless = running_before(index) + (worst.paused - inside);
+        while index < fitting.len() && running_before(index) <= hopeless {
+            index += 1;
         }
     }
-    Load { window: Interval::new(worst.1, worst.1 + length), paused: worst.0 }
+    let last =
+        Load { window: window_at(last_start), paused: paused.length_in(window_at(last_start)) };
+    if last.paused > worst.paused { last } else { worst }
 }
 
 /// An instant, and the pause time before it.
@@ -43,43 +49,63 @@ type Point = (Nanos, Nanos);
 /// which is the worst of its own length.
 ///
 /// A longer window can only be worse if it starts as one pause does and ends as another does.
-/// Its share is then the slope between two points on the curve of accumulated pause time. The
-/// steepest slope to an end starts on the lower convex hull of the starts far enough back. A start
-/// that its successor on the hull beats for one end can only win again with a slope below one
-/// already found, so each start enters and leaves the hull once.
+/// Its share is then the slope between two points on the curve of accumulated pause time. An end
+/// beats the worst so far if it lies higher, above a line of that slope, than the lowest start far
+/// enough back. Only such ends, which are few, go to the [`Hull`].
 pub(crate) fn worst_of_length_or_more(paused: &Cover, mut worst: Load) -> Load {
     let length = worst.window.length();
     if worst.paused == length {
         return worst;
     }
     let intervals = paused.intervals();
-    // The hull is `starts[front..]`.
-    let (mut starts, mut front) = (Vec::<Point>::with_capacity(intervals.len()), 0);
-    let mut next = 0;
+    let start_of = |index: usize| (intervals[index].start, paused.length_of_first(index));
+    let height = |(time, paused): Point, worst: Load| {
+        i128::from(paused) * i128::from(worst.window.length())
+            - i128::from(time) * i128::from(worst.paused)
+    };
+    // The slope only grows, so starts before the lowest are never needed again.
+    let (mut lowest, mut first_needed) = (i128::MAX, 0);
+    let (mut hull, mut next) = (Hull::default(), 0);
     for (index, pause) in intervals.iter().enumerate() {
-        let end = (pause.end, paused.length_of_first(index + 1));
         while next <= index && pause.end - intervals[next].start >= length {
-            let start = (intervals[next].start, paused.length_of_first(next));
-            while let [.., older, newer] = starts[front..]
-                && !is_steeper((newer, start), (older, newer))
-            {
-                starts.pop();
-            }
-            starts.push(start);
+            let height = height(start_of(next), worst);
+            (lowest, first_needed) =
+                if height <= lowest { (height, next) } else { (lowest, first_needed) };
             next += 1;
         }
-        while let [first, second, ..] = starts[front..]
-            && !is_steeper((first, end), (second, end))
-        {
-            front += 1;
-        }
-        if let Some(&start) = starts.get(front)
-            && is_steeper((start, end), ((0, 0), (worst.window.length(), worst.paused)))
-        {
+        let end = (pause.end, paused.length_of_first(index + 1));
+        if height(end, worst) > lowest {
+            (first_needed..next).map(start_of).for_each(|start| hull.push(start));
+            let start = hull.steepest_to(end);
             worst = Load { window: Interval::new(start.0, end.0), paused: end.1 - start.1 };
+            (lowest, first_needed) = (height(start, worst), next);
         }
     }
     worst
+}
+
+/// The lower convex hull of some starts, on which the steepest slope to any later point begins.
+#[derive(Default)]
+struct Hull(VecDeque<Point>);
+
+impl Hull {
+    fn push(&mut self, start: Point) {
+        while let Some(older) = self.0.len().checked_sub(2)
+            && !is_steeper((self.0[older + 1], start), (self.0[older], self.0[older + 1]))
+        {
+            self.0.pop_back();
+        }
+        self.0.push_back(start);
+    }
+
+    /// A start that its successor beats for one end can only win again with a slope below one
+    /// already found, so each enters and leaves once. The hull must not be empty.
+    fn steepest_to(&mut self, end: Point) -> Point {
+        while self.0.len() > 1 && !is_steeper((self.0[0], end), (self.0[1], end)) {
+            self.0.pop_front();
+        }
+        self.0[0]
+    }
 }
 
 #[inline]

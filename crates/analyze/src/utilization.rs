@@ -1,16 +1,12 @@
 //! How much of a window of time the program had to itself: MMU, BMU and percentiles.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use gcscope_model::{Interval, MICROSECOND, MILLISECOND, Nanos, Position, SECOND};
 
 use crate::distribution;
 use crate::durations::steps_of_1_2_5;
 use crate::mmu::{self, Load};
+use crate::threads::Threads;
 use crate::timeline::Timeline;
-
-/// With fewer pauses than this, starting a thread costs more than it saves.
-const WORTH_A_THREAD: usize = 10_000;
 
 /// Utilization at log-spaced windows and at those asked for.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +59,11 @@ pub struct WindowPercentiles {
     pub p999: f64,
 }
 
-pub(crate) fn summarize(timeline: &Timeline<'_>, requested: &[Nanos]) -> Utilization {
+pub(crate) fn summarize(
+    timeline: &Timeline<'_>,
+    requested: &[Nanos],
+    threads: Threads,
+) -> Utilization {
     let longest = timeline.paused.intervals().iter().map(|pause| pause.length()).max();
     // Below the longest pause the minimum is zero, so the curve starts a little before that.
     let shortest = longest.map_or(MILLISECOND, |longest| (10 as Nanos).pow(longest.ilog10()));
@@ -81,22 +81,7 @@ pub(crate) fn summarize(timeline: &Timeline<'_>, requested: &[Nanos]) -> Utiliza
         let requested = requested.contains(&window);
         measure(timeline, window, requested, requested || is_round)
     };
-    if timeline.pauses.len() < WORTH_A_THREAD {
-        return Utilization { windows: lengths.iter().map(measure).collect() };
-    }
-    let next = AtomicUsize::new(0);
-    let take_turns = || -> Vec<_> {
-        std::iter::from_fn(|| lengths.get(next.fetch_add(1, Ordering::Relaxed)))
-            .map(measure)
-            .collect()
-    };
-    let mut windows = std::thread::scope(|scope| {
-        let others = scope.spawn(take_turns);
-        [take_turns(), others.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))]
-            .concat()
-    });
-    windows.sort_by_key(|measured| measured.window);
-    Utilization { windows }
+    Utilization { windows: threads.map(&lengths, measure) }
 }
 
 pub(crate) fn measure(

@@ -35,14 +35,11 @@ impl Default for Names {
 
 impl Names {
     /// The name for `text`. Bytes that are not UTF-8 become U+FFFD.
+    #[inline]
     pub fn intern(&mut self, text: &[u8]) -> Name {
         let slot = recent_slot(text);
-        if let Some(name) = self.recent[slot].filter(|&name| self.text(name).as_bytes() == text) {
-            return name;
-        }
-        let name = self.find_or_add(&String::from_utf8_lossy(text));
-        self.recent[slot] = Some(name);
-        name
+        let recent = self.recent[slot].filter(|&name| self.text(name).as_bytes() == text);
+        recent.unwrap_or_else(|| self.make_recent(text, slot))
     }
 
     /// The text of `name`.
@@ -69,6 +66,12 @@ impl Names {
         }
     }
 
+    #[cold]
+    fn make_recent(&mut self, text: &[u8], slot: usize) -> Name {
+        let name = self.find_or_add(&String::from_utf8_lossy(text));
+        *self.recent[slot].insert(name)
+    }
+
     fn find_or_add(&mut self, text: &str) -> Name {
         if let Some(&name) = self.by_text.get(text) {
             return name;
@@ -88,12 +91,16 @@ impl Names {
     }
 }
 
+#[inline]
 fn recent_slot(text: &[u8]) -> usize {
-    let last = text.len().saturating_sub(1);
-    let probes = [0, last / 4, last / 2, last - last / 4, last];
-    let byte = |at: &usize| usize::from(text.get(*at).copied().unwrap_or(0));
-    let mix = |hash: usize, byte: usize| hash.wrapping_mul(31).wrapping_add(byte);
-    probes.iter().map(byte).fold(text.len(), mix) % RECENT_SLOTS
+    const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
+    let ends = match text.first_chunk().zip(text.last_chunk()) {
+        Some((first, last)) => {
+            u64::from_le_bytes(*first) ^ u64::from_le_bytes(*last).rotate_left(29)
+        }
+        None => text.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    };
+    ((ends ^ text.len() as u64).wrapping_mul(MIXER) >> (u64::BITS - RECENT_SLOTS.ilog2())) as usize
 }
 
 /// Where in its source a record lies.
@@ -143,12 +150,12 @@ mod tests {
 
     #[test]
     fn texts_that_share_a_cache_slot_keep_their_own_names() {
-        let (first, second) = (b"a1cdefghijklm", b"a2cdefghijklm");
+        let (first, second) = (b"abcdefgh1jklmnopq", b"abcdefgh2jklmnopq");
         assert_eq!(recent_slot(first), recent_slot(second));
         let mut names = Names::default();
         let handles = [first, second, first].map(|text| names.intern(text));
         assert_eq!(handles[0], handles[2]);
-        assert_eq!(names.text(handles[1]), "a2cdefghijklm");
+        assert_eq!(names.text(handles[1]), "abcdefgh2jklmnopq");
     }
 
     #[test]

@@ -212,6 +212,8 @@ pub struct TraceBuilder {
     /// Stands in for `names` in each trace until no more can be added.
     no_names: Arc<Names>,
     traces: Vec<Trace>,
+    /// How many runs at the front have gained no rows since they were last moved.
+    untouched: usize,
 }
 
 impl TraceBuilder {
@@ -219,11 +221,13 @@ impl TraceBuilder {
     /// copying where those are empty. Touching fresh memory is a fifth of the cost of reading a log;
     /// this lets another thread pay it, and hand the rows back before [`finish`](Self::finish).
     pub fn move_bulk_to(&mut self, other: &mut Self) {
-        for (index, from) in self.traces.iter_mut().enumerate() {
-            if index == other.traces.len() {
-                other.begin_run(&from.info);
-            }
-            let to = &mut other.traces[index];
+        for from in self.traces.iter().skip(other.traces.len()) {
+            other.begin_run(&from.info);
+        }
+        other.untouched = other.untouched.min(self.untouched);
+        let last = self.traces.len().saturating_sub(1);
+        let first = std::mem::replace(&mut self.untouched, last);
+        for (from, to) in self.traces.iter_mut().zip(&mut other.traces).skip(first) {
             from.pauses.move_to(&mut to.pauses);
             from.heap.move_to(&mut to.heap);
             move_rows(&mut from.cycles, &mut to.cycles);
@@ -254,6 +258,9 @@ impl Sink for TraceBuilder {
     }
 
     fn push(&mut self, run: RunId, record: Record<'_>) {
+        if !matches!(record, Record::Info(_)) {
+            self.untouched = self.untouched.min(run.0);
+        }
         self.traces[run.0].add(record);
     }
 }

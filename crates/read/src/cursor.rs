@@ -1,6 +1,10 @@
 //! Numbers, sizes and literals read from the front of a line, without allocating.
 
+use std::ops::RangeInclusive;
+
 use gcscope_model::{MAX_TIME, MICROSECOND, MILLISECOND, Nanos, SECOND};
+
+use crate::words;
 
 /// No heap is larger, and sums of a few such sizes cannot overflow.
 pub(crate) const MAX_SIZE: u64 = 1 << 56;
@@ -45,6 +49,16 @@ impl Cursor<'_> {
         self.0 = &self.0[length..];
         // Nineteen digits always fit, so the wrapping above never happened.
         (1..=19).contains(&length).then_some(value)
+    }
+
+    /// As [`integer`](Self::integer), but faster for one of about four to seven digits.
+    #[inline]
+    pub(crate) fn long_integer(&mut self) -> Option<u64> {
+        let Some((value, length)) = self.0.first_chunk().and_then(words::leading_number) else {
+            return self.integer();
+        };
+        self.0 = &self.0[length..];
+        Some(value)
     }
 
     /// An integer that must fit a narrower type.
@@ -133,17 +147,18 @@ pub(crate) fn after<'a>(text: &'a [u8], prefix: &[u8]) -> Option<Cursor<'a>> {
 /// vectorised search costs more than it saves.
 #[inline]
 pub(crate) fn find_near(text: &[u8], byte: u8) -> Option<usize> {
-    const ONES: u64 = u64::MAX / 0xff;
-    let (words, tail) = text.as_chunks();
-    for (index, word) in words.iter().enumerate() {
-        // The lowest high bit marks the first byte that the exclusive-or made zero.
-        let zeroed = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
-        let marks = zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7);
-        if marks != 0 {
-            return Some(index * 8 + marks.trailing_zeros() as usize / 8);
-        }
-    }
-    tail.iter().position(|&found| found == byte).map(|at| words.len() * 8 + at)
+    words::find(text, |word| words::equal(word, byte))
+}
+
+#[inline]
+pub(crate) fn find_either_near(text: &[u8], one: u8, other: u8) -> Option<usize> {
+    words::find(text, |word| words::equal(word, one) | words::equal(word, other))
+}
+
+/// As [`find_near`], for any of a range of ASCII bytes.
+#[inline]
+pub(crate) fn find_any_near(text: &[u8], bytes: RangeInclusive<u8>) -> Option<usize> {
+    words::find(text, |word| words::within(word, &bytes))
 }
 
 /// Where `needle` first occurs. Made for one short line, where setting up a searcher costs more.
@@ -161,6 +176,9 @@ pub(crate) fn starts_with_any(text: &[u8], prefixes: &[&str]) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     #[test]
@@ -177,11 +195,22 @@ mod tests {
         assert_eq!(cursor.0, b", next");
     }
 
-    #[test]
-    fn the_near_search_finds_the_first_match_at_any_offset() {
-        for at in 0..20 {
-            let text = [&[0xdd; 20][..at], b"]\\]"].concat();
-            assert_eq!((find_near(&text, b']'), find_near(&text, b'[')), (Some(at), None));
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(2000) })]
+
+        #[test]
+        fn reading_by_words_agrees_with_reading_by_bytes(
+            digits in "[0-9]{0,10}",
+            rest in prop::collection::vec(prop::sample::select(&b"\0 !'(/09:\\]^x\x7f\x80\xa8\xb0\xdd\xff"[..]), 0..20),
+        ) {
+            let first = |wanted: fn(&u8) -> bool| rest.iter().position(wanted);
+            prop_assert_eq!(find_near(&rest, b']'), first(|&byte| byte == b']'));
+            prop_assert_eq!(find_near(&rest, 0), first(|&byte| byte == 0));
+            prop_assert_eq!(find_either_near(&rest, b' ', b']'), first(|byte| b" ]".contains(byte)));
+            prop_assert_eq!(find_any_near(&rest, b'('..=b'9'), first(|byte| matches!(byte, b'('..=b'9')));
+            let text = [digits.as_bytes(), &rest].concat();
+            let (mut long, mut plain) = (Cursor(&text), Cursor(&text));
+            prop_assert_eq!((long.long_integer(), long.0), (plain.integer(), plain.0));
         }
     }
 

@@ -36,6 +36,7 @@ mod run;
 mod sequence;
 mod signal_set;
 mod unified;
+mod words;
 
 pub use capture::HitPrinter;
 pub use decode::Decoder;

@@ -2,6 +2,8 @@
 
 use gcscope_model::{DamageKind, Name, Position, Sink};
 
+use crate::unified::Entry;
+
 /// One line of text, without its line ending or any container's wrapping.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Line<'a> {
@@ -9,6 +11,23 @@ pub(crate) struct Line<'a> {
     pub(crate) position: Position,
     /// False for a last line that has no line ending, and so may have been cut short.
     pub(crate) terminated: bool,
+}
+
+/// Consecutive lines that each had a line ending.
+pub(crate) struct WholeLines<'a> {
+    pub(crate) texts: &'a [&'a [u8]],
+    /// What each is as a line of a unified log, where that was worked out ahead.
+    pub(crate) entries: &'a [Option<Entry<'a>>],
+    pub(crate) source: Name,
+    pub(crate) first_number: u64,
+}
+
+impl WholeLines<'_> {
+    #[inline]
+    pub(crate) fn line(&self, index: usize) -> Line<'_> {
+        let position = Position::line(self.source, self.first_number + index as u64);
+        Line { text: self.texts[index], position, terminated: true }
+    }
 }
 
 /// A [`Line`] kept for later.
@@ -30,7 +49,7 @@ impl KeptLine {
 }
 
 /// What every reader does. One reader takes all the parts of a rotation, in order.
-pub(crate) trait Reader {
+pub(crate) trait Reader: Send {
     /// Pushes what is known about each open run. May be called at any time, and changes nothing.
     fn publish(&mut self, sink: &mut dyn Sink);
 
@@ -54,6 +73,16 @@ pub(crate) trait LineReader: Reader {
     /// Reads one line. Returns false for a line that is not of this format, such as a program's
     /// own output; other formats may then claim it.
     fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> bool;
+
+    /// Whether it makes use of [`WholeLines::entries`].
+    fn wants_entries(&self) -> bool {
+        false
+    }
+
+    /// Reads `lines` from `start` for as long as they have entries. Returns where it stopped.
+    fn entries(&mut self, _lines: &WholeLines<'_>, start: usize, _sink: &mut dyn Sink) -> usize {
+        start
+    }
 }
 
 /// The reader of a binary format.

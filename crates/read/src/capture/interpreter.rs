@@ -32,7 +32,7 @@ impl Loss {
 
 /// Turns one process's hits into records. Calls come in order of time, with the writer at the
 /// hit's time and position.
-pub(super) trait Interpreter {
+pub(super) trait Interpreter: Send {
     /// The probe called `name` is recorded from now on, so its silence means something.
     fn attached(&mut self, _name: &str) {}
 

@@ -18,6 +18,10 @@ impl TextEncoding {
         Self { utf16: encoding.map(Encoding::new_decoder_with_bom_removal), decoded: String::new() }
     }
 
+    pub(super) fn is_ascii_superset(&self) -> bool {
+        self.utf16.is_none()
+    }
+
     pub(super) fn transcode<'a>(&'a mut self, bytes: &'a [u8]) -> &'a [u8] {
         let Some(decoder) = &mut self.utf16 else { return bytes };
         self.decoded.clear();

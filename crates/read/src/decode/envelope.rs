@@ -28,6 +28,10 @@ pub(super) fn may_be_styled(text: &[u8]) -> bool {
     memchr::memchr2(ESCAPE, NO_BREAK_SPACE.as_bytes()[0], text).is_some()
 }
 
+pub(super) fn may_be_styled_or_hold_nul(text: &[u8]) -> bool {
+    memchr::memchr3(ESCAPE, NO_BREAK_SPACE.as_bytes()[0], 0, text).is_some()
+}
+
 fn without_styling(text: &[u8]) -> Vec<u8> {
     let text = String::from_utf8_lossy(text).replace(NO_BREAK_SPACE, " ").into_bytes();
     if text.contains(&ESCAPE) { strip_ansi_escapes::strip(text) } else { text }

@@ -30,6 +30,13 @@ impl LineSplitter {
         (self.source, self.number) = (source, number);
     }
 
+    /// Counts whole `lines` that were split elsewhere, and returns the number of the first.
+    pub(super) fn pass_over(&mut self, lines: usize) -> u64 {
+        let first = self.number;
+        self.number += lines as u64;
+        first
+    }
+
     #[inline]
     pub(crate) fn feed(&mut self, bytes: &[u8], mut each: impl FnMut(Line<'_>)) {
         let mut start = 0;

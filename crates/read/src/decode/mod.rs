@@ -1,8 +1,9 @@
 //! From the bytes of a file to the reader of its format.
 //!
 //! Text passes through [`encoding`], [`lines`], [`envelope`] and [`streams`], so that every reader
-//! sees clean lines of one process.
+//! sees clean lines of one process. A [`block`] of plain text takes a shorter way.
 
+mod block;
 mod encoding;
 mod envelope;
 mod lines;
@@ -13,12 +14,14 @@ use std::time::Duration;
 
 use gcscope_model::{DamageKind, Name, Position, Sink};
 
+use self::block::PlainText;
+pub(crate) use self::block::{BLOCK_LENGTH, Block, Outlook};
 use self::encoding::TextEncoding;
 pub(crate) use self::lines::LineSplitter;
 pub(crate) use self::quote::Quoter;
 pub(crate) use self::streams::Streams;
 use crate::formats::BYTE_FORMATS;
-use crate::reader::ByteReader;
+use crate::reader::{ByteReader, WholeLines};
 
 /// Enough for any byte-order mark or magic number.
 const HEAD_LENGTH: usize = 8;
@@ -84,22 +87,24 @@ impl Decoder {
 
     /// Reads the next bytes, and brings the sink's facts about each open run up to date.
     pub fn feed(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
-        self.offset += bytes.len() as u64;
-        match &mut self.content {
-            Content::Undecided(head) if head.len() + bytes.len() < HEAD_LENGTH => {
-                head.extend_from_slice(bytes)
-            }
-            Content::Undecided(head) => {
-                let (rest_of_head, rest) = bytes.split_at(HEAD_LENGTH - head.len());
-                head.extend_from_slice(rest_of_head);
-                self.decide(sink);
-                self.route(rest, sink);
-            }
-            _ => self.route(bytes, sink),
+        for bytes in bytes.chunks(BLOCK_LENGTH) {
+            self.read(&Block::scan(bytes, self.outlook()), sink);
         }
-        self.streams.publish(sink);
-        if let Some(reader) = &mut self.binary {
-            reader.publish(sink);
+        self.publish(sink);
+    }
+
+    /// As [`feed`](Self::feed), for bytes that have been scanned.
+    pub(crate) fn feed_block(&mut self, block: &Block<'_>, sink: &mut dyn Sink) {
+        self.read(block, sink);
+        self.publish(sink);
+    }
+
+    pub(crate) fn outlook(&self) -> Outlook {
+        match &self.content {
+            Content::Text(encoding) if encoding.is_ascii_superset() => {
+                if self.streams.wants_entries() { Outlook::Entries } else { Outlook::Lines }
+            }
+            _ => Outlook::Bytes,
         }
     }
 
@@ -141,6 +146,41 @@ impl Decoder {
         self.streams.finish(sink);
         if let Some(reader) = &mut self.binary {
             reader.finish(sink);
+        }
+    }
+
+    fn read(&mut self, block: &Block<'_>, sink: &mut dyn Sink) {
+        let bytes = block.bytes;
+        self.offset += bytes.len() as u64;
+        match (&mut self.content, &block.plain) {
+            (Content::Undecided(head), _) if head.len() + bytes.len() < HEAD_LENGTH => {
+                head.extend_from_slice(bytes)
+            }
+            (Content::Undecided(head), _) => {
+                let (rest_of_head, rest) = bytes.split_at(HEAD_LENGTH - head.len());
+                head.extend_from_slice(rest_of_head);
+                self.decide(sink);
+                self.route(rest, sink);
+            }
+            (Content::Text(encoding), Some(text)) if encoding.is_ascii_superset() => {
+                self.read_plain(text, sink)
+            }
+            _ => self.route(bytes, sink),
+        }
+    }
+
+    fn read_plain(&mut self, text: &PlainText<'_>, sink: &mut dyn Sink) {
+        self.route(text.head, sink);
+        let (texts, entries) = (text.lines.as_slice(), text.entries.as_slice());
+        let first_number = self.lines.pass_over(texts.len());
+        self.streams.lines(&WholeLines { texts, entries, source: self.source, first_number }, sink);
+        self.route(text.tail, sink);
+    }
+
+    fn publish(&mut self, sink: &mut dyn Sink) {
+        self.streams.publish(sink);
+        if let Some(reader) = &mut self.binary {
+            reader.publish(sink);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Picks lines out of a text by the numbers that a [`Decoder`](super::Decoder) gives them.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::ops::RangeInclusive;
 
 use gcscope_model::{Names, Place};
@@ -25,7 +26,7 @@ struct Kept {
 }
 
 impl Quoter {
-    /// For a text that begins with `head`, which is still to be fed.
+    /// For a text that begins with `head`, which is still to be written.
     pub(crate) fn new(head: &[u8], wanted: &[RangeInclusive<u64>]) -> Self {
         let mut wanted = wanted.to_vec();
         wanted.sort_by_key(|range| std::cmp::Reverse(*range.start()));
@@ -36,16 +37,23 @@ impl Quoter {
         }
     }
 
-    pub(crate) fn feed(&mut self, bytes: &[u8]) {
-        if !self.kept.wanted.is_empty() {
-            self.lines.feed(self.encoding.transcode(bytes), |line| self.kept.offer(line));
-        }
-    }
-
     pub(crate) fn finish(mut self) -> BTreeMap<u64, String> {
         self.lines.finish(|line| self.kept.offer(line));
         let lines = self.kept.lines.into_iter();
         lines.map(|(number, text)| (number, String::from_utf8_lossy(&text).into_owned())).collect()
+    }
+}
+
+impl io::Write for Quoter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if !self.kept.wanted.is_empty() {
+            self.lines.feed(self.encoding.transcode(bytes), |line| self.kept.offer(line));
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -7,7 +7,7 @@ use gcscope_model::{DamageKind, Position, Sink};
 use super::envelope::{self, Unwrapped};
 
 use crate::formats::LINE_FORMATS;
-use crate::reader::{KeptLine, Line, LineReader};
+use crate::reader::{KeptLine, Line, LineReader, WholeLines};
 
 /// How many labels are followed at once. Past this the one seen longest ago is closed.
 const MOST_STREAMS: usize = 1024;
@@ -46,6 +46,25 @@ impl Streams {
         }
         let unwrapped = envelope::unwrap(line.text);
         self.stream(&unwrapped.label, sink).join(&unwrapped, line, sink);
+    }
+
+    pub(super) fn lines(&mut self, lines: &WholeLines<'_>, sink: &mut dyn Sink) {
+        let mut index = 0;
+        while index < lines.texts.len() {
+            if let (Some(Some(_)), Some((_, reader))) =
+                (lines.entries.get(index), &mut self.unlabelled.reader)
+            {
+                index = reader.entries(lines, index, sink);
+            }
+            if lines.texts.get(index).is_some_and(|text| !text.is_empty()) {
+                self.line(lines.line(index), sink);
+            }
+            index += 1;
+        }
+    }
+
+    pub(super) fn wants_entries(&self) -> bool {
+        self.unlabelled.reader.as_ref().is_some_and(|(_, reader)| reader.wants_entries())
     }
 
     pub(crate) fn publish(&mut self, sink: &mut dyn Sink) {

@@ -15,13 +15,14 @@ mod in_order;
 mod outline;
 mod overlap;
 mod part;
-mod read_ahead;
 mod reading;
+mod relay;
+
 mod rotation;
 mod rotation_name;
 mod sources;
-mod store_behind;
 mod survey;
+mod turns;
 
 use std::path::PathBuf;
 

@@ -1,15 +1,16 @@
 //! Reads one file, or one chain of files, into traces. Several threads do so at once.
 
 use std::io;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::num::NonZeroUsize;
 
 use gcscope_model::{Trace, TraceBuilder};
 
 use super::compression::Opened;
 use super::part::Part;
+use super::relay::Crew;
 use super::rotation::Link;
 use super::sources::Files;
-use super::{InputError, Problem, foreign, overlap, read_ahead, store_behind};
+use super::{InputError, Problem, foreign, overlap};
 use crate::Decoder;
 
 /// What reading a file alone gave.
@@ -23,17 +24,20 @@ pub(super) struct ReadAlone {
     pub(super) length: u64,
 }
 
-#[derive(Default)]
 pub(super) struct Reading {
-    /// By all threads, in bytes as they are stored.
-    done: AtomicU64,
+    crew: Crew,
     /// Kept only if lines will be quoted.
-    pub(super) files: Option<Files>,
+    files: Option<Files>,
 }
 
 impl Reading {
+    pub(super) fn new(threads: NonZeroUsize, files: Option<Files>) -> Self {
+        Self { crew: Crew::new(threads), files }
+    }
+
+    /// By all threads, in bytes as they are stored.
     pub(super) fn done(&self) -> u64 {
-        self.done.load(Ordering::Relaxed)
+        self.crew.stored_bytes_read()
     }
 
     fn open(&self, part: &Part) -> io::Result<Opened> {
@@ -48,7 +52,7 @@ impl Reading {
             Err(error) => return failed(Problem::Unreadable(error)),
         };
         if let Some(what) = foreign::binary(opened.head()) {
-            self.done.fetch_add(part.size().unwrap_or(0), Ordering::Relaxed);
+            self.crew.count_as_read(part.size().unwrap_or(0));
             return failed(Problem::Foreign(what.to_owned()));
         }
         let problem = if opened.head().trim_ascii().is_empty() {
@@ -101,16 +105,7 @@ impl Reading {
         decoder: &mut Decoder,
         builder: &mut TraceBuilder,
     ) -> (u64, io::Result<()>) {
-        let (mut length, mut counted) = (0, 0);
-        let outcome = store_behind::with_store(builder, |builder, store| {
-            read_ahead::for_each_chunk(opened, |chunk, stored_bytes_read| {
-                decoder.feed(chunk, builder);
-                store.relieve(builder);
-                length += chunk.len() as u64;
-                self.done.fetch_add(stored_bytes_read - counted, Ordering::Relaxed);
-                counted = stored_bytes_read;
-            })
-        });
+        let (length, outcome) = self.crew.decode(opened, decoder, builder);
         (length, outcome.inspect_err(|_| decoder.lose_rest(builder)))
     }
 }

@@ -12,7 +12,7 @@ use flate2::Crc;
 use super::archive::Scratch;
 use super::compression::Opened;
 use super::part::Part;
-use super::read_ahead;
+
 use crate::decode::Quoter;
 
 /// The files behind some traces. Members of archives stay unpacked until this is dropped.
@@ -40,10 +40,10 @@ impl Sources {
             None => return Err(io::Error::other("a pipe can be read only once")),
         };
         let (again, (length, sum)) = (Checksum::default(), first.value());
-        let opened = again.open(&path, length)?;
+        let mut opened = again.open(&path, length)?;
         let mut quoter = Quoter::new(opened.head(), wanted);
         // A cut compressed file fails where it did before, and the checksum catches any other failure.
-        let _ = read_ahead::for_each_chunk(opened, |chunk, _| quoter.feed(chunk));
+        let _ = io::copy(&mut opened, &mut quoter);
         if again.value() != (length, sum) {
             return Err(io::Error::other("the file has changed since it was read"));
         }

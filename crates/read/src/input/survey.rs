@@ -19,7 +19,7 @@ use super::{InputError, Loaded, Problem, Progress, in_order, rotation_name};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// How many files are read at once.
+    /// How many threads read. Each takes a file, and those without one help with the others.
     pub threads: NonZeroUsize,
     /// The runs in this many bytes of input stay in memory from their first reading. The rest are
     /// read again when their turn comes.
@@ -81,8 +81,7 @@ impl Survey {
     ) -> Self {
         let mut loaded = Loaded::default();
         let gathered = gather::gather(paths, &mut loaded);
-        let (parts, mut reading) = (&gathered.parts, Reading::default());
-        reading.files = files;
+        let (parts, reading) = (&gathered.parts, Reading::new(limits.threads, files));
         let mut total: Option<u64> = parts.iter().map(Part::size).sum();
 
         let (mut outlines, mut firsts, mut room) = (Vec::new(), Vec::new(), limits.kept_bytes);

@@ -1,7 +1,7 @@
 //! The names that events refer to by key: collectors, causes, operations and threads.
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::bytes::{Bytes, Stored};
 use super::fields::{Fields, skip};
@@ -25,11 +25,11 @@ const WANTED: [&str; 7] = [
 pub(super) struct Constants {
     own: HashMap<(i64, i64), Box<str>>,
     /// Those of an earlier chunk, for one that has lost its own.
-    borrowed: Option<Rc<Self>>,
+    borrowed: Option<Arc<Self>>,
 }
 
 impl Constants {
-    pub(super) fn falling_back_on(earlier: Option<Rc<Self>>) -> Self {
+    pub(super) fn falling_back_on(earlier: Option<Arc<Self>>) -> Self {
         Self { own: HashMap::new(), borrowed: earlier }
     }
 

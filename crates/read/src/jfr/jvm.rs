@@ -1,7 +1,7 @@
 //! Sorts chunks by the JVM that wrote them, and reads each once.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use gcscope_model::{
     Damage, DamageKind, Interval, MAX_TIME, MILLISECOND, Nanos, Position, SECOND, Sink,
@@ -50,8 +50,8 @@ pub(super) struct Part {
 /// What it takes to decode a chunk.
 #[derive(Clone, Debug)]
 struct Dictionary {
-    metadata: Rc<Metadata>,
-    constants: Rc<Constants>,
+    metadata: Arc<Metadata>,
+    constants: Arc<Constants>,
 }
 
 /// All that was read about one process.
@@ -221,12 +221,13 @@ impl Jvms {
     fn dictionary_for(&self, chunk: &Chunk<'_>, damage: &mut Vec<Damage>) -> Option<Dictionary> {
         let earlier =
             self.find(&chunk.header, None).and_then(|at| self.all[at].dictionary.as_ref());
-        let metadata = chunk.metadata().map(Rc::new).or_else(|| Some(earlier?.metadata.clone()))?;
+        let metadata =
+            chunk.metadata().map(Arc::new).or_else(|| Some(earlier?.metadata.clone()))?;
         let lacking = earlier.filter(|_| !(chunk.header.finished && chunk.is_whole()));
         let mut constants =
             Constants::falling_back_on(lacking.map(|found| found.constants.clone()));
         chunk.read_constants(&metadata, &mut constants, damage);
-        Some(Dictionary { metadata, constants: Rc::new(constants) })
+        Some(Dictionary { metadata, constants: Arc::new(constants) })
     }
 
     fn find(&self, header: &Header, identity: Option<Identity>) -> Option<usize> {

@@ -3,7 +3,7 @@
 use gcscope_model::{Clock, GcId, MILLISECOND, Nanos, SECOND};
 use memchr::memchr_iter;
 
-use crate::cursor::{Cursor, after, find_near};
+use crate::cursor::{Cursor, after, find_either_near, find_near};
 
 /// A count of milliseconds past this (30 years) is since the epoch, not since the JVM started.
 const LONGEST_UPTIME: Nanos = 30 * 365 * 86_400 * SECOND;
@@ -31,15 +31,26 @@ pub(super) enum Tags {
 }
 
 impl Tags {
+    /// GC's tags at the start of `text`, and what follows their padding and closing bracket.
+    #[inline]
+    fn split_gc(text: &[u8]) -> Option<(Self, &[u8])> {
+        let rest = text.strip_prefix(b"gc")?;
+        let (subtags, rest) = rest.split_at(find_either_near(rest, b' ', b']')?);
+        Some((Self::after_gc(subtags)?, &rest[find_near(rest, b']')? + 1..]))
+    }
+
     #[inline]
     fn of_gc_or_safepoint(text: &[u8]) -> Option<Self> {
-        let rest = match text {
-            b"gc" => return Some(Self::Gc),
-            [b'g', b'c', b',', rest @ ..] => rest,
-            b"safepoint" => return Some(Self::Safepoint),
-            _ => return None,
-        };
-        Some(match rest {
+        match text {
+            b"safepoint" => Some(Self::Safepoint),
+            _ => Self::after_gc(text.strip_prefix(b"gc")?),
+        }
+    }
+
+    #[inline]
+    fn after_gc(subtags: &[u8]) -> Option<Self> {
+        let [b',', subtags @ ..] = subtags else { return subtags.is_empty().then_some(Self::Gc) };
+        Some(match subtags {
             b"start" => Self::Start,
             b"phases" => Self::Phases,
             b"phases,start" => Self::PhasesStart,
@@ -65,8 +76,8 @@ pub(super) struct Layout {
 }
 
 /// A line's decorators, its GC id and its message.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Entry<'a> {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Entry<'a> {
     /// How many decorators there are.
     pub(super) count: usize,
     pub(super) date: Option<&'a [u8]>,
@@ -85,19 +96,25 @@ pub(super) struct Entry<'a> {
     pub(super) text: &'a [u8],
 }
 
+/// Where the parts of a line begin, as distances from its end.
+pub(super) struct Offsets {
+    pub(super) last_decorator: usize,
+    pub(super) text: usize,
+}
+
 impl<'a> Entry<'a> {
     /// `None` if the line opens with brackets that cannot be decorators.
     pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
         let mut entry = Self::default();
-        entry.fill(line).map(|()| entry)
+        entry.fill(line).map(|_| entry)
     }
 
     /// Parses into a default entry, for callers that cannot afford to move one on every line.
     #[inline]
-    pub(super) fn fill(&mut self, line: &'a [u8]) -> Option<()> {
-        let mut rest = line;
+    pub(super) fn fill(&mut self, line: &'a [u8]) -> Option<Offsets> {
+        let (mut rest, mut last_decorator) = (line, line.len());
         while let [b'[', inside @ ..] = rest {
-            self.count += 1;
+            (self.count, last_decorator) = (self.count + 1, rest.len());
             rest = match self.decorate_as_default(inside) {
                 Some(rest) => rest,
                 None => {
@@ -110,11 +127,24 @@ impl<'a> Entry<'a> {
         if self.count > 0 && !rest.is_empty() {
             rest = rest.strip_prefix(b" ")?;
         }
-        if let Some((id, text)) = split_id(rest) {
-            (self.id, rest) = (Some(id), text);
-        }
-        self.text = rest.trim_ascii_end();
-        Some(())
+        Some(Offsets { last_decorator, text: self.set_message(rest) })
+    }
+
+    /// Replaces the tags and all after them with `rest`, if that begins with GC's tags as the last
+    /// decorator. Returns [`Offsets::text`].
+    #[inline]
+    pub(super) fn refill_from_tags(&mut self, rest: &'a [u8]) -> Option<usize> {
+        let (tags, rest) = Tags::split_gc(rest.strip_prefix(b"[")?)?;
+        let message = rest.strip_prefix(b" ")?;
+        self.tags = Some(tags);
+        Some(self.set_message(message))
+    }
+
+    #[inline]
+    fn set_message(&mut self, message: &'a [u8]) -> usize {
+        let (id, text) = split_id(message).map_or((None, message), |(id, text)| (Some(id), text));
+        (self.id, self.text) = (id, text.trim_ascii_end());
+        text.len()
     }
 
     /// Finds a decorated entry after other text, as when the program printed half a line.
@@ -180,10 +210,9 @@ impl<'a> Entry<'a> {
             self.verbose = Some(false);
             return Some(rest);
         }
-        if text.starts_with(b"gc") {
-            let (end, padding) = (find_near(text, b']')?, find_near(text, b' ')?);
-            self.tags = Some(Tags::of_gc_or_safepoint(&text[..end.min(padding)])?);
-            return Some(&text[end + 1..]);
+        if let Some((tags, rest)) = Tags::split_gc(text) {
+            self.tags = Some(tags);
+            return Some(rest);
         }
         let mut cursor = Cursor(text);
         let seconds = cursor
@@ -266,7 +295,7 @@ impl<'a> Entry<'a> {
 #[inline]
 fn split_id(text: &[u8]) -> Option<(GcId, &[u8])> {
     let mut cursor = after(text, b"GC(")?;
-    let id = cursor.narrow()?;
+    let id = cursor.long_integer()?.try_into().ok()?;
     cursor.eat(b") ")?;
     Some((GcId(id), cursor.0))
 }

@@ -221,24 +221,6 @@ impl Jvm {
         fate != Fate::Ignored
     }
 
-    /// Reads a whole line that has the same time and GC id as the one before it.
-    #[inline]
-    pub(super) fn read_next_row(
-        &mut self,
-        entry: &Entry<'_>,
-        position: Position,
-        time: Option<Nanos>,
-        sink: &mut dyn Sink,
-    ) {
-        self.position = position;
-        let out = &mut self.run.at(position, time, sink);
-        if let Some(Fate::Unreadable(kind)) =
-            entry.id.map(|id| self.messages.with_id(id, entry, out))
-        {
-            out.damage(kind, 1);
-        }
-    }
-
     fn note_start(&mut self, entry: &Entry<'_>, time: Option<Nanos>) {
         (self.number, self.layout) = (entry.number, entry.layout());
         // Of the two decorators in nanoseconds, only `uptimenanos` is this small at start-up.

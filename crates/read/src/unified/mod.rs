@@ -16,8 +16,9 @@ mod messages;
 mod pause_name;
 mod pauses;
 mod phases;
-mod prefix;
 mod runs;
+mod scanner;
+
 mod shenandoah;
 mod spaces;
 mod stops;
@@ -28,11 +29,12 @@ mod zgc_table;
 
 use gcscope_model::{DamageKind, Sink};
 
-use self::decorators::Entry;
+pub(crate) use self::decorators::Entry;
 use self::runs::Runs;
+pub(crate) use self::scanner::Scanner;
 use crate::cursor::find_near;
 use crate::hotspot::out_of_memory::OutOfMemory;
-use crate::reader::{Line, LineFormat, LineReader};
+use crate::reader::{Line, LineFormat, LineReader, WholeLines};
 
 pub(crate) const FORMAT: LineFormat =
     LineFormat { claims, reader: |label| Box::new(Runs::new(label)) };
@@ -92,14 +94,6 @@ fn restart_in(text: &[u8]) -> Option<usize> {
 
 impl LineReader for Runs {
     fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> bool {
-        if let (Some((entry, time)), Some(jvm)) = (self.prefix.apply(line.text), &mut self.current)
-            && line.terminated
-            && restart_in(entry.text).is_none()
-        {
-            jvm.read_next_row(&entry, line.position, time, sink);
-            return true;
-        }
-        self.prefix.forget();
         let mut entry = Entry::default();
         if entry.fill(line.text).is_none() || !entry.is_unmistakable() {
             return self.other_line(line, sink);
@@ -111,5 +105,18 @@ impl LineReader for Runs {
         let (cut, first) = entry.text.split_at(at);
         self.read(&Entry { text: cut, ..entry }, Line { terminated: false, ..line }, sink);
         self.other_line(Line { text: first, ..line }, sink)
+    }
+
+    fn wants_entries(&self) -> bool {
+        true
+    }
+
+    fn entries(&mut self, lines: &WholeLines<'_>, start: usize, sink: &mut dyn Sink) -> usize {
+        let mut index = start;
+        while let Some(Some(entry)) = lines.entries.get(index) {
+            self.read(entry, lines.line(index), sink);
+            index += 1;
+        }
+        index
     }
 }

@@ -4,7 +4,7 @@ use gcscope_model::{PauseKind, Scope};
 
 use super::facts::Family;
 use super::timed::groups;
-use crate::cursor::{contains, starts_with_any};
+use crate::cursor::{contains, find_near, starts_with_any};
 use crate::hotspot::cause;
 
 /// What the name of a pause says.
@@ -25,7 +25,7 @@ pub(super) struct PauseName<'a> {
 impl<'a> PauseName<'a> {
     /// `name` begins with `Pause `.
     pub(super) fn parse(name: &'a [u8]) -> Self {
-        let base_end = memchr::memchr(b'(', name).unwrap_or(name.len());
+        let base_end = find_near(name, b'(').unwrap_or(name.len());
         let has_groups = base_end < name.len();
         let (kind, family) = match name[..base_end].trim_ascii_end() {
             b"Pause Young" => (PauseKind::Young, None),

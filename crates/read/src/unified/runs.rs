@@ -5,7 +5,7 @@ use gcscope_model::{DamageKind, Nanos, Position, Sink};
 use super::decorators::Entry;
 use super::jvm::{Fit, Jvm};
 use super::pause_name;
-use super::prefix::LastPrefix;
+
 use crate::reader::{KeptLine, Line, Reader};
 
 /// After this many lines that stay behind in time, the clock is taken to have moved for good.
@@ -31,7 +31,6 @@ pub(super) struct Runs {
     /// JVMs that another has taken over from, and that may yet write again.
     parked: Vec<Jvm>,
     deferred: Deferred,
-    pub(super) prefix: LastPrefix,
 }
 
 impl Runs {
@@ -54,10 +53,7 @@ impl Runs {
         let time = jvm.time_of(entry);
         let waiting = !self.deferred.lines.is_empty();
         match jvm.fit(entry, time) {
-            Fit::Follows if !waiting => {
-                self.prefix.remember(line.text, entry, time);
-                return jvm.read(entry, line, time, sink);
-            }
+            Fit::Follows if !waiting => return jvm.read(entry, line, time, sink),
             Fit::Repeats => {
                 self.deferred = Deferred::default();
                 jvm.skip_repeated(entry, line.position, sink);
@@ -214,7 +210,6 @@ impl Reader for Runs {
     fn settle(&mut self, sink: &mut dyn Sink) {
         if self.deferred.saw_fresh_id && std::mem::replace(&mut self.deferred.has_waited, true) {
             self.settle_deferred(sink);
-            self.prefix.forget();
         }
         for jvm in self.parked.iter_mut().chain(&mut self.current) {
             jvm.settle(sink);

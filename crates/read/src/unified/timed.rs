@@ -2,7 +2,7 @@
 
 use gcscope_model::Nanos;
 
-use crate::cursor::Cursor;
+use crate::cursor::{Cursor, find_any_near};
 
 /// `24M->3M(64M)`, or ZGC's `24M(19%)->10M(8%)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +44,7 @@ impl<'a> Timed<'a> {
         let mut timed = Self { name: text, heap: None, duration: None, is_bare: true };
         let mut depth = 0_usize;
         let mut at = 0;
-        while let Some(offset) = text[at..].iter().position(|byte| matches!(byte, b'('..=b'9')) {
+        while let Some(offset) = find_any_near(&text[at..], b'('..=b'9') {
             at += offset;
             let begins_word = at > 0 && text[at - 1] == b' ' && depth == 0;
             let begins_figure =
@@ -89,16 +89,19 @@ impl<'a> Timed<'a> {
 
 /// The parenthesised parts of `name`, each with the offset of its opening parenthesis.
 pub(super) fn groups(name: &[u8]) -> impl Iterator<Item = (usize, &[u8])> + Clone {
-    let mut depth = 0_usize;
-    let mut open = 0;
-    memchr::memchr2_iter(b'(', b')', name).filter_map(move |at| {
-        if name[at] == b'(' {
-            open = if depth == 0 { at } else { open };
-            depth += 1;
-            return None;
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        let (mut depth, mut open) = (0_usize, 0);
+        loop {
+            let at = next + find_any_near(&name[next..], b'('..=b')')?;
+            next = at + 1;
+            match (name[at], depth) {
+                (b'(', 0) => (depth, open) = (1, at),
+                (b'(', _) => depth += 1,
+                (_, 1) => return Some((open, &name[open + 1..at])),
+                _ => depth = depth.saturating_sub(1),
+            }
         }
-        depth = depth.checked_sub(1)?;
-        (depth == 0).then(|| (open, &name[open + 1..at]))
     })
 }
 

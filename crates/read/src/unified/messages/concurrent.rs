@@ -2,7 +2,7 @@
 
 use gcscope_model::{ConcurrentPhase, Extent, GcId, IncidentKind, Record, Signal};
 
-use crate::cursor::starts_with_any;
+use crate::cursor::{find_near, starts_with_any};
 use crate::run::Writer;
 use crate::unified::decorators::Entry;
 use crate::unified::facts::Family;
@@ -20,7 +20,10 @@ impl Messages {
         out: &mut Writer<'_>,
     ) -> Fate {
         let line = Timed::parse(text);
-        if entry.verbose == Some(true) || line.name.contains(&b':') || is_zgc_sub_phase(line.name) {
+        if entry.verbose == Some(true)
+            || find_near(line.name, b':').is_some()
+            || is_zgc_sub_phase(line.name)
+        {
             return Fate::Ignored;
         }
         match line.name {

@@ -77,7 +77,7 @@ impl Messages {
     }
 
     #[inline]
-    pub(super) fn with_id(&mut self, id: GcId, entry: &Entry<'_>, out: &mut Writer<'_>) -> Fate {
+    fn with_id(&mut self, id: GcId, entry: &Entry<'_>, out: &mut Writer<'_>) -> Fate {
         let text = match zgc::strip_generation(entry.text) {
             Some(text) => {
                 self.facts.suggest(Family::Zgc);
@@ -98,35 +98,50 @@ impl Messages {
                 return self.concurrent(id, entry, text, out);
             }
         }
-        let zgc = self.facts.is(Family::Zgc);
-        let mut read = None;
-        if entry.may_be(Tags::Heap) {
-            read = if zgc { self.zgc_heap(id, text, out) } else { self.space(id, text) };
-        }
-        if entry.may_be(Tags::Cpu) {
-            read = read.or_else(|| self.pauses.cpu(id, text, &mut self.facts, out));
-        }
-        if entry.may_be(Tags::Mmu) {
-            read = read.or_else(|| goal::read(id, text, &mut self.facts, out));
-        }
-        if entry.may_be(Tags::Age) {
-            read = read.or_else(|| {
-                tenuring::read(text, Some(id), out)
-                    .map(|()| self.facts.seen.insert(Signal::Tenuring))
-            });
-        }
-        if entry.may_be(Tags::Stats) {
-            read = read.or_else(|| self.pacing.read(text, &mut self.facts.seen, out));
-        }
-        if entry.may_be(Tags::Gc) || entry.may_be(Tags::Start) || entry.may_be(Tags::OtherGc) {
-            read = read
-                .or_else(|| self.zgc_cycle(id, text, out))
-                .or_else(|| self.incident(Some(id), text, out));
-        }
-        if entry.may_be(Tags::Phases) || entry.may_be(Tags::PhasesStart) {
-            read = read.or_else(|| self.phase(id, entry, text, out));
-        }
+        let read = match entry.tags {
+            Some(tags) => self.detail(tags, id, entry, text, out),
+            None => self.untagged_detail(id, entry, text, out),
+        };
         if read.is_some() { Fate::Read } else { Fate::Ignored }
+    }
+
+    /// Takes `text` if it is one of the details of a collection that are logged with `tags`.
+    #[inline(always)]
+    fn detail(
+        &mut self,
+        tags: Tags,
+        id: GcId,
+        entry: &Entry<'_>,
+        text: &[u8],
+        out: &mut Writer<'_>,
+    ) -> Option<()> {
+        match tags {
+            Tags::Heap if self.facts.is(Family::Zgc) => self.zgc_heap(id, text, out),
+            Tags::Heap => self.space(id, text),
+            Tags::Cpu => self.pauses.cpu(id, text, &mut self.facts, out),
+            Tags::Mmu => goal::read(id, text, &mut self.facts, out),
+            Tags::Age => tenuring::read(text, Some(id), out)
+                .map(|()| self.facts.seen.insert(Signal::Tenuring)),
+            Tags::Stats => self.pacing.read(text, &mut self.facts.seen, out),
+            Tags::Gc | Tags::Start | Tags::OtherGc => {
+                self.zgc_cycle(id, text, out).or_else(|| self.incident(Some(id), text, out))
+            }
+            Tags::Phases | Tags::PhasesStart => self.phase(id, entry, text, out),
+            _ => None,
+        }
+    }
+
+    fn untagged_detail(
+        &mut self,
+        id: GcId,
+        entry: &Entry<'_>,
+        text: &[u8],
+        out: &mut Writer<'_>,
+    ) -> Option<()> {
+        // A phase's line is the least distinctive, so it is tried last.
+        [Tags::Heap, Tags::Cpu, Tags::Mmu, Tags::Age, Tags::Stats, Tags::Gc, Tags::Phases]
+            .into_iter()
+            .find_map(|tags| self.detail(tags, id, entry, text, out))
     }
 
     fn without_id(&mut self, entry: &Entry<'_>, out: &mut Writer<'_>) -> Fate {

@@ -2,7 +2,7 @@
 
 use gcscope_model::{DamageKind, Extent, GcId, IncidentKind, Pause, PauseKind, Scope};
 
-use crate::cursor::contains;
+use crate::cursor::{contains, find_near};
 use crate::hotspot::cause;
 use crate::run::Writer;
 use crate::unified::decorators::{Entry, Tags};
@@ -33,7 +33,7 @@ impl Messages {
             return Fate::Ignored;
         }
         // A bracket in the name is the start of another line, written over this one.
-        let Some(duration) = line.duration.filter(|_| !line.name.contains(&b'[')) else {
+        let Some(duration) = line.duration.filter(|_| find_near(line.name, b'[').is_none()) else {
             let zgc = name.family == Some(Family::Zgc);
             if !(line.is_bare && entry.may_be(Tags::Start)) {
                 self.pauses.lose(id, &self.facts, out);
