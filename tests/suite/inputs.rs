@@ -50,7 +50,7 @@ fn docker(piece: &str, stream: &str) -> String {
 }
 
 fn halves(line: &str) -> (&str, &str) {
-    line.split_at(line.floor_char_boundary(line.len() / 2))
+    line.split_at((0..=line.len() / 2).rfind(|&at| line.is_char_boundary(at)).unwrap())
 }
 
 fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {

@@ -33,7 +33,8 @@ impl Writer<'_> {
     }
 
     pub(crate) fn string(&mut self, text: &str) -> &mut Self {
-        self.bytes(&text.as_bytes()[..text.floor_char_boundary(MAX_STRING)])
+        let end = (0..=text.len().min(MAX_STRING)).rfind(|&end| text.is_char_boundary(end));
+        self.bytes(&text.as_bytes()[..end.unwrap_or(0)])
     }
 }
 
