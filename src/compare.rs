@@ -9,8 +9,9 @@ use gcscope_analyze::compare::{Settings, compare};
 use gcscope_model::Nanos;
 use gcscope_render::compare::{write_html, write_json, write_markdown, write_text};
 
+use crate::analysis::Bounds;
 use crate::gate::{self, Inputs};
-use crate::inputs::Bounds;
+use crate::inputs::Jobs;
 use crate::output::{Destination, Format};
 use crate::values;
 
@@ -44,6 +45,9 @@ pub(crate) struct CompareArguments {
     #[command(flatten)]
     bounds: Bounds,
 
+    #[command(flatten)]
+    jobs: Jobs,
+
     /// Compare MMU for windows of this length; may be repeated [default: 100ms, 1s and 10s]
     #[arg(long, value_name = "DURATION", value_parser = values::length, value_delimiter = ',')]
     mmu_window: Vec<Nanos>,
@@ -52,8 +56,8 @@ pub(crate) struct CompareArguments {
 pub(crate) fn run(arguments: &CompareArguments) -> Result<ExitCode> {
     let (output, format) =
         arguments.destination.open(&[&arguments.base[..], &arguments.new].concat())?;
-    let base = Inputs::load(&arguments.base, &output)?;
-    let new = Inputs::load(&arguments.new, &output)?;
+    let base = Inputs::load(&arguments.base, arguments.jobs, &output)?;
+    let new = Inputs::load(&arguments.new, arguments.jobs, &output)?;
 
     let options = arguments.bounds.options();
     let ((base_reports, mut unchecked), (new_reports, more)) =

@@ -8,8 +8,9 @@ use gcscope_analyze::check::Outcome;
 use gcscope_analyze::{Bound, Options, RangeError, Report};
 use gcscope_read::Loaded;
 
+use crate::inputs::{self, Jobs};
 use crate::output::Output;
-use crate::{UNUSABLE, inputs, messages};
+use crate::{UNUSABLE, analysis, messages};
 
 const FAILED: u8 = 1;
 const UNDECIDED: u8 = 3;
@@ -18,8 +19,8 @@ pub(crate) struct Inputs(Loaded);
 
 impl Inputs {
     /// Tells of what could not be read.
-    pub(crate) fn load(paths: &[PathBuf], output: &Output<'_>) -> Result<Self> {
-        let loaded = inputs::load(paths);
+    pub(crate) fn load(paths: &[PathBuf], jobs: Jobs, output: &Output<'_>) -> Result<Self> {
+        let loaded = inputs::load(paths, jobs);
         output.refuse_to_overwrite_sources(&loaded.traces)?;
         messages::notes(&loaded.notes);
         loaded.errors.iter().for_each(messages::error);
@@ -34,7 +35,7 @@ impl Inputs {
             bail!(RangeError::Reversed);
         }
         let Loaded { traces, errors, unread, .. } = &self.0;
-        let (reports, left_out) = inputs::analyze_all(traces, options);
+        let (reports, left_out) = analysis::analyze_all(traces, options);
         let errors = errors.iter().map(ToString::to_string);
         Ok((reports, errors.chain(unread.iter().cloned()).chain(left_out).collect()))
     }

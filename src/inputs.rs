@@ -1,46 +1,19 @@
-//! Reading and analysing the inputs of a command.
+//! Reading the inputs of a command, with a progress bar if that takes a while.
 
 use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::Args;
-use gcscope_analyze::{Bound, Options, RangeError, Report, analyze};
 use gcscope_model::Trace;
-use gcscope_read::{Limits, Loaded, Sources, Survey};
-use gcscope_render::describe_span;
+use gcscope_read::{InputError, Limits, Loaded, Sources, Survey};
 
-use crate::progress::ReadingBar;
-use crate::values;
-
-/// The part of each run to look at.
-#[derive(Debug, Args)]
-pub(crate) struct Bounds {
-    /// Leave out what began before T: an uptime (90s, 1h30m), a time of day (14:05) or a date and
-    /// time (2026-03-01T14:05:00+01:00)
-    #[arg(long, value_name = "T", value_parser = values::bound)]
-    from: Option<Bound>,
-
-    /// Leave out what began at or after T
-    #[arg(long, value_name = "T", value_parser = values::bound)]
-    to: Option<Bound>,
-}
-
-impl Bounds {
-    pub(crate) fn options(&self) -> Options {
-        let mut options = Options::default();
-        (options.from, options.to) = (self.from, self.to);
-        options
-    }
-}
-
-/// Reads `inputs`, with a progress bar if that takes a while.
-pub(crate) fn load(inputs: &[PathBuf]) -> Loaded {
-    let mut bar = ReadingBar::new();
-    gcscope_read::load(inputs, &mut |progress| bar.update(progress))
-}
+use crate::progress::with_bar;
+use crate::{UNUSABLE, messages};
 
 /// How many threads read.
-#[derive(Clone, Copy, Debug, Args)]
+#[derive(Clone, Copy, Debug, Default, Args)]
 pub(crate) struct Jobs {
     /// Read on this many threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
@@ -48,67 +21,46 @@ pub(crate) struct Jobs {
 }
 
 impl Jobs {
-    fn limits(self) -> Limits {
+    fn limits(self, kept_bytes: u64) -> Limits {
         let mut limits = Limits::default();
-        limits.threads = self.jobs.unwrap_or(limits.threads);
+        (limits.threads, limits.kept_bytes) = (self.jobs.unwrap_or(limits.threads), kept_bytes);
         limits
     }
 }
 
-/// Reads `inputs` for a report that quotes their lines.
+/// Reads every run into memory.
+pub(crate) fn load(inputs: &[PathBuf], jobs: Jobs) -> Loaded {
+    load_surveyed(survey(inputs, jobs, u64::MAX))
+}
+
+/// The same, for a report that quotes their lines.
 pub(crate) fn load_with_sources(inputs: &[PathBuf], jobs: Jobs) -> (Loaded, Sources) {
-    let mut bar = ReadingBar::new();
-    Survey::load_with_sources(inputs, jobs.limits(), &mut |progress| bar.update(progress))
+    with_bar(|bar| Survey::load_with_sources(inputs, jobs.limits(u64::MAX), bar))
 }
 
 /// Finds the runs in `inputs`, and keeps in memory those in the first `kept_bytes`.
 pub(crate) fn survey(inputs: &[PathBuf], jobs: Jobs, kept_bytes: u64) -> Survey {
-    let (mut bar, mut limits) = (ReadingBar::new(), jobs.limits());
-    limits.kept_bytes = kept_bytes;
-    Survey::new(inputs, limits, &mut |progress| bar.update(progress))
+    with_bar(|bar| Survey::new(inputs, jobs.limits(kept_bytes), bar))
 }
 
 pub(crate) fn load_surveyed(survey: Survey) -> Loaded {
-    let mut bar = ReadingBar::new();
-    survey.load(&mut |progress| bar.update(progress))
+    with_bar(|bar| survey.load(bar))
 }
 
-/// The reports, and a message for each run that the bounds leave nothing of.
-pub(crate) fn analyze_all<'a>(
-    traces: &'a [Trace],
-    options: &Options,
-) -> (Vec<Report<'a>>, Vec<String>) {
-    let share = traces.len().div_ceil(Limits::default().threads.get()).max(1);
-    let analyze_share =
-        |traces: &'a [Trace]| Vec::from_iter(traces.iter().map(|run| analyze_one(run, options)));
-    let (mut reports, mut left_out) = (Vec::new(), Vec::new());
-    std::thread::scope(|scope| {
-        let mut shares = traces.chunks(share);
-        let own = shares.next().unwrap_or_default();
-        let threads = Vec::from_iter(shares.map(|share| scope.spawn(move || analyze_share(share))));
-        let others = threads.into_iter().flat_map(|thread| {
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        });
-        for outcome in analyze_share(own).into_iter().chain(others) {
-            match outcome {
-                Ok(report) => reports.push(report),
-                Err(message) => left_out.push(message),
-            }
-        }
-    });
-    (reports, left_out)
+/// Hands on a few runs at a time, as [`Survey::for_each`] does.
+pub(crate) fn for_each<T: Send>(
+    survey: Survey,
+    prepare: impl Fn(Trace) -> T + Sync,
+    take: impl FnMut(T) -> ControlFlow<()>,
+) -> Loaded {
+    with_bar(|bar| survey.for_each(bar, prepare, take))
 }
 
-/// The report, or a message if the bounds leave nothing of the run.
-pub(crate) fn analyze_one<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, String> {
-    analyze(trace, options).map_err(|error| {
-        let source = trace.sources.first().map_or("a run", |&source| trace.text(source));
-        let span = describe_span(trace)
-            .filter(|_| error != RangeError::Reversed)
-            .map(|span| format!(" (it covers {span})"));
-        format!(
-            "{source}: --from and --to leave nothing of this run: {error}{}",
-            span.unwrap_or_default()
-        )
-    })
+/// Tells of the inputs that could not be used, and gives the exit status.
+pub(crate) fn conclude(errors: &[InputError], found_a_run: bool) -> ExitCode {
+    errors.iter().for_each(messages::error);
+    if !found_a_run {
+        messages::how_to_get_a_log();
+    }
+    if errors.is_empty() && found_a_run { ExitCode::SUCCESS } else { ExitCode::from(UNUSABLE) }
 }

@@ -1,5 +1,6 @@
 //! The `gcscope` command.
 
+mod analysis;
 mod arguments;
 mod check;
 mod compare;

@@ -7,18 +7,19 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 const PATIENCE: Duration = Duration::from_millis(300);
 
-/// Draws on standard error if that is a terminal, and clears itself when dropped.
-pub(crate) struct ReadingBar {
+/// Runs `read` with a bar, which is drawn on standard error if that is a terminal and cleared after.
+pub(crate) fn with_bar<T>(read: impl FnOnce(&mut dyn FnMut(Progress)) -> T) -> T {
+    let mut bar = ReadingBar { started: Instant::now(), bar: None };
+    read(&mut |progress| bar.update(progress))
+}
+
+struct ReadingBar {
     started: Instant,
     bar: Option<ProgressBar>,
 }
 
 impl ReadingBar {
-    pub(crate) fn new() -> Self {
-        Self { started: Instant::now(), bar: None }
-    }
-
-    pub(crate) fn update(&mut self, progress: Progress) {
+    fn update(&mut self, progress: Progress) {
         if self.started.elapsed() < PATIENCE {
             return;
         }

@@ -9,9 +9,8 @@ use gcscope_model::Trace;
 use gcscope_read::{Loaded, Survey};
 use gcscope_render::{write_ranking_markdown, write_ranking_text};
 
-use crate::inputs;
 use crate::output::{Format, Output};
-use crate::progress::ReadingBar;
+use crate::{analysis, inputs};
 
 /// With more runs than this, the table would scroll away under their reports.
 pub(crate) const MOST_IN_FULL: usize = 3;
@@ -29,10 +28,10 @@ pub(crate) struct Ranking {
 }
 
 pub(crate) fn read(survey: Survey, options: &Options) -> Ranking {
-    let (mut ranking, mut bar) = (Ranking::default(), ReadingBar::new());
+    let mut ranking = Ranking::default();
     let judge = |trace: Trace| {
         let sources = Vec::from_iter(trace.sources.iter().map(|&file| trace.text(file).into()));
-        (sources, inputs::analyze_one(&trace, options).map(|report| Standing::of(&report)))
+        (sources, analysis::analyze_one(&trace, options).map(|report| Standing::of(&report)))
     };
     let take = |(mut sources, standing)| {
         ranking.sources.append(&mut sources);
@@ -42,7 +41,7 @@ pub(crate) fn read(survey: Survey, options: &Options) -> Ranking {
         }
         ControlFlow::Continue(())
     };
-    ranking.loaded = survey.for_each(&mut |progress| bar.update(progress), judge, take);
+    ranking.loaded = inputs::for_each(survey, judge, take);
     ranking
 }
 

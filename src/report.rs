@@ -10,7 +10,8 @@ use gcscope_model::{Nanos, PauseGoal};
 use gcscope_read::{Loaded, Sources};
 use gcscope_render::{write_html, write_json, write_markdown, write_text};
 
-use crate::inputs::{self, Bounds, Jobs};
+use crate::analysis::{self, Bounds};
+use crate::inputs::{self, Jobs};
 use crate::output::{Destination, Format};
 use crate::ranking::{self, Ranking};
 use crate::{UNUSABLE, messages, values};
@@ -84,7 +85,7 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
         (inputs::load_surveyed(survey), Sources::default())
     };
     output.refuse_to_overwrite_sources(&loaded.traces)?;
-    let (reports, left_out) = inputs::analyze_all(&loaded.traces, &options);
+    let (reports, left_out) = analysis::analyze_all(&loaded.traces, &options);
     if !reports.is_empty() {
         output.write(|out| {
             if ranks && reports.len() > 1 {
@@ -109,15 +110,10 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
 /// Says what could not be reported, and gives the exit status.
 fn conclude(loaded: &Loaded, reported: usize, left_out: &[String]) -> ExitCode {
     messages::notes(&[&loaded.notes[..], if reported > 0 { left_out } else { &[] }].concat());
-    loaded.errors.iter().for_each(messages::error);
-    if reported + left_out.len() == 0 {
-        messages::how_to_get_a_log();
-    } else if reported == 0 {
-        left_out.iter().for_each(messages::error);
+    let status = inputs::conclude(&loaded.errors, reported + left_out.len() > 0);
+    if reported > 0 {
+        return status;
     }
-    if loaded.errors.is_empty() && reported > 0 {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::from(UNUSABLE)
-    }
+    left_out.iter().for_each(messages::error);
+    ExitCode::from(UNUSABLE)
 }

@@ -13,8 +13,9 @@ use gcscope_render::check::{write_json, write_markdown, write_text};
 
 use self::budgets::Budgets;
 use self::file::BudgetFile;
+use crate::analysis::Bounds;
 use crate::gate::Inputs;
-use crate::inputs::Bounds;
+use crate::inputs::Jobs;
 use crate::output::{Format, Output};
 
 const EXAMPLES: &str = "\
@@ -44,6 +45,9 @@ pub(crate) struct CheckArguments {
     #[command(flatten)]
     bounds: Bounds,
 
+    #[command(flatten)]
+    jobs: Jobs,
+
     /// Read budgets from a TOML file, as in max-pause = "200ms"; options override it
     #[arg(long = "budgets", visible_alias = "config", alias = "budget", value_name = "FILE")]
     file: Option<PathBuf>,
@@ -69,7 +73,7 @@ pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode> {
         format != Format::Html,
         "check writes text, json or markdown; for a web page, use `gcscope report`"
     );
-    let inputs = Inputs::load(&arguments.inputs, &output)?;
+    let inputs = Inputs::load(&arguments.inputs, arguments.jobs, &output)?;
     let (reports, mut unchecked) = inputs.analyze(&options)?;
     unchecked.extend(inputs.missing_parts(&reports));
     let gate = check(&reports, &budgets, unchecked);

@@ -14,12 +14,11 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gcscope_export::{Table, TableFormat};
 use gcscope_model::PauseGoal;
-use gcscope_read::InputError;
 
 use self::format::{Format, Target};
 use self::timeline::Align;
 use crate::inputs::Jobs;
-use crate::{UNUSABLE, messages, values};
+use crate::values;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -94,13 +93,4 @@ pub(crate) fn run(arguments: &ExportArguments) -> Result<ExitCode> {
         None if target.format == Format::Probes => probes::run(arguments, &target),
         None => timeline::run(arguments, &target),
     }
-}
-
-/// Reports the inputs that could not be used, and gives the exit status.
-fn conclude(errors: &[InputError], found_a_run: bool) -> ExitCode {
-    errors.iter().for_each(messages::error);
-    if !found_a_run {
-        messages::how_to_get_a_log();
-    }
-    if errors.is_empty() && found_a_run { ExitCode::SUCCESS } else { ExitCode::from(UNUSABLE) }
 }

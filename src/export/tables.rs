@@ -13,11 +13,10 @@ use gcscope_export::{Labels, RunRows, Table, TableFormat, TableWriter};
 use gcscope_model::Trace;
 use gcscope_read::{Loaded, Survey};
 
+use super::ExportArguments;
 use super::directory::Draft;
 use super::format::Target;
-use super::{ExportArguments, conclude};
 use crate::output::Output;
-use crate::progress::ReadingBar;
 use crate::{inputs, messages};
 
 /// Runs in this much input are read once, and the rest twice.
@@ -54,7 +53,7 @@ pub(super) fn run(
     fleet.loaded.notes.chunks(1).for_each(messages::notes);
     match written {
         Err(error) if fleet.survey.is_some() || !fleet.is_empty() => Err(error),
-        _ => Ok(conclude(&fleet.loaded.errors, !fleet.is_empty())),
+        _ => Ok(inputs::conclude(&fleet.loaded.errors, !fleet.is_empty())),
     }
 }
 
@@ -88,7 +87,7 @@ impl Fleet<'_> {
     /// Gives `write` each run once. Fails if there is none, so that no output is replaced.
     fn for_each(&mut self, mut write: impl FnMut(RunRows) -> io::Result<()>) -> io::Result<()> {
         let Some(survey) = self.survey.take() else { return Ok(()) };
-        let (mut bar, mut notes, mut outcome) = (ReadingBar::new(), Vec::new(), Ok(()));
+        let (mut notes, mut outcome) = (Vec::new(), Ok(()));
         let take = |run: Result<RunRows, _>| {
             outcome = run.map_err(io::Error::other).and_then(|run| {
                 let trace = run.trace();
@@ -102,7 +101,7 @@ impl Fleet<'_> {
             });
             if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        self.loaded = survey.for_each(&mut |progress| bar.update(progress), self.prepare, take);
+        self.loaded = inputs::for_each(survey, self.prepare, take);
         self.loaded.notes.append(&mut notes);
         outcome?;
         if self.is_empty() { Err(io::Error::other("there is no run")) } else { Ok(()) }

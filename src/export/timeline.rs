@@ -8,8 +8,8 @@ use gcscope_export::{Alignment, MmtkLog, Timeline};
 use gcscope_model::Trace;
 use gcscope_read::Loaded;
 
+use super::ExportArguments;
 use super::format::{Format, Target};
-use super::{ExportArguments, conclude};
 use crate::{inputs, messages};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -21,11 +21,10 @@ pub(super) enum Align {
 }
 
 pub(super) fn run(arguments: &ExportArguments, target: &Target<'_>) -> Result<ExitCode> {
-    let Loaded { traces, notes, errors, .. } =
-        inputs::load_surveyed(inputs::survey(&arguments.inputs, arguments.jobs, u64::MAX));
+    let Loaded { traces, notes, errors, .. } = inputs::load(&arguments.inputs, arguments.jobs);
     target.output.refuse_to_overwrite_sources(&traces)?;
     messages::notes(&notes);
-    let status = conclude(&errors, !traces.is_empty());
+    let status = inputs::conclude(&errors, !traces.is_empty());
     match target.format {
         _ if traces.is_empty() => {}
         Format::MmtkLog => mmtk_log(&traces, target)?,

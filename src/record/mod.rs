@@ -24,8 +24,9 @@ use self::printer::Printer;
 use self::signals::Signals;
 use self::status_line::StatusLine;
 use self::target::TargetArguments;
+use crate::inputs::{self, Jobs};
 use crate::output::Output;
-use crate::{UNUSABLE, inputs, messages};
+use crate::{UNUSABLE, analysis, messages};
 
 const USAGE: &str = "gcscope record [OPTIONS] (-- COMMAND... | --pid PID | -m BINARY)";
 
@@ -144,8 +145,8 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
 
 /// The capture is safe by now, so whatever goes wrong here is only a note.
 fn report(path: &Path, to_standard_error: bool) {
-    let loaded = inputs::load(&[path.to_owned()]);
-    let (reports, _) = inputs::analyze_all(&loaded.traces, &gcscope_analyze::Options::default());
+    let loaded = inputs::load(&[path.to_owned()], Jobs::default());
+    let (reports, _) = analysis::analyze_all(&loaded.traces, &gcscope_analyze::Options::default());
     let written = match to_standard_error {
         _ if reports.is_empty() => Ok(()),
         true => {

@@ -183,6 +183,17 @@ fn neither_threads_nor_memory_change_what_is_read() {
 }
 
 #[test]
+fn the_gates_decide_the_same_on_any_number_of_threads() {
+    let names = ["a/1.log", "a/2.log", "a/3.log", "b/1.log", "b/2.log", "b/3.log"];
+    let logs = [100, 101, 102, 300, 301, 302].map(steady_log);
+    let directory = holding(&Vec::from_iter(names.into_iter().zip(logs)));
+    for gate in ["check a b --max-pause 200ms", "compare --base a --new b"] {
+        let [one, many] = [1, 4].map(|jobs| run_in(&directory, &format!("{gate} -j {jobs}")));
+        assert_eq!((one.0, &one), (1, &many), "{gate}");
+    }
+}
+
+#[test]
 fn copies_are_found_even_when_nothing_is_kept_in_memory() {
     let directory = holding(&[("a/gc.log", sample("g1.log")), ("b/gc.log", sample("g1.log"))]);
     let mut limits = Limits::default();

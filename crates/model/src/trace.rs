@@ -220,6 +220,7 @@ impl TraceBuilder {
     /// Moves the rows of the largest tables to the end of the same runs' tables in `other`, without
     /// copying where those are empty. Touching fresh memory is a fifth of the cost of reading a log;
     /// this lets another thread pay it, and hand the rows back before [`finish`](Self::finish).
+    #[doc(hidden)]
     pub fn move_bulk_to(&mut self, other: &mut Self) {
         for from in self.traces.iter().skip(other.traces.len()) {
             other.begin_run(&from.info);
