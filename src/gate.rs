@@ -21,7 +21,7 @@ impl Inputs {
     /// Tells of what could not be read.
     pub(crate) fn load(paths: &[PathBuf], jobs: Jobs, output: &Output<'_>) -> Result<Self> {
         let loaded = inputs::load(paths, jobs);
-        output.refuse_to_overwrite_sources(&loaded.traces)?;
+        output.refuse_to_overwrite(&loaded.files)?;
         messages::notes(&loaded.notes);
         loaded.errors.iter().for_each(messages::error);
         Ok(Self(loaded))

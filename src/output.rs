@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use gcscope_model::Trace;
 use gcscope_render::TextStyle;
+use same_file::Handle;
 
 /// Sentences are hard to read past this, however wide the terminal.
 const WIDEST: usize = 120;
@@ -52,37 +52,31 @@ impl<'a> Output<'a> {
     /// Refuses a file that is one of `inputs`.
     pub(crate) fn new(path: Option<&'a Path>, inputs: &[PathBuf]) -> Result<Self> {
         let output = Self { file: path.filter(|path| path.as_os_str() != "-") };
-        output.refuse_to_overwrite(inputs.iter().map(PathBuf::as_path))?;
+        output.refuse_to_overwrite(inputs)?;
         Ok(output)
     }
 
     /// Files found in a directory are inputs too, and are known only once they are read.
-    pub(crate) fn refuse_to_overwrite_sources(&self, traces: &[Trace]) -> Result<()> {
-        self.refuse_to_overwrite(
-            traces.iter().flat_map(|trace| {
-                trace.sources.iter().map(|&source| Path::new(trace.text(source)))
-            }),
-        )
-    }
-
-    pub(crate) fn refuse_to_overwrite<'i>(
-        &self,
-        inputs: impl Iterator<Item = &'i Path>,
-    ) -> Result<()> {
-        let Some(file) = self.file.filter(|file| file.is_file()) else { return Ok(()) };
-        let output = same_file::Handle::from_path(file).ok();
+    pub(crate) fn refuse_to_overwrite(&self, inputs: &[PathBuf]) -> Result<()> {
         // Opening a pipe to compare it would wait for a writer.
-        let handle = |input: &Path| match input.as_os_str() == "-" {
-            true => same_file::Handle::stdin().ok(),
-            false => input.is_file().then(|| same_file::Handle::from_path(input).ok())?,
+        let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;
+        let is_file = |stream: &Handle| stream.as_file().metadata().is_ok_and(|it| it.is_file());
+        let redirected = || Handle::stdout().ok().filter(is_file);
+        let Some(output) = self.file.map_or_else(redirected, handle) else { return Ok(()) };
+        let is_output = |input: &&PathBuf| match input.as_os_str() == "-" {
+            true => Handle::stdin().is_ok_and(|input| input == output),
+            false => handle(input).is_some_and(|input| input == output),
         };
-        if inputs.filter_map(handle).any(|input| Some(input) == output) {
-            bail!(
+        match (inputs.iter().find(is_output), self.file) {
+            (None, _) => Ok(()),
+            (Some(_), Some(file)) => bail!(
                 "{}: the output would overwrite an input; choose another name for -o",
                 file.display()
-            );
+            ),
+            (Some(input), None) => {
+                bail!("{}: standard output is redirected to this input", input.display())
+            }
         }
-        Ok(())
     }
 
     /// The format asked for, or else the one that the file's extension implies.
@@ -138,6 +132,13 @@ impl<'a> Output<'a> {
             }),
         }
     }
+}
+
+/// Makes a limit on file size fail a write, as a full disk does, and not end the process with its
+/// drafts left behind. A command that gcscope starts gets the default back.
+pub(crate) fn survive_file_size_limit() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
 }
 
 fn buffered(

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
 
 use gcscope_analyze::{Options, Standing};
 use gcscope_model::Trace;
@@ -22,19 +21,15 @@ pub(crate) struct Ranking {
     pub(crate) standings: Vec<Standing>,
     /// A message for each run that the bounds leave nothing of.
     pub(crate) left_out: Vec<String>,
-    /// Every file that a run was read from.
-    pub(crate) sources: Vec<PathBuf>,
+
     pub(crate) loaded: Loaded,
 }
 
 pub(crate) fn read(survey: Survey, options: &Options) -> Ranking {
     let mut ranking = Ranking::default();
-    let judge = |trace: Trace| {
-        let sources = Vec::from_iter(trace.sources.iter().map(|&file| trace.text(file).into()));
-        (sources, analysis::analyze_one(&trace, options).map(|report| Standing::of(&report)))
-    };
-    let take = |(mut sources, standing)| {
-        ranking.sources.append(&mut sources);
+    let judge =
+        |trace: Trace| analysis::analyze_one(&trace, options).map(|report| Standing::of(&report));
+    let take = |standing| {
         match standing {
             Ok(standing) => ranking.standings.push(standing),
             Err(message) => ranking.left_out.push(message),

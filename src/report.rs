@@ -72,8 +72,8 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
     } else {
         let survey = inputs::survey(&arguments.inputs, arguments.jobs, kept_bytes);
         if may_only_rank && survey.runs() > ranking::MOST_IN_FULL {
-            let Ranking { standings, left_out, sources, loaded } = ranking::read(survey, &options);
-            output.refuse_to_overwrite(sources.iter().map(PathBuf::as_path))?;
+            let Ranking { standings, left_out, loaded } = ranking::read(survey, &options);
+            output.refuse_to_overwrite(&loaded.files)?;
             if !standings.is_empty() {
                 output.write(|out| ranking::write(&standings, format, &output, out))?;
                 messages::notes(&[
@@ -84,7 +84,7 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
         }
         (inputs::load_surveyed(survey), Sources::default())
     };
-    output.refuse_to_overwrite_sources(&loaded.traces)?;
+    output.refuse_to_overwrite(&loaded.files)?;
     let (reports, left_out) = analysis::analyze_all(&loaded.traces, &options);
     if !reports.is_empty() {
         output.write(|out| {

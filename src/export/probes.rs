@@ -1,7 +1,7 @@
 //! Exports the hits of captures, a line each.
 
 use std::io;
-use std::path::Path;
+
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -14,12 +14,12 @@ use crate::{UNUSABLE, messages};
 pub(super) fn run(arguments: &ExportArguments, target: &Target<'_>) -> Result<ExitCode> {
     let mut outcome = None;
     let written = target.write(|out| {
-        let Printed { sources, .. } = outcome.insert(print_hits(&arguments.inputs, out)?);
+        let Printed { sources, files, .. } = outcome.insert(print_hits(&arguments.inputs, out)?);
         // Failing leaves in place whatever the output would have replaced.
         if sources.is_empty() {
             return Err(io::ErrorKind::InvalidInput.into());
         }
-        target.output.refuse_to_overwrite(sources.iter().map(Path::new)).map_err(io::Error::other)
+        target.output.refuse_to_overwrite(files).map_err(io::Error::other)
     });
     let Some(Printed { sources, notes, errors, .. }) = outcome else {
         return written.map(|()| ExitCode::SUCCESS);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::mpsc::sync_channel;
@@ -38,11 +38,19 @@ pub(super) fn run(
     let tables: Vec<Table> = Table::ALL.iter().copied().filter(is_wanted).collect();
     let directory = target.directory(&tables)?;
     let labels = labels(&arguments.label)?;
+    let survey = inputs::survey(&arguments.inputs, arguments.jobs, KEPT_BYTES);
+    let read = [&arguments.inputs, survey.files()].concat();
+    match directory {
+        Some(directory) => tables.iter().try_for_each(|&table| {
+            Output::new(Some(&directory.join(target.file_name(table))), &read).map(drop)
+        })?,
+        None => target.output.refuse_to_overwrite(&read)?,
+    }
     let mut fleet = Fleet {
-        survey: Some(inputs::survey(&arguments.inputs, arguments.jobs, KEPT_BYTES)),
+        survey: Some(survey),
         prepare: &|trace| RunRows::new(trace, labels.clone(), arguments.pause_goal),
         names_by_id: HashMap::new(),
-        inputs: arguments.inputs.clone(),
+
         loaded: Loaded::default(),
     };
     let written = match directory {
@@ -74,8 +82,7 @@ struct Fleet<'a> {
     survey: Option<Survey>,
     prepare: Prepare<'a>,
     names_by_id: HashMap<String, String>,
-    /// Those that were named, and every file that a run was read from.
-    inputs: Vec<PathBuf>,
+
     loaded: Loaded,
 }
 
@@ -91,7 +98,7 @@ impl Fleet<'_> {
         let take = |run: Result<RunRows, _>| {
             outcome = run.map_err(io::Error::other).and_then(|run| {
                 let trace = run.trace();
-                self.inputs.extend(trace.sources.iter().map(|&file| trace.text(file).into()));
+
                 if let Some(first) = self.names_by_id.get(run.id()) {
                     notes.push(format!("skipped {}: it is the same run as {first}", trace.name()));
                     return Ok(());
@@ -125,17 +132,14 @@ fn write_stream(
             }
             writers.iter_mut().try_for_each(|writer| writer.add(&run, out))
         })?;
-        writers.into_iter().try_for_each(|writer| writer.finish(out))?;
-        target
-            .output
-            .refuse_to_overwrite(fleet.inputs.iter().map(PathBuf::as_path))
-            .map_err(io::Error::other)
+        writers.into_iter().try_for_each(|writer| writer.finish(out))
     })
 }
 
 /// Writes each table to its own file, on its own thread.
 fn write_directory(
     fleet: &mut Fleet<'_>,
+
     directory: &Path,
     tables: &[Table],
     target: &Target<'_>,
@@ -170,8 +174,5 @@ fn write_directory(
         read
     })
     .with_context(cannot_write)?;
-    for name in &names {
-        Output::new(Some(&directory.join(name)), &fleet.inputs)?;
-    }
     draft.publish(&names).with_context(cannot_write)
 }

@@ -21,8 +21,9 @@ pub(super) enum Align {
 }
 
 pub(super) fn run(arguments: &ExportArguments, target: &Target<'_>) -> Result<ExitCode> {
-    let Loaded { traces, notes, errors, .. } = inputs::load(&arguments.inputs, arguments.jobs);
-    target.output.refuse_to_overwrite_sources(&traces)?;
+    let Loaded { traces, notes, errors, files, .. } =
+        inputs::load(&arguments.inputs, arguments.jobs);
+    target.output.refuse_to_overwrite(&files)?;
     messages::notes(&notes);
     let status = inputs::conclude(&errors, !traces.is_empty());
     match target.format {

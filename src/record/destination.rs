@@ -6,16 +6,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use super::previous::Previous;
+
 /// It is opened by the first write, so a recording that never begins leaves an earlier file alone.
 pub(super) struct Destination {
     asked: Option<PathBuf>,
     opened: Option<(File, PathBuf)>,
     is_new: bool,
+    previous: Option<Previous>,
 }
 
 impl Destination {
     pub(super) fn new(asked: Option<&Path>) -> Result<Self> {
-        let destination = Self { asked: asked.map(Path::to_owned), opened: None, is_new: false };
+        let destination =
+            Self { asked: asked.map(Path::to_owned), opened: None, is_new: false, previous: None };
         ensure!(
             !(destination.is_standard_output() && io::stdout().is_terminal()),
             "a capture is binary; give -o a file, or redirect standard output"
@@ -49,6 +53,17 @@ impl Destination {
         if let Some((_, path)) = self.opened.take().filter(|_| self.is_new) {
             let _ = fs::remove_file(path);
         }
+        let _ = self.previous.take().map(Previous::restore);
+    }
+
+    /// Deletes the file that the capture replaces. After a failed write, that gets its name back
+    /// instead, and the capture another.
+    pub(super) fn close(&mut self, write_failed: bool) -> io::Result<()> {
+        let previous = self.previous.take().filter(|_| write_failed);
+        if let Some((previous, (_, path))) = previous.zip(self.opened.as_mut()) {
+            *path = previous.restore_beside_capture().map_err(|error| naming(path, error))?;
+        }
+        Ok(())
     }
 
     fn open(&mut self) -> io::Result<(File, PathBuf)> {
@@ -63,7 +78,11 @@ impl Destination {
                     number += 1;
                     continue;
                 }
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => File::create(&path),
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => Previous::replace(&path)
+                    .map(|(file, previous)| {
+                        self.previous = previous;
+                        file
+                    }),
                 created => created.inspect(|_| self.is_new = true),
             };
             let file = file.map_err(|error| naming(&path, error))?;

@@ -4,6 +4,7 @@ pub(crate) mod command;
 mod destination;
 #[cfg(target_os = "linux")]
 mod job;
+mod previous;
 mod printer;
 pub(crate) mod signals;
 mod status_line;
@@ -123,6 +124,9 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
         destination.discard();
     }
 
+    if let Err(error) = destination.close(matches!(outcome.failure, Some(Error::Write(_)))) {
+        messages::error(format_args!("cannot put the previous file back: {error}"));
+    }
     let unprinted = printer.and_then(|printer| printer.finish().err());
     unprinted.iter().for_each(|error| messages::error(format_args!("cannot print hits: {error}")));
     if arguments.print && outcome.status.log_lines > 0 {

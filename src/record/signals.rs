@@ -41,12 +41,10 @@ impl Signals {
         register(SIGTERM, signals.stop.clone())?;
         #[cfg(target_os = "linux")]
         {
-            use signal_hook::consts::{SIGHUP, SIGXFSZ};
+            use signal_hook::consts::SIGHUP;
             if !is_ignored(SIGHUP) {
                 register(SIGHUP, signals.stop.clone())?;
             }
-            // A limit on file size is then a failed write, like a full disk.
-            register(SIGXFSZ, Arc::default())?;
         }
         Ok(signals)
     }

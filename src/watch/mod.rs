@@ -135,6 +135,7 @@ pub(crate) fn run(arguments: &WatchArguments) -> Result<ExitCode> {
         (None, Some(target)) => process::name_of(target),
         (None, None) => bail!("say what to watch: a file, a directory, -, --pid PID or -- COMMAND"),
     };
+    crate::output::Output::new(None, arguments.input.as_slice())?;
     let signals = Signals::catch().context("cannot catch Ctrl-C")?;
     exit_if_stuck(Arc::clone(&signals.stop));
     let mut outputs = open_outputs(format, &name, arguments.listen)?;

@@ -46,6 +46,9 @@ pub(super) const BUCKETS: [Nanos; 29] = {
     ]
 };
 
+/// Leaves room to add a few kinds together.
+const MOST_DAMAGE: u64 = u64::MAX / 4;
+
 /// A number of things, and the time that they took.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Sum {
@@ -54,9 +57,10 @@ pub(super) struct Sum {
 }
 
 impl Sum {
-    fn add(&mut self, count: u64, time: Nanos) {
-        self.count = self.count.saturating_add(count);
-        self.time = self.time.saturating_add(time.max(0));
+    /// Each run's records add up, but those of many absurd runs need not. Then nothing is added.
+    fn add(&mut self, count: u64, time: Nanos) -> Option<()> {
+        *self = Self { count: self.count.checked_add(count)?, time: self.time.checked_add(time)? };
+        Some(())
     }
 }
 
@@ -90,12 +94,22 @@ pub(super) struct Totals {
 
 impl Totals {
     pub(super) fn add(&mut self, record: Record<'_>) {
+        if self.try_add(record).is_none() {
+            self.refuse();
+        }
+    }
+
+    fn refuse(&mut self) {
+        *self.damage.entry(DamageKind::AbsurdValue).or_default() += 1;
+    }
+
+    fn try_add(&mut self, record: Record<'_>) -> Option<()> {
         match record {
             Record::Pause(pause, _) => {
                 let duration = pause.extent.duration;
-                self.pauses.add(1, duration);
+                self.pauses.add(1, duration)?;
                 self.longest_pause = self.longest_pause.max(Some(duration));
-                self.pauses_by_kind.entry(pause.kind).or_default().add(1, duration);
+                self.pauses_by_kind.entry(pause.kind).or_default().add(1, duration)?;
                 let bucket = BUCKETS.partition_point(|&bound| bound < duration);
                 self.histogram.get_mut(bucket).into_iter().for_each(|count| *count += 1);
             }
@@ -103,29 +117,36 @@ impl Totals {
                 *self.concurrent_cycles.entry(cycle.outcome).or_default() += 1;
             }
             Record::Stall(stall) => {
-                self.stalls.entry(stall.kind).or_default().add(1, stall.extent.duration);
+                self.stalls.entry(stall.kind).or_default().add(1, stall.extent.duration)?;
             }
             Record::Flow(flow) => {
-                self.flows.entry(flow.kind).or_default().add(flow.bytes, flow.interval.length());
+                self.flows.entry(flow.kind).or_default().add(flow.bytes, flow.interval.length())?;
             }
             Record::Incident(incident) => *self.incidents.entry(incident.kind).or_default() += 1,
             Record::Damage(damage) => {
                 let count = self.damage.entry(damage.kind).or_default();
-                *count = count.saturating_add(damage.count);
+                *count = count.checked_add(damage.count).filter(|&sum| sum < MOST_DAMAGE)?;
             }
             _ => {}
         }
+        Some(())
     }
 
     pub(super) fn add_tally(&mut self, tally: Tally) {
+        let mut fits = true;
         let terms = [tally.goal_violations, tally.concurrent];
         for (sum, term) in [&mut self.goal_violations, &mut self.concurrent].into_iter().zip(terms)
         {
             if let Some(term) = term {
                 let sum = sum.get_or_insert_default();
-                sum.exact = sum.exact.saturating_add(term);
+                let exact = sum.exact.checked_add(term);
+                fits &= exact.is_some();
+                sum.exact = exact.unwrap_or(sum.exact);
                 sum.highest = sum.highest.max(sum.exact);
             }
+        }
+        if !fits {
+            self.refuse();
         }
     }
 
@@ -148,9 +169,6 @@ impl Totals {
     /// Events, messages and collections that the input is known to have lost.
     pub(super) fn lost_events(&self) -> u64 {
         let kinds = [DamageKind::LostEvents, DamageKind::DroppedMessages, DamageKind::SkippedGcIds];
-        kinds
-            .iter()
-            .filter_map(|kind| self.damage.get(kind))
-            .fold(0, |sum, n| sum.saturating_add(*n))
+        kinds.iter().filter_map(|kind| self.damage.get(kind)).sum()
     }
 }

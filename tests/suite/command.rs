@@ -116,18 +116,6 @@ fn the_output_files_extension_picks_the_format() {
 }
 
 #[test]
-fn the_output_never_overwrites_an_input() {
-    let directory = tempfile::tempdir().unwrap();
-    fs::write(directory.path().join("gc.txt"), sample("g1.log")).unwrap();
-    for input in ["./gc.txt", "."] {
-        let (status, _, messages) =
-            outcome(gcscope().current_dir(&directory).args([input, "-o", "gc.txt"]));
-        assert!(status == 2 && messages.contains("would overwrite an input"), "{messages}");
-    }
-    assert!(fs::read(directory.path().join("gc.txt")).unwrap() == sample("g1.log"));
-}
-
-#[test]
 fn text_from_the_input_stays_text() {
     let log = "[1.000s][info][gc] Allocation Stall (<b>a|b</b>\u{9b}2J\x07*x*) 30.000ms\n";
     for format in ["text", "markdown", "json"] {

@@ -1,12 +1,12 @@
 //! The forms in which people hand records over. Each must give the clean file's result.
 
 use std::fs;
-use std::io::{Cursor, Write};
 
 use serde_json::{Value, json};
 
 use crate::support::{
-    counts, gcscope, gzip, only, outcome, runs, runs_of, sample, sample_text, without_places,
+    counts, gcscope, gzip, only, outcome, runs, runs_of, sample, sample_text, tar, without_places,
+    zip,
 };
 
 /// One sample of each text format.
@@ -17,25 +17,6 @@ const TEXTS: [&str; 4] = [
     "mmtk/v030-genimmix.log",
 ];
 const STAMP: &str = "2026-12-25T12:00:00.123456789Z";
-
-fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in members {
-        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        archive.write_all(content).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
-}
-
-fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut archive = tar::Builder::new(Vec::new());
-    for (name, content) in members {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(content.len() as u64);
-        archive.append_data(&mut header, name, *content).unwrap();
-    }
-    archive.into_inner().unwrap()
-}
 
 fn each_line(text: &str, wrap: impl Fn(&str) -> String) -> Vec<u8> {
     text.lines().map(|line| wrap(line) + "\n").collect::<String>().into_bytes()
@@ -213,13 +194,6 @@ fn a_cut_archive_gives_the_members_before_the_cut_and_exits_2() {
         status == 2 && messages.contains("error: (standard input): cannot be read"),
         "{messages}"
     );
-}
-
-#[test]
-fn archives_nested_without_end_are_refused() {
-    let nested = (0..6).fold(sample("g1.log"), |inner, _| zip(&[("a", &inner)]));
-    let (status, _, messages) = outcome(gcscope().arg("-").write_stdin(nested));
-    assert!(status == 2 && messages.contains("nested more than 4 deep"), "{messages}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests of gcscope as a whole. They are one program so that they link once.
 
+mod absurd;
 mod captures;
 mod check;
 mod command;
@@ -7,6 +8,7 @@ mod compare;
 mod compare_simulated;
 mod damage;
 mod emit;
+mod every_output;
 mod findings;
 mod fleets;
 mod following;
@@ -15,10 +17,14 @@ mod html;
 mod inputs;
 mod jfr;
 mod legacy;
+#[cfg(target_os = "linux")]
+mod limits;
 mod live_jvms;
 mod mmtk;
 mod mmtk_log;
 mod openj9;
+#[cfg(unix)]
+mod overwriting;
 mod properties;
 mod questions;
 #[cfg(target_os = "linux")]

@@ -1,18 +1,27 @@
 //! What must hold for every reader, tried on every file under `samples/`.
 
+use std::io::{self, Read, Write};
+use std::path::Path;
 use std::sync::LazyLock;
 
-use gcscope_analyze::check::{Budget, check};
-use gcscope_analyze::compare::compare;
-use gcscope_analyze::{Options, Report, Severity, analyze};
-use gcscope_model::{MAX_TIME, Nanos, PauseGoal, Trace, TraceBuilder};
+use flate2::Compression;
+use flate2::read::DeflateDecoder;
+use flate2::write::GzEncoder;
+use gcscope_capture::Record;
+use gcscope_model::{Format, Nanos, Pause, Place, Trace, TraceBuilder};
 use gcscope_read::Decoder;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
+use zip::CompressionMethod;
+use zip::write::SimpleFileOptions;
 
-use crate::support::{decode, decode_chunks, sample, sample_path, seeded};
+use crate::every_output::OUTPUTS;
+use crate::support::{decode, decode_chunks, only, sample, sample_path, seeded, tar};
+
+/// For each kind of record, and each kind of container.
+const CUTS: usize = 300;
 
 static SAMPLES: LazyLock<Vec<(String, Vec<u8>)>> = LazyLock::new(|| {
     let entries =
@@ -62,19 +71,231 @@ fn one_byte_at_a_time_gives_the_same_trace() {
     });
 }
 
-#[test]
-fn a_cut_record_gives_the_pauses_before_the_cut_and_invents_none() {
-    for_each_sample(8, any::<Index>(), |bytes, whole, cut| {
-        let length = cut.index(bytes.len());
-        let (found, all) = (durations(&decode(&bytes[..length])), durations(whole));
-        // The last may be a nested pause whose outer one was cut off. JFR writes out of order, so
-        // its pauses before a cut need not be the first ones.
-        let mut rest = all.iter();
-        let mut certain = found.iter().take(found.len().saturating_sub(1));
-        assert!(certain.all(|duration| rest.any(|whole| whole == duration)), "cut at {length}");
-        assert!(found.last() <= rest.max(), "cut at {length}");
-        assert!(durations(&decode(&bytes[..length / 2])).len() <= found.len(), "cut at {length}");
+/// How many bytes of `record` it takes to hold all of `pause`.
+fn end_of(pause: &Pause, format: Format, record: &[u8]) -> usize {
+    let line = match pause.position.place() {
+        Place::Line(number) => number as usize - 1,
+        Place::Byte(offset) => {
+            return end_of_binary(format, record, offset as usize, pause.extent.duration);
+        }
+    };
+    let ending = match format {
+        Format::HotspotLegacy => "secs]",
+        Format::OpenJ9 => "/>",
+        Format::MmtkBpftrace => "GC,E",
+        _ => "",
+    };
+    let mut end = 0;
+    for (index, text) in str::from_utf8(record).unwrap().split_inclusive('\n').enumerate() {
+        end += text.len();
+        // A concurrent phase can end in the middle of a pause's record.
+        if index >= line && text.contains(ending) && !text.contains("[CMS-concurrent") {
+            break;
+        }
+    }
+    end
+}
+
+fn end_of_binary(format: Format, record: &[u8], offset: usize, duration: Nanos) -> usize {
+    let word = |at: usize| u64::from_be_bytes(record[at..][..8].try_into().unwrap()) as usize;
+    let size = |at: usize| {
+        let length = 1 + record[at..].iter().position(|&byte| byte < 0x80).unwrap();
+        record[at..][..length].iter().rfold(0, |size, byte| size << 7 | usize::from(byte & 0x7f))
+    };
+    match format {
+        // No event can be read without the first chunk's description.
+        Format::Jfr => (offset + size(offset)).max(word(24) + size(word(24))),
+        _ => end_in_capture(record, offset, duration),
+    }
+}
+
+/// The end of the log text at `offset`, or of the first watermark past a pause with a hit there.
+fn end_in_capture(capture: &[u8], offset: usize, duration: Nanos) -> usize {
+    let mut records = Vec::new();
+    gcscope_capture::Decoder::new()
+        .feed(capture, |at, record| records.push((at as usize, record.unwrap())));
+    let rest = &records[records.partition_point(|&(at, _)| at < offset)..];
+    let last = rest.iter().position(|(_, record)| match (&rest[0].1, record) {
+        (Record::Hit(hit), Record::Watermark(time)) => *time > hit.time_ns + duration as u64,
+        (first, _) => !matches!(first, Record::Hit(_)),
     });
+    last.and_then(|last| rest.get(last + 1)).map_or(capture.len(), |&(at, _)| at)
+}
+
+/// `found` must hold each of `whole`, in order, and nothing that is not among `all`.
+#[track_caller]
+fn assert_between(whole: &[Nanos], found: &[Nanos], all: &[Nanos], place: &str) {
+    let is_within = |some: &[Nanos], others: &[Nanos]| {
+        let mut rest = others.iter();
+        some.iter().all(|duration| rest.any(|other| other == duration))
+    };
+    assert!(is_within(whole, found), "{place}: {found:?} lacks some of {whole:?}");
+    // The last may be a nested pause whose outer one was cut off.
+    let (certain, last) = found.split_at(found.len().saturating_sub(1));
+    assert!(is_within(certain, all) && last.first() <= all.iter().max(), "{place}: {found:?}");
+}
+
+#[test]
+fn a_cut_record_gives_every_whole_pause_and_invents_none() {
+    let kind = |name: &str| Path::new(name).parent().unwrap().to_owned();
+    for (name, bytes) in SAMPLES.iter() {
+        let traces = decode(bytes);
+        let pauses = traces.iter().flat_map(|trace| {
+            let end = |pause| end_of(pause, trace.info.format, bytes);
+            trace.pauses.rows().iter().map(move |pause| (end(pause), pause.extent.duration))
+        });
+        let (ends, all) = pauses.unzip::<_, _, Vec<_>, Vec<_>>();
+        let cuts = CUTS / SAMPLES.iter().filter(|other| kind(&other.0) == kind(name)).count();
+        // Half fall on the very byte that completes a pause.
+        let anywhere = (1..=cuts / 2).map(|step| step * 1_000_003 % bytes.len());
+        for length in anywhere.chain(ends.iter().copied().take(cuts / 2)) {
+            let whole = ends.iter().zip(&all).filter(|&(&end, _)| end <= length);
+            let whole = Vec::from_iter(whole.map(|(_, &duration)| duration));
+            let found = durations(&decode(&bytes[..length.min(bytes.len())]));
+            assert_between(&whole, &found, &all, &format!("{name} cut at {length}"));
+        }
+    }
+}
+
+/// A container, and for some lengths of it how much content those hold.
+type Packed = (Vec<u8>, Vec<(usize, usize)>);
+
+fn flushed<W: Write>(
+    mut writer: W,
+    content: &[u8],
+    length: fn(&W) -> usize,
+) -> (W, Vec<(usize, usize)>) {
+    let mut held = 0;
+    let marks = Vec::from_iter(content.chunks(300).map(|piece| {
+        writer.write_all(piece).and_then(|()| writer.flush()).unwrap();
+        held += piece.len();
+        (length(&writer), held)
+    }));
+    (writer, marks)
+}
+
+fn containers(log: &[u8]) -> Vec<(&'static str, Packed)> {
+    let gzipped = |content: &[u8]| {
+        let encoder = GzEncoder::new(Vec::new(), Compression::fast());
+        let (encoder, marks) = flushed(encoder, content, |it| it.get_ref().len());
+        (encoder.finish().unwrap(), marks)
+    };
+    let encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    let (zstd, zstd_marks) = flushed(encoder, log, |it| it.get_ref().len());
+    // The log's own bytes are somewhere in the archive, after another member.
+    let stored = |archive: Vec<u8>, (inner, marks): Packed| {
+        let start = archive.windows(inner.len()).position(|found| found == inner).unwrap();
+        (archive, Vec::from_iter(marks.iter().map(|(length, held)| (start + length, *held))))
+    };
+    let plain = || (log.to_vec(), Vec::from_iter((0..=log.len()).map(|held| (held, held))));
+    let members = |content| [("notes.txt", &b"hello"[..]), ("gc.log", content)];
+    let zipped = |method, content: &[u8]| {
+        let mut archive = zip::ZipWriter::new(io::Cursor::new(Vec::new()));
+        let options = SimpleFileOptions::default().compression_method(method);
+        for (name, content) in [("notes.txt", &b"hello"[..]), ("gc.log", content)] {
+            archive.start_file(name, options).unwrap();
+            archive.write_all(content).unwrap();
+        }
+        archive.finish().unwrap().into_inner()
+    };
+    // As Java and macOS write them, with each size after its member.
+    let mut streamed = zip::ZipWriter::new_stream(Vec::new());
+    let (tarred, gzip) = (tar(&members(log)), gzipped(log));
+    for (name, content) in members(log) {
+        streamed.start_file(name, SimpleFileOptions::default()).unwrap();
+        streamed.write_all(content).unwrap();
+    }
+    let deflated = |archive: Vec<u8>| {
+        let name = archive.windows(6).position(|found| found == b"gc.log").unwrap();
+        let start = name + 6 + usize::from(archive[name - 2]);
+        let held = |length| {
+            let mut content = Vec::new();
+            let _ = DeflateDecoder::new(&archive[start..length]).read_to_end(&mut content);
+            (length, content.len())
+        };
+        let marks = Vec::from_iter((start..archive.len()).step_by(16).map(held));
+        (archive, marks)
+    };
+    let (tgz, mut tgz_marks) = gzipped(&tarred);
+    tgz_marks.iter_mut().for_each(|(_, held)| *held = held.saturating_sub(3 * 512).min(log.len()));
+    vec![
+        ("zstd", (zstd.finish().unwrap(), zstd_marks)),
+        ("tar", stored(tarred, plain())),
+        ("gzipped tar", (tgz, tgz_marks)),
+        ("stored zip", stored(zipped(CompressionMethod::Stored, log), plain())),
+        ("deflated zip", deflated(zipped(CompressionMethod::Deflated, log))),
+        ("streamed zip", deflated(streamed.finish().unwrap().into_inner())),
+        ("gzip in a zip", stored(zipped(CompressionMethod::Stored, &gzip.0), gzip.clone())),
+        ("gzip", gzip),
+    ]
+}
+
+#[test]
+fn a_cut_container_gives_every_whole_pause_and_tells_of_the_rest() {
+    let log = sample("unified/jdk11-serial-evac-plain.log");
+    let all = durations(&decode(&log));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (form, (bytes, marks)) in containers(&log) {
+        assert_eq!(marks.last().unwrap().1, log.len(), "{form}");
+        for length in (1..=CUTS).map(|step| step * bytes.len() / CUTS) {
+            std::fs::write(&file, &bytes[..length]).unwrap();
+            let loaded = gcscope_read::load(&[file.path().to_owned()], &mut |_| {});
+            let held = marks.iter().rfind(|mark| mark.0 <= length).map_or(0, |mark| mark.1);
+            let (found, place) = (durations(&loaded.traces), format!("{form} cut at {length}"));
+            let mut whole = durations(&decode(&log[..held]));
+            // A nested pause gives way to its outer one.
+            whole.retain(|duration| all.contains(duration));
+            assert_between(&whole, &found, &all, &place);
+            let is_told = !loaded.errors.is_empty()
+                || loaded.notes.iter().any(|note| note.contains("only in part"));
+            assert!(is_told || found == all, "{place}");
+        }
+    }
+}
+
+#[test]
+fn a_file_that_shrinks_while_it_is_read_gives_what_was_there() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("gc.log");
+    let line = |id| {
+        format!("[{id}.500s][info][gc] GC({id}) Pause Full (System.gc()) 9M->1M(16M) 2.000ms\n")
+    };
+    let log = String::from_iter((0..400_000).map(line));
+    let mut shortened = 0;
+    for left in [0, 1000, log.len() / 2] {
+        std::fs::write(&path, &log).unwrap();
+        let file = std::fs::File::options().write(true).open(&path).unwrap();
+        let mut shrink = |progress: gcscope_read::Progress| {
+            if progress.done > 0 {
+                file.set_len(left as u64).unwrap();
+            }
+        };
+        let loaded = gcscope_read::load(std::slice::from_ref(&path), &mut shrink);
+        let found = durations(&loaded.traces);
+        assert!(loaded.errors.is_empty() && found.iter().all(|&duration| duration == 2_000_000));
+        assert!(found.len() >= log[..left].matches('\n').count().max(1));
+        shortened += usize::from(found.len() < 400_000);
+    }
+    assert!(shortened > 0, "each reading was over before the file shrank");
+}
+
+#[test]
+fn files_that_shrink_between_two_readings_give_what_is_left() {
+    let directory = tempfile::tempdir().unwrap();
+    let parts = ["", ".0", ".1", ".2"].map(|suffix| {
+        let path = directory.path().join(format!("gc.log{suffix}"));
+        std::fs::copy(sample_path(&format!("unified/jdk17-g1-churn-rotated.log{suffix}")), &path)
+            .unwrap();
+        path
+    });
+    let all = durations(&gcscope_read::load(&parts, &mut |_| {}).traces);
+    let survey = gcscope_read::Survey::new(&parts, Default::default(), &mut |_| {});
+    std::fs::write(&parts[0], "").unwrap();
+    std::fs::remove_file(&parts[2]).unwrap();
+    let loaded = survey.load(&mut |_| {});
+    let found = durations(&loaded.traces);
+    assert!((1..all.len()).contains(&found.len()) && found.iter().all(|it| all.contains(it)));
+    assert!(only(loaded.errors).to_string().ends_with("gc.log.1: no such file or directory"));
 }
 
 #[test]
@@ -96,53 +317,17 @@ fn mangled_records_are_read_analysed_and_written_without_a_panic() {
         (any::<Index>(), prop_oneof![0..3_usize, 0..300_usize], replacement),
         1..120,
     );
-    for_each_sample(6, edits, |bytes, whole, edits| {
+    for_each_sample(6, edits, |bytes, _, edits| {
         let mut bytes = bytes.to_vec();
         for (at, removed, inserted) in edits {
             let at = at.index(bytes.len() + 1);
             bytes.splice(at..(at + removed).min(bytes.len()), inserted);
         }
-        let mut options = Options::default();
-        options.pause_goal = PauseGoal::new(1_000_000, 10_000_000);
         let traces = decode(&bytes);
-        let reports: Vec<_> =
-            traces.iter().map(|trace| analyze(trace, &options).unwrap()).collect();
-        let windows =
-            reports.iter().flat_map(|report| &report.utilization).flat_map(|found| &found.windows);
-        assert!(
-            windows
-                .flat_map(|window| window.mmu)
-                .all(|worst| (0.0..=1.0).contains(&worst.utilization))
-        );
-
-        let (mut json, mut text) = (Vec::new(), Vec::new());
-        gcscope_render::write_json(&reports, &mut json).unwrap();
-        serde_json::from_slice::<serde_json::Value>(&json).unwrap();
-        gcscope_render::write_text(&reports, Default::default(), &mut text).unwrap();
-        write_gates(&reports, whole, &mut text);
-        assert!(!String::from_utf8(text).unwrap().contains(|c: char| c.is_control() && c != '\n'));
+        // The first is JSON. The others take turns, since each analyses afresh.
+        OUTPUTS[0](&traces);
+        OUTPUTS[1 + bytes.len() % (OUTPUTS.len() - 1)](&traces);
     });
-}
-
-/// Holds `reports` to every kind of budget, and compares them with `others`.
-fn write_gates(reports: &[Report<'_>], others: &[Trace], text: &mut Vec<u8>) {
-    let budgets = [
-        Budget::MaxPause(1_000_000),
-        Budget::MaxPercentile(990, 1_000_000),
-        Budget::MaxOverhead(0.1),
-        Budget::MinMmu(0.5, 10_000_000),
-        Budget::PauseGoal(PauseGoal::new(1, MAX_TIME).unwrap()),
-        Budget::MaxStall(1),
-        Budget::MaxStalls(0),
-        Budget::FailOn(Severity::Note),
-    ];
-    let gate = check(reports, &budgets, Vec::new());
-    gcscope_render::check::write_text(&gate, Default::default(), text).unwrap();
-    let others =
-        Vec::from_iter(others.iter().map(|run| analyze(run, &Options::default()).unwrap()));
-    let comparison = compare(&others, reports, &Default::default(), Vec::new());
-    assert!(comparison.rows.iter().flat_map(|row| row.change).all(f64::is_finite));
-    gcscope_render::compare::write_text(&comparison, Default::default(), text).unwrap();
 }
 
 /// Loading goes through other threads, a chunk at a time.

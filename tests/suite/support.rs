@@ -66,6 +66,34 @@ pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+pub(crate) fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in members {
+        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(content).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+pub(crate) fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (name, content) in members {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(content.len() as u64);
+        archive.append_data(&mut header, name, *content).unwrap();
+    }
+    archive.into_inner().unwrap()
+}
+
+/// The command, under the shell's `ulimit` with each of `limits`.
+#[cfg(unix)]
+pub(crate) fn gcscope_under(limits: &[&str]) -> assert_cmd::Command {
+    let setup = String::from_iter(limits.iter().map(|limit| format!("ulimit {limit} && ")));
+    let mut command = assert_cmd::Command::new("sh");
+    command.args(["-c", &format!("{setup}exec \"$0\" \"$@\""), env!("CARGO_BIN_EXE_gcscope")]);
+    command
+}
+
 /// `runs` without the fields that say which file and line something came from.
 pub(crate) fn without_places(mut runs: Vec<Value>) -> Vec<Value> {
     const PLACES: [&str; 3] = ["file", "line", "offset"];

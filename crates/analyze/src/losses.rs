@@ -32,7 +32,13 @@ impl<'a> Losses<'a> {
             .filter(|damage| damage.time.is_none() || view.holds(damage.time))
             .filter(|damage| damage.kind.affects_figures() && !is_loose_end(damage))
             .partition(|damage| {
-                matches!(damage.kind, DamageKind::DuplicatePause | DamageKind::UnfinishedPacket)
+                matches!(
+                    damage.kind,
+                    DamageKind::DuplicatePause
+                        | DamageKind::UnfinishedPacket
+                        | DamageKind::TooManyNames
+                        | DamageKind::TooManyProcesses
+                )
             });
         let gaps = gaps.iter().filter_map(|gap| gap.intersection(view.span?)).collect();
         Self { of_pauses, of_others, gaps, last_pause }

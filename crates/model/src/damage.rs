@@ -41,6 +41,16 @@ named_enum! {
         UnreadableInput = "unreadable-input",
         /// A pair of probes with only its beginning or only its end, which is not counted.
         UnfinishedSpan = "unfinished-span",
+        /// A time, size or count that no real run can hold. Its record is not counted.
+        AbsurdValue = "absurd-value",
+        /// A line too long to be read whole.
+        LineTooLong = "line-too-long",
+        /// A record with more bytes, parts or levels than are read.
+        RecordTooLarge = "record-too-large",
+        /// From here on, distinct names are not all told apart.
+        TooManyNames = "too-many-names",
+        /// A process was closed early to make room for another, so its run may be split.
+        TooManyProcesses = "too-many-processes",
     }
 }
 

@@ -72,6 +72,11 @@ impl Names {
         *self.recent[slot].insert(name)
     }
 
+    /// The name that texts share once the table is full.
+    pub(crate) fn beyond_limit(&self) -> Option<Name> {
+        self.by_text.get(BEYOND_LIMIT).copied().filter(|_| self.texts.len() > MOST_NAMES)
+    }
+
     fn find_or_add(&mut self, text: &str) -> Name {
         if let Some(&name) = self.by_text.get(text) {
             return name;

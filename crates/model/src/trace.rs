@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::{
-    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, Cycle, Damage, Flow, Fragmentation,
-    GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Names, Nanos, Packets, Pause,
-    PauseBatch, Percolation, Phase, Record, RunId, RunInfo, Safepoint, Sink, SpaceUse, Span, Stall,
-    Tenuring,
+    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, Cycle, Damage, DamageKind, Flow,
+    Fragmentation, GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Names, Nanos,
+    Packets, Pause, PauseBatch, Percolation, Phase, Position, Record, RunId, RunInfo, Safepoint,
+    Sink, SpaceUse, Span, Stall, Tenuring,
 };
 
 /// Rows that each own a list of parts, with all the parts in one allocation.
@@ -175,6 +175,18 @@ impl Trace {
         self.anchors.get(begun.saturating_sub(1)).copied()
     }
 
+    /// The first record that has `name` and a position.
+    fn first_with(&self, name: Name) -> Option<Position> {
+        let labels = self.pauses.rows().iter().map(|row| (Some(row.label), row.position));
+        let causes =
+            self.pauses.rows().iter().map(|row| (row.cause.map(|it| it.label), row.position));
+        let phases = self.concurrent_phases.iter().map(|row| (Some(row.name), row.position));
+        let threads = self.stalls.iter().map(|row| (row.thread, row.position));
+        let operations = self.safepoints.iter().map(|row| (row.operation, row.position));
+        let mut all = labels.chain(causes).chain(phases).chain(threads).chain(operations);
+        all.find(|(found, _)| *found == Some(name)).map(|(_, position)| position)
+    }
+
     fn add(&mut self, record: Record<'_>) {
         match record {
             Record::Info(info) => self.info.clone_from(info),
@@ -238,8 +250,27 @@ impl TraceBuilder {
         }
     }
 
+    /// How many runs have begun.
+    pub fn run_count(&self) -> usize {
+        self.traces.len()
+    }
+
+    /// Packets and marks have no position, so the last run tells of it in any case.
+    fn report_too_many_names(&mut self, shared: Name) {
+        for (later_runs, trace) in self.traces.iter_mut().rev().enumerate() {
+            let file = trace.sources.last().filter(|_| later_runs == 0);
+            let position = trace.first_with(shared).or(file.map(|&file| Position::byte(file, 0)));
+            trace
+                .damage
+                .extend(position.map(|at| Damage::new(DamageKind::TooManyNames, 1, None, at)));
+        }
+    }
+
     /// One trace for each run, in the order in which they began.
     pub fn finish(mut self) -> Vec<Trace> {
+        if let Some(shared) = self.names.beyond_limit() {
+            self.report_too_many_names(shared);
+        }
         let names = Arc::new(self.names);
         for trace in &mut self.traces {
             trace.names = Arc::clone(&names);

@@ -31,6 +31,7 @@ mod legacy;
 mod mmtk;
 mod openj9;
 mod order;
+mod plausible;
 mod reader;
 mod run;
 mod sequence;

@@ -1,9 +1,11 @@
 //! A reader's handle on one open run.
 
 use gcscope_model::{
-    Cycle, Damage, DamageKind, Extent, Format, GcId, Incident, IncidentKind, Name, Nanos, Pause,
-    Position, Record, RunId, RunInfo, Scope, Sink, Stall, StallKind,
+    Cycle, Damage, DamageKind, Extent, Format, GcId, Incident, IncidentKind, Interval, Name, Nanos,
+    Pause, Position, Record, RunId, RunInfo, Scope, Sink, Stall, StallKind,
 };
+
+use crate::plausible::{self, MOST_PHASES, Sums};
 
 /// A run that a sink has opened, with what is known about it so far.
 #[derive(Debug)]
@@ -13,6 +15,7 @@ pub(crate) struct Run {
     source: Option<Name>,
     /// How often damage has been reported. Readings on either side of a change are not neighbours.
     pub(crate) damage_seen: u64,
+    sums: Sums,
 }
 
 impl Run {
@@ -20,7 +23,13 @@ impl Run {
     pub(crate) fn begin(format: Format, label: Option<&str>, sink: &mut dyn Sink) -> Self {
         let mut info = RunInfo::new(format);
         info.label = label.map(str::to_owned);
-        Self { id: sink.begin_run(&info), info, source: None, damage_seen: 0 }
+        Self {
+            id: sink.begin_run(&info),
+            info,
+            source: None,
+            damage_seen: 0,
+            sums: Sums::default(),
+        }
     }
 
     /// A writer for the records found at `position`, which is stamped with `time`.
@@ -53,9 +62,35 @@ pub(crate) struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// Pushes `record`, or damage in its place if it holds an absurd value.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, mut record: Record<'_>) {
+        if let Record::Pause(pause, phases) = &mut record
+            && phases.len() > MOST_PHASES
+        {
+            *phases = &phases[..MOST_PHASES];
+            self.report(Damage::new(DamageKind::RecordTooLarge, 1, self.time, pause.position));
+        }
+        if self.run.sums.admit(&record) {
+            self.sink.push(self.run.id, record);
+        } else {
+            let here = Damage::new(DamageKind::AbsurdValue, 1, self.time, self.position);
+            self.report(plausible::refusal(&record, here));
+        }
+    }
+
+    #[cold]
+    fn report(&mut self, damage: Damage) {
+        self.run.damage_seen += 1;
+        self.sink.push(self.run.id, Record::Damage(damage));
+    }
+
+    /// Widens the run's span to hold a pause, unless that is too long to be admitted.
     #[inline]
-    pub(crate) fn push(&mut self, record: Record<'_>) {
-        self.sink.push(self.run.id, record);
+    pub(crate) fn observe_pause(&mut self, interval: Interval) {
+        if interval.length().cast_unsigned() <= plausible::LONGEST {
+            self.run.info.observe(interval);
+        }
     }
 
     #[inline]

@@ -92,6 +92,27 @@ fn a_full_disk_ends_the_recording_and_not_the_command() {
 
 #[test]
 #[ignore = "needs root and sys/sdt.h"]
+fn a_recording_replaces_the_previous_file_only_if_it_is_written_whole() {
+    let rig = Rig::new();
+    let record = "gcscope record -q -o old.gcs --probe count -- ./subject gc burst";
+    let listed = || rig.succeed("ls -d old.gcs*");
+    std::fs::write(rig.path("old.gcs"), "previous").unwrap();
+    for (blocks, files) in [(0, 1), (64, 2)] {
+        assert_eq!(rig.run(&format!("sh -c 'ulimit -f {blocks}; exec {record}'")).0, 2);
+        assert_eq!(rig.succeed("cat old.gcs"), "previous");
+        assert_eq!(listed().lines().count(), files);
+    }
+    let partial = rig.path(listed().lines().last().unwrap());
+    assert_eq!(runs([&partial])[0]["pauses"]["count"], 1);
+    std::fs::remove_file(partial).unwrap();
+
+    rig.succeed(record);
+    assert_eq!(listed(), "old.gcs\n");
+    assert_eq!(runs([rig.path("old.gcs")])[0]["pauses"]["count"], 1);
+}
+
+#[test]
+#[ignore = "needs root and sys/sdt.h"]
 fn hits_that_do_not_fit_are_counted_exactly() {
     let rig = Rig::new();
     let mut subject = rig.start("exec ./subject wait gc burst");

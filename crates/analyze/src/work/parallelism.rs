@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use gcscope_model::{Interval, Name, Packets, Pause, Phase, Trace};
+use gcscope_model::{Interval, Name, Nanos, Packets, Pause, Phase, Trace};
 
 use super::breakdown::{Breakdown, Totals};
 use super::serial::SerialStretch;
@@ -94,7 +94,12 @@ pub(super) fn summarize(view: &View<'_>) -> Option<Parallelism> {
         pauses.push(candidate.describe(packets, workers, &own, detailed.contains(&index)));
     }
     Some(Parallelism {
-        workers: pauses.iter().map(|pause| pause.workers).max()?,
+        // So many workers for so long that their time cannot be added up leave it unknown.
+        workers: pauses
+            .iter()
+            .map(|pause| pause.workers)
+            .max()
+            .filter(|_| totals.time().capacity < Nanos::MAX)?,
         pauses,
         damaged_pauses,
         time: totals.time(),

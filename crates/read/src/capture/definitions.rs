@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gcscope_capture::{Probe, Text};
+use gcscope_capture::{Probe, Record, Text};
 
 use super::fields::Signature;
 
@@ -25,19 +25,22 @@ pub(super) struct Definitions {
 }
 
 impl Definitions {
-    pub(super) fn add_probe(&mut self, probe: Probe) {
-        if self.probes.len() < MOST_PROBES {
-            let provider = (super::PROVIDERS.iter())
-                .position(|provider| provider.names.contains(&probe.provider.as_str()));
-            let signature = Signature::of(&probe);
-            self.probes.entry(probe.id).or_insert(Defined { probe, signature, provider });
+    pub(super) fn is_full_for(&self, definition: &Record) -> bool {
+        match definition {
+            Record::Probe(_) => self.probes.len() == MOST_PROBES,
+            _ => self.texts.len() == MOST_TEXTS,
         }
     }
 
+    pub(super) fn add_probe(&mut self, probe: Probe) {
+        let provider = (super::PROVIDERS.iter())
+            .position(|provider| provider.names.contains(&probe.provider.as_str()));
+        let signature = Signature::of(&probe);
+        self.probes.entry(probe.id).or_insert(Defined { probe, signature, provider });
+    }
+
     pub(super) fn add_text(&mut self, text: Text) {
-        if self.texts.len() < MOST_TEXTS {
-            self.texts.entry(text.id).or_insert(text.text);
-        }
+        self.texts.entry(text.id).or_insert(text.text);
     }
 
     pub(super) fn probe(&self, id: u32) -> Option<&Defined> {

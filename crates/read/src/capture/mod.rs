@@ -39,9 +39,28 @@ pub(crate) fn is_of_another_version(head: &[u8]) -> bool {
     head.strip_prefix(&MAGIC).and_then(<[u8]>::first).is_some_and(|&version| version != VERSION)
 }
 
-/// A time in a capture. Halving the limit leaves room to move it to a process's own clock.
+/// Halving the limit leaves room to move a time to a process's own clock.
+const LATEST: u64 = MAX_TIME as u64 / 2;
+
+/// A time in a capture.
 fn nanos(time_ns: u64) -> Nanos {
-    time_ns.min(MAX_TIME as u64 / 2) as Nanos
+    time_ns.min(LATEST) as Nanos
+}
+
+/// Whether [`nanos`] leaves each of the record's times as it is.
+fn is_in_range(record: &Record) -> bool {
+    let time_ns = match record {
+        Record::Hit(hit) => hit.time_ns,
+        Record::Process(facts) => facts.time_ns.max(facts.started_ns.map_or(0, i64::unsigned_abs)),
+        Record::Attached(attached) => attached.time_ns,
+        Record::Log(log) => log.time_ns,
+        Record::Loss(loss) => loss.since_ns.max(loss.time_ns),
+        Record::Watermark(time_ns) => *time_ns,
+        Record::Exit(exit) => exit.time_ns,
+        Record::End(end) => end.time_ns,
+        _ => 0,
+    };
+    time_ns < LATEST
 }
 
 #[derive(Default)]

@@ -62,8 +62,10 @@ impl Probed {
         };
         let start = since - origin;
         let mut out = run.at(context.position, None, context.sink);
-        if let Some(header) = context.header.filter(|header| header.unix_ns > 0) {
-            let unix = header.unix_ns.saturating_add(since).min(MAX_TIME);
+        if let Some(header) =
+            context.header.filter(|header| (1..MAX_TIME - since).contains(&header.unix_ns))
+        {
+            let unix = header.unix_ns + since;
             out.push(Record::Anchor(Anchor::new(start, unix, Some(0))));
         }
         let ordered = Ordered {

@@ -7,8 +7,8 @@ use gcscope_model::{Damage, DamageKind, Format, Interval, Nanos, Position, Sink}
 
 use super::definitions::Definitions;
 use super::interpreter::Loss;
-use super::nanos;
 use super::process::{Context, Process};
+use super::{is_in_range, nanos};
 use crate::run::Run;
 
 /// Past this many at once, the process with the lowest id is closed.
@@ -53,8 +53,15 @@ impl Session {
 
     pub(super) fn record(&mut self, record: Record, position: Position, sink: &mut dyn Sink) {
         self.position = position;
+        if !is_in_range(&record) {
+            self.destroyed = self.destroyed.saturating_add(1);
+            return self.damage(DamageKind::AbsurdValue, position, sink);
+        }
         match record {
             Record::Header(header) => self.header = Some(header),
+            Record::Probe(_) | Record::Text(_) if self.definitions.is_full_for(&record) => {
+                self.damage(DamageKind::TooManyNames, position, sink);
+            }
             Record::Probe(probe) => self.definitions.add_probe(probe),
             Record::Text(text) => self.definitions.add_text(text),
             Record::Process(facts) => {
@@ -206,6 +213,8 @@ impl Session {
             && !self.live.contains_key(&pid)
             && let Some(&lowest) = self.live.keys().next()
         {
+            let damage = Damage::new(DamageKind::TooManyProcesses, 1, None, self.position);
+            self.report(damage, Some(lowest), sink);
             self.close(lowest, self.latest, sink);
         }
         let (live, _, mut context) = self.parts(sink);

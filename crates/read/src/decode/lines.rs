@@ -5,7 +5,7 @@ use gcscope_model::{Name, Position};
 use crate::reader::Line;
 
 /// A longer line is passed on in pieces of this length.
-const LONGEST_LINE: usize = 1 << 20;
+pub(super) const LONGEST_LINE: usize = 1 << 20;
 
 /// Ends a line at LF, at CR, and at the NULs that a crash or `copytruncate` leaves. Only LF counts
 /// towards line numbers, as in editors and `grep`. Empty lines are dropped.

@@ -6,6 +6,7 @@ use gcscope_model::{DamageKind, Position, Sink};
 
 use super::envelope::{self, Unwrapped};
 
+use super::lines::LONGEST_LINE;
 use crate::formats::LINE_FORMATS;
 use crate::reader::{KeptLine, Line, LineReader, WholeLines};
 
@@ -36,16 +37,33 @@ pub(crate) struct Streams {
     labelled: Vec<Stream>,
     /// Styling has been seen, so any line may have some.
     pub(crate) styled: bool,
+    /// The last line that was too long, whose pieces share a position.
+    overlong: Option<Position>,
 }
 
 impl Streams {
     #[inline]
     pub(crate) fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
+        self.deal(line, sink);
+        if line.text.len() == LONGEST_LINE
+            && self.overlong.replace(line.position) != Some(line.position)
+        {
+            let label = envelope::unwrap(line.text).label;
+            self.stream(&label, line.position, sink).damage(
+                DamageKind::LineTooLong,
+                line.position,
+                sink,
+            );
+        }
+    }
+
+    #[inline]
+    fn deal(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
         if envelope::is_bare(line.text) && !(self.styled && envelope::may_be_styled(line.text)) {
             return self.unlabelled.line(line, sink);
         }
         let unwrapped = envelope::unwrap(line.text);
-        self.stream(&unwrapped.label, sink).join(&unwrapped, line, sink);
+        self.stream(&unwrapped.label, line.position, sink).join(&unwrapped, line, sink);
     }
 
     pub(super) fn lines(&mut self, lines: &WholeLines<'_>, sink: &mut dyn Sink) {
@@ -98,7 +116,7 @@ impl Streams {
         streams.filter_map(|stream| stream.reader.as_mut().map(|(_, reader)| reader))
     }
 
-    fn stream(&mut self, label: &[u8], sink: &mut dyn Sink) -> &mut Stream {
+    fn stream(&mut self, label: &[u8], position: Position, sink: &mut dyn Sink) -> &mut Stream {
         if label.is_empty() {
             return &mut self.unlabelled;
         }
@@ -107,7 +125,9 @@ impl Streams {
             None => {
                 if self.labelled.len() == MOST_STREAMS {
                     let idle = self.labelled.iter().position(|stream| stream.reader.is_none());
-                    self.labelled.remove(idle.unwrap_or(0)).finish(sink);
+                    let mut closed = self.labelled.remove(idle.unwrap_or(0));
+                    closed.damage(DamageKind::TooManyProcesses, position, sink);
+                    closed.finish(sink);
                 }
                 self.labelled.push(Stream { label: label.to_vec(), ..Stream::default() });
             }
@@ -130,6 +150,15 @@ impl Stream {
         if !piece.partial || pieces.len() == MOST_PIECES {
             let pieces = std::mem::take(pieces);
             self.read_pieces(&pieces, wrapped.terminated, sink);
+            if piece.partial && self.ends_lines {
+                self.damage(DamageKind::LineTooLong, wrapped.position, sink);
+            }
+        }
+    }
+
+    fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
+        if let Some((_, reader)) = &mut self.reader {
+            reader.damage(kind, position, sink);
         }
     }
 

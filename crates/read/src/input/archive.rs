@@ -1,20 +1,24 @@
 //! Unpacks zip and tar archives into a scratch directory, so that members can be read in any order.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
 use super::compression::Opened;
+use super::cut_zip;
+use super::expansion::{Allowance, over_limit};
 
 const MOST_MEMBERS: usize = 100_000;
 const MOST_BYTES: u64 = 32 << 30;
+const LONGEST_NAME: usize = 4096;
 
 /// A file taken out of an archive.
 pub(super) struct Member {
     pub(super) name: String,
     pub(super) path: PathBuf,
+    pub(super) size: u64,
 }
 
 pub(super) fn is_archive(head: &[u8]) -> bool {
@@ -36,56 +40,15 @@ pub(super) struct Scratch {
 impl Scratch {
     /// Adds the archive's files to `members`. On an error, those before it are there, and so is
     /// the readable part of the one it came in.
-    pub(super) fn unpack(
-        &mut self,
-        mut archive: Opened,
-        members: &mut Vec<Member>,
-    ) -> io::Result<()> {
-        if is_zip(archive.head()) {
-            // A zip's index is at its end.
-            let copy = self.next_path()?;
-            self.fill(&copy, &mut archive)?;
-            return self.unpack_zip(File::open(copy)?, members);
-        }
-        for entry in tar::Archive::new(archive).entries()? {
-            let mut entry = entry?;
-            if entry.header().entry_type().is_file() || entry.header().entry_type().is_gnu_sparse()
-            {
-                let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-                self.add(name, &mut entry, members)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn unpack_zip(&mut self, file: File, members: &mut Vec<Member>) -> io::Result<()> {
-        let mut archive = zip::ZipArchive::new(file)?;
-        let mut first_failure = Ok(());
-        for index in 0..archive.len() {
-            let outcome = archive.by_index(index).map_err(io::Error::from).and_then(|mut entry| {
-                let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
-                if entry.is_file() { self.add(name, &mut entry, members) } else { Ok(()) }
-            });
-            first_failure = first_failure.and(outcome);
-        }
-        first_failure
-    }
-
-    fn add(
-        &mut self,
-        name: String,
-        content: &mut dyn Read,
-        members: &mut Vec<Member>,
-    ) -> io::Result<()> {
-        let path = self.next_path()?;
-        let outcome = self.fill(&path, content);
-        members.push(Member { name: name.trim_start_matches("./").to_owned(), path });
-        outcome
+    pub(super) fn unpack(&mut self, archive: Opened, members: &mut Vec<Member>) -> io::Result<()> {
+        let allowance = archive.allowance.clone();
+        let mut unpacking = Unpacking { scratch: self, members, allowance, spent: 0 };
+        if is_zip(archive.head()) { unpacking.zip(archive) } else { unpacking.tar(archive) }
     }
 
     fn next_path(&mut self) -> io::Result<PathBuf> {
         if self.files == MOST_MEMBERS {
-            return Err(io::Error::other(format!("archives hold more than {MOST_MEMBERS} files")));
+            return Err(over_limit(format!("archives hold more than {MOST_MEMBERS} files")));
         }
         self.files += 1;
         let directory = match &mut self.directory {
@@ -95,15 +58,86 @@ impl Scratch {
         Ok(directory.path().join(self.files.to_string()))
     }
 
-    fn fill(&mut self, path: &Path, content: &mut dyn Read) -> io::Result<()> {
-        self.bytes +=
-            io::copy(&mut content.take(MOST_BYTES - self.bytes), &mut File::create(path)?)?;
-        if self.bytes == MOST_BYTES {
-            return Err(io::Error::other(format!(
-                "archives unpack to more than {} GiB",
-                MOST_BYTES >> 30
-            )));
+    /// Returns how many bytes were written, even if it then failed.
+    fn fill(&mut self, path: &Path, content: &mut dyn Read) -> (u64, io::Result<()>) {
+        let room = MOST_BYTES - self.bytes;
+        let mut content = content.take(room);
+        let copied = File::create(path).and_then(|mut file| io::copy(&mut content, &mut file));
+        self.bytes = MOST_BYTES - content.limit();
+        let outcome = copied.and_then(|_| match content.limit() {
+            0 => Err(over_limit(format!("archives unpack to more than {} GiB", MOST_BYTES >> 30))),
+            _ => Ok(()),
+        });
+        (room - content.limit(), outcome)
+    }
+}
+
+/// One archive on its way into the scratch directory.
+struct Unpacking<'a> {
+    scratch: &'a mut Scratch,
+    members: &'a mut Vec<Member>,
+    allowance: Allowance,
+    spent: u64,
+}
+
+impl Unpacking<'_> {
+    fn tar(&mut self, archive: Opened) -> io::Result<()> {
+        for entry in tar::Archive::new(archive).entries()? {
+            let mut entry = entry?;
+            let kind = entry.header().entry_type();
+            if kind.is_file() || kind.is_gnu_sparse() {
+                self.add(shown(&entry.path_bytes()), &mut entry)?;
+            }
         }
         Ok(())
     }
+
+    fn zip(&mut self, mut archive: Opened) -> io::Result<()> {
+        // A zip's index is at its end.
+        let copy = self.scratch.next_path()?;
+        let (_, copied) = self.scratch.fill(&copy, &mut archive);
+        match zip::ZipArchive::new(BufReader::new(File::open(&copy)?)) {
+            // An index for a later offset is that of a zip inside this one.
+            Ok(archive) if archive.offset() == 0 => copied.and(self.indexed_zip(archive)),
+            _ => {
+                let front = BufReader::new(File::open(&copy)?);
+                let salvaged = cut_zip::for_each_member(front, |name, content| match name.last() {
+                    Some(b'/') => io::copy(&mut content.take(1), &mut io::sink()).map(drop),
+                    _ => self.add(shown(name), content),
+                });
+                let cause = "the index at the end of the zip is missing or damaged";
+                copied.and(salvaged).and(Err(io::Error::other(cause)))
+            }
+        }
+    }
+
+    fn indexed_zip(&mut self, mut archive: zip::ZipArchive<BufReader<File>>) -> io::Result<()> {
+        let mut first_failure = Ok(());
+        for index in 0..archive.len() {
+            let outcome = archive.by_index(index).map_err(io::Error::from).and_then(|mut entry| {
+                if entry.is_file() { self.add(shown(entry.name_raw()), &mut entry) } else { Ok(()) }
+            });
+            match outcome {
+                Err(error) if error.kind() == io::ErrorKind::QuotaExceeded => return Err(error),
+                outcome => first_failure = first_failure.and(outcome),
+            }
+        }
+        first_failure
+    }
+
+    fn add(&mut self, name: String, content: &mut dyn Read) -> io::Result<()> {
+        let naming = |error: io::Error| io::Error::new(error.kind(), format!("at {name}: {error}"));
+        let path = self.scratch.next_path().map_err(naming)?;
+        let (size, outcome) =
+            self.scratch.fill(&path, &mut self.allowance.cap(content, self.spent));
+        let outcome = outcome.map_err(naming);
+        self.spent += size;
+        self.members.push(Member { name, path, size });
+        outcome
+    }
+}
+
+fn shown(name: &[u8]) -> String {
+    let name = String::from_utf8_lossy(&name[..name.len().min(LONGEST_NAME)]);
+    name.trim_start_matches("./").to_owned()
 }

@@ -4,6 +4,8 @@ use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::expansion::Allowance;
+
 /// Enough to tell a tar archive, and what a foreign file is.
 const HEAD_LENGTH: u64 = 4096;
 const MOST_LAYERS: usize = 4;
@@ -15,13 +17,19 @@ pub(super) struct Opened {
     failure: Option<io::Error>,
     rest: Box<dyn Read + Send>,
     stored_bytes_read: Arc<AtomicU64>,
+    pub(super) allowance: Allowance,
 }
 
 impl Opened {
-    pub(super) fn new(stored: impl Read + Send + 'static) -> io::Result<Self> {
+    /// `most_bytes` is what it may expand to, unless it is a pipe.
+    pub(super) fn new(
+        stored: impl Read + Send + 'static,
+        most_bytes: Option<u64>,
+    ) -> io::Result<Self> {
         let count = Arc::default();
-        let mut opened =
-            Self::peek(Box::new(Counted { inner: stored, count: Arc::clone(&count) }), &count);
+        let allowance = most_bytes.map_or(Allowance::Growing(Arc::clone(&count)), Allowance::Fixed);
+        let stored = Counted { inner: stored, count: Arc::clone(&count) };
+        let mut opened = Self::peek(Box::new(stored), &count, &allowance);
         for _ in 0..=MOST_LAYERS {
             let inner: Box<dyn Read + Send> = match opened.head() {
                 [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(opened)),
@@ -32,15 +40,21 @@ impl Opened {
                 [] => return opened.failure.take().map_or(Ok(opened), Err),
                 _ => return Ok(opened),
             };
-            opened = Self::peek(inner, &count);
+            opened = Self::peek(Box::new(allowance.cap(inner, 0)), &count, &allowance);
         }
         Err(io::Error::other(format!("it is compressed more than {MOST_LAYERS} times over")))
     }
 
-    fn peek(mut rest: Box<dyn Read + Send>, count: &Arc<AtomicU64>) -> Self {
+    fn peek(mut rest: Box<dyn Read + Send>, count: &Arc<AtomicU64>, allowance: &Allowance) -> Self {
         let mut head = Vec::new();
         let failure = rest.by_ref().take(HEAD_LENGTH).read_to_end(&mut head).err();
-        Self { head: io::Cursor::new(head), failure, rest, stored_bytes_read: Arc::clone(count) }
+        Self {
+            head: io::Cursor::new(head),
+            failure,
+            rest,
+            stored_bytes_read: Arc::clone(count),
+            allowance: allowance.clone(),
+        }
     }
 
     /// The first few kilobytes.

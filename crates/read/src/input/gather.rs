@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::archive::{Scratch, is_archive};
 use super::compression::Opened;
+use super::expansion::Allowance;
 use super::part::Part;
 use super::{InputError, Loaded, Problem};
 
@@ -36,6 +37,13 @@ pub(super) fn gather(paths: &[PathBuf], loaded: &mut Loaded) -> Gathered {
     gatherer.found
 }
 
+/// Where a member of an archive stands against the limits.
+#[derive(Clone, Copy)]
+struct Inside {
+    depth: usize,
+    most_bytes: u64,
+}
+
 struct Gatherer<'a> {
     found: Gathered,
     seen: HashSet<PathBuf>,
@@ -45,16 +53,16 @@ struct Gatherer<'a> {
 impl Gatherer<'_> {
     fn add_path(&mut self, name: &str, path: &Path) -> io::Result<()> {
         if path.as_os_str() == "-" {
-            return self.add_stream(name, Opened::new(io::stdin())?);
+            return self.add_stream(name, Opened::new(io::stdin(), None)?);
         }
         let metadata = path.metadata()?;
         if metadata.is_dir() {
             self.add_directory(name, path);
             Ok(())
         } else if metadata.is_file() {
-            self.add_file(name, path, 0, true)
+            self.add_file(name, path, None, true)
         } else {
-            self.add_stream(name, Opened::new(File::open(path)?)?)
+            self.add_stream(name, Opened::new(File::open(path)?, None)?)
         }
     }
 
@@ -75,7 +83,7 @@ impl Gatherer<'_> {
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => {
-                    self.add_member(&entry.path().display().to_string(), entry.path(), 0);
+                    self.add_member(&entry.path().display().to_string(), entry.path(), None);
                 }
                 Ok(_) => {}
                 Err(error) => self.loaded.note_unread(format!("skipped part of {name}: {error}")),
@@ -83,8 +91,9 @@ impl Gatherer<'_> {
         }
     }
 
-    fn add_member(&mut self, name: &str, path: &Path, depth: usize) {
-        if let Err(error) = self.add_file(name, path, depth, false) {
+    fn add_member(&mut self, name: &str, path: &Path, inside: Option<Inside>) {
+        if let Err(error) = self.add_file(name, path, inside, false) {
+            self.loaded.files.push(path.to_owned());
             let error = InputError::new(name.to_owned(), Problem::Unreadable(error));
             self.loaded.note_unread(format!("skipped {error}"));
         }
@@ -94,7 +103,7 @@ impl Gatherer<'_> {
         &mut self,
         name: &str,
         path: &Path,
-        depth: usize,
+        inside: Option<Inside>,
         asked_for: bool,
     ) -> io::Result<()> {
         if !self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
@@ -102,15 +111,24 @@ impl Gatherer<'_> {
         }
         let file = File::open(path)?;
         let size = file.metadata()?.len();
-        let opened = Opened::new(file)?;
+        let Inside { depth, most_bytes } =
+            inside.unwrap_or(Inside { depth: 0, most_bytes: Allowance::for_size(size) });
+        let opened = Opened::new(file, Some(most_bytes))?;
         if !is_archive(opened.head()) {
-            self.found.parts.push(Part::file(name.to_owned(), path.to_owned(), size, asked_for));
+            self.found.parts.push(Part::file(
+                name.to_owned(),
+                path.to_owned(),
+                size,
+                most_bytes,
+                asked_for,
+            ));
             return Ok(());
         }
         if !asked_for && is_java_archive(opened.head()) {
             self.loaded.notes.push(format!("skipped {name}: it is a Java archive"));
             return Ok(());
         }
+        self.loaded.files.push(path.to_owned());
         self.add_archive(name, opened, depth, asked_for)
     }
 
@@ -124,13 +142,15 @@ impl Gatherer<'_> {
         if depth == DEEPEST {
             return Err(io::Error::other(format!("archives are nested more than {DEEPEST} deep")));
         }
-        let mut members = Vec::new();
+        let (mut members, allowance) = (Vec::new(), opened.allowance.clone());
         let outcome = self.found.scratch.unpack(opened, &mut members);
         if asked_for && outcome.is_ok() {
             self.found.containers.push(name.to_owned());
         }
+        let all = members.iter().map(|member| member.size).sum();
         for member in members {
-            self.add_member(&format!("{name}/{}", member.name), &member.path, depth + 1);
+            let inside = Inside { depth: depth + 1, most_bytes: allowance.share(member.size, all) };
+            self.add_member(&format!("{name}/{}", member.name), &member.path, Some(inside));
         }
         outcome
     }

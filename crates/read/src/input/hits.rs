@@ -21,6 +21,8 @@ pub struct Printed {
     pub notes: Vec<String>,
     /// Inputs that could not be used.
     pub errors: Vec<InputError>,
+    /// The captures and archives that were found, even those that gave no hit. No output should replace one.
+    pub files: Vec<PathBuf>,
 }
 
 /// Writes every hit of the captures at `paths` to `out`, as [`HitPrinter`] words it. It takes the
@@ -28,10 +30,14 @@ pub struct Printed {
 pub fn print_hits(paths: &[PathBuf], out: &mut dyn Write) -> io::Result<Printed> {
     let mut loaded = Loaded::default();
     let gathered = gather::gather(paths, &mut loaded);
-    let (mut sources, Loaded { mut notes, mut errors, .. }) = (Vec::new(), loaded);
+    let (mut sources, Loaded { mut notes, mut errors, mut files, .. }) = (Vec::new(), loaded);
     for part in &gathered.parts {
         let name = part.name.clone();
-        match print(part, out, &mut notes)? {
+        let problem = print(part, out, &mut notes)?;
+        if !matches!(problem, Some(Problem::Foreign(_) | Problem::NotACapture)) {
+            files.extend(part.path().map(PathBuf::from));
+        }
+        match problem {
             None => sources.push(name),
             Some(problem) if part.asked_for => errors.push(InputError::new(name, problem)),
             Some(problem) => notes.push(format!("skipped {}", InputError::new(name, problem))),
@@ -41,7 +47,7 @@ pub fn print_hits(paths: &[PathBuf], out: &mut dyn Write) -> io::Result<Printed>
         let empty = |name: &String| InputError::new(name.clone(), Problem::NoHitsInside);
         errors.extend(gathered.containers.iter().map(empty));
     }
-    Ok(Printed { sources, notes, errors })
+    Ok(Printed { sources, notes, errors, files })
 }
 
 /// Returns why `part` gave no line, if it gave none.

@@ -5,7 +5,9 @@
 
 mod archive;
 mod compression;
+mod cut_zip;
 mod error;
+mod expansion;
 mod fit;
 mod follow;
 mod foreign;
@@ -48,6 +50,9 @@ pub struct Loaded {
     pub unread: Vec<String>,
     /// The note, if there is one, that the only input is one part of a rotation.
     pub lone_part: Option<String>,
+    /// The records and archives that were found, even those that gave no run. No output should
+    /// replace one.
+    pub files: Vec<PathBuf>,
 }
 
 impl Loaded {

@@ -11,6 +11,8 @@ enum Origin {
     File {
         path: PathBuf,
         size: u64,
+        /// What it may expand to.
+        most_bytes: u64,
     },
     /// Standard input or a pipe, which can be read only once.
     Stream(Mutex<Option<Opened>>),
@@ -26,8 +28,14 @@ pub(super) struct Part {
 }
 
 impl Part {
-    pub(super) fn file(name: String, path: PathBuf, size: u64, asked_for: bool) -> Self {
-        Self { name, asked_for, origin: Origin::File { path, size } }
+    pub(super) fn file(
+        name: String,
+        path: PathBuf,
+        size: u64,
+        most_bytes: u64,
+        asked_for: bool,
+    ) -> Self {
+        Self { name, asked_for, origin: Origin::File { path, size, most_bytes } }
     }
 
     pub(super) fn stream(name: String, opened: Opened) -> Self {
@@ -49,9 +57,16 @@ impl Part {
         }
     }
 
+    pub(super) fn most_bytes(&self) -> Option<u64> {
+        match self.origin {
+            Origin::File { most_bytes, .. } => Some(most_bytes),
+            Origin::Stream(_) => None,
+        }
+    }
+
     pub(super) fn open(&self) -> io::Result<Opened> {
         match &self.origin {
-            Origin::File { path, .. } => Opened::new(File::open(path)?),
+            Origin::File { path, .. } => Opened::new(File::open(path)?, self.most_bytes()),
             Origin::Stream(opened) => opened
                 .lock()
                 .ok()

@@ -12,9 +12,11 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use gcscope_model::TraceBuilder;
 
 use super::compression::Opened;
+use super::expansion::over_limit;
 use super::turns::Turns;
 use crate::Decoder;
 use crate::decode::{BLOCK_LENGTH, Block, Outlook};
+use crate::plausible::MOST_RUNS;
 
 /// More would only wait for their turns.
 const MOST_HELPERS: usize = 3;
@@ -131,7 +133,12 @@ impl Relay<'_> {
             outlook = self.decoding.take(ticket, |(decoder, builder)| {
                 // Lends the builder this thread's empty tables, which are in this core's cache.
                 rows.move_bulk_to(builder);
-                decoder.feed_block(&block, *builder);
+                if builder.run_count() <= MOST_RUNS {
+                    decoder.feed_block(&block, *builder);
+                } else if let Ok(mut source) = self.source.lock() {
+                    let cause = format!("it holds more than {MOST_RUNS} runs");
+                    source.outcome = Some(Err(over_limit(cause)));
+                }
                 builder.move_bulk_to(&mut rows);
                 decoder.outlook()
             })?;

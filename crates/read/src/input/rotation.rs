@@ -8,10 +8,16 @@ use std::path::Path;
 use gcscope_model::Format;
 
 use super::fit::{Fit, fit};
-use super::outline::{Outline, PauseLedger, key_of};
+use super::outline::{Outline, PauseKey, PauseLedger, key_of};
 use super::overlap::{self, Overlap};
 use super::part::Part;
 use super::rotation_name::RotationName;
+
+/// Comparing two files reads both. This many that are not copies may be compared with each file.
+const MOST_MISSES: usize = 256;
+/// Every earlier part of a rotation fits before a file in some way. Only the best are kept, so that
+/// memory does not grow with the square of the files.
+const MOST_PREDECESSORS: usize = 256;
 
 /// A file and what reading it alone gave.
 pub(super) struct ReadPart<'a> {
@@ -30,35 +36,47 @@ pub(super) struct Link {
 /// Sorts files into chains that are each read as one. A file that only repeats another is left out.
 pub(super) fn plan(
     read: &[ReadPart<'_>],
-    repeats: &[(usize, usize)],
+    repeats: &Repeats,
     notes: &mut Vec<String>,
 ) -> Vec<Vec<Link>> {
     let mut dropped = vec![false; read.len()];
     let mut names: Vec<_> =
         read.iter().map(|read| vec![RotationName::of(&read.part.name)]).collect();
     let mut pairs = Vec::new();
-    for &(from, to) in repeats {
-        if dropped[from] || dropped[to] {
-            continue;
-        }
-        let (earlier, later) = (read[from].part, read[to].part);
-        // A file that cannot be read again is left as a run of its own.
-        match overlap::find(earlier, later).ok().flatten() {
-            Some(Overlap::Continues(length)) => {
-                pairs.push((Fit::Overlapping(Reverse(length)), from, to))
+    for from in 0..read.len() {
+        let mut misses = 0;
+        let later_files = if dropped[from] { Vec::new() } else { repeats.beginning_in(from) };
+        for to in later_files {
+            if dropped[to] {
+                continue;
             }
-            Some(Overlap::Contained) => {
-                dropped[to] = true;
-                // The copy that is kept must still fit the siblings of the one that is not.
-                let aliases = std::mem::take(&mut names[to]);
-                names[from].extend(aliases);
-                notes
-                    .push(format!("skipped {}: all of it is also in {}", later.name, earlier.name));
+            if misses == MOST_MISSES {
+                let name = &read[from].part.name;
+                notes.push(format!("{name}: over {MOST_MISSES} other files begin with one of its pauses, and the rest were not compared with it"));
+                break;
             }
-            None if counts_repeats_once(&read[from], &read[to]) => {
-                pairs.push((Fit::Repeating, from, to))
+            let (earlier, later) = (read[from].part, read[to].part);
+            // A file that cannot be read again is left as a run of its own.
+            match overlap::find(earlier, later).ok().flatten() {
+                Some(Overlap::Continues(length)) => {
+                    pairs.push((Fit::Overlapping(Reverse(length)), from, to))
+                }
+                Some(Overlap::Contained) => {
+                    dropped[to] = true;
+                    // The copy that is kept must still fit the siblings of the one that is not.
+                    let aliases = std::mem::take(&mut names[to]);
+                    names[from].extend(aliases);
+                    notes.push(format!(
+                        "skipped {}: all of it is also in {}",
+                        later.name, earlier.name
+                    ));
+                }
+                None if counts_repeats_once(&read[from], &read[to]) => {
+                    pairs.push((Fit::Repeating, from, to))
+                }
+                None => {}
             }
-            None => {}
+            misses += usize::from(!dropped[to]);
         }
     }
     let usable = || {
@@ -69,6 +87,7 @@ pub(super) fn plan(
     for (to, next) in usable()
         .filter_map(|(to, read)| Some((to, read.runs.first().filter(|run| !run.info.started)?)))
     {
+        let first_pair = pairs.len();
         for (from, last) in usable().filter_map(|(from, read)| Some((from, read.runs.last()?))) {
             let both_names = names[from]
                 .iter()
@@ -77,6 +96,8 @@ pub(super) fn plan(
                 both_names.filter_map(|(first, second)| fit(last, next, first, second)).min();
             pairs.extend(best.map(|fit| (fit, from, to)));
         }
+        pairs[first_pair..].sort_unstable();
+        pairs.truncate(first_pair + MOST_PREDECESSORS);
     }
     pairs.extend(unfinished_chunks(read));
     pairs.retain(|&(_, from, to)| !dropped[from] && !dropped[to]);
@@ -99,23 +120,38 @@ fn chain_from(first: usize, successors: &[Option<Link>]) -> impl Iterator<Item =
     std::iter::successors(Some(Link { part: first, repeated: 0 }), |link| successors[link.part])
 }
 
-/// Each two files of which the first holds the first pause of the second.
-pub(super) fn sharing_a_pause(
-    read: &[ReadPart<'_>],
-    ledger: PauseLedger,
-) -> io::Result<Vec<(usize, usize)>> {
-    let mut by_first_pause: HashMap<_, Vec<usize>> = HashMap::new();
+/// Which files hold the first pause of which others.
+#[derive(Default)]
+pub(super) struct Repeats {
+    by_first_pause: HashMap<PauseKey, Vec<usize>>,
+    /// Each file, with each of those first pauses that it holds.
+    held: BTreeSet<(usize, PauseKey)>,
+}
+
+impl Repeats {
+    /// The other files whose first pause is in `file`, in order.
+    fn beginning_in(&self, file: usize) -> Vec<usize> {
+        let pauses = self.held.range((file, PauseKey::default())..(file + 1, PauseKey::default()));
+        let all = pauses.flat_map(|(_, pause)| &self.by_first_pause[pause]);
+        let mut others = Vec::from_iter(all.copied().filter(|&other| other != file));
+        others.sort_unstable();
+        others
+    }
+}
+
+pub(super) fn sharing_a_pause(read: &[ReadPart<'_>], ledger: PauseLedger) -> io::Result<Repeats> {
+    let mut repeats = Repeats::default();
     for (index, read) in read.iter().enumerate().filter(|(_, read)| read.part.path().is_some()) {
         if let Some(first) = read.runs.iter().find_map(|run| run.first_pause) {
-            by_first_pause.entry(key_of(first)).or_default().push(index);
+            repeats.by_first_pause.entry(key_of(first)).or_default().push(index);
         }
     }
-    let mut pairs = BTreeSet::new();
-    ledger.replay(|from, pause| {
-        let begin_with_it = by_first_pause.get(&pause).into_iter().flatten();
-        pairs.extend(begin_with_it.filter(|&&to| to != from).map(|&to| (from, to)));
+    ledger.replay(|file, pause| {
+        if repeats.by_first_pause.contains_key(&pause) {
+            repeats.held.insert((file, pause));
+        }
     })?;
-    Ok(pairs.into_iter().collect())
+    Ok(repeats)
 }
 
 /// Whether both files are of a format whose reader recognises what it has read before.

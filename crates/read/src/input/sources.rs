@@ -34,13 +34,13 @@ impl Sources {
         name: &str,
         wanted: &[RangeInclusive<u64>],
     ) -> io::Result<BTreeMap<u64, String>> {
-        let (path, first) = match lock(&self.files.0).get(name).cloned() {
+        let (path, most_bytes, first) = match lock(&self.files.0).get(name).cloned() {
             Some(Some(file)) => file,
             Some(None) => return Err(io::Error::other("several inputs have this name")),
             None => return Err(io::Error::other("a pipe can be read only once")),
         };
         let (again, (length, sum)) = (Checksum::default(), first.value());
-        let mut opened = again.open(&path, length)?;
+        let mut opened = again.open(&path, length, most_bytes)?;
         let mut quoter = Quoter::new(opened.head(), wanted);
         // A cut compressed file fails where it did before, and the checksum catches any other failure.
         let _ = io::copy(&mut opened, &mut quoter);
@@ -51,8 +51,8 @@ impl Sources {
     }
 }
 
-/// A file, and what was last read from it.
-type Reread = (PathBuf, Checksum);
+/// A file, what it may expand to, and what was last read from it.
+type Reread = (PathBuf, Option<u64>, Checksum);
 
 /// The file that each name stands for; `None` for a name that several share.
 #[derive(Clone, Default)]
@@ -63,12 +63,12 @@ impl Files {
     pub(super) fn open(&self, part: &Part) -> io::Result<Opened> {
         let Some(path) = part.path() else { return part.open() };
         let checksum = Checksum::default();
-        let file = Some((path.to_owned(), checksum.clone()));
+        let file = Some((path.to_owned(), part.most_bytes(), checksum.clone()));
         let mut by_name = lock(&self.0);
         let known = by_name.entry(part.name.clone()).or_insert_with(|| file.clone());
-        *known = file.filter(|_| known.as_ref().is_some_and(|(known, _)| known == path));
+        *known = file.filter(|_| known.as_ref().is_some_and(|(known, ..)| known == path));
         drop(by_name);
-        checksum.open(path, u64::MAX)
+        checksum.open(path, u64::MAX, part.most_bytes())
     }
 }
 
@@ -77,8 +77,9 @@ impl Files {
 struct Checksum(Arc<Mutex<(u64, Crc)>>);
 
 impl Checksum {
-    fn open(&self, path: &Path, length: u64) -> io::Result<Opened> {
-        Opened::new(Summed { inner: File::open(path)?.take(length), checksum: self.clone() })
+    fn open(&self, path: &Path, length: u64, most_bytes: Option<u64>) -> io::Result<Opened> {
+        let stored = Summed { inner: File::open(path)?.take(length), checksum: self.clone() };
+        Opened::new(stored, most_bytes)
     }
 
     fn value(&self) -> (u64, u32) {

@@ -92,6 +92,11 @@ impl Survey {
             if let Some(error) = read.interruption {
                 loaded.notes.push(format!("{}: read only in part: {error}", part.name));
             }
+            if !(read.traces.is_empty()
+                && matches!(read.problem, Problem::Foreign(_) | Problem::Empty))
+            {
+                loaded.files.extend(part.path().map(PathBuf::from));
+            }
             let may_repeat = parts.len() > 1 && part.path().is_some();
             if let Ok(open) = &mut ledger
                 && may_repeat
@@ -111,7 +116,7 @@ impl Survey {
         let repeats = repeats.unwrap_or_else(|error| {
             let name = "the temporary file that finds repeated logs".to_owned();
             loaded.errors.push(InputError::new(name, Problem::Unreadable(error)));
-            Vec::new()
+            Default::default()
         });
 
         let (mut chains, mut runs) = (Vec::new(), 0);
@@ -131,6 +136,11 @@ impl Survey {
     /// How many runs there seem to be. Joining files can still prove it a little wrong.
     pub fn runs(&self) -> usize {
         self.runs
+    }
+
+    /// What [`Loaded::files`] will hold.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.loaded.files
     }
 
     /// Keeps every run.

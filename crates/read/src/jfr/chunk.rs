@@ -7,8 +7,8 @@ use super::constants::Constants;
 use super::fields::Fields;
 use super::header::{self, Header};
 use super::kind::Kind;
-use super::metadata::Metadata;
-use super::split::Piece;
+use super::metadata::{Metadata, TooLarge};
+use super::split::{LARGEST_CHUNK, Piece};
 
 const METADATA: i64 = 0;
 const CHECKPOINT: i64 = 1;
@@ -53,8 +53,14 @@ impl<'a> Chunk<'a> {
         self.piece.position(0)
     }
 
-    pub(super) fn metadata(&self) -> Option<Metadata> {
-        Metadata::parse(self.metadata?)
+    pub(super) fn metadata(&self, damage: &mut Vec<Damage>) -> Option<Metadata> {
+        match Metadata::parse(self.metadata?) {
+            Err(TooLarge) => {
+                damage.push(self.too_large(0));
+                None
+            }
+            Ok(metadata) => metadata,
+        }
     }
 
     /// Whether every event that the header accounts for is there.
@@ -66,6 +72,7 @@ impl<'a> Chunk<'a> {
     pub(super) fn shortfall(&self) -> Option<Damage> {
         let length = self.piece.bytes.len();
         let kind = match length >= self.header.size {
+            _ if length == LARGEST_CHUNK => DamageKind::RecordTooLarge,
             true if self.readable == length => return None,
             true if !self.is_whole() => DamageKind::UnreadableInput,
             _ => DamageKind::CutRecord,
@@ -81,6 +88,9 @@ impl<'a> Chunk<'a> {
     ) {
         for &(at, content) in &self.checkpoints {
             if constants.read(content, metadata).is_none() {
+                if constants.is_full() {
+                    return damage.push(self.too_large(at));
+                }
                 damage.push(self.unreadable(at));
             }
         }
@@ -104,6 +114,10 @@ impl<'a> Chunk<'a> {
             }
         });
         events
+    }
+
+    fn too_large(&self, at: usize) -> Damage {
+        Damage::new(DamageKind::RecordTooLarge, 1, None, self.piece.position(at))
     }
 
     pub(super) fn unreadable(&self, at: usize) -> Damage {

@@ -9,6 +9,8 @@ use super::metadata::{Metadata, Shape, Type};
 
 /// Longer strings are no GC's business, and each reference to one would copy it.
 pub(super) const LONGEST_NAME: usize = 512;
+/// In one chunk. Real ones hold a few thousand, mostly the names of threads.
+const MOST_NAMES: usize = 1 << 20;
 
 const WANTED: [&str; 7] = [
     "java.lang.String",
@@ -38,6 +40,10 @@ impl Constants {
         self.own.get(&key).or_else(|| self.borrowed.as_ref()?.own.get(&key)).map(AsRef::as_ref)
     }
 
+    pub(super) fn is_full(&self) -> bool {
+        self.own.len() == MOST_NAMES
+    }
+
     /// Reads the pools in one checkpoint event.
     pub(super) fn read(&mut self, mut content: Bytes<'_>, metadata: &Metadata) -> Option<()> {
         // Start, duration, distance to the checkpoint before, and purpose.
@@ -55,6 +61,9 @@ impl Constants {
                 let (key, value) = (content.integer()?, content);
                 skip(&mut content, of, metadata, 0)?;
                 if wanted && let Some(name) = self.name_in(value, of, metadata) {
+                    if self.is_full() {
+                        return None;
+                    }
                     self.own.insert((type_id, key), name);
                 }
             }

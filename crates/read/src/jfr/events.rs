@@ -34,9 +34,10 @@ pub(super) struct ChunkClock {
 
 impl ChunkClock {
     pub(super) fn interval_of(self, fields: &Fields<'_>) -> Option<Interval> {
-        let start = self.rate.nanos(fields.integer("startTime")?) + self.shift;
+        let start = self.rate.nanos(fields.integer("startTime")?)? + self.shift;
         let has_duration = fields.of.fields.get(1).is_some_and(|field| field.name == "duration");
-        let duration = if has_duration { self.rate.nanos(fields.integer("duration")?) } else { 0 };
+        let duration =
+            if has_duration { self.rate.nanos(fields.integer("duration")?)? } else { 0 };
         let interval = Interval::new(start, start + duration);
         (duration >= -SKEW && self.plausible.hull(interval) == self.plausible).then_some(interval)
     }
@@ -191,7 +192,7 @@ fn read_into(
         Kind::PromotionFailed => fail(IncidentKind::PromotionFailure),
         Kind::ConcurrentModeFailure => fail(IncidentKind::ConcurrentModeFailure),
         Kind::Collection => {
-            let paused = fields.integer("sumOfPauses").map(|ticks| rate.nanos(ticks));
+            let paused = fields.integer("sumOfPauses").and_then(|ticks| rate.nanos(ticks));
             collection.summary = Some(Summary {
                 stamp,
                 name: text("name"),

@@ -37,8 +37,8 @@ impl Header {
                 size,
                 metadata_offset: offset(24)?,
                 unix_start: word(32).filter(|start| (0..MAX_TIME).contains(start))?,
-                duration: word(40)?.clamp(-TIME_LIMIT, TIME_LIMIT),
-                start: tick_rate.nanos(word(48)?),
+                duration: word(40).filter(|&nanos| (-TIME_LIMIT..TIME_LIMIT).contains(&nanos))?,
+                start: tick_rate.nanos(word(48)?)?,
                 tick_rate,
                 finished: size > LENGTH && flush_count == 0,
             })
@@ -109,12 +109,13 @@ impl ChunkState {
 pub(super) struct TickRate(i64);
 
 impl TickRate {
+    /// `None` beyond 31 years.
     #[inline]
-    pub(super) fn nanos(self, ticks: i64) -> Nanos {
+    pub(super) fn nanos(self, ticks: i64) -> Option<Nanos> {
         let nanos = match self.0 {
             SECOND => i128::from(ticks),
             rate => i128::from(ticks) * i128::from(SECOND) / i128::from(rate),
         };
-        nanos.clamp((-TIME_LIMIT).into(), TIME_LIMIT.into()) as Nanos
+        (nanos.abs() < TIME_LIMIT.into()).then_some(nanos as Nanos)
     }
 }

@@ -18,6 +18,7 @@ use super::losses;
 use super::metadata::Metadata;
 use super::settings::Settings;
 use super::split::Piece;
+use crate::plausible::MOST_RUNS;
 
 /// How many JVMs back a chunk's own is looked for.
 const MOST_INTERLEAVED: usize = 64;
@@ -167,7 +168,14 @@ impl Jvms {
         let information = events.iter().flatten().find(|event| event.kind == Kind::JvmInformation);
         let identity = information.and_then(|event| Identity::read(&event.fields));
 
-        self.current = self.find(&header, identity).unwrap_or_else(|| {
+        let known = self.find(&header, identity);
+        if known.is_none() && self.all.len() == MOST_RUNS {
+            let kinds = [DamageKind::TooManyProcesses, DamageKind::UnreadableInput];
+            return kinds
+                .into_iter()
+                .for_each(|kind| self.damage(Damage::new(kind, 1, None, chunk.position())));
+        }
+        self.current = known.unwrap_or_else(|| {
             self.all.push(Jvm { shift: shift_to_uptime(&header, identity), ..Jvm::default() });
             self.all.len() - 1
         });
@@ -222,7 +230,7 @@ impl Jvms {
         let earlier =
             self.find(&chunk.header, None).and_then(|at| self.all[at].dictionary.as_ref());
         let metadata =
-            chunk.metadata().map(Arc::new).or_else(|| Some(earlier?.metadata.clone()))?;
+            chunk.metadata(damage).map(Arc::new).or_else(|| Some(earlier?.metadata.clone()))?;
         let lacking = earlier.filter(|_| !(chunk.header.finished && chunk.is_whole()));
         let mut constants =
             Constants::falling_back_on(lacking.map(|found| found.constants.clone()));

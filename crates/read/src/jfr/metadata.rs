@@ -8,6 +8,8 @@ use super::kind::Kind;
 
 /// Real descriptions go five deep: root, metadata, class, field, annotation.
 const DEEPEST: usize = 16;
+/// Of strings, and of elements. A JDK has a few thousand of each.
+const MOST_ITEMS: usize = 1 << 20;
 /// The JDK numbers its own event types from 2, in JDK 8 and 11 up to a few hundred.
 const SMALL_IDS: usize = 1024;
 const SECONDS_A_DAY: i64 = 86_400;
@@ -52,16 +54,38 @@ pub(super) struct Metadata {
     pub(super) utc_offset: Option<i32>,
 }
 
+/// A description has more items or levels than are read.
+#[derive(Debug)]
+pub(super) struct TooLarge;
+
 impl Metadata {
-    pub(super) fn parse(mut content: Bytes<'_>) -> Option<Self> {
+    /// `None` if it is malformed.
+    pub(super) fn parse(content: Bytes<'_>) -> Result<Option<Self>, TooLarge> {
+        let mut is_too_large = false;
+        let metadata = Self::read(content, &mut is_too_large);
+        if is_too_large { Err(TooLarge) } else { Ok(metadata) }
+    }
+
+    fn read(mut content: Bytes<'_>, is_too_large: &mut bool) -> Option<Self> {
         // Start, duration and serial number.
         (0..3).try_for_each(|_| content.integer().map(drop))?;
-        let strings = (0..content.count()?).map(|_| match content.string()? {
+        let count = content.count()?;
+        if count > MOST_ITEMS {
+            *is_too_large = true;
+            return None;
+        }
+        let strings = (0..count).map(|_| match content.string()? {
             Stored::Text(text) => Some(text),
             Stored::Null | Stored::Pooled(_) => Some(Cow::Borrowed("")),
         });
         let strings = strings.collect::<Option<Vec<_>>>()?;
-        let mut parser = Parser { content, strings: &strings, metadata: Self::default() };
+        let mut parser = Parser {
+            content,
+            strings: &strings,
+            metadata: Self::default(),
+            elements: 0,
+            is_too_large,
+        };
         parser.element(0)?;
         let mut metadata = parser.metadata;
         for field in metadata.types.iter_mut().flat_map(|found| &mut found.fields) {
@@ -98,12 +122,16 @@ struct Parser<'a> {
     content: Bytes<'a>,
     strings: &'a [Cow<'a, str>],
     metadata: Metadata,
+    elements: usize,
+    is_too_large: &'a mut bool,
 }
 
 impl<'a> Parser<'a> {
     /// Reads an element and all inside it. Returns it if it is a field.
     fn element(&mut self, depth: usize) -> Option<Option<Field>> {
-        let tag = self.string().filter(|_| depth < DEEPEST)?;
+        self.elements += 1;
+        *self.is_too_large = depth == DEEPEST || self.elements > MOST_ITEMS;
+        let tag = self.string().filter(|_| !*self.is_too_large)?;
         let attributes = self.attributes()?;
         let mut fields = Vec::new();
         for _ in 0..self.content.count()? {

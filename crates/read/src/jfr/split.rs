@@ -9,7 +9,9 @@ use memchr::memmem;
 use super::header::{self, Header};
 
 /// What is held of one chunk at most. Recorders begin a new one after 12 MB.
-const LARGEST_CHUNK: usize = 1 << 31;
+pub(super) const LARGEST_CHUNK: usize = 1 << 31;
+/// Bytes that belong to no chunk are let go this many at a time.
+const LONGEST_STRAY: usize = 16 << 20;
 /// From JDK 14 on, each flush stores a copy of the header as a constant: one entry, with key 1,
 /// of this length.
 const BEFORE_COPY: &[u8] = &[1, 1, header::LENGTH as u8];
@@ -71,7 +73,8 @@ impl Splitter {
             let rest = &self.held[start..];
             let header = Header::parse(rest);
             let declared = header.filter(|header| header.finished).map(|header| header.size);
-            let limit = declared.unwrap_or(LARGEST_CHUNK).min(LARGEST_CHUNK);
+            let most = if header.is_some() { LARGEST_CHUNK } else { LONGEST_STRAY };
+            let limit = declared.unwrap_or(most).min(most);
             // A header that begins just before the limit can be judged only once it is whole.
             let judged = rest.len().saturating_sub(if ended { 0 } else { header::LENGTH });
             let length = match next_header(rest, self.searched, judged.min(limit)) {

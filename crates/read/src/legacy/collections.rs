@@ -54,7 +54,7 @@ impl Collections {
         facts.seen.insert(Signal::Pauses);
         self.safepoints.note_pause(pause.extent);
         if let Some(interval) = pause.extent.interval() {
-            out.run.info.observe(interval);
+            out.observe_pause(interval);
         }
         let scope = match pause.kind {
             PauseKind::Young => Scope::Young,

@@ -5,10 +5,9 @@ use gcscope_model::{Cause, CpuTime, Extent, GcId, Name, Nanos, PauseKind, Phase,
 use super::sizes::Sizes;
 use super::token::{Generation, Note, Opener};
 use crate::hotspot::processes_references;
+use crate::plausible::MOST_PHASES;
 use crate::run::Writer;
 
-/// A pause with more than this is not a real one.
-const MOST_PHASES: usize = 4096;
 const MOST_OPEN: usize = 16;
 
 /// What is said about the heap around one collection.
@@ -172,7 +171,7 @@ impl Steps {
 
     /// Adds a phase that lies `depth` levels inside the innermost open step.
     pub(super) fn add(&mut self, name: StepName, extent: Extent, depth: u8) {
-        if self.phases.len() < MOST_PHASES {
+        if self.phases.len() <= MOST_PHASES {
             let mut phase = Phase::new(extent, name.name, self.open.len() as u8 + depth);
             phase.references = name.references;
             self.phases.push(phase);

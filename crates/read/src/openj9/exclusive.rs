@@ -6,11 +6,11 @@ use gcscope_model::{
 };
 
 use super::stanza::Stanza;
+use crate::plausible::MOST_PHASES;
 use crate::run::Writer;
 
 /// Where stanzas are lost, a start and an end belong together only if their times agree this well.
 const AGREEMENT: Nanos = 50 * MILLISECOND;
-const MOST_PHASES: usize = 256;
 /// A pause that holds several collections is named after the one that comes last here.
 const BY_WEIGHT: [PauseKind; 10] = [
     PauseKind::Other,
@@ -122,7 +122,7 @@ impl Exclusives {
 
     /// Adds a step that ended at `end`.
     pub(super) fn add_phase(&mut self, name: Name, duration: Nanos, end: Option<Nanos>) {
-        let Some(section) = self.open.as_ref().filter(|_| self.phases.len() < MOST_PHASES) else {
+        let Some(section) = self.open.as_ref().filter(|_| self.phases.len() <= MOST_PHASES) else {
             return;
         };
         // Timestamps are whole milliseconds, which would make short steps overlap.

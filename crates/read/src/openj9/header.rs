@@ -39,10 +39,11 @@ impl Header {
             // Other runtimes write this format too, but only the JVM lists its arguments.
             info.vm = Vm::OpenJ9;
             // System properties say nothing about GC, and often hold passwords.
-            if (name.starts_with("-X") || name.starts_with("-verbose"))
-                && info.flags.len() < MOST_FLAGS
-            {
+            let is_listed = name.starts_with("-X") || name.starts_with("-verbose");
+            if is_listed && info.flags.len() < MOST_FLAGS {
                 info.flags.push(quick_xml::escape::unescape(name).unwrap_or(name.into()).into());
+            } else if is_listed && info.notes.is_empty() {
+                info.notes.push(format!("only the first {MOST_FLAGS} options are read"));
             }
             return;
         }

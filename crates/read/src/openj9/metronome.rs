@@ -33,7 +33,7 @@ pub(super) fn synchronous(operation: &Operation, open: &mut OpenCycle, out: &mut
     let kind = if open.cycle.concurrent { PauseKind::Degenerated } else { PauseKind::Full };
     let extent = Extent::ending_at(out.time, duration);
     if let Some(interval) = extent.interval() {
-        out.run.info.observe(interval);
+        out.observe_pause(interval);
     }
     let mut pause = Pause::new(extent, kind, operation.name, out.position);
     (pause.cause, pause.cycle) = (operation.details.cause, open.cycle.id);

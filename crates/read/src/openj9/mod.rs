@@ -173,7 +173,10 @@ impl Reader for VerboseGcReader {
     }
 
     fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
-        if let Some(process) = &mut self.runs.current {
+        // Tags are joined across the pieces of a long line, so nothing is lost.
+        if let Some(process) =
+            self.runs.current.as_mut().filter(|_| kind != DamageKind::LineTooLong)
+        {
             process.damage(kind, position, sink);
         }
     }

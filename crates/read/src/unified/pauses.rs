@@ -213,7 +213,7 @@ impl PauseTracker {
             facts.seen.insert(Signal::Phases);
         }
         if let Some(interval) = pause.extent.interval() {
-            out.run.info.observe(interval);
+            out.observe_pause(interval);
         }
         out.push(Record::Pause(pause, &phases.phases));
         self.safepoints.note_pause(pause.extent);

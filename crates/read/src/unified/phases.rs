@@ -6,10 +6,9 @@ use super::decorators::{Entry, Tags};
 use super::timed::Timed;
 use crate::cursor::Cursor;
 use crate::hotspot;
+use crate::plausible::MOST_PHASES;
 use crate::run::Writer;
 
-/// A pause with more lines than this is not a real one.
-const MOST_PHASES: usize = 4096;
 const MOST_OPEN: usize = 64;
 
 #[derive(Debug, Default)]
@@ -44,7 +43,7 @@ impl PhaseList {
             }
             _ => return None,
         };
-        if self.phases.len() == MOST_PHASES || entry.tags.is_none() && !is_phase_name(name) {
+        if self.phases.len() > MOST_PHASES || entry.tags.is_none() && !is_phase_name(name) {
             return None;
         }
         let (text, name) = (name, out.intern(name));

@@ -24,6 +24,10 @@ pub(crate) fn damage(report: &Report<'_>) -> Option<Block> {
         DamageKind::InterleavedProcesses => "mix-up with another process's lines".to_owned(),
         DamageKind::TimeBackwards => "backward time jump".to_owned(),
         DamageKind::UnreadableInput => "unreadable file ending".to_owned(),
+        DamageKind::LineTooLong => "overlong line".to_owned(),
+        DamageKind::RecordTooLarge => "oversized record".to_owned(),
+        DamageKind::TooManyNames => "name table overflow".to_owned(),
+        DamageKind::TooManyProcesses => "process table overflow".to_owned(),
         other => words(other.name().trim_end_matches('s')),
     };
     // The section on work tells of the rest.

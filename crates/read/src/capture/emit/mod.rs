@@ -138,10 +138,12 @@ impl Emitted {
             _ => Value::Text(self.words.name(value, out)),
         };
         if self.attributes.len() == MOST_THREADS {
+            out.damage(DamageKind::RecordTooLarge, 1);
             self.attributes.clear();
         }
         let waiting = self.attributes.entry(hit.thread).or_default();
         if waiting.len() == MOST_ATTRIBUTES {
+            out.damage(DamageKind::RecordTooLarge, 1);
             waiting.drain(..MOST_ATTRIBUTES / 2);
         }
         waiting.push(Attribute::new(self.words.name(key, out), value));

@@ -9,10 +9,9 @@ use super::codes;
 use super::cycles::Cycles;
 use super::vocabulary::{Vocabulary, arguments, duration};
 use crate::capture::hit::Hit;
+use crate::plausible::MOST_PHASES;
 use crate::run::Writer;
 use crate::signal_set::SignalSet;
-
-const MOST_PHASES: usize = 4096;
 
 #[derive(Debug)]
 struct Open {
@@ -122,7 +121,7 @@ impl Pauses {
             let mut phase = ConcurrentPhase::new(extent, name, cycle, out.position);
             phase.depth = depth;
             out.push(Record::ConcurrentPhase(phase));
-        } else if self.phases.len() < MOST_PHASES {
+        } else if self.phases.len() <= MOST_PHASES {
             let unannounced = Open { start, reached: end, cause: None, position: out.position };
             self.open.get_or_insert(unannounced).reached = end;
             self.phases.push(Phase::new(extent, name, depth));

@@ -129,7 +129,7 @@ impl Shenandoah {
             }
         };
         let Role::Pause(kind) = step.role else {
-            extent.interval().into_iter().for_each(|interval| out.run.info.observe(interval));
+            extent.interval().into_iter().for_each(|interval| out.observe_pause(interval));
             let phase = ConcurrentPhase::new(extent, step.name, cycle, step.position);
             return out.push(Record::ConcurrentPhase(phase));
         };

@@ -64,6 +64,7 @@ impl Types {
             return used.name;
         }
         if self.used.len() == MOST_TYPES {
+            out.damage(DamageKind::TooManyNames, 1);
             return out.intern(b"(too many types)");
         }
         let real = self.real_name(id, name_length, out);
