@@ -1,0 +1,4 @@
+//! Flight recordings.
+#![no_main]
+
+gcscope_fuzz::target!(gcscope_fuzz::read, gcscope_fuzz::mutate::jfr);

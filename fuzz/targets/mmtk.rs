@@ -1,0 +1,4 @@
+//! The text of MMTk's bpftrace script.
+#![no_main]
+
+gcscope_fuzz::target!(gcscope_fuzz::read, gcscope_fuzz::mutate::text);

@@ -1,0 +1,4 @@
+//! OpenJ9's verbose XML.
+#![no_main]
+
+gcscope_fuzz::target!(gcscope_fuzz::read, gcscope_fuzz::mutate::text);
