@@ -1,18 +1,21 @@
 //! Times the ranking and the exports of 1,000 logs against `grep -rc Pause` on the same directory.
 //! Usage: `cargo bench --bench fleet [-- DIRECTORY]`. A directory that does not exist is filled with
-//! the generated logs and kept.
+//! the generated logs and kept. It needs GNU time.
 
 mod support;
 
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 
-use support::{Result, generate, median, time};
+use support::race::race;
+use support::{Result, unified};
 
-const ROUNDS: usize = 3;
 const LOGS: u64 = 1000;
 const BYTES_A_LOG: usize = 600_000;
+const TIME_FOR_EACH: Duration = Duration::from_secs(6);
+const EXPORTS: [&str; 4] = ["parquet -j 1", "parquet", "csv", "jsonl"];
 
 fn main() -> Result<()> {
     let scratch = tempfile::tempdir()?;
@@ -23,31 +26,24 @@ fn main() -> Result<()> {
             let directory = logs.join(format!("host{host}"));
             fs::create_dir_all(&directory)?;
             // Each at its own times, or they would be taken for copies.
-            generate(&directory.join("gc.log"), BYTES_A_LOG, host * 100)?;
+            unified::generate(&directory.join("gc.log"), BYTES_A_LOG, host * 100)?;
         }
     }
+    let on_logs = |program: &str, arguments: &str| {
+        let mut command = Command::new(program);
+        command.args(arguments.split(' ')).arg(&logs);
+        command
+    };
     let gcscope = env!("CARGO_BIN_EXE_gcscope");
-    let mut cases = [
-        ("grep", "-rc Pause"),
-        (gcscope, "report"),
-        (gcscope, "export --format parquet -o out -j 1"),
-        (gcscope, "export --format parquet -o out"),
-        (gcscope, "export --format csv -o out"),
-        (gcscope, "export --format jsonl -o out"),
-    ]
-    .map(|case| (case, Vec::new()));
-    let logs = logs.canonicalize()?;
-    for _ in 0..ROUNDS {
-        for ((program, arguments), times) in &mut cases {
-            let mut command = Command::new(program);
-            times.push(time(command.current_dir(&scratch).args(arguments.split(' ')).arg(&logs))?);
-        }
+    let mut commands = vec![on_logs("grep", "-rc Pause"), on_logs(gcscope, "report")];
+    for (index, format) in EXPORTS.iter().enumerate() {
+        let mut export = on_logs(gcscope, &format!("export --format {format}"));
+        export.arg("-o").arg(scratch.path().join(index.to_string()));
+        commands.push(export);
     }
-    let medians = cases.map(|((_, arguments), times)| (arguments, median(times)));
-    let (_, grep) = medians[0];
-    println!("median of {ROUNDS}; grep {grep:.0?}");
-    for (arguments, time) in &medians[1..] {
-        println!("{arguments}: {time:.2?}, {:.1} times grep", time.div_duration_f64(grep));
+    let timings = race(&mut commands, TIME_FOR_EACH)?;
+    for (name, timing) in ["grep", "ranking"].iter().chain(&EXPORTS).zip(&timings) {
+        println!("{name:12} {timing}  {:.1} times grep's time", timing.over(&timings[0]));
     }
     Ok(())
 }

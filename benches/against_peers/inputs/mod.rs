@@ -1,0 +1,75 @@
+//! Generated inputs, each one whole run.
+
+mod jdk8;
+mod jfr;
+mod mmtk;
+mod openj9;
+
+use std::fs;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use crate::support::{Result, unified};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Format {
+    Unified,
+    Jdk8,
+    Openj9,
+    Jfr,
+    Mmtk,
+}
+
+impl Format {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Unified, Self::Jdk8, Self::Openj9, Self::Jfr, Self::Mmtk];
+
+    /// The bytes in its large input.
+    pub(crate) fn large(self) -> usize {
+        match self {
+            Self::Unified | Self::Jdk8 | Self::Openj9 => 200_000_000,
+            Self::Jfr => 40_000_000,
+            Self::Mmtk => 50_000_000,
+        }
+    }
+}
+
+pub(crate) struct Inputs {
+    pub(crate) directory: PathBuf,
+    pub(crate) java: PathBuf,
+}
+
+impl Inputs {
+    /// A file of about this many `bytes`, which is generated unless it is there.
+    pub(crate) fn get(&self, format: Format, bytes: usize) -> Result<PathBuf> {
+        let extension = match format {
+            Format::Openj9 => "xml",
+            Format::Jfr => "jfr",
+            _ => "log",
+        };
+        let name = format!("{format:?}-{}k.{extension}", bytes / 1000).to_lowercase();
+        let path = self.directory.join(name);
+        if !path.exists() {
+            fs::create_dir_all(&self.directory)?;
+            // An interrupted run must not leave a short file to be used by the next.
+            let unfinished = &self.directory.join("unfinished").with_extension(extension);
+            match format {
+                Format::Unified => unified::generate(unfinished, bytes, 0),
+                Format::Jdk8 => jdk8::generate(unfinished, bytes),
+                Format::Openj9 => openj9::generate(unfinished, bytes),
+                Format::Jfr => jfr::generate(unfinished, bytes, &self.java),
+                Format::Mmtk => mmtk::generate(unfinished, bytes),
+            }?;
+            fs::rename(unfinished, &path)?;
+        }
+        Ok(path)
+    }
+}
+
+/// The date and time, without a zone, at which a generated run is this many `milliseconds` old.
+fn date(milliseconds: u64) -> Result<String> {
+    const START: i64 = 1_780_000_000_000;
+    let time = Timestamp::from_millisecond(START + i64::try_from(milliseconds)?)?;
+    Ok(time.strftime("%Y-%m-%dT%H:%M:%S%.3f").to_string())
+}
