@@ -73,7 +73,10 @@ impl Calendar {
         if seconds >= 60 * SECOND {
             return WallTime::parse(text);
         }
-        if self.minute.is_none() || self.minute_text != *minute_text || self.zone_text != zone.0 {
+        if self.minute.is_none()
+            || self.minute_text != *minute_text
+            || !self.zone_text.iter().eq(zone.0)
+        {
             let wall = WallTime::parse(text)?;
             self.minute = Some(WallTime { unix: wall.unix - seconds, ..wall });
             self.minute_text = *minute_text;

@@ -61,6 +61,21 @@ impl Cursor<'_> {
         Some(value)
     }
 
+    /// As [`integer`](Self::integer), but faster for one of eight digits or more.
+    #[inline(always)]
+    pub(crate) fn wide_integer(&mut self) -> Option<u64> {
+        let Some(mut value) = self.0.first_chunk().and_then(words::eight_digits) else {
+            return self.integer();
+        };
+        let mut length = 8;
+        while let Some(digit @ b'0'..=b'9') = self.0.get(length) {
+            value = value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+            length += 1;
+        }
+        self.0 = &self.0[length..];
+        (length <= 19).then_some(value)
+    }
+
     /// An integer that must fit a narrower type.
     #[inline]
     pub(crate) fn narrow<T: TryFrom<u64>>(&mut self) -> Option<T> {
@@ -211,6 +226,9 @@ mod tests {
             let text = [digits.as_bytes(), &rest].concat();
             let (mut long, mut plain) = (Cursor(&text), Cursor(&text));
             prop_assert_eq!((long.long_integer(), long.0), (plain.integer(), plain.0));
+            let text = [digits.as_bytes(), &text].concat();
+            let (mut wide, mut plain) = (Cursor(&text), Cursor(&text));
+            prop_assert_eq!((wide.wide_integer(), wide.0), (plain.integer(), plain.0));
         }
     }
 

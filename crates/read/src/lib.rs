@@ -37,6 +37,7 @@ mod run;
 mod sequence;
 mod signal_set;
 mod unified;
+mod vectors;
 mod words;
 
 pub use capture::HitPrinter;

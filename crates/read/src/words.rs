@@ -47,9 +47,27 @@ pub(crate) fn leading_number(bytes: &[u8; 8]) -> Option<(u64, usize)> {
     if !(1..8).contains(&length) {
         return None;
     }
-    // With zeros shifted in at the front, neighbours are joined into pairs, fours and an eight.
-    let digits = (word & (ONES * 0x0f)) << (64 - 8 * length);
+    // Zeros are shifted in at the front.
+    Some((join_digits((word & (ONES * 0x0f)) << (64 - 8 * length)), length as usize))
+}
+
+/// Marks the bytes that a test which marks every byte, as [`within`] does, has not.
+#[inline]
+pub(crate) fn none_of(marks: u64) -> u64 {
+    !marks & HIGH_BITS
+}
+
+/// The number that `bytes` are, if all are digits.
+#[inline]
+pub(crate) fn eight_digits(bytes: &[u8; 8]) -> Option<u64> {
+    let word = u64::from_le_bytes(*bytes);
+    (within(word, &(b'0'..=b'9')) == HIGH_BITS).then(|| join_digits(word & (ONES * 0x0f)))
+}
+
+/// Neighbours are joined into pairs, fours and an eight.
+#[inline]
+fn join_digits(digits: u64) -> u64 {
     let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    Some(((fours & 0xffff) * 10_000 + (fours >> 32), length as usize))
+    (fours & 0xffff) * 10_000 + (fours >> 32)
 }

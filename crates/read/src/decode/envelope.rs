@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::cursor::{Cursor, after, contains};
+use crate::cursor::{Cursor, after, contains, find_near};
 
 const ESCAPE: u8 = 0x1b;
 const NO_BREAK_SPACE: &str = "\u{a0}";
@@ -40,8 +40,18 @@ fn without_styling(text: &[u8]) -> Vec<u8> {
 /// Whether `line` is sure to have no prefix. This keeps plain logs fast.
 #[inline]
 pub(super) fn is_bare(line: &[u8]) -> bool {
-    matches!(line, [b'[', b'0'..=b'9', ..] | [b' ' | b'\t', ..] | [b'<', b'a'..=b'z' | b'/', ..])
-        && !may_begin_with_boot_time(line)
+    match line {
+        [b'[', b'0'..=b'9', ..] | [b' ' | b'\t', ..] | [b'<', b'a'..=b'z' | b'/', ..] => {
+            !may_begin_with_boot_time(line)
+        }
+        // JDK 8's stamps end in a colon, which the first word of no prefix does.
+        [b'0'..=b'9', ..] => find_near(line, b' ').is_some_and(|space| line[space - 1] == b':'),
+        // Only syslog's begin with a word of three letters, and the others have a bar.
+        [b'A'..=b'Z' | b'a'..=b'z' | b'-' | b':', _, _, fourth, ..] => {
+            *fourth != b' ' && find_near(line, b'|').is_none()
+        }
+        _ => false,
+    }
 }
 
 /// `[12345.678901] ` from `journalctl -o short-monotonic`, for up to three years since boot.

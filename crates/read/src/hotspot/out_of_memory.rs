@@ -10,7 +10,12 @@ use crate::run::Writer;
 pub(crate) struct OutOfMemory(Option<Space>);
 
 impl OutOfMemory {
+    #[inline]
     pub(crate) fn parse(line: &[u8]) -> Option<Self> {
+        matches!(line, [b'E' | b'T', ..]).then(|| Self::parse_fully(line))?
+    }
+
+    fn parse_fully(line: &[u8]) -> Option<Self> {
         const REASONS: [(&[u8], Option<Space>); 5] = [
             (b"Java heap space", None),
             (b"GC overhead limit exceeded", None),

@@ -53,14 +53,21 @@ impl Stopped {
     pub(crate) const PREFIX: &[u8] = b"Total time for which application threads were stopped: ";
 
     pub(crate) fn parse(text: &[u8]) -> Option<Self> {
+        Self::read(after(text, Self::PREFIX)?.0).map(|(stopped, _)| stopped)
+    }
+
+    /// Reads the `figures` after the prefix, and returns what follows them.
+    pub(crate) fn read(figures: &[u8]) -> Option<(Self, &[u8])> {
         let seconds = |cursor: &mut Cursor<'_>| {
             let value = cursor.decimal(SECOND)?;
             cursor.eat(b" seconds").map(|()| value)
         };
-        let mut cursor = after(text, Self::PREFIX)?;
+        let mut cursor = Cursor(figures);
         let total = seconds(&mut cursor)?;
+        let after_total = cursor.0;
         let stopping = cursor.eat(b", Stopping threads took: ").and_then(|()| seconds(&mut cursor));
-        Some(Self { total, time_to_safepoint: stopping })
+        let rest = if stopping.is_some() { cursor.0 } else { after_total };
+        Some((Self { total, time_to_safepoint: stopping }, rest))
     }
 }
 

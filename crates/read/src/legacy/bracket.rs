@@ -3,45 +3,54 @@
 
 use gcscope_model::{CpuTime, MILLISECOND, SECOND};
 
-use super::names::{ENCLOSING_STEPS, GENERATIONS, SHENANDOAH_STEPS};
+use super::byte_set::ByteSet;
+use super::concurrent;
+use super::names::{ENCLOSING_STEPS, GENERATION_NAMES, GENERATIONS, SHENANDOAH_STEPS};
 use super::scan::{Found, ending};
-use super::sizes::Sizes;
-use super::token::{Concurrent, Event, Family, Note, Opener, Token};
+use super::sizes::{G1Heap, Sizes};
+use super::token::{Note, Opener, Token};
 use crate::cursor::{Cursor, after, contains, find, starts_with_any};
 
+static WORDY: ByteSet = ByteSet::of(&[b'A'..=b'Z', b'a'..=b'z'], b" -&()");
 const LONGEST_NAME: usize = 64;
 /// G1 indents the parts of a phase by this much.
 const PART_INDENT: usize = 6;
 
+/// The words that begin a text, and what follows them.
+type Named<'a> = (&'a [u8], &'a [u8]);
+
 /// Reads what follows a `[` that has `indent` spaces before it.
 pub(super) fn parse(text: &[u8], stamped: bool, indent: usize) -> Option<Found<'_>> {
     if let Some(rest) = text.strip_prefix(b"GC ").filter(|rest| rest.starts_with(b"concurrent-")) {
-        return Some(figures(text, g1_concurrent(rest)));
+        return Some(figures(text, concurrent::g1(rest)));
     }
     let cms = text.strip_prefix(b"AS").unwrap_or(text).strip_prefix(b"CMS-");
     if let Some(rest) = cms.filter(|rest| rest.starts_with(b"concurrent-")) {
-        return Some(figures(text, cms_concurrent(rest)));
+        return Some(figures(text, concurrent::cms(rest)));
     }
     if let Some(cursor) = after(text, b"Times: ") {
-        return times(cursor).or_else(|| unknown(text, false));
+        return times(cursor).or_else(|| unknown(text, words(text), false));
     }
     if text.starts_with(b"YG occupancy") {
         return Some((Token::Note(Note::Remark), enclosed(text).map_or(text, |(_, rest)| rest)));
     }
-    if starts_with_any(text, &["Unloading class ", "GC Worker ", "G1Ergonomics "]) {
+    let is_ignored = text.starts_with(b"GC Worker ")
+        || text.starts_with(b"G1Ergonomics ")
+        || text.starts_with(b"Unloading class ");
+    if is_ignored {
         return Some((Token::Ignored, enclosed(text).map_or(text, |(_, rest)| rest)));
     }
-    let known_step = || {
-        let name = ENCLOSING_STEPS.iter().find(|name| text.starts_with(name.as_bytes()))?;
-        let (name, rest) = text.split_at(name.len());
-        Some((Token::Step(name), rest))
-    };
-    g1_row(text, indent)
-        .or_else(known_step)
-        .or_else(|| pause(text, stamped))
+    let named = words(text);
+    if let found @ Some(_) = g1_row(text, named, indent) {
+        return found;
+    }
+    if let Some((_, rest)) = ENCLOSING_STEPS.of(text).next() {
+        return Some((Token::Step(&text[..text.len() - rest.len()]), rest));
+    }
+    pause(text, stamped)
         .or_else(|| generation(text))
-        .or_else(|| shenandoah(text))
-        .or_else(|| unknown(text, stamped))
+        .or_else(|| shenandoah(text, named))
+        .or_else(|| unknown(text, named, stamped))
 }
 
 /// What was `found`, or else a token that passes over the record in `text`.
@@ -50,15 +59,18 @@ fn figures<'a>(text: &'a [u8], found: Option<Found<'a>>) -> Found<'a> {
 }
 
 /// The text up to the closing bracket and after it, if no other bracket opens first.
-fn enclosed(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let end = memchr::memchr2(b'[', b']', text).filter(|&end| text[end] == b']')?;
+#[inline]
+pub(super) fn enclosed(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let end = match text {
+        [b']', ..] => 0,
+        _ => memchr::memchr2(b'[', b']', text).filter(|&end| text[end] == b']')?,
+    };
     Some((&text[..end], &text[end + 1..]))
 }
 
-/// Splits `text` after the words that begin it.
-fn words(text: &[u8]) -> (&[u8], &[u8]) {
-    let is_wordy = |byte: &&u8| byte.is_ascii_alphabetic() || b" -&()".contains(byte);
-    let (name, rest) = text.split_at(text.iter().take(LONGEST_NAME).take_while(is_wordy).count());
+#[inline]
+pub(super) fn words(text: &[u8]) -> Named<'_> {
+    let (name, rest) = text.split_at(WORDY.run(&text[..text.len().min(LONGEST_NAME)]));
     (name.trim_ascii_end(), rest)
 }
 
@@ -77,6 +89,9 @@ fn pause(text: &[u8], stamped: bool) -> Option<Found<'_>> {
         && Sizes::transition(&mut Cursor(rest)).is_some()
     {
         return Some((Token::Pause(Opener::Gc, None), rest));
+    }
+    if !matches!(text, [b'G', b'C', ..] | [b'F', b'u', ..]) {
+        return None;
     }
     let (opener, rest) =
         OPENERS.iter().find_map(|(name, opener)| Some((*opener, text.strip_prefix(*name)?)))?;
@@ -102,8 +117,8 @@ fn cause(text: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 fn generation(text: &[u8]) -> Option<Found<'_>> {
-    GENERATIONS.iter().find_map(|generation| {
-        let rest = text.strip_prefix(generation.name.as_bytes())?;
+    GENERATION_NAMES.of(text).find_map(|(index, rest)| {
+        let generation = &GENERATIONS[index];
         // Rules out a program's `[CMS]` and `[Permissions]`.
         let fits = match generation.timed {
             true => !rest.starts_with(b"]"),
@@ -113,8 +128,8 @@ fn generation(text: &[u8]) -> Option<Found<'_>> {
     })
 }
 
-fn shenandoah(text: &[u8]) -> Option<Found<'_>> {
-    let (name, rest) = starts_with_any(text, SHENANDOAH_STEPS).then(|| words(text))?;
+fn shenandoah<'a>(text: &'a [u8], (name, rest): Named<'a>) -> Option<Found<'a>> {
+    SHENANDOAH_STEPS.of(text).next()?;
     // Another thread's message can follow the name on its line.
     let name = name.windows(2).position(|pair| pair == b"  ").map_or(name, |end| &name[..end]);
     let name = ["Total time", "Application time", "Cancelling", "Failed to"]
@@ -124,11 +139,13 @@ fn shenandoah(text: &[u8]) -> Option<Found<'_>> {
     (!rest.starts_with(b"]")).then(|| (Token::Shenandoah(name), &text[name.len()..]))
 }
 
-fn unknown(text: &[u8], stamped: bool) -> Option<Found<'_>> {
-    let (name, after_name) = words(text);
+fn unknown<'a>(text: &'a [u8], (name, after_name): Named<'a>, stamped: bool) -> Option<Found<'a>> {
     let Some((inside, rest)) = enclosed(text) else {
         return (stamped && !name.is_empty()).then_some((Token::Step(name), after_name));
     };
+    if !inside.ends_with(b" secs") {
+        return Some((Token::Ignored, rest));
+    }
     let comma = memchr::memrchr_iter(b',', inside).find(|&at| text[at..].starts_with(b", "));
     Some(match comma.and_then(|comma| ending(&text[comma + 2..])) {
         Some((Token::Seconds(duration), _)) if !name.is_empty() => {
@@ -139,22 +156,19 @@ fn unknown(text: &[u8], stamped: bool) -> Option<Found<'_>> {
 }
 
 fn times(mut cursor: Cursor<'_>) -> Option<Found<'_>> {
-    let mut field = |label: &[u8]| cursor.eat(label).and_then(|()| cursor.decimal(SECOND));
-    let times = CpuTime::new(field(b"user=")?, field(b" sys=")?, field(b", real=")?);
+    let user = cursor.eat(b"user=").and_then(|()| cursor.decimal(SECOND))?;
+    let system = cursor.eat(b" sys=").and_then(|()| cursor.decimal(SECOND))?;
+    let real = cursor.eat(b", real=").and_then(|()| cursor.decimal(SECOND))?;
+    let times = CpuTime::new(user, system, real);
     cursor.eat(b" secs]")?;
     Some((Token::Times(times), cursor.0))
 }
 
-fn g1_row(text: &[u8], indent: usize) -> Option<Found<'_>> {
+fn g1_row<'a>(text: &'a [u8], (name, rest): Named<'a>, indent: usize) -> Option<Found<'a>> {
     let mut cursor = Cursor(text);
-    let mut sizes = |label: &[u8]| cursor.eat(label).and_then(|()| Sizes::transition(&mut cursor));
-    let token = if text.starts_with(b"Eden: ") {
-        let young = Some([sizes(b"Eden: ")?, sizes(b" Survivors: ")?]);
-        Token::G1Heap { young, total: sizes(b" Heap: ")? }
-    } else if text.starts_with(b" ") {
-        Token::G1Heap { young: None, total: sizes(b" ")? }
+    let token = if text.starts_with(b"Eden: ") || text.starts_with(b" ") {
+        G1Heap::parse(&mut cursor).map(|_| Token::G1Heap(text))?
     } else {
-        let (name, rest) = words(text);
         cursor = after(rest, b":")?;
         cursor.skip_spaces();
         let duration = cursor.decimal(MILLISECOND)?;
@@ -162,41 +176,4 @@ fn g1_row(text: &[u8], indent: usize) -> Option<Found<'_>> {
         Token::G1Phase { name, duration, depth: u8::from(indent >= PART_INDENT) }
     };
     Some((token, enclosed(cursor.0)?.1))
-}
-
-/// Reads `concurrent-mark-start]` or `concurrent-mark: 0.476/10.257 secs]`.
-fn cms_concurrent(text: &[u8]) -> Option<Found<'_>> {
-    let (name, rest) = words(text);
-    let mut cursor = Cursor(rest);
-    let (phase, event) = match name.strip_suffix(b"-start") {
-        Some(phase) => (phase, Event::Start),
-        None => {
-            cursor.eat(b": ").and_then(|()| cursor.decimal(SECOND))?;
-            let elapsed = cursor.eat(b"/").and_then(|()| cursor.decimal(SECOND))?;
-            cursor.eat(b" secs")?;
-            (name, Event::End(elapsed))
-        }
-    };
-    cursor.eat(b"]")?;
-    Some((Token::Concurrent(Concurrent { family: Family::Cms, phase, event }), cursor.0))
-}
-
-/// Reads `concurrent-mark-start]`, `concurrent-mark-end, 0.0101638 secs]` and their like.
-fn g1_concurrent(text: &[u8]) -> Option<Found<'_>> {
-    let (inside, rest) = enclosed(text)?;
-    let (name, _) = words(inside);
-    let (phase, event) = if let Some(phase) = name.strip_suffix(b"-start") {
-        (phase, Event::Start)
-    } else if let Some(phase) = name.strip_suffix(b"-abort") {
-        (phase, Event::Abort)
-    } else if name.ends_with(b"-for-overflow") {
-        (name, Event::Overflow)
-    } else if inside[name.len()..].starts_with(b", deleted ") || name.len() == inside.len() {
-        return Some((Token::Ignored, rest));
-    } else {
-        let last = inside.windows(2).rposition(|pair| pair == b", ")?;
-        let elapsed = Cursor(&inside[last + 2..]).decimal(SECOND)?;
-        (name.strip_suffix(b"-end").unwrap_or(name), Event::End(elapsed))
-    };
-    Some((Token::Concurrent(Concurrent { family: Family::G1, phase, event }), rest))
 }

@@ -6,6 +6,7 @@ use super::facts::Facts;
 use super::token::Family;
 use crate::calendar::WallTime;
 use crate::cursor::{Cursor, MAX_SIZE, contains, find};
+use crate::vectors;
 
 const FLAGS_PREFIX: &[u8] = b"CommandLine flags: ";
 const MEBIBYTE: u64 = 1 << 20;
@@ -25,6 +26,7 @@ pub(super) enum HeaderLine<'a> {
 }
 
 impl<'a> HeaderLine<'a> {
+    #[inline]
     pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
         let local_time = || Some(WallTime::parse(&line[..19])?.unix);
         match line.get(19..).and_then(|notice| notice.strip_prefix(b" GC log ")) {
@@ -44,7 +46,10 @@ impl<'a> HeaderLine<'a> {
 }
 
 /// The line may follow the last words of a JVM that was killed.
+#[inline]
 fn version(line: &[u8]) -> Option<HeaderLine<'_>> {
+    // Hardly any other line has this letter, which is quick to look for.
+    vectors::holds(line, [b'V']).then_some(())?;
     let front = &line[..find(line, b"), built on ")?];
     let version = &front[memchr::memrchr(b'(', front)? + 1..];
     let is_crash_report = front.starts_with(b"vm_info:");

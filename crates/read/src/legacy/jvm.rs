@@ -187,6 +187,9 @@ impl Jvm {
         let facts = &mut self.facts;
         let out = &mut self.run.at(line.position, self.clock.latest, sink);
         self.pauses.settle(facts, out);
+        if self.pauses.awaits_details() && is_table_row(line.text) {
+            return true;
+        }
         if let Some(error) = OutOfMemory::parse(line.text) {
             error.record(out);
         }
@@ -225,6 +228,15 @@ impl Jvm {
         self.pauses.collections.finish(out);
         self.publish(sink);
     }
+}
+
+/// G1 indents them by three, six or nine spaces.
+fn is_table_row(line: &[u8]) -> bool {
+    let row = line.strip_prefix(b"   ").map(|row| row.strip_prefix(b"   ").unwrap_or(row));
+    matches!(
+        row,
+        Some([b'[', b'A'..=b'Z', .., b']'] | [b' ', b' ', b' ', b'[', b'A'..=b'Z', .., b']'])
+    )
 }
 
 fn is_pause(token: &Token<'_>) -> bool {

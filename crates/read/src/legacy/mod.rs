@@ -5,8 +5,10 @@
 //! [`pauses`] matches their brackets.
 
 mod bracket;
+mod byte_set;
 mod clock;
 mod collections;
+mod concurrent;
 mod cut;
 mod draft;
 mod facts;
@@ -16,6 +18,7 @@ mod jvm;
 mod marking;
 mod names;
 mod pauses;
+mod prefixes;
 mod scan;
 mod shenandoah;
 mod sizes;
@@ -71,6 +74,7 @@ struct LegacyReader {
 }
 
 impl LegacyReader {
+    #[inline]
     fn jvm(&mut self, position: Position, sink: &mut dyn Sink) -> &mut Jvm {
         self.current.get_or_insert_with(|| Jvm::begin(position, self.label.as_deref(), sink))
     }
@@ -135,6 +139,30 @@ impl LegacyReader {
             }
         }
     }
+
+    /// Returns whether `token` shows its line to be the JVM's.
+    #[inline]
+    fn read(
+        &mut self,
+        stamp: &Stamp<'_>,
+        token: &Token<'_>,
+        line: Line<'_>,
+        sink: &mut dyn Sink,
+    ) -> bool {
+        if token.begins_record() {
+            self.place(stamp, token, line.position, sink);
+        }
+        let is_sure = token.begins_record()
+            || matches!(token, Token::Seconds(_) | Token::Times(_) | Token::G1Heap(_));
+        match &mut self.current {
+            Some(jvm) => jvm.read(stamp, *token, line, sink),
+            None if is_sure => self.jvm(line.position, sink).read(stamp, *token, line, sink),
+            None => {}
+        }
+        is_sure
+            || matches!(token, Token::Tenuring(text) if text.len() == line.text.len())
+                && self.current.as_ref().is_some_and(Jvm::is_in_pause)
+    }
 }
 
 impl LineReader for LegacyReader {
@@ -148,15 +176,7 @@ impl LineReader for LegacyReader {
                 Some(CutStamp::Restored(uptime)) => stamp.uptime = Some(uptime),
                 None => {}
             }
-            if token.begins_record() {
-                self.place(&stamp, &token, line.position, sink);
-            }
-            let is_sure = token.begins_record()
-                || matches!(token, Token::Seconds(_) | Token::Times(_) | Token::G1Heap { .. });
-            if is_sure || self.current.is_some() {
-                self.jvm(line.position, sink).read(&stamp, token, line, sink);
-            }
-            is_own |= is_sure;
+            is_own |= self.read(&stamp, &token, line, sink);
             ends_in_stamp = matches!(token, Token::LooseStamp | Token::Step(_));
         }
         if let Some(header) = HeaderLine::parse(line.text) {

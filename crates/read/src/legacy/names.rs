@@ -2,6 +2,7 @@
 
 use gcscope_model::Space;
 
+use super::prefixes::Prefixes;
 use super::token::{Family, Generation, Note};
 
 const fn timed(name: &'static str, space: Space, family: Family) -> Generation {
@@ -38,8 +39,19 @@ pub(super) static GENERATIONS: [Generation; 18] = [
     marking("1 ASCMS-remark", Note::Remark),
 ];
 
+pub(super) static GENERATION_NAMES: Prefixes = Prefixes::new(
+    &const {
+        let (mut names, mut index) = ([""; GENERATIONS.len()], 0);
+        while index < names.len() {
+            names[index] = GENERATIONS[index].name;
+            index += 1;
+        }
+        names
+    },
+);
+
 /// Steps that can hold other output, and so must be known where no stamp marks them.
-pub(super) const ENCLOSING_STEPS: &[&str] = &[
+pub(super) static ENCLOSING_STEPS: Prefixes = Prefixes::new(&[
     "Rescan (parallel)",
     "Rescan (non-parallel)",
     "grey object rescan",
@@ -64,9 +76,9 @@ pub(super) const ENCLOSING_STEPS: &[&str] = &[
     "summary phase",
     "compaction phase",
     "par compact",
-];
+]);
 
-pub(super) const SHENANDOAH_STEPS: &[&str] = &[
+pub(super) static SHENANDOAH_STEPS: Prefixes = Prefixes::new(&[
     "Pause Init ",
     "Pause Final ",
     "Pause Degenerated",
@@ -79,4 +91,4 @@ pub(super) const SHENANDOAH_STEPS: &[&str] = &[
     "Concurrent update references",
     "Concurrent traversal",
     "Concurrent uncommit",
-];
+]);

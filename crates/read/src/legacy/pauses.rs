@@ -8,8 +8,9 @@ use gcscope_model::{
 use super::collections::Collections;
 use super::draft::{Draft, StepName, Steps};
 use super::facts::Facts;
-use super::sizes::Sizes;
+use super::sizes::{G1Heap, Sizes};
 use super::token::{Family, Generation, Note, Opener, Token};
+use crate::cursor::Cursor;
 use crate::hotspot::cause;
 use crate::run::Writer;
 
@@ -42,6 +43,11 @@ impl PauseTracker {
     /// The pause whose record is being read.
     pub(super) fn current(&self) -> Option<&Draft> {
         self.open.as_ref()
+    }
+
+    /// Whether a pause has ended, and rows of its details may follow.
+    pub(super) fn awaits_details(&self) -> bool {
+        self.held.is_some()
     }
 
     pub(super) fn begin(
@@ -112,7 +118,8 @@ impl PauseTracker {
                     depth,
                 );
             }
-            Token::G1Heap { young, total } => {
+            Token::G1Heap(row) => {
+                let Some(G1Heap { young, total }) = G1Heap::parse(&mut Cursor(row)) else { return };
                 if let Some(draft) = self.held_g1_pause() {
                     (draft.heap.total, draft.heap.eden_and_survivors) = (Some(total), young);
                     facts.detailed = true;
@@ -232,6 +239,7 @@ impl PauseTracker {
 
     /// Pushes the held pause if the flags rule out more about it, so that someone following the
     /// log need not wait for the next.
+    #[inline]
     pub(super) fn settle(&mut self, facts: &mut Facts, out: &mut Writer<'_>) {
         let is_whole = |(draft, pause): &(Draft, Pause)| {
             pause.kind == PauseKind::Young && draft.heap.total.is_some()
@@ -251,23 +259,25 @@ impl PauseTracker {
 
     /// Pushes the held pause, with its cycle and heap sample.
     pub(super) fn release(&mut self, facts: &mut Facts, out: &mut Writer<'_>) {
-        let Some((draft, mut pause)) = self.held.take() else { return };
+        let Some((draft, pause)) = &mut self.held else { return };
         pause.cpu = draft.cpu;
         let phases = &self.steps.phases;
         if phases.iter().any(|phase| phase.depth == 0) {
             facts.seen.insert(Signal::Phases);
         }
-        out.push(Record::Pause(pause, phases));
-        self.collections.pause_pushed(&draft, &pause, facts, out);
+        out.push(Record::Pause(*pause, phases));
+        self.collections.pause_pushed(draft, pause, facts, out);
+        self.held = None;
     }
 
     /// Ends whatever record is being read.
     pub(super) fn finish(&mut self, facts: &mut Facts, out: &mut Writer<'_>) {
         self.release(facts, out);
-        for draft in [self.outer.take(), self.open.take()].into_iter().flatten() {
+        for draft in self.outer.iter().chain(&self.open) {
             let kind = DamageKind::UnfinishedPause;
             out.earlier_damage(Damage::new(kind, 1, draft.start, draft.position));
         }
+        (self.outer, self.open) = (None, None);
         if let Some((inner, duration)) = self.inner.take() {
             self.steps.clear();
             self.hold(inner, duration, facts, out);

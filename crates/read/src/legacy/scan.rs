@@ -3,11 +3,16 @@
 use gcscope_model::{MILLISECOND, SECOND};
 
 use super::bracket;
+use super::byte_set::ByteSet;
 use super::sizes::Sizes;
 use super::stamp::{Stamp, YEAR_LENGTH};
 use super::token::{Note, Token};
-use crate::cursor::{Cursor, after};
+use crate::cursor::{Cursor, after, find_near};
 use crate::hotspot::safepoint::Stopped;
+use crate::vectors;
+
+/// Every token and stamp begins with one of these.
+static BEGINNINGS: ByteSet = ByteSet::of(&[b'0'..=b'9'], b"#[],(-ADT");
 
 const NOTES: [(&[u8], Note); 8] = [
     (b"(mixed)", Note::Mixed),
@@ -30,8 +35,10 @@ pub(super) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
+    #[inline]
     pub(super) fn new(line: &'a [u8]) -> Self {
-        Self { line, rest: line }
+        let skipped = if is_about_workers(line) { line.len() } else { 0 };
+        Self { line, rest: &line[skipped..] }
     }
 
     /// How many spaces precede the unread rest.
@@ -40,6 +47,7 @@ impl<'a> Scanner<'a> {
         read.iter().rev().take_while(|&&byte| byte == b' ').count()
     }
 
+    #[inline]
     fn token(&self, stamped: bool) -> Option<Found<'a>> {
         let text = self.rest;
         match text {
@@ -74,7 +82,7 @@ impl<'a> Scanner<'a> {
                 }
                 digits => digits,
             },
-            _ => run(|byte| matches!(byte, b' ' | b'a'..=b'z')).max(1),
+            _ => 1,
         };
         self.rest = &self.rest[length..];
     }
@@ -83,10 +91,20 @@ impl<'a> Scanner<'a> {
 impl<'a> Iterator for Scanner<'a> {
     type Item = (Stamp<'a>, Token<'a>);
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        while let Some(first) = self.rest.first() {
-            let stamped = matches!(first, b'0'..=b'9' | b'#').then(|| Stamp::parse(self.rest));
-            if let Some((stamp, rest)) = stamped.flatten() {
+        loop {
+            self.rest = &self.rest[BEGINNINGS.find(self.rest)?..];
+            let digits = self.rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+            let stamped = match (digits, self.rest.get(digits)) {
+                (0, Some(b'#')) | (1.., Some(b'-' | b'.' | b',')) => Stamp::parse(self.rest),
+                (0, _) | (_, Some(b'B' | b'K' | b'M' | b'G' | b'T')) => None,
+                _ => {
+                    self.rest = &self.rest[digits..];
+                    continue;
+                }
+            };
+            if let Some((stamp, rest)) = stamped {
                 self.rest = rest.trim_ascii_start();
                 let owns_stamp = |(token, _): &Found<'_>| {
                     token.begins_record()
@@ -111,8 +129,17 @@ impl<'a> Iterator for Scanner<'a> {
                 None => self.pass_over(),
             }
         }
-        None
     }
+}
+
+/// Whether `line` is a row of G1's statistics over its workers. Those are half the bytes of a
+/// detailed log, and the model has no place for them.
+#[inline]
+fn is_about_workers(line: &[u8]) -> bool {
+    let row = line.strip_prefix(b"      ").map(<[u8]>::trim_ascii_start);
+    let Some([b'[', inside @ .., b'0'..=b'9', b']']) = row else { return false };
+    find_near(inside, b':').is_some_and(|colon| inside[colon..].starts_with(b": Min: "))
+        && !vectors::holds(inside, *b"[]")
 }
 
 /// What follows the comma that ends a record or a step.
@@ -139,6 +166,7 @@ fn sizes(text: &[u8]) -> Option<Found<'_>> {
 }
 
 fn stopped(text: &[u8]) -> Option<Found<'_>> {
-    let rest = after(text, Stopped::PREFIX)?.0;
-    Some((Stopped::parse(text).map_or(Token::Unreadable, Token::Stopped), rest))
+    let figures = after(text, Stopped::PREFIX)?.0;
+    let read = Stopped::read(figures).map(|(stopped, rest)| (Token::Stopped(stopped), rest));
+    read.or(Some((Token::Unreadable, figures)))
 }

@@ -30,6 +30,29 @@ impl Sizes {
     }
 }
 
+/// The last row of the table that follows one of G1's pauses.
+pub(super) struct G1Heap {
+    /// Eden and the survivors, which JDK 6 leaves out.
+    pub(super) young: Option<[Sizes; 2]>,
+    pub(super) total: Sizes,
+}
+
+impl G1Heap {
+    /// Reads what follows the row's opening bracket.
+    pub(super) fn parse(cursor: &mut Cursor<'_>) -> Option<Self> {
+        let mut young = None;
+        if cursor.eat(b"Eden: ").is_some() {
+            let eden = Sizes::transition(cursor)?;
+            cursor.eat(b" Survivors: ")?;
+            young = Some([eden, Sizes::transition(cursor)?]);
+            cursor.eat(b" Heap:")?;
+        }
+        cursor.eat(b" ")?;
+        Some(Self { young, total: Sizes::transition(cursor)? })
+    }
+}
+
+#[inline]
 fn capacity(cursor: &mut Cursor<'_>) -> Option<u64> {
     let mut ahead = *cursor;
     ahead.eat(b"(")?;

@@ -4,8 +4,10 @@ use gcscope_model::{GcId, Nanos, SECOND};
 
 use crate::cursor::Cursor;
 
-/// `9` stands for a digit and `+` for either sign.
-const DATE_SHAPE: &[u8] = b"9999-99-99T99:99:99.999+9999";
+/// Each byte of a date lies between these. The point may be a comma, and the sign either.
+const DATE_BOUNDS: [&[u8; DATE_LENGTH]; 2] =
+    [b"0000-00-00T00:00:00,000+0000", b"9999-99-99T99:99:99.999-9999"];
+const DATE_LENGTH: usize = 28;
 pub(super) const YEAR_LENGTH: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,7 +37,7 @@ impl<'a> Stamp<'a> {
             } else if let Some((id, rest)) = id(text) {
                 (stamp.id, text) = (Some(id), rest);
             } else {
-                return (stamp != Self::default()).then_some((stamp, text));
+                return (stamp.has_time() || stamp.id.is_some()).then_some((stamp, text));
             }
             while let [b':', b' ', rest @ ..] | [b':', rest @ ..] = text {
                 text = rest;
@@ -44,25 +46,32 @@ impl<'a> Stamp<'a> {
     }
 }
 
+#[inline(always)]
 fn date(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (date, rest) = text.split_at_checked(DATE_SHAPE.len())?;
-    let fits = |(shape, byte): (&u8, &u8)| match shape {
-        b'9' => byte.is_ascii_digit(),
-        b'+' => matches!(byte, b'+' | b'-'),
-        b'.' => matches!(byte, b'.' | b','),
-        _ => shape == byte,
+    let (date, rest) = text.split_first_chunk::<DATE_LENGTH>()?;
+    let [_, _, _, _, b'-', .., b'.' | b',', _, _, _, b'+' | b'-', _, _, _, _] = date else {
+        return None;
     };
-    DATE_SHAPE.iter().zip(date).all(fits).then_some((date, rest))
+    // Without a branch for each byte, the compiler tests sixteen at once.
+    let fit = |from: usize| {
+        let [least, most] = DATE_BOUNDS;
+        let fits = |at: usize| date[at].wrapping_sub(least[at]) <= most[at] - least[at];
+        (from..from + 16).fold(true, |all, at| all & fits(at))
+    };
+    (fit(0) && fit(DATE_LENGTH - 16)).then_some((date, rest))
 }
 
 /// Up to JDK 7 the colon is written apart, so another thread's stamp can come before it.
+#[inline]
 fn uptime(text: &[u8]) -> Option<(Nanos, &[u8])> {
-    let (number, rest) = with_milliseconds(text)?;
-    let meets_stamp = date(rest).is_some() || with_milliseconds(rest).is_some();
-    let mut cursor = Cursor(if meets_stamp { number } else { text });
+    let mut cursor = Cursor(text);
     let uptime = cursor.decimal(SECOND)?;
-    if meets_stamp {
-        return Some((uptime, rest));
+    if let ([.., b'.' | b',', _, _, _], [b':', ..]) = text.split_at(text.len() - cursor.0.len()) {
+        return Some((uptime, cursor.0));
+    }
+    let (number, rest) = with_milliseconds(text)?;
+    if date(rest).is_some() || with_milliseconds(rest).is_some() {
+        return Some((Cursor(number).decimal(SECOND)?, rest));
     }
     cursor.0.starts_with(b":").then_some((uptime, cursor.0))
 }
@@ -77,6 +86,7 @@ fn with_milliseconds(text: &[u8]) -> Option<(&[u8], &[u8])> {
     Some(text.split_at(text.len() - rest.len()))
 }
 
+#[inline]
 fn id(text: &[u8]) -> Option<(GcId, &[u8])> {
     let mut cursor = Cursor(text.strip_prefix(b"#")?);
     let id = GcId(cursor.narrow()?);

@@ -30,7 +30,9 @@ impl Summaries {
     /// Returns whether `line` is part of a summary.
     pub(super) fn read(&mut self, line: &[u8], facts: &mut Facts, info: &mut RunInfo) -> bool {
         let is_final = std::mem::take(&mut self.after_final_title);
-        if let Some((_, family)) = HEAPS.iter().find(|(name, _)| line.starts_with(name)) {
+        let heap = matches!(line, [b' ', b'A'..=b'Z' | b'a'..=b'z', ..] | [b'S', ..])
+            .then(|| HEAPS.iter().find(|(name, _)| line.starts_with(name)));
+        if let Some((_, family)) = heap.flatten() {
             facts.suggest(*family);
             info.exited |= is_final;
             self.next_is_not_final = false;

@@ -31,11 +31,9 @@ pub(super) enum Token<'a> {
         duration: Nanos,
         depth: u8,
     },
-    /// The last row of that table. JDK 6 has no eden and survivors in it.
-    G1Heap {
-        young: Option<[Sizes; 2]>,
-        total: Sizes,
-    },
+    /// The last row of that table, which is known to parse. Its figures would make every token
+    /// three times as large.
+    G1Heap(&'a [u8]),
     Concurrent(Concurrent<'a>),
     /// Opens one of Shenandoah's pauses or concurrent phases.
     Shenandoah(&'a [u8]),

@@ -4,7 +4,6 @@ use gcscope_model::{DamageKind, Format, Nanos, Position, Sink, Value};
 
 use super::event::{Event, Hit};
 use super::interpret::Interpreter;
-
 use super::syntax::{Map, Row, whole_number};
 use crate::order::Reorder;
 use crate::run::Run;

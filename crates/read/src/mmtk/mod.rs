@@ -6,13 +6,13 @@
 mod capture;
 pub(crate) mod event;
 pub(crate) mod interpret;
-
 mod syntax;
 
 use gcscope_model::{DamageKind, Nanos, Position, SECOND, Sink};
 
 use self::capture::Capture;
-use self::syntax::{Parsed, Row};
+use self::syntax::Parsed;
+use self::syntax::Row;
 use crate::reader::{KeptLine, Line, LineFormat, LineReader, Reader};
 
 /// Lines are never this far out of order, so a longer step in time needs a second line to confirm it.
@@ -48,7 +48,9 @@ impl MmtkReader {
 
     fn row(&mut self, row: &Row<'_>, line: Line<'_>, sink: &mut dyn Sink) {
         self.end_capture_if(Capture::has_exited, sink);
-        self.settle_step(Some(row.time), sink);
+        if self.unconfirmed.is_some() {
+            self.settle_step(Some(row.time), sink);
+        }
         if self.previous_time().is_some_and(|previous| (row.time - previous).abs() > LONGEST_STEP) {
             self.unconfirmed = Some((KeptLine::new(line), row.time));
         } else {

@@ -3,7 +3,7 @@
 use gcscope_model::{MAX_TIME, Nanos};
 
 use super::event::{Detail, Event, MOST_ARGUMENTS, TypeId};
-use crate::cursor::{Cursor, after, starts_with_any};
+use crate::cursor::{Cursor, after, find_near, starts_with_any};
 
 const MARKER: &[u8] = b"====MMTK:CUT_HERE====";
 /// The script's maps that say nothing of use, except that the capture has ended.
@@ -46,7 +46,7 @@ pub(super) enum Parsed<'a> {
 
 /// `name,phase,thread,time,arguments...`
 #[derive(Debug, PartialEq)]
-pub(super) struct Row<'a> {
+pub(crate) struct Row<'a> {
     pub(super) name: &'a [u8],
     pub(super) phase: &'a [u8],
     pub(super) thread: u32,
@@ -124,15 +124,29 @@ fn map(line: &[u8]) -> Option<Map<'_>> {
 }
 
 /// The text up to the next comma, which is stepped over.
+#[inline]
 fn field<'a>(cursor: &mut Cursor<'a>) -> Option<&'a [u8]> {
-    let length = cursor.0.iter().position(|&byte| byte == b',')?;
+    let length = find_near(cursor.0, b',')?;
     let text = &cursor.0[..length];
     cursor.0 = &cursor.0[length + 1..];
     Some(text)
 }
 
 /// A 64-bit register as `%ld`, `%lu` or `%p` prints it. The top bit becomes the sign.
+#[inline]
 fn number(cursor: &mut Cursor<'_>) -> Option<i64> {
+    let mut ahead = *cursor;
+    match ahead.wide_integer() {
+        Some(value) if !ahead.0.starts_with(b"x") => {
+            *cursor = ahead;
+            Some(value as i64)
+        }
+        _ => unusual_number(cursor),
+    }
+}
+
+/// One that is negative, hexadecimal or of twenty digits.
+fn unusual_number(cursor: &mut Cursor<'_>) -> Option<i64> {
     let negative = cursor.eat(b"-").is_some();
     let radix = if cursor.eat(b"0x").is_some() { 16 } else { 10 };
     let mut value: Option<u64> = None;
@@ -150,14 +164,15 @@ pub(super) fn whole_number(argument: &[u8]) -> Option<i64> {
 }
 
 impl<'a> Row<'a> {
-    fn parse(line: &'a [u8]) -> Option<Self> {
+    #[inline]
+    pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
         let mut cursor = Cursor(line);
         let (name, phase) = (field(&mut cursor)?, field(&mut cursor)?);
         let is_phase =
             phase == b"meta" || matches!(phase, [letter] if letter.is_ascii_alphabetic());
         let thread = cursor.narrow().filter(|_| is_phase && !name.is_empty())?;
         cursor.eat(b",")?;
-        let time = cursor.narrow().filter(|&time| time < MAX_TIME)?;
+        let time = cursor.wide_integer().filter(|&time| time < MAX_TIME as u64)? as Nanos;
         if !cursor.0.is_empty() {
             cursor.eat(b",")?;
         }
@@ -179,10 +194,15 @@ impl<'a> Row<'a> {
             && self.arguments().all(|argument| whole_number(argument).is_some())
     }
 
+    #[inline]
     fn known_event(&self) -> Option<Event> {
         let (mut values, mut count) = ([0; MOST_ARGUMENTS], 0);
-        for argument in self.arguments() {
-            *values.get_mut(count)? = whole_number(argument)?;
+        let mut cursor = Cursor(self.arguments);
+        while !cursor.0.is_empty() {
+            if count > 0 {
+                cursor.eat(b",")?;
+            }
+            *values.get_mut(count)? = number(&mut cursor)?;
             count += 1;
         }
         Some(match (self.name, self.phase, &values[..count]) {

@@ -73,6 +73,7 @@ pub(super) enum Element {
 }
 
 impl Element {
+    #[inline]
     pub(super) fn named(name: &[u8]) -> Self {
         match name {
             b"verbosegc" => Self::Root,

@@ -3,7 +3,7 @@
 use gcscope_model::{Collector, RunInfo, Vm};
 
 use super::element::Inner;
-use super::tags::Tag;
+use super::tag::{Tag, to_string};
 use crate::emitted;
 
 const MOST_FLAGS: usize = 256;
@@ -34,14 +34,14 @@ pub(super) struct Header {
 
 impl Header {
     pub(super) fn add(&mut self, inner: Inner, tag: &Tag<'_>, info: &mut RunInfo) {
-        let Some(name) = tag.text("name") else { return };
+        let Some(name) = tag.value("name") else { return };
         if inner == Inner::VmArg {
             // Other runtimes write this format too, but only the JVM lists its arguments.
             info.vm = Vm::OpenJ9;
             // System properties say nothing about GC, and often hold passwords.
-            let is_listed = name.starts_with("-X") || name.starts_with("-verbose");
+            let is_listed = name.starts_with(b"-X") || name.starts_with(b"-verbose");
             if is_listed && info.flags.len() < MOST_FLAGS {
-                info.flags.push(quick_xml::escape::unescape(name).unwrap_or(name.into()).into());
+                info.flags.extend(tag.unescaped("name").map(to_string));
             } else if is_listed && info.notes.is_empty() {
                 info.notes.push(format!("only the first {MOST_FLAGS} options are read"));
             }
@@ -49,14 +49,14 @@ impl Header {
         }
         let size = tag.number("value");
         let count = size.and_then(|count| count.try_into().ok());
-        let text = || tag.unescaped("value").map(String::from);
-        match name {
+        let text = || tag.unescaped("value").map(to_string);
+        match &*String::from_utf8_lossy(name) {
             "gcPolicy" if self.is_emitted => {
                 info.collector = emitted::collector_named(&text().unwrap_or_default())
             }
             "runtime" if self.is_emitted => info.runtime = text(),
             "runtimeVersion" if self.is_emitted => info.version = text(),
-            "gcPolicy" => name_policy(tag.text("value").unwrap_or_default(), info),
+            "gcPolicy" => name_policy(&text().unwrap_or_default(), info),
             "maxHeapSize" => info.heap_max = size,
             "initialHeapSize" => self.initial_heap = size,
             "regionSize" => info.region_size = size,

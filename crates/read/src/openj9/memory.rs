@@ -5,15 +5,15 @@ use std::num::NonZeroU64;
 use gcscope_model::{Fragmentation, GcId, HeapSample, Nanos, Position, Record, Space, SpaceUse};
 
 use super::element::Inner;
-use super::tags::Tag;
+use super::tag::Tag;
 use crate::run::Writer;
 
 /// The spaces that are reported, by the runtime's names.
-const SPACES: [(&str, Space); 4] = [
-    ("nursery", Space::Young),
-    ("eden", Space::Eden),
-    ("tenure", Space::Old),
-    ("loa", Space::LargeObjectArea),
+const SPACES: [(&[u8], Space); 4] = [
+    (b"nursery", Space::Young),
+    (b"eden", Space::Eden),
+    (b"tenure", Space::Old),
+    (b"loa", Space::LargeObjectArea),
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -52,19 +52,19 @@ impl Memory {
     }
 
     pub(super) fn add(&mut self, inner: Inner, tag: &Tag<'_>) {
-        match (inner, tag.text("type")) {
+        match (inner, tag.value("type")) {
             (Inner::MemInfo, _) => self.heap = Area::of(tag),
-            (Inner::Mem, Some("survivor")) => match Area::of(tag) {
+            (Inner::Mem, Some(b"survivor")) => match Area::of(tag) {
                 Some(survivor) => self.reserved = survivor.taken(),
                 None => self.heap = None,
             },
             // In the middle of a concurrent scavenge the figures do not show what is in use.
-            (Inner::Mem, Some("evacuate")) => self.heap = None,
+            (Inner::Mem, Some(b"evacuate")) => self.heap = None,
             (Inner::Mem, Some(name)) => {
                 if let Some(index) = SPACES.iter().position(|(known, _)| *known == name) {
                     self.spaces[index] = Area::of(tag);
                 }
-                if name == "tenure" {
+                if name == b"tenure" {
                     self.micro_fragmented = tag.number("micro-fragmented");
                     self.macro_fragmented = tag.number("macro-fragmented");
                 }

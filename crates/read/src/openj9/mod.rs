@@ -1,6 +1,6 @@
 //! The verbose GC XML of OpenJ9, IBM J9 (R2.6 and later) and Eclipse OMR.
 //!
-//! This file sorts tags into runs. [`tags`] finds them, [`process`] gathers them into stanzas,
+//! This file sorts tags into runs. [`scan`] finds them, [`process`] gathers them into stanzas,
 //! [`clock`] places those in time, and [`events`] turns them into records.
 
 mod allocation;
@@ -17,8 +17,10 @@ mod numbering;
 mod operations;
 mod parse;
 mod process;
+mod scan;
 mod stanza;
-mod tags;
+mod tag;
+mod tidy;
 mod words;
 
 use gcscope_model::{DamageKind, Nanos, Position, Sink};
@@ -26,12 +28,14 @@ use gcscope_model::{DamageKind, Nanos, Position, Sink};
 use self::element::{Element, Outer};
 use self::numbering::Turn;
 use self::process::Process;
-use self::tags::{Scanner, Tag, Token};
+use self::scan::{Scanner, Token};
+use self::tag::Tag;
+pub(crate) use self::tidy::TidyLines;
 use crate::calendar::Calendar;
 use crate::reader::{Line, LineFormat, LineReader, Reader};
 
 pub(crate) const FORMAT: LineFormat = LineFormat {
-    claims: tags::is_unmistakable,
+    claims: scan::is_unmistakable,
     reader: |label| {
         let runs = Runs { label: label.map(str::to_owned), ..Runs::default() };
         Box::new(VerboseGcReader { scanner: Scanner::default(), runs })
@@ -57,6 +61,7 @@ struct Runs {
 }
 
 impl Runs {
+    #[inline]
     fn token(&mut self, token: Token<'_>, sink: &mut dyn Sink) {
         match token {
             Token::Start(tag) => self.start(tag, sink),
@@ -81,7 +86,7 @@ impl Runs {
     fn start(&mut self, tag: &Tag<'_>, sink: &mut dyn Sink) {
         match (tag.element, self.current.as_mut().filter(|_| !self.repeating)) {
             (Element::Root, _) => {
-                (self.version, self.at_root) = (tag.text("version").map(str::to_owned), true);
+                (self.version, self.at_root) = (tag.value("version").map(tag::to_string), true);
             }
             (Element::Outer(outer), process) => {
                 if !process.is_some_and(|process| process.nest(outer, tag, sink)) {
@@ -99,7 +104,7 @@ impl Runs {
     }
 
     fn begin_stanza(&mut self, outer: Outer, tag: &Tag<'_>, sink: &mut dyn Sink) {
-        let stamp = tag.text("timestamp").and_then(|text| self.calendar.parse(text.as_bytes()));
+        let stamp = tag.value("timestamp").and_then(|text| self.calendar.parse(text));
         let (id, wall) = (tag.number("id"), stamp.map(|stamp| stamp.unix));
         // The program's own output may be XML too.
         let is_own = match outer {
@@ -122,7 +127,7 @@ impl Runs {
             process.damage(DamageKind::TimeBackwards, tag.position, sink);
         }
         if !self.repeating {
-            process.open(outer, tag, wall, sink);
+            process.open(outer, tag, id, wall, sink);
         } else if outer == Outer::ExclusiveEnd {
             process.damage(DamageKind::DuplicatePause, tag.position, sink);
         }
@@ -161,7 +166,9 @@ impl Runs {
 
 impl LineReader for VerboseGcReader {
     fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> bool {
-        self.scanner.line(line, &mut |token| self.runs.token(token, sink))
+        let each = &mut |token: Token<'_>| self.runs.token(token, sink);
+        !self.scanner.is_in_tag() && TidyLines::of(&[line.text]).give(0, line.position, &mut *each)
+            || self.scanner.line(line, each)
     }
 }
 

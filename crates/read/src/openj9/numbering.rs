@@ -81,10 +81,14 @@ impl Numbering {
         self.highest = self.highest.max(Some(id));
         if let Some(wall) = wall {
             if self.stamps.len() == REMEMBERED {
-                self.stamps.remove(1);
+                self.stamps.swap_remove_front(1);
             }
-            let index = self.stamps.iter().rposition(|&(earlier, _)| earlier < id);
-            self.stamps.insert(index.map_or(0, |index| index + 1), (id, wall));
+            if self.stamps.back().is_none_or(|&(last, _)| last < id) {
+                self.stamps.push_back((id, wall));
+            } else {
+                let index = self.stamps.partition_point(|&(earlier, _)| earlier < id);
+                self.stamps.insert(index, (id, wall));
+            }
         }
     }
 

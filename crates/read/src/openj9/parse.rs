@@ -7,11 +7,11 @@ use gcscope_model::{
 use super::element::{Inner, Outer};
 use super::memory::Memory;
 use super::stanza::{Body, Details, Operation, OperationKind, Quanta, Typed};
-use super::tags::Tag;
-use super::words;
+use super::tag::Tag;
+use super::words::{self, Collection};
 
 /// The runtime's own word for a reason that it cannot name.
-const UNKNOWN: &str = "unknown";
+const UNKNOWN: &[u8] = b"unknown";
 
 /// What an outer tag says by itself.
 pub(super) fn begin(outer: Outer, tag: &Tag<'_>, sink: &mut dyn Sink) -> Body {
@@ -21,11 +21,11 @@ pub(super) fn begin(outer: Outer, tag: &Tag<'_>, sink: &mut dyn Sink) -> Body {
             Body::ExclusiveStart { interval: tag.millis("intervalms"), time_to_stop: None }
         }
         Outer::ExclusiveEnd => Body::ExclusiveEnd { duration: tag.millis("durationms") },
-        Outer::AllocationFailure => trigger(CauseKind::Allocation, "allocation failure", sink),
-        Outer::AllocationTaxation => trigger(CauseKind::Allocation, "allocation taxation", sink),
+        Outer::AllocationFailure => trigger(CauseKind::Allocation, b"allocation failure", sink),
+        Outer::AllocationTaxation => trigger(CauseKind::Allocation, b"allocation taxation", sink),
         Outer::SystemGc => {
             // R2.6 gives no reason.
-            let reason = tag.text("reason").unwrap_or("system GC");
+            let reason = tag.value("reason").unwrap_or(b"system GC");
             trigger(words::cause(reason), reason, sink)
         }
         Outer::CycleStart => {
@@ -39,9 +39,9 @@ pub(super) fn begin(outer: Outer, tag: &Tag<'_>, sink: &mut dyn Sink) -> Body {
         }
         Outer::AllocationStats => Body::Allocated(tag.number("totalBytes")),
         Outer::GcOp => Body::Operation(operation(tag, sink)),
-        Outer::HeapFixup => chore("heap-fixup", tag, sink),
-        Outer::HeapResize => chore("heap-resize", tag, sink),
-        Outer::Percolate => Body::Percolate(reason(tag.text("reason"), words::percolation, sink)),
+        Outer::HeapFixup => chore(b"heap-fixup", tag, sink),
+        Outer::HeapResize => chore(b"heap-resize", tag, sink),
+        Outer::Percolate => Body::Percolate(reason(tag.value("reason"), words::percolation, sink)),
         Outer::Kickoff => Body::Kickoff {
             kickoff: Kickoff::new(reason(None, words::kickoff, sink)),
             target: None,
@@ -56,7 +56,7 @@ pub(super) fn begin(outer: Outer, tag: &Tag<'_>, sink: &mut dyn Sink) -> Body {
         Outer::ConcurrentStart => Body::ConcurrentStart(typed(tag, sink)),
         Outer::ConcurrentEnd => Body::ConcurrentEnd { of: typed(tag, sink), operation: None },
         Outer::Event => Body::Event(None),
-        Outer::AllocationFailureEnd if tag.text("success") != Some("false") => Body::Marker,
+        Outer::AllocationFailureEnd if tag.value("success") != Some(b"false") => Body::Marker,
         Outer::AllocationFailureEnd | Outer::AllocationUnsatisfied | Outer::OutOfMemory => {
             Body::Event(Some(IncidentKind::OutOfMemory))
         }
@@ -77,7 +77,7 @@ pub(super) fn add(body: &mut Body, inner: Inner, tag: &Tag<'_>, sink: &mut dyn S
             add_detail(&mut op.details, inner, tag, sink);
         }
         (Body::Kickoff { kickoff, target }, Inner::Kickoff) => {
-            kickoff.reason = reason(tag.text("reason"), words::kickoff, sink);
+            kickoff.reason = reason(tag.value("reason"), words::kickoff, sink);
             kickoff.free = tag.number("remainingFree");
             kickoff.threshold = tag.number("thresholdFreeBytes");
             kickoff.old_free = tag.number("tenureFreeBytes");
@@ -90,7 +90,7 @@ pub(super) fn add(body: &mut Body, inner: Inner, tag: &Tag<'_>, sink: &mut dyn S
             *overflows = tag.number("workStackOverflowCount");
         }
         (Body::Halted { reason: state, .. }, Inner::Halted) => {
-            *state = reason(tag.text("state"), words::halt, sink);
+            *state = reason(tag.value("state"), words::halt, sink);
         }
         (Body::Halted { tracing, .. }, Inner::Traced) => {
             share_out(tracing, tag.number("bytesByMutator"), tag.number("bytesByHelper"));
@@ -99,17 +99,19 @@ pub(super) fn add(body: &mut Body, inner: Inner, tag: &Tag<'_>, sink: &mut dyn S
         (Body::Halted { tracing, .. }, Inner::Cards) => {
             tracing.cards_cleaned = tag.number("cleaned");
         }
-        (Body::Aborted(why), Inner::Reason) => *why = reason(tag.text("value"), words::abort, sink),
+        (Body::Aborted(why), Inner::Reason) => {
+            *why = reason(tag.value("value"), words::abort, sink)
+        }
         (Body::Event(incident), Inner::Warning) => *incident = incident.or(warning(tag)),
         _ => {}
     }
 }
 
 pub(super) fn operation(tag: &Tag<'_>, sink: &mut dyn Sink) -> Operation {
-    let kind = match tag.text("type") {
-        Some("compact") => OperationKind::Compact,
-        Some("heartbeat") => OperationKind::Heartbeat,
-        Some("syncgc") => OperationKind::Synchronous,
+    let kind = match tag.value("type") {
+        Some(b"compact") => OperationKind::Compact,
+        Some(b"heartbeat") => OperationKind::Heartbeat,
+        Some(b"syncgc") => OperationKind::Synchronous,
         _ => OperationKind::Other,
     };
     let name = label(tag.unescaped("type").as_deref(), sink);
@@ -117,7 +119,7 @@ pub(super) fn operation(tag: &Tag<'_>, sink: &mut dyn Sink) -> Operation {
 }
 
 fn add_detail(details: &mut Details, inner: Inner, tag: &Tag<'_>, sink: &mut dyn Sink) {
-    let of_tenure = || tag.text("type") == Some("tenure");
+    let of_tenure = || tag.value("type") == Some(b"tenure");
     match inner {
         Inner::ScavengerInfo => {
             details.tenure_age = tag.number("tenureage").and_then(|age| age.try_into().ok());
@@ -137,17 +139,17 @@ fn add_detail(details: &mut Details, inner: Inner, tag: &Tag<'_>, sink: &mut dyn
         }
         Inner::CompactInfo => {
             details.moved = tag.number("movebytes");
-            details.compaction_reason = tag.text("reason").map(|text| label(Some(text), sink));
+            details.compaction_reason = tag.value("reason").map(|text| label(Some(text), sink));
         }
         Inner::Quanta => details.quanta = quanta(tag, sink),
-        Inner::FreeMem if tag.text("type") == Some("heap") => {
+        Inner::FreeMem if tag.value("type") == Some(b"heap") => {
             details.free = tag.number("minBytes").zip(tag.number("maxBytes"));
         }
-        Inner::FreeMemDelta if tag.text("type") == Some("heap") => {
+        Inner::FreeMemDelta if tag.value("type") == Some(b"heap") => {
             details.free = tag.number("bytesBefore").zip(tag.number("bytesAfter"));
         }
         Inner::SyncGcInfo => {
-            let Reason { kind, label, .. } = reason(tag.text("reason"), words::cause, sink);
+            let Reason { kind, label, .. } = reason(tag.value("reason"), words::cause, sink);
             details.cause = Some(Cause::new(kind, label));
         }
         Inner::WorkPacketOverflow => details.warn(IncidentKind::MarkStackOverflow),
@@ -170,7 +172,7 @@ fn quanta(tag: &Tag<'_>, sink: &mut dyn Sink) -> Option<Quanta> {
         count: tag.number("quantumCount").filter(|&count| count > 0)?,
         mean: tag.millis("meanTimeMs")?,
         max: tag.millis("maxTimeMs")?,
-        label: label(tag.text("quantumType"), sink),
+        label: label(tag.value("quantumType"), sink),
     })
 }
 
@@ -180,27 +182,28 @@ fn cpu(tag: &Tag<'_>) -> Option<CpuTime> {
 }
 
 fn warning(tag: &Tag<'_>) -> Option<IncidentKind> {
-    words::incident(tag.text("details")?)
+    words::incident(tag.value("details")?)
 }
 
-fn trigger(kind: CauseKind, words: &str, sink: &mut dyn Sink) -> Body {
+fn trigger(kind: CauseKind, words: &[u8], sink: &mut dyn Sink) -> Body {
     Body::Trigger(Cause::new(kind, label(Some(words), sink)))
 }
 
-fn chore(name: &str, tag: &Tag<'_>, sink: &mut dyn Sink) -> Body {
+fn chore(name: &[u8], tag: &Tag<'_>, sink: &mut dyn Sink) -> Body {
     Body::Chore { name: label(Some(name), sink), duration: tag.millis("timems") }
 }
 
 fn typed(tag: &Tag<'_>, sink: &mut dyn Sink) -> Typed {
     let text = tag.unescaped("type");
     let Reason { kind, label, .. } = reason(text.as_deref(), words::collection, sink);
-    Typed { collection: kind, label, pause: text.as_deref().and_then(words::pause) }
+    let unnamed = text.as_deref().filter(|_| kind == Collection::Other);
+    Typed { collection: kind, label, pause: unnamed.and_then(words::pause) }
 }
 
-fn reason<Kind>(text: Option<&str>, kind: fn(&str) -> Kind, sink: &mut dyn Sink) -> Reason<Kind> {
+fn reason<Kind>(text: Option<&[u8]>, kind: fn(&[u8]) -> Kind, sink: &mut dyn Sink) -> Reason<Kind> {
     Reason::new(kind(text.unwrap_or(UNKNOWN)), label(text, sink))
 }
 
-fn label(text: Option<&str>, sink: &mut dyn Sink) -> Name {
-    sink.intern(text.unwrap_or(UNKNOWN).as_bytes())
+fn label(text: Option<&[u8]>, sink: &mut dyn Sink) -> Name {
+    sink.intern(text.unwrap_or(UNKNOWN))
 }

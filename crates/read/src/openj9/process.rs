@@ -10,7 +10,7 @@ use super::element::{Inner, Outer};
 use super::events::Events;
 use super::numbering::{Numbering, Turn};
 use super::stanza::{Body, Stanza};
-use super::tags::Tag;
+use super::tag::Tag;
 use super::{header, parse};
 use crate::run::Run;
 
@@ -61,7 +61,7 @@ impl Process {
                 true
             }
             // Without an id it is part of an operation, and of that operation's time.
-            (Outer::HeapResize, _) => tag.text("id").is_none(),
+            (Outer::HeapResize, _) => tag.value("id").is_none(),
             _ => false,
         }
     }
@@ -70,15 +70,15 @@ impl Process {
         &mut self,
         outer: Outer,
         tag: &Tag<'_>,
+        id: Option<u64>,
         wall: Option<Nanos>,
         sink: &mut dyn Sink,
     ) {
-        let id = tag.number("id");
         if let Some(id) = id {
             self.number(id, wall, tag.position);
         }
         let needs_stamp = matches!(outer, Outer::ExclusiveStart | Outer::ExclusiveEnd);
-        if wall.is_none() && (needs_stamp || tag.text("timestamp").is_some()) {
+        if wall.is_none() && (needs_stamp || tag.value("timestamp").is_some()) {
             self.damage(DamageKind::UnreadableRecord, tag.position, sink);
         }
         if outer == Outer::Initialized {
@@ -110,7 +110,7 @@ impl Process {
             self.number_inner(tag);
         }
         let is_clock_error = inner == Inner::Warning
-            && tag.text("details").is_some_and(|details| details.starts_with("clock error"));
+            && tag.value("details").is_some_and(|details| details.starts_with(b"clock error"));
         match (&mut self.open, inner) {
             (Some((_, stanza)), _) if is_clock_error => stanza.clock_error = true,
             (None, _) => self.clock_error |= is_clock_error,

@@ -16,86 +16,86 @@ pub(super) enum Collection {
     Other,
 }
 
-pub(super) fn collection(words: &str) -> Collection {
+pub(super) fn collection(words: &[u8]) -> Collection {
     match words {
-        "scavenge" => Collection::Scavenge,
-        "partial gc" => Collection::Partial,
-        "global mark phase" | "GMP work packet processing" => Collection::GlobalMark,
-        "global" | "global mark" | "global garbage collect" => Collection::Global,
+        b"scavenge" => Collection::Scavenge,
+        b"partial gc" => Collection::Partial,
+        b"global mark phase" | b"GMP work packet processing" => Collection::GlobalMark,
+        b"global" | b"global mark" | b"global garbage collect" => Collection::Global,
         _ => Collection::Other,
     }
 }
 
 /// The `type` that `gcscope-emit` gives an increment for which OMR has none.
-pub(super) fn pause(words: &str) -> Option<PauseKind> {
-    PauseKind::ALL.iter().copied().find(|kind| kind.name() == words)
+pub(super) fn pause(words: &[u8]) -> Option<PauseKind> {
+    PauseKind::ALL.iter().copied().find(|kind| kind.name().as_bytes() == words)
 }
 
 /// The reason of a `sys-start`, or of metronome's synchronous collection.
-pub(super) fn cause(words: &str) -> CauseKind {
+pub(super) fn cause(words: &[u8]) -> CauseKind {
     match words {
-        "explicit" | "explicit not aggressive" | "system GC" => CauseKind::Explicit,
-        "rasdump" | "prepare for checkpoint GC" => CauseKind::Tooling,
-        "vm idle" | "time triggered" => CauseKind::Periodic,
-        "complete concurrent cycle" | "work triggered" => CauseKind::Heuristic,
-        "out of memory" => CauseKind::Allocation,
-        _ => crate::emitted::cause(words).unwrap_or(CauseKind::Other),
+        b"explicit" | b"explicit not aggressive" | b"system GC" => CauseKind::Explicit,
+        b"rasdump" | b"prepare for checkpoint GC" => CauseKind::Tooling,
+        b"vm idle" | b"time triggered" => CauseKind::Periodic,
+        b"complete concurrent cycle" | b"work triggered" => CauseKind::Heuristic,
+        b"out of memory" => CauseKind::Allocation,
+        _ => str::from_utf8(words).ok().and_then(crate::emitted::cause).unwrap_or(CauseKind::Other),
     }
 }
 
-pub(super) fn kickoff(words: &str) -> KickoffKind {
+pub(super) fn kickoff(words: &[u8]) -> KickoffKind {
     match words {
-        "threshold reached" => KickoffKind::Threshold,
-        "next scavenge will percolate" => KickoffKind::OldSpaceLow,
-        "unloading classes requested" => KickoffKind::ClassUnloading,
+        b"threshold reached" => KickoffKind::Threshold,
+        b"next scavenge will percolate" => KickoffKind::OldSpaceLow,
+        b"unloading classes requested" => KickoffKind::ClassUnloading,
         _ => KickoffKind::Other,
     }
 }
 
-pub(super) fn halt(words: &str) -> HaltKind {
+pub(super) fn halt(words: &[u8]) -> HaltKind {
     match words {
-        "Complete" => HaltKind::Complete,
-        _ if words.ends_with(" incomplete") => HaltKind::Incomplete,
+        b"Complete" => HaltKind::Complete,
+        _ if words.ends_with(b" incomplete") => HaltKind::Incomplete,
         _ => HaltKind::Other,
     }
 }
 
-pub(super) fn abort(words: &str) -> AbortKind {
+pub(super) fn abort(words: &[u8]) -> AbortKind {
     match words {
-        "insufficient progress made" => AbortKind::InsufficientProgress,
-        "prepare heap for walk" => AbortKind::Tooling,
-        _ if words.ends_with("remembered set overflow") => AbortKind::RememberedSetOverflow,
-        _ if words.starts_with("restart cycle") => AbortKind::Restart,
+        b"insufficient progress made" => AbortKind::InsufficientProgress,
+        b"prepare heap for walk" => AbortKind::Tooling,
+        _ if words.ends_with(b"remembered set overflow") => AbortKind::RememberedSetOverflow,
+        _ if words.starts_with(b"restart cycle") => AbortKind::Restart,
         _ => AbortKind::Other,
     }
 }
 
-pub(super) fn percolation(words: &str) -> PercolationKind {
+pub(super) fn percolation(words: &[u8]) -> PercolationKind {
     match words {
-        "insufficient remaining tenure space"
-        | "failed tenure threshold reached"
-        | "Previous scavenge failed to expand"
-        | "previous scavenge aborted" => PercolationKind::OldSpaceLow,
-        "concurrent mark exhausted" => PercolationKind::MarkingFinished,
-        "Active JNI critical regions" => PercolationKind::CriticalRegion,
-        "RSO and heap walk unsafe" => PercolationKind::RememberedSetOverflow,
-        "Unloading of classes requested"
-        | "maximum number of scavenges before global reached"
-        | "prevent tenure expand"
-        | "met projected tenure max free" => PercolationKind::Policy,
+        b"insufficient remaining tenure space"
+        | b"failed tenure threshold reached"
+        | b"Previous scavenge failed to expand"
+        | b"previous scavenge aborted" => PercolationKind::OldSpaceLow,
+        b"concurrent mark exhausted" => PercolationKind::MarkingFinished,
+        b"Active JNI critical regions" => PercolationKind::CriticalRegion,
+        b"RSO and heap walk unsafe" => PercolationKind::RememberedSetOverflow,
+        b"Unloading of classes requested"
+        | b"maximum number of scavenges before global reached"
+        | b"prevent tenure expand"
+        | b"met projected tenure max free" => PercolationKind::Policy,
         _ => PercolationKind::Other,
     }
 }
 
 /// The trouble that the `details` of a warning report.
-pub(super) fn incident(words: &str) -> Option<IncidentKind> {
+pub(super) fn incident(words: &[u8]) -> Option<IncidentKind> {
     Some(match words {
-        "aborted collection due to insufficient free space" => IncidentKind::PromotionFailure,
-        "operation aborted due to insufficient free space" => IncidentKind::EvacuationFailure,
-        "work packet overflow" | "work stack overflow" => IncidentKind::MarkStackOverflow,
-        "remembered set overflow triggered" => IncidentKind::RememberedSetOverflow,
-        "excessive gc activity detected, will fail on allocate" => IncidentKind::OutOfMemory,
-        _ if words.starts_with("excessive gc activity") => IncidentKind::ExcessiveGc,
+        b"aborted collection due to insufficient free space" => IncidentKind::PromotionFailure,
+        b"operation aborted due to insufficient free space" => IncidentKind::EvacuationFailure,
+        b"work packet overflow" | b"work stack overflow" => IncidentKind::MarkStackOverflow,
+        b"remembered set overflow triggered" => IncidentKind::RememberedSetOverflow,
+        b"excessive gc activity detected, will fail on allocate" => IncidentKind::OutOfMemory,
+        _ if words.starts_with(b"excessive gc activity") => IncidentKind::ExcessiveGc,
         _ => return None,
     })
 }

@@ -3,76 +3,23 @@
 //! A reader of whole documents would let one stray quote or `<` swallow the records after it, so
 //! each tag is parsed on its own.
 
-use std::borrow::Cow;
-
-use gcscope_model::{MILLISECOND, Nanos, Position};
-use quick_xml::events::attributes::Attributes;
+use gcscope_model::Position;
+use quick_xml::events::attributes;
 use quick_xml::parser::{ElementParser, Parser};
 
 use super::element::{Element, Outer};
-use crate::cursor::{Cursor, MAX_SIZE, contains};
+use super::tag::{Attributes, MOST_ATTRIBUTES, Tag};
+use crate::cursor::contains;
 use crate::reader::Line;
 
 /// A tag that has not ended after this many bytes is taken to be cut.
 const LONGEST_TAG: usize = 1 << 14;
-/// More than any element has.
-const MOST_ATTRIBUTES: usize = 12;
 
 pub(super) enum Token<'a> {
     Start(&'a Tag<'a>),
     End(Element),
     /// A start tag that never ends.
     Cut(Element, Position),
-}
-
-/// A start tag. A value that is missing or malformed is `None`.
-pub(super) struct Tag<'a> {
-    pub(super) element: Element,
-    /// It closes itself.
-    pub(super) is_empty: bool,
-    pub(super) position: Position,
-    attributes: [(&'a str, &'a str); MOST_ATTRIBUTES],
-}
-
-impl<'a> Tag<'a> {
-    /// `content` is what lies between the name and the `>`.
-    fn parse(element: Element, content: &'a str, position: Position) -> Self {
-        let list = content.strip_suffix('/');
-        let mut attributes = [("", ""); MOST_ATTRIBUTES];
-        let mut found = Attributes::new(list.unwrap_or(content), 0);
-        for (slot, attribute) in attributes.iter_mut().zip(found.with_checks(false).flatten()) {
-            if let Cow::Borrowed(value) = attribute.value {
-                *slot = (attribute.key.into_inner(), value);
-            }
-        }
-        Self { element, is_empty: list.is_some(), position, attributes }
-    }
-
-    /// With any entities still escaped.
-    pub(super) fn text(&self, key: &str) -> Option<&'a str> {
-        self.attributes.iter().find(|(name, _)| *name == key).map(|(_, value)| *value)
-    }
-
-    /// With its entities replaced, unless one is malformed.
-    pub(super) fn unescaped(&self, key: &str) -> Option<Cow<'a, str>> {
-        self.text(key).map(|text| quick_xml::escape::unescape(text).unwrap_or(text.into()))
-    }
-
-    /// A size or a count, in decimal or after `0x`.
-    pub(super) fn number(&self, key: &str) -> Option<u64> {
-        let text = self.text(key)?;
-        let number = match text.strip_prefix("0x") {
-            Some(digits) => u64::from_str_radix(digits, 16),
-            None => text.parse(),
-        };
-        number.ok().filter(|&number| number < MAX_SIZE)
-    }
-
-    pub(super) fn millis(&self, key: &str) -> Option<Nanos> {
-        // The runtime ignores the locale, so a comma would be someone's thousands separator.
-        let mut cursor = Cursor(self.text(key).filter(|text| !text.contains(','))?.as_bytes());
-        cursor.decimal(MILLISECOND).filter(|_| cursor.0.is_empty())
-    }
 }
 
 /// The name after a `<`.
@@ -121,6 +68,10 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
+    pub(super) fn is_in_tag(&self) -> bool {
+        self.lines.is_some()
+    }
+
     /// Returns whether the line held a tag.
     pub(super) fn line(&mut self, line: Line<'_>, each: &mut impl FnMut(Token<'_>)) -> bool {
         let mut text = line.text;
@@ -156,6 +107,28 @@ impl Scanner {
     }
 }
 
+/// `content` is what lies between the name and the `>`.
+fn give_start(
+    element: Element,
+    content: &[u8],
+    position: Position,
+    each: &mut impl FnMut(Token<'_>),
+) {
+    let content = String::from_utf8_lossy(content);
+    let list = content.strip_suffix('/');
+    let mut found = attributes::Attributes::new(list.unwrap_or(&content), 0);
+    let (mut text, mut quotes) =
+        (String::with_capacity(content.len()), Vec::with_capacity(2 * MOST_ATTRIBUTES));
+    for attribute in found.with_checks(false).flatten().take(MOST_ATTRIBUTES) {
+        text.extend([" ", attribute.key.into_inner(), "=\""]);
+        let open = text.len() - 1;
+        text.extend([&attribute.value, "\""]);
+        quotes.extend([open as u32, text.len() as u32 - 1]);
+    }
+    let (is_empty, attributes) = (list.is_some(), Attributes::new(text.as_bytes(), &quotes));
+    each(Token::Start(&Tag { element, is_empty, position, attributes }));
+}
+
 /// Returns the length of a last tag that `may_go_on` in the next line, and whether any ended.
 fn scan(
     mut text: &[u8],
@@ -187,8 +160,7 @@ fn scan(
         if closes {
             each(Token::End(element));
         } else if element != Element::Unknown || contains(content, b"id=") {
-            // Thread names are in the platform's encoding.
-            each(Token::Start(&Tag::parse(element, &String::from_utf8_lossy(content), position)));
+            give_start(element, content, position, each);
         }
         text = &rest[end + 1..];
     }
@@ -200,4 +172,51 @@ fn next_known_tag(text: &[u8]) -> usize {
     memchr::memchr_iter(b'<', text)
         .find(|&at| Opening::of(&text[at + 1..]).element != Element::Unknown)
         .unwrap_or(text.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use gcscope_model::Names;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::openj9::TidyLines;
+
+    /// What a reader could learn from `token`.
+    fn describe(token: Token<'_>) -> Option<String> {
+        Some(match token {
+            Token::Start(tag) if tag.element == Element::Unknown => {
+                format!("{}", tag.number("id")?)
+            }
+            Token::Start(tag) => {
+                let values = ["id", "type", "totalBytes"].map(|key| tag.value(key));
+                format!("{:?} {} {values:?}", tag.element, tag.is_empty)
+            }
+            Token::End(element) => format!("end of {element:?}"),
+            Token::Cut(element, _) => format!("cut {element:?}"),
+        })
+    }
+
+    const LINE: &str = concat!(
+        " {0,3}</?(gc-op|mem|x:mem|other|verbosegc|)",
+        "( {1,2}(id|type|totalBytes|n|threadId|x id) ? ?=(\"[0-9]{0,40}\"|\"[a-z <>'=/]{0,4}\"|'1'|\")",
+        "| (id|type|totalBytes)=\"[0-9a-z ]{0,30}\"| id=\"[0-9]{1,9}\"){0,4}",
+        "( ?/?>|>|/>| />|><mem>|)"
+    );
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(3000) })]
+
+        #[test]
+        fn the_quick_way_agrees_with_the_general_one(text in LINE) {
+            let position = Position::line(Names::default().intern(b"x"), 1);
+            let line = Line { text: text.as_bytes(), position, terminated: true };
+            let (mut quick, mut general) = (Vec::new(), Vec::new());
+            let held_tag = Scanner::default().line(line, &mut |it| general.extend(describe(it)));
+            if TidyLines::of(&[line.text]).give(0, position, |it| quick.extend(describe(it))) {
+                prop_assert_eq!((true, quick), (held_tag, general));
+            }
+        }
+    }
 }

@@ -1,0 +1,64 @@
+//! Looks at text sixteen bytes at a time, for bytes that occur too often to call `memchr` for each.
+
+use wide::u8x16;
+
+/// Gives `found` each place where `byte` occurs in `text`, in order. Returns whether `text` also
+/// holds any of `others`. None of them may be zero.
+#[inline(always)] // The bytes are then constants, and `found` is part of the loop.
+pub(crate) fn find_all<const N: usize>(
+    text: &[u8],
+    byte: u8,
+    others: [u8; N],
+    mut found: impl FnMut(usize),
+) -> bool {
+    let (whole, tail) = text.as_chunks();
+    // The last sixteen bytes, of which all but the tail have been seen.
+    let last = text.last_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; 16];
+        padded[16 - tail.len()..].copy_from_slice(tail);
+        padded
+    });
+    let mut has_other = u8x16::splat(0);
+    let mut places_in = |bytes: [u8; 16]| {
+        let are = |byte| u8x16::new(bytes).simd_eq(u8x16::splat(byte));
+        has_other = others.iter().fold(has_other, |any, &other| any | are(other));
+        are(byte).to_bitmask()
+    };
+    let mut give = |start: usize, mut places: u32| {
+        while places != 0 {
+            found(start + places.trailing_zeros() as usize);
+            places &= places - 1;
+        }
+    };
+    for (index, bytes) in whole.iter().enumerate() {
+        give(index * 16, places_in(*bytes));
+    }
+    give(whole.len() * 16, places_in(last) >> (16 - tail.len()));
+    has_other.any()
+}
+
+/// Whether `text` holds any of `bytes`, none of which may be zero.
+#[inline(always)]
+pub(crate) fn holds<const N: usize>(text: &[u8], bytes: [u8; N]) -> bool {
+    find_all(text, bytes[0], bytes, drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn it_agrees_with_looking_at_each_byte(text in "[a\"]{0,40}[<>é\0]?[a\"]{0,20}") {
+            let mut places = Vec::new();
+            let has_other = find_all(text.as_bytes(), b'"', *b"<>", |at| places.push(at));
+            prop_assert!(places.into_iter().eq(text.match_indices('"').map(|(at, _)| at)));
+            prop_assert_eq!(has_other, text.contains(['<', '>']));
+        }
+    }
+}
