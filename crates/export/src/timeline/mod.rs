@@ -12,6 +12,7 @@ mod pen;
 mod perfetto;
 mod phases;
 mod probes;
+mod protobuf;
 mod spans;
 mod work;
 

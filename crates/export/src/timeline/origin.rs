@@ -87,7 +87,7 @@ fn earliest(trace: &Trace) -> Option<Nanos> {
     (extents.filter_map(|extent| Some(extent.interval()?.start)))
         .chain(trace.cycles.iter().filter_map(|cycle| cycle.start))
         .chain(trace.heap.rows().iter().filter_map(|sample| sample.start))
-        .chain(trace.packets.iter().map(|(packet, _)| packet.interval.start))
+        .chain(trace.packets.intervals().iter().map(|interval| interval.start))
         .chain(trace.spans.rows().iter().map(|span| span.interval.start))
         .chain(trace.marks.rows().iter().map(|mark| mark.time))
         .chain(trace.info.span.map(|span| span.start))

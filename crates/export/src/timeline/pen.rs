@@ -42,6 +42,8 @@ pub(super) struct Pen<'a, 'c> {
     /// The time on the run's clock at which the timeline begins.
     pub(super) origin: Nanos,
     names: FxHashMap<Name, Label>,
+    /// By their addresses, which are quicker to hash than their texts.
+    keys: FxHashMap<*const str, Label>,
     details: Vec<(Label, Detail)>,
 }
 
@@ -54,13 +56,15 @@ impl<'a, 'c> Pen<'a, 'c> {
     ) -> io::Result<Self> {
         let group = sheet.next_track();
         sheet.canvas.group(group, title)?;
-        Ok(Self { trace, sheet, origin, names: FxHashMap::default(), details: Vec::new() })
+        let (names, keys, details) = Default::default();
+        Ok(Self { trace, sheet, origin, names, keys, details })
     }
 
     pub(super) fn label(&mut self, text: &str) -> Label {
         self.sheet.label(text)
     }
 
+    #[inline]
     pub(super) fn name(&mut self, name: Name) -> Label {
         *self.names.entry(name).or_insert_with(|| self.sheet.label(self.trace.text(name)))
     }
@@ -86,28 +90,36 @@ impl<'a, 'c> Pen<'a, 'c> {
         points.try_for_each(|(time, value)| self.sheet.canvas.count(counter, self.at(time), value))
     }
 
-    fn detail(&mut self, key: &str, detail: Option<Detail>) -> &mut Self {
+    #[inline]
+    fn detail(&mut self, key: &'static str, detail: Option<Detail>) -> &mut Self {
         if let Some(detail) = detail {
-            let key = self.label(key);
-            self.details.push((key, detail));
+            let known = self.keys.entry(std::ptr::from_ref(key));
+            self.details.push((*known.or_insert_with(|| self.sheet.label(key)), detail));
         }
         self
     }
 
-    pub(super) fn integer(&mut self, key: &str, value: Option<impl TryInto<i64>>) -> &mut Self {
+    #[inline]
+    pub(super) fn integer(
+        &mut self,
+        key: &'static str,
+        value: Option<impl TryInto<i64>>,
+    ) -> &mut Self {
         self.detail(key, value.and_then(|value| value.try_into().ok()).map(Detail::Integer))
     }
 
-    pub(super) fn text(&mut self, key: &str, text: Option<&str>) -> &mut Self {
+    pub(super) fn text(&mut self, key: &'static str, text: Option<&str>) -> &mut Self {
         let label = text.map(|text| self.label(text));
         self.detail(key, label.map(Detail::Text))
     }
 
-    pub(super) fn named(&mut self, key: &str, name: Option<Name>) -> &mut Self {
+    #[inline]
+    pub(super) fn named(&mut self, key: &'static str, name: Option<Name>) -> &mut Self {
         let label = name.map(|name| self.name(name));
         self.detail(key, label.map(Detail::Text))
     }
 
+    #[inline]
     pub(super) fn cycle(&mut self, id: Option<GcId>) -> &mut Self {
         self.integer("gc_id", id.map(|id| id.0))
     }
