@@ -47,10 +47,10 @@ impl Cover {
         self.lengths[count]
     }
 
-    /// Whether `time` is covered, or is the end of an interval.
-    pub(crate) fn holds(&self, time: Nanos) -> bool {
+    /// The interval that covers `time`, or ends at it.
+    pub(crate) fn around(&self, time: Nanos) -> Option<Interval> {
         let first = self.intervals.partition_point(|interval| interval.end < time);
-        self.intervals.get(first).is_some_and(|interval| interval.start <= time)
+        self.intervals.get(first).copied().filter(|interval| interval.start <= time)
     }
 
     /// How much of `interval` is covered.

@@ -37,7 +37,7 @@ pub(crate) fn safepoints(view: &View<'_>) -> Option<Safepoints> {
     let of_gc = all.clone().filter(|safepoint| safepoint.for_gc);
     let gaps: Cover = view.trace.gaps.iter().copied().collect();
     let has_its_pauses = |safepoint: &&Safepoint| {
-        safepoint.paused > 0 || !safepoint.extent.end().is_some_and(|end| gaps.holds(end))
+        safepoint.paused > 0 || safepoint.extent.end().and_then(|end| gaps.around(end)).is_none()
     };
     let others = all.clone().filter(|safepoint| !safepoint.for_gc);
     let mut waits: Vec<Nanos> =

@@ -13,7 +13,8 @@ pub(crate) struct Threads {
 
 impl Threads {
     pub(crate) fn for_run(trace: &Trace) -> Self {
-        Self { many: trace.pauses.rows().len() + trace.heap.rows().len() >= WORTH_THREADS }
+        let records = trace.pauses.rows().len() + trace.heap.rows().len() + trace.packets.len() / 4;
+        Self { many: records >= WORTH_THREADS }
     }
 
     pub(crate) fn both<A: Send, B: Send>(

@@ -12,7 +12,7 @@ mod time;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use gcscope_model::{Coverage, Name, Nanos, Packet, Signal, Trace};
+use gcscope_model::{Coverage, Interval, Name, Nanos, Packet, Signal, Trace};
 
 pub use self::breakdown::Breakdown;
 pub use self::parallelism::{Parallelism, PauseWork};
@@ -20,9 +20,9 @@ pub use self::serial::{SerialStretch, SerialWork};
 pub use self::sizes::PacketSizes;
 pub use self::time::{StageTime, WorkerTime};
 use crate::cover::Cover;
-
 use crate::durations::{self, Group, Grouping};
 use crate::range::View;
+use crate::threads::Threads;
 
 /// The work packets that begin within the bounds, without the steps nested in them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,20 +54,31 @@ pub struct Work {
 
 pub(crate) fn summarize(view: &View<'_>) -> Option<Work> {
     view.require(Signal::Work)?;
+    let (work, parallelism) =
+        Threads::for_run(view.trace).both(|| totals(view), || parallelism::summarize(view));
+    Some(Work { parallelism, ..work })
+}
+
+fn totals(view: &View<'_>) -> Work {
     let (mut workers, mut cycles, mut by_type) =
         (BTreeSet::new(), BTreeSet::new(), Grouping::new());
-    for packet in packets(view) {
-        workers.insert(packet.worker);
-        cycles.extend(packet.cycle);
+    let (mut last_worker, mut last_cycle) = (None, None);
+    packets(view).for_each(|packet| {
+        if last_worker.replace(packet.worker) != Some(packet.worker) {
+            workers.insert(packet.worker);
+        }
+        if std::mem::replace(&mut last_cycle, packet.cycle) != packet.cycle {
+            cycles.extend(packet.cycle);
+        }
         by_type.add(packet.name, packet.interval.length());
-    }
+    });
     let by_type = by_type.finish();
     let without_packets = view.trace.cycles.iter().filter(|cycle| {
         view.holds(cycle.start.or(cycle.end)) && cycle.id.is_some_and(|id| !cycles.contains(&id))
     });
     let marks = view.trace.marks.rows().iter().filter(|mark| view.holds(Some(mark.time)));
     let working = packets(view).filter(|packet| !packet.waiting);
-    Some(Work {
+    Work {
         cycles_without_packets: without_packets.count() as u64,
         by_short_type: by_short_type(view.trace, &by_type),
         pause_delays: durations::group(marks.filter_map(|mark| Some(((), mark.pause_delay?))))
@@ -79,8 +90,8 @@ pub(crate) fn summarize(view: &View<'_>) -> Option<Work> {
         by_type,
         sizes: PacketSizes::of(working.map(|packet| packet.interval.length())),
         between_pauses: between_pauses(view),
-        parallelism: parallelism::summarize(view),
-    })
+        parallelism: None,
+    }
 }
 
 fn packets<'a>(view: &'a View<'_>) -> impl Iterator<Item = Packet> + 'a {
@@ -96,7 +107,14 @@ fn between_pauses(view: &View<'_>) -> Option<Group<()>> {
     // A gap may hold pauses.
     let pauses = trace.pauses.rows().iter().filter_map(|pause| pause.extent.interval());
     let stopped: Cover = pauses.chain(trace.gaps.iter().copied()).collect();
-    let between = packets(view).filter(|packet| !stopped.holds(packet.interval.start));
+    let mut last = None;
+    let between = packets(view).filter(|packet| {
+        // Most lie in the same pause as the one before.
+        let start = packet.interval.start;
+        let holds = |pause: &Interval| (pause.start..=pause.end).contains(&start);
+        last = last.filter(holds).or_else(|| stopped.around(start));
+        last.is_none()
+    });
     durations::group(between.map(|packet| ((), packet.interval.length()))).pop()
 }
 

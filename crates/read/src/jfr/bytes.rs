@@ -34,8 +34,26 @@ impl<'a> Bytes<'a> {
     }
 
     /// Seven bits to a byte, lowest first, but eight in the ninth.
-    #[inline]
+    #[inline(always)]
     pub(super) fn integer(&mut self) -> Option<i64> {
+        if let [byte @ ..0x80, rest @ ..] = self.0 {
+            self.0 = rest;
+            return Some(i64::from(*byte));
+        }
+        let word = self.0.first_chunk().map_or(u64::MAX, |bytes| u64::from_le_bytes(*bytes));
+        let last_bytes = !word & 0x8080_8080_8080_8080;
+        if last_bytes == 0 {
+            return self.integer_by_bytes();
+        }
+        self.0 = &self.0[last_bytes.trailing_zeros() as usize / 8 + 1..];
+        // Drops the bytes after the last, then closes the gaps in pairs, fours and the eight.
+        let word = word & (last_bytes ^ (last_bytes - 1));
+        let pairs = word & 0x007f_007f_007f_007f | (word & 0x7f00_7f00_7f00_7f00) >> 1;
+        let fours = pairs & 0x0000_3fff_0000_3fff | (pairs & 0x3fff_0000_3fff_0000) >> 2;
+        Some((fours & 0x0fff_ffff | fours >> 32 << 28) as i64)
+    }
+
+    fn integer_by_bytes(&mut self) -> Option<i64> {
         let mut value = 0;
         for shift in (0..8).map(|index| index * 7) {
             let byte = self.byte()?;
@@ -53,12 +71,17 @@ impl<'a> Bytes<'a> {
         usize::try_from(self.integer()?).ok().filter(|&count| count <= self.0.len())
     }
 
+    #[inline]
     pub(super) fn string(&mut self) -> Option<Stored<'a>> {
         Some(Stored::Text(match self.byte()? {
             NULL => return Some(Stored::Null),
             EMPTY => Cow::Borrowed(""),
             POOLED => return self.integer().map(Stored::Pooled),
-            UTF8 => String::from_utf8_lossy(self.counted()?),
+            UTF8 => {
+                // The strict check is several times faster on short, sound text.
+                let bytes = self.counted()?;
+                str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+            }
             UTF16 => {
                 let units = (0..self.count()?).map(|_| Some(self.integer()? as u16));
                 String::from_utf16_lossy(&units.collect::<Option<Vec<_>>>()?).into()
@@ -66,6 +89,12 @@ impl<'a> Bytes<'a> {
             LATIN1 => self.counted()?.iter().copied().map(char::from).collect(),
             _ => return None,
         }))
+    }
+
+    /// The next string, unchecked, if it is stored as UTF-8.
+    #[inline]
+    pub(super) fn utf8(mut self) -> Option<&'a [u8]> {
+        self.byte().filter(|&encoding| encoding == UTF8).and_then(|_| self.counted())
     }
 
     pub(super) fn skip_string(&mut self) -> Option<()> {
@@ -79,7 +108,7 @@ impl<'a> Bytes<'a> {
     }
 
     /// The type and the content of the next event, whose size counts its own bytes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn event(&mut self) -> Option<(i64, Self)> {
         let mut after_size = *self;
         let size = usize::try_from(after_size.integer()?).ok()?;
@@ -104,6 +133,16 @@ mod tests {
         assert_eq!(Bytes(&[0xff; 9]).integer(), Some(-1));
         assert_eq!(Bytes(&[0x85, 0x80, 0x80, 0]).integer(), Some(5));
         assert_eq!(Bytes(&[0xff; 8]).integer(), None);
+    }
+
+    #[test]
+    fn an_integer_of_any_length_reads_the_same_by_words_as_by_bytes() {
+        for length in 0..10 {
+            let stored = [&b"\xd3\x80\xff\xa5\x81\xfe\xc0\x99\xb7"[..length], b"\x6b", &[0xaa; 8]];
+            let stored = stored.concat();
+            let (mut words, mut bytes) = (Bytes(&stored), Bytes(&stored));
+            assert_eq!((words.integer(), words.0), (bytes.integer_by_bytes(), bytes.0));
+        }
     }
 
     #[test]

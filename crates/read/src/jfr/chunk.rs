@@ -33,6 +33,36 @@ pub(super) struct Event<'a> {
     pub(super) position: Position,
 }
 
+/// The events of one chunk that are of a kind that is read.
+pub(super) struct ChunkEvents<'a> {
+    piece: Piece<'a>,
+    metadata: &'a Metadata,
+    constants: &'a Constants,
+    /// Where each begins, in the order stored. No piece has four gibibytes.
+    places: Vec<(u32, Kind)>,
+}
+
+impl<'a> ChunkEvents<'a> {
+    #[inline]
+    pub(super) fn iter(&self) -> impl Iterator<Item = Event<'a>> {
+        self.places.iter().filter_map(|&place| self.decode(place))
+    }
+
+    pub(super) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = Event<'a>> + Clone {
+        let places = self.places.iter().filter(move |place| place.1 == kind);
+        places.filter_map(|&place| self.decode(place))
+    }
+
+    #[inline(always)]
+    fn decode(&self, (offset, kind): (u32, Kind)) -> Option<Event<'a>> {
+        let Self { piece, metadata, constants, .. } = self;
+        let offset = offset as usize;
+        let (type_id, content) = Bytes(&piece.bytes[offset..]).event()?;
+        let fields = Fields::new(content, metadata.get(type_id)?, metadata, constants);
+        Some(Event { kind, fields, offset, position: piece.position(offset) })
+    }
+}
+
 impl<'a> Chunk<'a> {
     pub(super) fn survey(header: Header, piece: Piece<'a>) -> Self {
         let (mut metadata, mut checkpoints) = (None, Vec::new());
@@ -96,24 +126,20 @@ impl<'a> Chunk<'a> {
         }
     }
 
-    /// The events that are read, in the order stored.
     pub(super) fn events<'m>(
         &'m self,
         metadata: &'m Metadata,
         constants: &'m Constants,
-    ) -> Vec<Event<'m>> {
-        let mut events = Vec::new();
-        walk(self.piece.bytes, |at, type_id, bytes| {
+    ) -> ChunkEvents<'m> {
+        let mut places = Vec::new();
+        walk(self.piece.bytes, |at, type_id, _| {
             if type_id > CHECKPOINT
-                && !metadata.is_surely_unwanted(type_id)
-                && let Some(of) = metadata.get(type_id)
-                && let Some(kind) = of.kind
+                && let Some(kind) = metadata.get(type_id).and_then(|of| of.kind)
             {
-                let fields = Fields { bytes, of, metadata, constants };
-                events.push(Event { kind, fields, offset: at, position: self.piece.position(at) });
+                places.push((at as u32, kind));
             }
         });
-        events
+        ChunkEvents { piece: self.piece, metadata, constants, places }
     }
 
     fn too_large(&self, at: usize) -> Damage {

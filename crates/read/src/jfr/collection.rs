@@ -53,9 +53,15 @@ impl Stated {
 pub(super) struct PauseEvent {
     pub(super) stamp: Stamp,
     pub(super) name: String,
+    /// `None` for the pause of a stop-the-world collection, which has the same name whatever it does.
+    own_kind: Option<PauseKind>,
 }
 
 impl PauseEvent {
+    pub(super) fn new(stamp: Stamp, name: String) -> Self {
+        Self { stamp, own_kind: Self::kind_named(&name), name }
+    }
+
     /// The generation that Shenandoah says it works on.
     pub(super) fn generation(&self) -> Option<Scope> {
         let name = self.name.to_ascii_lowercase();
@@ -63,9 +69,8 @@ impl PauseEvent {
         scopes.into_iter().find(|(word, _)| name.contains(word)).map(|(_, scope)| scope)
     }
 
-    /// `None` for the pause of a stop-the-world collection, which has the same name whatever it does.
-    fn own_kind(&self) -> Option<PauseKind> {
-        Some(match self.name.split('(').next().unwrap_or_default().trim() {
+    fn kind_named(name: &str) -> Option<PauseKind> {
+        Some(match name.split('(').next().unwrap_or_default().trim() {
             "GC Pause" => return None,
             "Initial Mark" | "Pause Mark Start" | "Pause Init Mark" => PauseKind::InitialMark,
             "Final Mark" | "GC remark" | "Pause Remark" | "Pause Mark End" | "Pause Final Mark" => {
@@ -89,7 +94,7 @@ impl PauseEvent {
     /// Whether it is a collection of its own rather than a step of a concurrent cycle.
     pub(super) fn is_whole_collection(&self) -> bool {
         use PauseKind::{Degenerated, Full, Mixed, Young};
-        matches!(self.own_kind(), None | Some(Young | Mixed | Degenerated | Full))
+        matches!(self.own_kind, None | Some(Young | Mixed | Degenerated | Full))
     }
 }
 
@@ -175,7 +180,7 @@ impl Collection {
     }
 
     pub(super) fn kind_of(&self, pause: &PauseEvent) -> PauseKind {
-        pause.own_kind().unwrap_or(match self.stated_scope() {
+        pause.own_kind.unwrap_or(match self.stated_scope() {
             Scope::Young => PauseKind::Young,
             Scope::Mixed => PauseKind::Mixed,
             Scope::Whole => PauseKind::Full,
@@ -189,7 +194,7 @@ impl Collection {
 
     /// What it collects, given that the program stands still throughout.
     pub(super) fn stopped_scope(&self) -> Scope {
-        let named = self.pauses.iter().find(|pause| pause.own_kind().is_some());
+        let named = self.pauses.iter().find(|pause| pause.own_kind.is_some());
         match (self.stated_scope(), named) {
             (Scope::Unknown, Some(pause)) => pause.generation().unwrap_or(Scope::Whole),
             (scope, _) => scope,

@@ -76,7 +76,7 @@ impl Constants {
             let Stored::Text(text) = bytes.string()? else { return None };
             text
         } else {
-            let fields = Fields { bytes, of, metadata, constants: self };
+            let fields = Fields::new(bytes, of, metadata, self);
             // A thread's first field is the name that the operating system knows it by.
             let java_name = fields.text("javaName").filter(|name| !name.is_empty());
             java_name.or_else(|| fields.text(&of.fields.first()?.name))?

@@ -33,6 +33,7 @@ pub(super) struct ChunkClock {
 }
 
 impl ChunkClock {
+    #[inline(always)]
     pub(super) fn interval_of(self, fields: &Fields<'_>) -> Option<Interval> {
         let start = self.rate.nanos(fields.integer("startTime")?)? + self.shift;
         let has_duration = fields.of.fields.get(1).is_some_and(|field| field.name == "duration");
@@ -58,6 +59,7 @@ pub(super) struct Events {
     pub(super) incidents: Vec<Incident>,
     pub(super) damage: Vec<Damage>,
     pub(super) seen: BTreeSet<Kind>,
+    last_seen: Option<Kind>,
 }
 
 impl Events {
@@ -74,7 +76,9 @@ impl Events {
         });
         let lost = match event.kind {
             _ if end.is_some() => {
-                self.seen.insert(event.kind);
+                if self.last_seen.replace(event.kind) != Some(event.kind) {
+                    self.seen.insert(event.kind);
+                }
                 return end;
             }
             Kind::Pause => DamageKind::UnreadablePause,
@@ -94,15 +98,15 @@ impl Events {
         let (fields, Stamp { interval, position }) = (&event.fields, stamp);
         let time = Some(interval.end);
         let extent = Extent::starting_at(Some(interval.start), interval.length());
-        let mut name = |field| fields.text(field).map(|name| sink.intern(name.trim().as_bytes()));
         match event.kind {
             Kind::PausePhase(depth) => {
                 let text = fields.text("name")?;
-                let named = (text.trim().as_bytes(), name("name")?);
+                let named = (text.trim().as_bytes(), fields.name("name", sink)?);
                 self.pause_phases.push(hotspot::phase(extent, named, depth));
             }
             Kind::ConcurrentPhase(depth) => {
-                let mut phase = ConcurrentPhase::new(extent, name("name")?, id(fields), position);
+                let mut phase =
+                    ConcurrentPhase::new(extent, fields.name("name", sink)?, id(fields), position);
                 phase.depth = depth;
                 self.concurrent_phases.push(phase);
                 if phase.cycle.is_some() {
@@ -111,10 +115,15 @@ impl Events {
             }
             Kind::WorkerPhase => {
                 let worker = fields.integer("gcWorkerId")? as u32;
-                self.packets.push(Packet::new(interval, worker, name("name")?, id(fields)));
+                self.packets.push(Packet::new(
+                    interval,
+                    worker,
+                    fields.name("name", sink)?,
+                    id(fields),
+                ));
             }
             Kind::Stall => {
-                let thread = name("eventThread");
+                let thread = fields.name("eventThread", sink);
                 self.stalls.push(Stall::new(extent, StallKind::Allocation, thread, position));
             }
             Kind::Operation if fields.integer("safepoint")? == 0 => {}
@@ -203,7 +212,7 @@ fn read_into(
         }
         Kind::OldCollection => collection.generation = Some(Scope::Old),
         Kind::G1Collection => collection.g1_type = text("type"),
-        Kind::Pause => collection.pauses.push(PauseEvent { stamp, name: text("name")? }),
+        Kind::Pause => collection.pauses.push(PauseEvent::new(stamp, text("name")?)),
         Kind::CpuTime => {
             let nanos = |name| fields.integer(name).filter(|&nanos| nanos >= 0);
             let cpu = CpuTime::new(nanos("userTime")?, nanos("systemTime")?, nanos("realTime")?);

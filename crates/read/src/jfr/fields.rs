@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use gcscope_model::{Name, Sink};
+
 use super::bytes::{Bytes, Stored};
 use super::constants::Constants;
 use super::metadata::{Field, Metadata, Shape, Type};
@@ -10,43 +12,104 @@ use crate::cursor::MAX_SIZE;
 /// Real values nest three deep; a type that holds itself would nest for ever.
 const DEEPEST: usize = 8;
 
+/// Most events have no more that are of use.
+const MOST_DECODED: usize = 6;
+
 /// A stored value that has fields.
 #[derive(Clone, Copy)]
 pub(super) struct Fields<'a> {
-    pub(super) bytes: Bytes<'a>,
+    /// The first `decoded` fields, which are integers, and the bytes after them.
+    integers: [i64; MOST_DECODED],
+    decoded: usize,
+    rest: Bytes<'a>,
     pub(super) of: &'a Type,
     pub(super) metadata: &'a Metadata,
-    pub(super) constants: &'a Constants,
+    constants: &'a Constants,
 }
 
 impl<'a> Fields<'a> {
+    #[inline]
+    pub(super) fn new(
+        mut rest: Bytes<'a>,
+        of: &'a Type,
+        metadata: &'a Metadata,
+        constants: &'a Constants,
+    ) -> Self {
+        let (mut integers, mut decoded) = ([0; MOST_DECODED], 0);
+        for slot in integers.iter_mut().take(of.leading_integers) {
+            // Failing leaves no bytes, so the fields from here on are all missing.
+            let Some(integer) = rest.integer() else { break };
+            (*slot, decoded) = (integer, decoded + 1);
+        }
+        Self { integers, decoded, rest, of, metadata, constants }
+    }
+
     /// An integer, a byte or a boolean.
+    #[inline(always)] // Comparing with a constant name then takes a few instructions, not a call.
     pub(super) fn integer(&self, name: &str) -> Option<i64> {
-        let (field, of, mut bytes) = self.find(name)?;
-        match of.shape {
-            _ if field.pooled => None,
-            Shape::Integer => bytes.integer(),
-            Shape::Fixed(1) => bytes.byte().map(i64::from),
+        let (index, field) = self.find(name).filter(|(_, field)| !field.pooled)?;
+        match self.type_of(field)?.shape {
+            Shape::Integer => self.integer_at(index),
+            Shape::Fixed(1) => self.bytes_at(index)?.byte().map(i64::from),
             _ => None,
         }
     }
 
     /// An integer that fits `T`.
+    #[inline(always)]
     pub(super) fn narrow<T: TryFrom<i64>>(&self, name: &str) -> Option<T> {
         self.integer(name)?.try_into().ok()
     }
 
     /// A number of bytes, small enough to add to others.
+    #[inline(always)]
     pub(super) fn size(&self, name: &str) -> Option<u64> {
         self.narrow(name).filter(|&size| size < MAX_SIZE)
     }
 
     /// A string, or the name of the constant that the field refers to.
+    #[inline(always)]
     pub(super) fn text(&self, name: &str) -> Option<Cow<'a, str>> {
-        let (field, of, mut bytes) = self.find(name)?;
-        let (type_id, key) = match of.shape {
-            _ if field.pooled => (field.type_id, bytes.integer()?),
-            Shape::String => match bytes.string()? {
+        self.text_of(self.find(name)?)
+    }
+
+    /// As [`text`](Self::text), trimmed and interned.
+    #[inline(always)]
+    pub(super) fn name(&self, name: &str, sink: &mut dyn Sink) -> Option<Name> {
+        self.name_of(self.find(name)?, sink)
+    }
+
+    fn name_of(&self, (index, field): (usize, &Field), sink: &mut dyn Sink) -> Option<Name> {
+        // Interning checks text only when it is new.
+        if !field.pooled
+            && self.type_of(field)?.shape == Shape::String
+            && let Some(text @ [b'!'..=b'~', .., b'!'..=b'~']) = self.bytes_at(index)?.utf8()
+        {
+            return Some(sink.intern(text));
+        }
+        Some(sink.intern(self.text_of((index, field))?.trim().as_bytes()))
+    }
+
+    /// A field that has fields of its own.
+    pub(super) fn part(&self, name: &str) -> Option<Self> {
+        let (index, field) = self.find(name).filter(|(_, field)| !field.pooled)?;
+        Some(Self::new(self.bytes_at(index)?, self.type_of(field)?, self.metadata, self.constants))
+    }
+
+    #[inline(always)]
+    fn find(&self, name: &str) -> Option<(usize, &'a Field)> {
+        self.of.fields.iter().enumerate().find(|(_, field)| field.name == name && !field.is_array)
+    }
+
+    #[inline]
+    fn type_of(&self, field: &Field) -> Option<&'a Type> {
+        Some(&self.metadata.types[field.type_index?])
+    }
+
+    fn text_of(&self, (index, field): (usize, &Field)) -> Option<Cow<'a, str>> {
+        let (type_id, key) = match self.type_of(field)?.shape {
+            _ if field.pooled => (field.type_id, self.integer_at(index)?),
+            Shape::String => match self.bytes_at(index)?.string()? {
                 Stored::Null => return None,
                 Stored::Text(text) => return Some(text),
                 Stored::Pooled(key) => (self.metadata.string_id?, key),
@@ -56,21 +119,22 @@ impl<'a> Fields<'a> {
         self.constants.get(type_id, key).map(Cow::Borrowed)
     }
 
-    /// A field that has fields of its own.
-    pub(super) fn part(&self, name: &str) -> Option<Self> {
-        let (field, of, bytes) = self.find(name)?;
-        (!field.pooled).then_some(Self { bytes, of, ..*self })
+    #[inline]
+    fn integer_at(&self, index: usize) -> Option<i64> {
+        match self.integers[..self.decoded].get(index) {
+            Some(&integer) => Some(integer),
+            None => self.bytes_at(index)?.integer(),
+        }
     }
 
-    fn find(&self, name: &str) -> Option<(&'a Field, &'a Type, Bytes<'a>)> {
-        let mut bytes = self.bytes;
-        for field in &self.of.fields {
-            if field.name == name && !field.is_array {
-                return Some((field, &self.metadata.types[field.type_index?], bytes));
-            }
+    /// The bytes from the field at `index` on, unless it has been decoded.
+    #[inline]
+    fn bytes_at(&self, index: usize) -> Option<Bytes<'a>> {
+        let mut bytes = self.rest;
+        for field in self.of.fields.get(self.decoded..index)? {
             skip_field(&mut bytes, field, self.metadata, 0)?;
         }
-        None
+        Some(bytes)
     }
 }
 
@@ -116,7 +180,13 @@ mod tests {
     fn holder_of(type_index: usize, is_array: bool) -> Type {
         let type_index = Some(type_index);
         let field = Field { name: String::new(), type_id: 0, type_index, pooled: false, is_array };
-        Type { name: String::new(), shape: Shape::Struct, fields: vec![field], kind: None }
+        Type {
+            name: String::new(),
+            shape: Shape::Struct,
+            fields: vec![field],
+            leading_integers: 0,
+            kind: None,
+        }
     }
 
     #[test]

@@ -7,7 +7,7 @@ use gcscope_model::{
     Damage, DamageKind, Interval, MAX_TIME, MILLISECOND, Nanos, Position, SECOND, Sink,
 };
 
-use super::chunk::{Chunk, Event};
+use super::chunk::{Chunk, ChunkEvents, Event};
 use super::configuration::{Configuration, Identity};
 use super::constants::Constants;
 use super::events::{ChunkClock, Events};
@@ -102,7 +102,7 @@ impl Jvm {
             || !self.parts.is_empty() && pairs.all(could_follow)
     }
 
-    fn read(&mut self, chunk: &Chunk<'_>, events: Option<&[Event<'_>]>, sink: &mut dyn Sink) {
+    fn read(&mut self, chunk: &Chunk<'_>, events: Option<&ChunkEvents<'_>>, sink: &mut dyn Sink) {
         let header = chunk.header;
         // A chunk only ever grows, so a later copy adds what lies beyond the earlier one's end.
         let earlier = self.parts.get(&header.start);
@@ -116,15 +116,15 @@ impl Jvm {
         let plausible = Interval::new(self.shift, if header.finished { end } else { MAX_TIME });
         let clock = ChunkClock { rate: header.tick_rate, shift: self.shift, plausible };
         let mut settings = Settings::default();
-        for event in events.into_iter().flatten() {
+        events.into_iter().flat_map(ChunkEvents::iter).for_each(|event| {
             if event.kind == Kind::Setting {
                 settings.read(&event.fields);
             } else if event.kind.is_descriptive() {
-                self.configuration.read(event);
+                self.configuration.read(&event);
             } else if event.offset >= read {
-                latest = latest.max(self.events.add(event, clock, sink));
+                latest = latest.max(self.events.add(&event, clock, sink));
             }
-        }
+        });
         self.settings.merge(&settings);
         let undescribed = events.is_none() && chunk.readable > header::LENGTH;
         let part = Part {
@@ -161,11 +161,12 @@ impl Jvms {
         let dictionary = self.dictionary_for(&chunk, &mut damage);
         let events =
             dictionary.as_ref().map(|found| chunk.events(&found.metadata, &found.constants));
-        if header.is_blank() && events.iter().flatten().any(|event| ends_before(event, &header)) {
+        let of_kind = |kind| events.iter().flat_map(move |events| events.of_kind(kind));
+        if header.is_blank() && of_kind(Kind::Collection).any(|it| ends_before(&it, &header)) {
             let foreign = Damage::new(DamageKind::UnreadableInput, 1, None, chunk.position());
             return self.damage(foreign);
         }
-        let information = events.iter().flatten().find(|event| event.kind == Kind::JvmInformation);
+        let information = of_kind(Kind::JvmInformation).next();
         let identity = information.and_then(|event| Identity::read(&event.fields));
 
         let known = self.find(&header, identity);
@@ -180,7 +181,7 @@ impl Jvms {
             self.all.len() - 1
         });
         let jvm = &mut self.all[self.current];
-        jvm.read(&chunk, events.as_deref(), sink);
+        jvm.read(&chunk, events.as_ref(), sink);
         jvm.events.damage.append(&mut damage);
         if let Some((part, dictionary)) = jvm.parts.get_mut(&header.start).zip(dictionary.clone()) {
             part.utc_offset = dictionary.metadata.utc_offset;
@@ -244,12 +245,11 @@ impl Jvms {
     }
 }
 
-/// Whether `event` is a collection that ended too early for this chunk, and so another JVM's.
+/// Whether the collection in `event` ended too early for this chunk, and so is another JVM's.
 fn ends_before(event: &Event<'_>, header: &Header) -> bool {
     let plausible = Interval::new(0, MAX_TIME);
     let clock = ChunkClock { rate: header.tick_rate, shift: 0, plausible };
-    event.kind == Kind::Collection
-        && clock.interval_of(&event.fields).is_none_or(|found| found.end + SECOND < header.start)
+    clock.interval_of(&event.fields).is_none_or(|found| found.end + SECOND < header.start)
 }
 
 /// HotSpot's ticks are the uptime that its logs show. Other writers count from the machine's boot.

@@ -2,7 +2,7 @@
 
 use gcscope_model::{Collector, Damage, DamageKind, Interval, Nanos, PauseKind, RunInfo};
 
-use super::chunk::Event;
+use super::chunk::{ChunkEvents, Event};
 use super::collection::{Collection, Collections};
 use super::events::ChunkClock;
 use super::header::Header;
@@ -50,9 +50,13 @@ impl Stretches {
 ///
 /// A recording kept in memory (`disk=false`) overwrites its oldest events and does not say so. The
 /// signs are a full buffer, the loss of what is written first, and a long wait for a collection.
-pub(super) fn kept_from(events: &[Event<'_>], header: &Header, clock: ChunkClock) -> Option<Nanos> {
-    let of_kind = |kind| events.iter().filter(move |event| event.kind == kind);
-    let in_memory = |information: &Event<'_>| {
+pub(super) fn kept_from(
+    events: &ChunkEvents<'_>,
+    header: &Header,
+    clock: ChunkClock,
+) -> Option<Nanos> {
+    let of_kind = |kind| events.of_kind(kind);
+    let in_memory = |information: Event<'_>| {
         information.fields.text("jvmArguments").is_some_and(|text| text.contains("disk=false"))
     };
     if header.size < FULL_MEMORY || !of_kind(Kind::JvmInformation).all(in_memory) {

@@ -40,6 +40,8 @@ pub(super) struct Type {
     pub(super) name: String,
     pub(super) shape: Shape,
     pub(super) fields: Vec<Field>,
+    /// How many of the first fields are stored as one integer each.
+    pub(super) leading_integers: usize,
     pub(super) kind: Option<Kind>,
 }
 
@@ -47,8 +49,8 @@ pub(super) struct Type {
 pub(super) struct Metadata {
     pub(super) types: Vec<Type>,
     by_id: HashMap<i64, usize>,
-    /// Lets most unwanted events be skipped without hashing.
-    unwanted: Vec<bool>,
+    /// Finds the types of most events without hashing.
+    by_small_id: Vec<Option<usize>>,
     pub(super) string_id: Option<i64>,
     /// Seconds east of UTC.
     pub(super) utc_offset: Option<i32>,
@@ -91,18 +93,26 @@ impl Metadata {
         for field in metadata.types.iter_mut().flat_map(|found| &mut found.fields) {
             field.type_index = metadata.by_id.get(&field.type_id).copied();
         }
-        let unwanted = |id| metadata.get(id).is_some_and(|found| found.kind.is_none());
-        metadata.unwanted = (0..SMALL_IDS as i64).map(unwanted).collect();
+        let shapes: Vec<_> = metadata.types.iter().map(|found| found.shape).collect();
+        let is_integer = |field: &&Field| {
+            let shape = field.type_index.map(|index| shapes[index]);
+            !field.is_array && (field.pooled || shape == Some(Shape::Integer))
+        };
+        for found in &mut metadata.types {
+            found.leading_integers = found.fields.iter().take_while(is_integer).count();
+        }
+        metadata.by_small_id =
+            (0..SMALL_IDS as i64).map(|id| metadata.by_id.get(&id).copied()).collect();
         (!metadata.types.is_empty()).then_some(metadata)
     }
 
-    pub(super) fn get(&self, id: i64) -> Option<&Type> {
-        self.by_id.get(&id).map(|&index| &self.types[index])
-    }
-
     #[inline]
-    pub(super) fn is_surely_unwanted(&self, id: i64) -> bool {
-        usize::try_from(id).is_ok_and(|id| self.unwanted.get(id) == Some(&true))
+    pub(super) fn get(&self, id: i64) -> Option<&Type> {
+        let index = match usize::try_from(id).ok().and_then(|id| self.by_small_id.get(id)) {
+            Some(&index) => index?,
+            None => *self.by_id.get(&id)?,
+        };
+        Some(&self.types[index])
     }
 }
 
@@ -190,7 +200,8 @@ impl<'a> Parser<'a> {
             metadata.string_id = Some(id);
         }
         metadata.by_id.insert(id, metadata.types.len());
-        metadata.types.push(Type { name: name.to_owned(), shape, fields, kind: Kind::of(name) });
+        let (name, kind) = (name.to_owned(), Kind::of(name));
+        metadata.types.push(Type { name, shape, fields, leading_integers: 0, kind });
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use gcscope_model::{Mark, Packet, Record};
+use gcscope_model::{Mark, Nanos, Packet, Record};
 
 use super::pauses::Nesting;
 use crate::run::Writer;
@@ -29,26 +29,23 @@ const STAGES: [(&str, &[&str]); 4] = [
     ),
 ];
 
-pub(super) fn write(mut packets: Vec<Packet>, out: &mut Writer<'_>) {
+pub(super) fn write(packets: Vec<Packet>, out: &mut Writer<'_>) {
     if packets.is_empty() {
         return;
     }
-    packets.sort_unstable_by_key(|Packet { interval, worker, name, .. }| {
-        (interval.start, Reverse(interval.end), *worker, *name)
-    });
     let waits = WAITS.map(|name| out.intern(name.as_bytes()));
-    let mut stage_of = BTreeMap::new();
+    let mut stage_of = Vec::new();
     for (stage, phases) in STAGES {
         let stage = out.intern(stage.as_bytes());
         stage_of.extend(phases.iter().map(|phase| (out.intern(phase.as_bytes()), stage)));
     }
 
     let (mut workers, mut open) = (BTreeMap::<u32, Nesting>::new(), None);
-    for mut packet in packets {
+    for mut packet in in_order(&packets) {
         // G1 times some steps inside others, such as each kind of root inside `ExtRootScan`.
         packet.depth = workers.entry(packet.worker).or_default().enter(packet.interval);
         packet.waiting = waits.contains(&packet.name);
-        if let Some(&stage) = stage_of.get(&packet.name)
+        if let Some(&(_, stage)) = stage_of.iter().find(|(phase, _)| *phase == packet.name)
             && open.replace((packet.cycle, stage)) != Some((packet.cycle, stage))
         {
             let mut mark = Mark::new(packet.interval.start, stage, None, packet.cycle);
@@ -56,5 +53,42 @@ pub(super) fn write(mut packets: Vec<Packet>, out: &mut Writer<'_>) {
             out.push(Record::Mark(mark, &[]));
         }
         out.push(Record::Packet(packet, &[]));
+    }
+}
+
+/// By start, the longer first. Sorting words that hold a packet's index below the high bits of its
+/// start takes a third of the time that sorting the packets would.
+fn in_order(packets: &[Packet]) -> impl Iterator<Item = Packet> {
+    let starts = || packets.iter().map(|packet| packet.interval.start);
+    let (first, last) = starts().min().zip(starts().max()).unwrap_or_default();
+    let index_bits = usize::BITS - packets.len().leading_zeros();
+    let dropped_bits = index_bits.saturating_sub(last.abs_diff(first).leading_zeros());
+    let word =
+        |(start, index): (Nanos, u64)| start.abs_diff(first) >> dropped_bits << index_bits | index;
+    let mut words: Vec<u64> = starts().zip(0..).map(word).collect();
+    words.sort_unstable();
+    let packet_of = move |word: u64| packets[(word & ((1 << index_bits) - 1)) as usize];
+    for tied in words.chunk_by_mut(|one, next| one >> index_bits == next >> index_bits) {
+        tied.sort_unstable_by_key(|&word| {
+            let Packet { interval, worker, name, .. } = packet_of(word);
+            (interval.start, Reverse(interval.end), worker, name)
+        });
+    }
+    words.into_iter().map(packet_of)
+}
+
+#[cfg(test)]
+mod tests {
+    use gcscope_model::{Interval, Names};
+
+    use super::*;
+
+    #[test]
+    fn starts_too_far_apart_for_a_word_are_still_put_in_order() {
+        let (name, far) = (Names::default().intern(b"scan"), Nanos::MAX / 2);
+        let expected = [(-far, 0), (0, 1), (1, 9), (1, 2), (2, 3), (far, far)]
+            .map(|(start, end)| Packet::new(Interval::new(start, end), 0, name, None));
+        let shuffled = [4, 3, 5, 2, 0, 1].map(|index| expected[index]);
+        assert!(in_order(&shuffled).eq(expected));
     }
 }
