@@ -1,7 +1,7 @@
 //! Exact percentiles of the pause time in a window, over every position that the window can take.
 //!
 //! As a window slides, its pause time rises, falls or holds steady by a nanosecond a nanosecond,
-//! and changes course only where one of its ends meets an end of a pause. That gives four corners a
+//! and changes course only where one of its ends meets an end of a pause. That gives two plateaus a
 //! pause, among which a radix selection finds any rank in linear time.
 
 use gcscope_model::{Interval, Nanos};
@@ -9,23 +9,23 @@ use gcscope_model::{Interval, Nanos};
 use crate::cover::Cover;
 use crate::durations::nearest_rank;
 
-/// A change of course, as what it adds to the number of windows that hold each amount of pause.
+/// A stretch in which the amount of pause holds steady, as what it and the slopes on either side
+/// add to the number of windows that hold each amount.
 #[derive(Clone, Copy, Debug)]
-struct Corner {
+struct Plateau {
     amount: Nanos,
     at_amount: i64,
     at_each_greater: i64,
 }
 
-impl Corner {
-    /// The course has had slope `before`, and now keeps to `after` for `steps` positions.
+impl Plateau {
+    /// It lasts for `positions`, perhaps none, between the slopes `before` and `after`.
     ///
-    /// A slope puts one window at each amount that it crosses. Its lower corner adds that for all
-    /// amounts from there up, and its upper corner takes away those that it did not reach.
+    /// A slope puts one window at each amount that it crosses. Its lower plateau adds that for all
+    /// amounts from there up, and its upper one takes away those that it did not reach.
     #[inline]
-    fn new(amount: Nanos, before: i64, after: i64, steps: i64) -> Self {
-        let level = if after == 0 { steps } else { 0 };
-        let at_amount = level + i64::from(after == 1) - i64::from(before == 1);
+    fn new(amount: Nanos, before: i64, positions: i64, after: i64) -> Self {
+        let at_amount = positions + i64::from(after == 1) - i64::from(before == 1);
         Self { amount, at_amount, at_each_greater: after - before }
     }
 }
@@ -51,7 +51,7 @@ pub(crate) fn percentiles<const N: usize>(
         at_each: 0,
         rank: nearest_rank(positions as u64, share) as i64,
     });
-    // More buckets mean fewer rounds, but should not outnumber the corners by much.
+    // More buckets mean fewer rounds, but should not outnumber the plateaus by much.
     let radix_bits = paused.intervals().len().max(1).ilog2().clamp(6, 15);
     loop {
         let mut histograms: Vec<Histogram> = Vec::new();
@@ -64,8 +64,8 @@ pub(crate) fn percentiles<const N: usize>(
             return Some(searches.map(|search| search.least));
         }
         for &stretch in stretches() {
-            slide(paused, stretch, length, |corner| {
-                histograms.iter_mut().for_each(|histogram| histogram.add(corner))
+            slide(paused, stretch, length, |plateau| {
+                histograms.iter_mut().for_each(|histogram| histogram.add(plateau))
             });
         }
         for search in searches.iter_mut().filter(|search| search.least < search.most) {
@@ -79,29 +79,65 @@ pub(crate) fn percentiles<const N: usize>(
 }
 
 /// Slides a window through `stretch`.
-fn slide(paused: &Cover, stretch: Interval, length: Nanos, mut visit: impl FnMut(Corner)) {
-    // Each end of the window counts the starts and ends of pauses that it has passed.
-    let pauses = paused.intervals();
-    let passed_at = |time| {
-        pauses.partition_point(|pause| pause.start <= time)
-            + pauses.partition_point(|pause| pause.end <= time)
-    };
-    let next_edge = |passed: usize| {
-        pauses.get(passed / 2).map_or(Nanos::MAX, |pause| [pause.start, pause.end][passed % 2])
-    };
-    let (mut start, last_start) = (stretch.start, stretch.end - length);
-    let (mut back, mut front) = (passed_at(start), passed_at(start + length));
-    let (mut inside, mut slope) = (paused.length_in(Interval::new(start, start + length)), 0);
-    while start < last_start {
-        let (back_turns, front_turns) = (next_edge(back), next_edge(front) - length);
-        let turn = back_turns.min(front_turns).min(last_start);
-        let before = std::mem::replace(&mut slope, (front % 2) as i64 - (back % 2) as i64);
-        visit(Corner::new(inside, before, slope, turn - start));
-        (inside, start) = (inside + slope * (turn - start), turn);
-        back += usize::from(back_turns == turn);
-        front += usize::from(front_turns == turn);
+fn slide(paused: &Cover, stretch: Interval, length: Nanos, mut visit: impl FnMut(Plateau)) {
+    let mut window = Window::at(paused.intervals(), stretch, length);
+    let mut inside = paused.length_in(Interval::new(stretch.start, stretch.start + length));
+    let mut before = 0;
+    let mut steady = if window.slope() == 0 { window.advance() } else { 0 };
+    while window.start < window.last_start {
+        let after = window.slope();
+        visit(Plateau::new(inside, before, steady, after));
+        (inside, before) = (inside + after * window.advance(), after);
+        steady = window.advance();
     }
-    visit(Corner::new(inside, slope, 0, 1));
+    visit(Plateau::new(inside, before, steady + 1, 0));
+}
+
+/// A sliding window. Each of its ends counts the starts and ends of pauses that it has passed.
+struct Window<'a> {
+    pauses: &'a [Interval],
+    length: Nanos,
+    start: Nanos,
+    last_start: Nanos,
+    back: usize,
+    front: usize,
+}
+
+impl<'a> Window<'a> {
+    fn at(pauses: &'a [Interval], stretch: Interval, length: Nanos) -> Self {
+        let passed_at = |time| {
+            pauses.partition_point(|pause| pause.start <= time)
+                + pauses.partition_point(|pause| pause.end <= time)
+        };
+        let (start, last_start) = (stretch.start, stretch.end - length);
+        Self {
+            pauses,
+            length,
+            start,
+            last_start,
+            back: passed_at(start),
+            front: passed_at(start + length),
+        }
+    }
+
+    #[inline]
+    fn slope(&self) -> i64 {
+        (self.front % 2) as i64 - (self.back % 2) as i64
+    }
+
+    /// Slides until one end passes one edge, so that plateaus and slopes alternate. Returns how far.
+    #[inline]
+    fn advance(&mut self) -> Nanos {
+        let next_edge = |passed: usize| match self.pauses.get(passed / 2) {
+            Some(pause) => *if passed.is_multiple_of(2) { &pause.start } else { &pause.end },
+            None => Nanos::MAX,
+        };
+        let (back, front) = (next_edge(self.back), next_edge(self.front) - self.length);
+        self.back += usize::from(back < front);
+        self.front += usize::from(back >= front);
+        let start = back.min(front).min(self.last_start);
+        start - std::mem::replace(&mut self.start, start)
+    }
 }
 
 /// The amount sought has `rank`, counted from 1, among those from `least` to `most`.
@@ -109,7 +145,7 @@ fn slide(paused: &Cover, stretch: Interval, length: Nanos, mut visit: impl FnMut
 struct Search {
     least: Nanos,
     most: Nanos,
-    /// The windows that corners below `least` put at each of these amounts.
+    /// The windows that plateaus below `least` put at each of these amounts.
     at_each: i64,
     rank: i64,
 }
@@ -118,7 +154,7 @@ struct Search {
 struct Histogram {
     range: Search,
     shift: u32,
-    /// What the corners in each bucket add to it, and to each amount in later ones. These sums may
+    /// What the plateaus in each bucket add to it, and to each amount in later ones. These sums may
     /// wrap on their way to a count that fits.
     buckets: Vec<(i64, i64)>,
 }
@@ -131,13 +167,13 @@ impl Histogram {
     }
 
     #[inline]
-    fn add(&mut self, corner: Corner) {
-        let offset = corner.amount - self.range.least;
+    fn add(&mut self, plateau: Plateau) {
+        let offset = plateau.amount - self.range.least;
         let index = usize::try_from(offset >> self.shift).unwrap_or(usize::MAX);
         if let Some((own, later)) = self.buckets.get_mut(index) {
             let greater_amounts = !offset & ((1 << self.shift) - 1);
-            *own = own.wrapping_add(corner.at_amount + corner.at_each_greater * greater_amounts);
-            *later += corner.at_each_greater;
+            *own = own.wrapping_add(plateau.at_amount + plateau.at_each_greater * greater_amounts);
+            *later += plateau.at_each_greater;
         }
     }
 

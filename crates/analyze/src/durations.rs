@@ -6,6 +6,8 @@ use gcscope_model::{MICROSECOND, Nanos};
 
 /// A histogram changes to coarser buckets rather than have more than this.
 const MOST_BUCKETS: usize = 7;
+/// Looking through this many groups is faster than looking one up.
+const FEW_GROUPS: usize = 16;
 
 /// Exact percentiles by nearest rank: each is one of the durations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,7 +96,7 @@ impl<Key: Ord + Copy> Grouping<Key> {
         Self { groups: Vec::new(), index_of: BTreeMap::new(), successors: Vec::new(), last: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, key: Key, duration: Nanos) {
         self.last = match self.successors.get(self.last) {
             Some(&guess) if self.groups[guess].key == key => guess,
@@ -106,8 +108,10 @@ impl<Key: Ord + Copy> Grouping<Key> {
         group.max = group.max.max(duration);
     }
 
+    #[inline(never)]
     fn find_or_add(&mut self, key: Key) -> usize {
-        let index = *self.index_of.entry(key).or_insert(self.groups.len());
+        let near = self.groups.iter().take(FEW_GROUPS).position(|group| group.key == key);
+        let index = near.unwrap_or_else(|| *self.index_of.entry(key).or_insert(self.groups.len()));
         if index == self.groups.len() {
             self.groups.push(Group { key, count: 0, total: 0, max: 0 });
             self.successors.push(index);

@@ -8,6 +8,7 @@ use gcscope_model::{
 
 use crate::flows::{self, Measured};
 use crate::range::View;
+use crate::threads::Threads;
 
 /// How many points the profile of heap use has.
 const PROFILE_POINTS: usize = 48;
@@ -114,23 +115,30 @@ pub(crate) fn summarize(view: &View<'_>) -> Option<Heap> {
     let with_spaces =
         view.trace.heap.iter().filter(|(sample, _)| view.holds(sample.start.or(sample.end)));
     let samples: Vec<&HeapSample> = with_spaces.clone().map(|(sample, _)| sample).collect();
-    let highest = samples.iter().min_by_key(|sample| std::cmp::Reverse(sample.peak))?;
+    let ((live, profile), (spaces, [allocation, promotion])) = Threads::for_run(view.trace).both(
+        || (live_set(&samples), profile(&samples, view.span)),
+        || {
+            let rates = [FlowKind::Allocation, FlowKind::Promotion].map(|kind| rate(view, kind));
+            (spaces(with_spaces.flat_map(|(_, spaces)| spaces)), rates)
+        },
+    );
+    let (mut highest, mut committed) = (*samples.first()?, None);
+    for &sample in &samples {
+        highest = if sample.peak > highest.peak { sample } else { highest };
+        committed = committed.max(sample.committed);
+    }
     let max = view.trace.info.heap_max.filter(|&max| max > 0);
     Some(Heap {
         peak: highest.peak,
         peak_position: highest.position,
         max,
         peak_share: max.map(|max| highest.peak as f64 / max as f64),
-        committed_peak: samples
-            .iter()
-            .filter_map(|sample| sample.committed)
-            .max()
-            .map(NonZeroU64::get),
-        allocation: rate(view, FlowKind::Allocation),
-        promotion: rate(view, FlowKind::Promotion),
-        live: live_set(&samples),
-        spaces: spaces(with_spaces.flat_map(|(_, spaces)| spaces)),
-        profile: profile(&samples, view.span),
+        committed_peak: committed.map(NonZeroU64::get),
+        allocation,
+        promotion,
+        live,
+        spaces,
+        profile,
     })
 }
 

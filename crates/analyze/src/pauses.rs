@@ -42,15 +42,29 @@ pub struct Pauses {
 
 pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Option<Pauses> {
     view.require(Signal::Pauses)?;
-    let with_phases = view.trace.pauses.iter().filter(|(pause, _)| view.holds(pause.extent.start));
-    let pauses: Vec<&Pause> = with_phases.clone().map(|(pause, _)| pause).collect();
-    let mut sorted: Vec<Nanos> = pauses.iter().map(|pause| pause.extent.duration).collect();
+    let (mut by_kind, mut by_label, mut by_cause) =
+        (Grouping::new(), Grouping::new(), Grouping::new());
+    let mut by_phase = view.require(Signal::Phases).map(|()| Grouping::new());
+    let mut sorted = Vec::with_capacity(view.trace.pauses.rows().len());
+    let (mut longest, mut cpu) = (Vec::new(), None::<CpuTime>);
+    // The tables outgrow the cache, so one pass does it all.
+    for (pause, phases) in
+        view.trace.pauses.iter().filter(|(pause, _)| view.holds(pause.extent.start))
+    {
+        let duration = pause.extent.duration;
+        sorted.push(duration);
+        by_kind.add(pause.kind, duration);
+        by_label.add(pause.label, duration);
+        by_cause.add(pause.cause, duration);
+        if let Some(grouping) = &mut by_phase {
+            add_phases(pause, phases, grouping);
+        }
+        keep_if_long(pause, &mut longest);
+        if let Some(own) = pause.cpu {
+            cpu = Some(cpu.map_or(own, |sum| sum.saturating_add(own)));
+        }
+    }
     sorted.sort_unstable();
-
-    let threshold = sorted.get(sorted.len().saturating_sub(LONGEST_KEPT)).copied().unwrap_or(0);
-    let mut longest: Vec<&Pause> =
-        pauses.iter().copied().filter(|pause| pause.extent.duration >= threshold).collect();
-    longest.sort_by_key(|pause| std::cmp::Reverse(pause.extent.duration));
 
     let observed = timeline.filter(|timeline| timeline.observed.length() > 0);
     Some(Pauses {
@@ -60,32 +74,33 @@ pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Opt
         throughput: observed
             .map(|timeline| share_left(timeline.paused.length(), timeline.observed.length())),
         histogram: durations::histogram_of_sorted(&sorted),
-        by_kind: group_by(&pauses, |pause| pause.kind),
-        by_label: group_by(&pauses, |pause| pause.label),
-        by_cause: group_by(&pauses, |pause| pause.cause),
-        by_phase: view.require(Signal::Phases).map(|()| by_phase(with_phases)),
-        longest: longest.into_iter().take(LONGEST_KEPT).copied().collect(),
-        cpu: pauses.iter().filter_map(|pause| pause.cpu).reduce(CpuTime::saturating_add),
+        by_kind: by_kind.finish(),
+        by_label: by_label.finish(),
+        by_cause: by_cause.finish(),
+        by_phase: by_phase.map(Grouping::finish),
+        longest,
+        cpu,
     })
 }
 
-fn group_by<Key: Ord + Copy>(pauses: &[&Pause], key: impl Fn(&Pause) -> Key) -> Vec<Group<Key>> {
-    durations::group(pauses.iter().map(|pause| (key(pause), pause.extent.duration)))
+/// Of equal pauses, the first comes first.
+fn keep_if_long(pause: &Pause, longest: &mut Vec<Pause>) {
+    let stays_ahead = |kept: &Pause| kept.extent.duration >= pause.extent.duration;
+    if !longest.get(LONGEST_KEPT - 1).is_some_and(stays_ahead) {
+        longest.insert(longest.partition_point(stays_ahead), *pause);
+        longest.truncate(LONGEST_KEPT);
+    }
 }
 
-fn by_phase<'a>(pauses: impl Iterator<Item = (&'a Pause, &'a [Phase])>) -> Vec<Group<PhaseKey>> {
-    let mut grouping = Grouping::new();
-    for (pause, phases) in pauses {
-        // Phases are rounded on their own, so they can add up to a little more than the pause.
-        let mut rest = pause.extent.duration;
-        for phase in phases.iter().filter(|phase| phase.depth == 0) {
-            let duration = phase.extent.duration.min(rest);
-            grouping.add((pause.kind, Some(phase.name)), duration);
-            rest -= duration;
-        }
-        if rest > 0 {
-            grouping.add((pause.kind, None), rest);
-        }
+fn add_phases(pause: &Pause, phases: &[Phase], grouping: &mut Grouping<PhaseKey>) {
+    // Phases are rounded on their own, so they can add up to a little more than the pause.
+    let mut rest = pause.extent.duration;
+    for phase in phases.iter().filter(|phase| phase.depth == 0) {
+        let duration = phase.extent.duration.min(rest);
+        grouping.add((pause.kind, Some(phase.name)), duration);
+        rest -= duration;
     }
-    grouping.finish()
+    if rest > 0 {
+        grouping.add((pause.kind, None), rest);
+    }
 }

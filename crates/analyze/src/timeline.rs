@@ -20,13 +20,14 @@ impl<'a> Timeline<'a> {
         let trace = view.trace;
         let span = view.span.filter(|span| span.length() > 0)?;
         let rows = trace.pauses.rows();
-        if trace.info.coverage.get(Signal::Pauses) != Coverage::Complete
-            || rows.iter().any(|pause| pause.extent.start.is_none())
-        {
+        if trace.info.coverage.get(Signal::Pauses) != Coverage::Complete {
             return None;
         }
-        let mut pauses: Vec<_> =
-            rows.iter().filter_map(|pause| Some((view.clip(pause.extent)?, pause))).collect();
+        let mut pauses = Vec::with_capacity(rows.len());
+        for pause in rows {
+            pause.extent.start?;
+            pauses.extend(view.clip(pause.extent).map(|interval| (interval, pause)));
+        }
         pauses.sort_by_key(|(interval, _)| interval.start);
         let paused: Cover = pauses.iter().map(|(interval, _)| *interval).collect();
         let lost = Cover::from_iter(trace.gaps.iter().copied()).without(&paused);

@@ -9,8 +9,9 @@ use crate::words;
 /// No heap is larger, and sums of a few such sizes cannot overflow.
 pub(crate) const MAX_SIZE: u64 = 1 << 56;
 
-const POWERS_OF_TEN: [Nanos; 9] =
-    [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+/// What the last digit is worth in a fraction of one to nine digits.
+const BILLIONTHS: [u64; 9] =
+    [100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1];
 
 /// The unread rest of a line. After a method returns `None` its position is unspecified.
 #[derive(Clone, Copy, Debug)]
@@ -38,21 +39,16 @@ impl Cursor<'_> {
         self.0 = self.0.trim_ascii_start();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn integer(&mut self) -> Option<u64> {
-        let mut value: u64 = 0;
-        let mut length = 0;
-        while let Some(digit @ b'0'..=b'9') = self.0.get(length) {
-            value = value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
-            length += 1;
-        }
-        self.0 = &self.0[length..];
-        // Nineteen digits always fit, so the wrapping above never happened.
-        (1..=19).contains(&length).then_some(value)
+        let (value, length);
+        (value, length, self.0) = split_digits(self.0)?;
+        // Nineteen digits always fit.
+        (length <= 19).then_some(value)
     }
 
     /// As [`integer`](Self::integer), but faster for one of about four to seven digits.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn long_integer(&mut self) -> Option<u64> {
         let Some((value, length)) = self.0.first_chunk().and_then(words::leading_number) else {
             return self.integer();
@@ -84,23 +80,16 @@ impl Cursor<'_> {
 
     /// A number with an optional fraction after a point or a comma, as its whole part and
     /// billionths.
-    #[inline]
-    fn fixed_point(&mut self) -> Option<(u64, Nanos)> {
+    #[inline(always)]
+    fn fixed_point(&mut self) -> Option<(u64, u64)> {
         let whole = self.integer()?;
-        let mut billionths = 0;
-        if let [b'.' | b',', b'0'..=b'9', ..] = self.0 {
-            self.0 = &self.0[1..];
-            let mut kept = 0;
-            while let [digit @ b'0'..=b'9', rest @ ..] = self.0 {
-                if kept < 9 {
-                    billionths = billionths * 10 + Nanos::from(digit - b'0');
-                    kept += 1;
-                }
-                self.0 = rest;
-            }
-            billionths *= POWERS_OF_TEN[9 - kept];
+        let [b'.' | b',', fraction @ ..] = self.0 else { return Some((whole, 0)) };
+        let Some((value, length, rest)) = split_digits(fraction) else { return Some((whole, 0)) };
+        self.0 = rest;
+        match BILLIONTHS.get(length - 1) {
+            Some(each) => Some((whole, value * each)),
+            None => Some((whole, split_digits(&fraction[..BILLIONTHS.len()])?.0)),
         }
-        Some((whole, billionths))
     }
 
     /// A decimal count of `unit`, which is a second or less.
@@ -110,22 +99,22 @@ impl Cursor<'_> {
     }
 
     /// A decimal number directly followed by `s`, `ms`, `us` or `ns`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn duration(&mut self) -> Option<Nanos> {
         let number = self.fixed_point()?;
-        let (unit, rest) = match self.0 {
-            [b's', rest @ ..] => (SECOND, rest),
-            [b'm', b's', rest @ ..] => (MILLISECOND, rest),
-            [b'u', b's', rest @ ..] => (MICROSECOND, rest),
-            [b'n', b's', rest @ ..] => (1, rest),
+        let (nanos, rest) = match self.0 {
+            [b's', rest @ ..] => (scale(number, SECOND), rest),
+            [b'm', b's', rest @ ..] => (scale(number, MILLISECOND), rest),
+            [b'u', b's', rest @ ..] => (scale(number, MICROSECOND), rest),
+            [b'n', b's', rest @ ..] => (scale(number, 1), rest),
             _ => return None,
         };
         self.0 = rest;
-        scale(number, unit)
+        nanos
     }
 
     /// A decimal number directly followed by `B`, `K`, `M`, `G` or `T`, in bytes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn size(&mut self) -> Option<u64> {
         let (whole, billionths) = self.fixed_point()?;
         let (unit, rest) = self.0.split_first()?;
@@ -140,16 +129,32 @@ impl Cursor<'_> {
         self.0 = rest;
         let fraction = match billionths {
             0 => 0,
-            _ => (((billionths as u128) << shift) / SECOND as u128) as u64,
+            _ => ((u128::from(billionths) << shift) / SECOND as u128) as u64,
         };
         (whole < MAX_SIZE >> shift).then(|| (whole << shift) + fraction)
     }
 }
 
-#[inline]
-fn scale((whole, billionths): (u64, Nanos), unit: Nanos) -> Option<Nanos> {
-    let whole = Nanos::try_from(whole).ok()?.checked_mul(unit).filter(|&n| n < MAX_TIME)?;
-    Some(whole + billionths * unit / SECOND)
+/// The value of the digits that begin `text`, wrapped if it is too large, their count and the rest.
+#[inline(always)]
+fn split_digits(text: &[u8]) -> Option<(u64, usize, &[u8])> {
+    let digit_at = |at: usize| {
+        text.get(at)
+            .map(|&byte| u64::from(byte).wrapping_sub(u64::from(b'0')))
+            .filter(|&digit| digit < 10)
+    };
+    let (mut value, mut length) = (digit_at(0)?, 1);
+    while let Some(digit) = digit_at(length) {
+        (value, length) = (value.wrapping_mul(10).wrapping_add(digit), length + 1);
+    }
+    Some((value, length, &text[length..]))
+}
+
+#[inline(always)]
+fn scale((whole, billionths): (u64, u64), unit: Nanos) -> Option<Nanos> {
+    let (unit, second) = (unit.cast_unsigned(), SECOND.cast_unsigned());
+    let whole = whole.checked_mul(unit).filter(|&nanos| nanos < MAX_TIME.cast_unsigned())?;
+    Some((whole + billionths * unit / second).cast_signed())
 }
 
 /// A cursor after `prefix`, if `text` begins with it.

@@ -2,7 +2,7 @@
 
 use gcscope_model::{DamageKind, Name, Position, Sink};
 
-use crate::unified::Entry;
+use crate::unified::Scan;
 
 /// One line of text, without its line ending or any container's wrapping.
 #[derive(Clone, Copy, Debug)]
@@ -16,18 +16,28 @@ pub(crate) struct Line<'a> {
 /// Consecutive lines that each had a line ending.
 pub(crate) struct WholeLines<'a> {
     pub(crate) texts: &'a [&'a [u8]],
-    /// What each is as a line of a unified log, where that was worked out ahead.
-    pub(crate) entries: &'a [Option<Entry<'a>>],
+    /// What they are as lines of a unified log. It is empty unless that was worked out ahead.
+    pub(crate) scan: &'a Scan<'a>,
     pub(crate) source: Name,
     pub(crate) first_number: u64,
 }
 
 impl WholeLines<'_> {
     #[inline]
-    pub(crate) fn line(&self, index: usize) -> Line<'_> {
-        let position = Position::line(self.source, self.first_number + index as u64);
-        Line { text: self.texts[index], position, terminated: true }
+    pub(crate) fn position(&self, index: usize) -> Position {
+        Position::line(self.source, self.first_number + index as u64)
     }
+
+    #[inline]
+    pub(crate) fn line(&self, index: usize) -> Line<'_> {
+        Line { text: self.texts[index], position: self.position(index), terminated: true }
+    }
+}
+
+/// The memory of `items`, for items that differ only in what they borrow from.
+pub(crate) fn emptied<T, U>(mut items: Vec<T>) -> Vec<U> {
+    items.clear();
+    items.into_iter().map_while(|_| None).collect()
 }
 
 /// A [`Line`] kept for later.
@@ -74,13 +84,13 @@ pub(crate) trait LineReader: Reader {
     /// own output; other formats may then claim it.
     fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> bool;
 
-    /// Whether it makes use of [`WholeLines::entries`].
-    fn wants_entries(&self) -> bool {
+    /// Whether it makes use of [`WholeLines::scan`].
+    fn wants_scan(&self) -> bool {
         false
     }
 
-    /// Reads `lines` from `start` for as long as they have entries. Returns where it stopped.
-    fn entries(&mut self, _lines: &WholeLines<'_>, start: usize, _sink: &mut dyn Sink) -> usize {
+    /// Reads `lines` from `start` for as long as the scan knows them. Returns where it stopped.
+    fn scanned(&mut self, _lines: &WholeLines<'_>, start: usize, _sink: &mut dyn Sink) -> usize {
         start
     }
 }

@@ -23,20 +23,19 @@ pub(crate) fn within(word: u64, range: &RangeInclusive<u8>) -> u64 {
 /// Where the first byte is that passes `test`.
 #[inline]
 pub(crate) fn find(text: &[u8], test: impl Fn(u64) -> u64) -> Option<usize> {
-    let first_in = |word: u64, at: usize| {
-        let marks = test(word);
-        (marks != 0).then(|| at + marks.trailing_zeros() as usize / 8)
-    };
     let Some(last) = text.last_chunk() else {
         return text.iter().position(|&byte| test(u64::from(byte)) & 0x80 != 0);
     };
-    let last_at = text.len() - 8;
-    for (index, word) in text.as_chunks().0.iter().enumerate() {
-        if let Some(found) = first_in(u64::from_le_bytes(*word), index * 8) {
-            return Some(found);
+    let mut at = 0;
+    while let Some(word) = text.get(at..).and_then(<[u8]>::first_chunk) {
+        let marks = test(u64::from_le_bytes(*word));
+        if marks != 0 {
+            return Some(at + marks.trailing_zeros() as usize / 8);
         }
+        at += 8;
     }
-    first_in(u64::from_le_bytes(*last), last_at)
+    let marks = test(u64::from_le_bytes(*last));
+    (marks != 0).then(|| text.len() - 8 + marks.trailing_zeros() as usize / 8)
 }
 
 /// The number of one to seven digits that `bytes` begin with, and its length.
@@ -70,4 +69,40 @@ fn join_digits(digits: u64) -> u64 {
     let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
     (fours & 0xffff) * 10_000 + (fours >> 32)
+}
+
+/// As `strip_prefix`, without the cost of a call for a prefix of 8 to 48 bytes.
+#[inline(always)]
+pub(crate) fn strip_long_prefix<'a>(text: &'a [u8], prefix: &[u8]) -> Option<&'a [u8]> {
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    let is_same = match prefix.len() {
+        8..16 => have_same_ends::<8>(start, prefix),
+        16..=32 => have_same_ends::<16>(start, prefix),
+        33..=48 => start.last_chunk::<16>() == prefix.last_chunk() && start[..32] == prefix[..32],
+        _ => start == prefix,
+    };
+    is_same.then_some(rest)
+}
+
+#[inline(always)]
+fn have_same_ends<const N: usize>(one: &[u8], other: &[u8]) -> bool {
+    one.last_chunk::<N>() == other.last_chunk() && one.first_chunk::<N>() == other.first_chunk()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_difference_anywhere_in_a_long_prefix_is_seen() {
+        for length in 0..60 {
+            let text = [b'a'; 61];
+            assert_eq!(strip_long_prefix(&text, &text[..length]), Some(&text[length..]));
+            for at in 0..length {
+                let mut prefix = vec![b'a'; length];
+                prefix[at] = b'b';
+                assert_eq!(strip_long_prefix(&text, &prefix), None, "{at} of {length}");
+            }
+        }
+    }
 }

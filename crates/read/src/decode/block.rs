@@ -1,10 +1,13 @@
 //! The work on a piece of input that needs nothing from before it, and so suits any thread.
 
+use wide::{i8x16, u8x16};
+
 use super::envelope;
-use crate::unified::{Entry, Scanner};
+use crate::reader::emptied;
+use crate::unified::Scan;
 
 /// With what is made of it, this much fits a core's own cache.
-pub(crate) const BLOCK_LENGTH: usize = 64 << 10;
+pub(crate) const BLOCK_LENGTH: usize = 128 << 10;
 
 /// What the next block probably holds. A wrong guess costs time and changes no result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -12,57 +15,76 @@ pub(crate) enum Outlook {
     #[default]
     Bytes,
     Lines,
-    /// Lines of a unified log.
-    Entries,
+    UnifiedLines,
 }
 
 /// At most [`BLOCK_LENGTH`] bytes, cut anywhere.
+#[derive(Default)]
 pub(crate) struct Block<'a> {
     pub(super) bytes: &'a [u8],
-    pub(super) plain: Option<PlainText<'a>>,
-}
-
-/// Text that has no styling, and whose lines end in LF or CRLF.
-pub(super) struct PlainText<'a> {
-    /// Up to and with the first line feed.
-    pub(super) head: &'a [u8],
+    /// What comes before and after `lines`, if they were split off. That is done only where they
+    /// have no styling, and no endings but LF and CRLF.
+    pub(super) ends: Option<(&'a [u8], &'a [u8])>,
     /// Without their endings.
     pub(super) lines: Vec<&'a [u8]>,
-    /// None at all, or one for each of `lines`.
-    pub(super) entries: Vec<Option<Entry<'a>>>,
-    /// After the last line feed.
-    pub(super) tail: &'a [u8],
+    pub(super) scan: Scan<'a>,
 }
 
 impl<'a> Block<'a> {
-    pub(crate) fn scan(bytes: &'a [u8], outlook: Outlook) -> Self {
-        let mut plain = (outlook != Outlook::Bytes).then(|| PlainText::split(bytes)).flatten();
-        if let (Some(text), Outlook::Entries) = (&mut plain, outlook) {
-            let mut scanner = Scanner::default();
-            let entry =
-                |&line| if envelope::is_bare(line) { scanner.whole_entry(line) } else { None };
-            text.entries = text.lines.iter().map(entry).collect();
+    /// Fills an empty block.
+    pub(crate) fn scan(mut self, bytes: &'a [u8], outlook: Outlook) -> Self {
+        self.bytes = bytes;
+        if outlook != Outlook::Bytes {
+            self.ends = split(bytes, &mut self.lines);
         }
-        Self { bytes, plain }
+        if outlook == Outlook::UnifiedLines && self.ends.is_some() {
+            self.scan.fill(&self.lines, envelope::begins_with_decorator);
+        }
+        self
+    }
+
+    /// Keeps the memory, which the allocator would give back to the system between blocks.
+    pub(crate) fn emptied<'b>(self) -> Block<'b> {
+        Block { lines: emptied(self.lines), scan: self.scan.emptied(), ..Block::default() }
     }
 }
 
-impl<'a> PlainText<'a> {
-    fn split(bytes: &'a [u8]) -> Option<Self> {
-        let is_lone_return = |at: usize| bytes.get(at + 1).is_some_and(|&next| next != b'\n');
-        if envelope::may_be_styled_or_hold_nul(bytes)
-            || memchr::memchr_iter(b'\r', bytes).any(is_lone_return)
-        {
-            return None;
+/// Adds the whole lines of plain text to `lines`, and returns what is left at either end.
+fn split<'a>(bytes: &'a [u8], lines: &mut Vec<&'a [u8]>) -> Option<(&'a [u8], &'a [u8])> {
+    let (head, body) = bytes.split_at(memchr::memchr(b'\n', bytes)? + 1);
+    let mut start = 0;
+    for_each_unprintable(body, |at| {
+        match body[at] {
+            b'\n' => {
+                let line = &body[start..at];
+                lines.push(line.strip_suffix(b"\r").unwrap_or(line));
+                start = at + 1;
+            }
+            b'\r' if body.get(at + 1).is_some_and(|&next| next != b'\n') => return None,
+            byte if byte == 0 || envelope::may_begin_styling(byte) => return None,
+            _ => {}
         }
-        let mut ends = memchr::memchr_iter(b'\n', bytes);
-        let mut start = ends.next()? + 1;
-        let (head, mut lines) = (&bytes[..start], Vec::with_capacity(bytes.len() / 48));
-        for end in ends {
-            let line = &bytes[start..end];
-            lines.push(line.strip_suffix(b"\r").unwrap_or(line));
-            start = end + 1;
+        Some(())
+    })?;
+    Some((head, &body[start..]))
+}
+
+/// Visits the control codes and the bytes beyond ASCII, until `visit` returns `None`. One pass for
+/// all of them takes a third of the time of a search for each line's end.
+#[inline]
+fn for_each_unprintable(bytes: &[u8], mut visit: impl FnMut(usize) -> Option<()>) -> Option<()> {
+    let (chunks, rest) = bytes.as_chunks::<64>();
+    let mut last = [b' '; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    for (index, chunk) in chunks.iter().chain([&last]).enumerate() {
+        let mut marks = chunk.as_chunks().0.iter().rfold(0, |marks: u64, &lanes| {
+            let below_space = u8x16::from(lanes).cast_signed().simd_lt(i8x16::splat(0x20));
+            marks << 16 | u64::from(below_space.to_bitmask())
+        });
+        while marks != 0 {
+            visit(index * 64 + marks.trailing_zeros() as usize)?;
+            marks &= marks - 1;
         }
-        Some(Self { head, lines, entries: Vec::new(), tail: &bytes[start..] })
     }
+    Some(())
 }

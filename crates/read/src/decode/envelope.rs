@@ -28,8 +28,9 @@ pub(super) fn may_be_styled(text: &[u8]) -> bool {
     memchr::memchr2(ESCAPE, NO_BREAK_SPACE.as_bytes()[0], text).is_some()
 }
 
-pub(super) fn may_be_styled_or_hold_nul(text: &[u8]) -> bool {
-    memchr::memchr3(ESCAPE, NO_BREAK_SPACE.as_bytes()[0], 0, text).is_some()
+/// Whether a text with `byte` in it [`may_be_styled`].
+pub(super) fn may_begin_styling(byte: u8) -> bool {
+    byte == ESCAPE || byte == NO_BREAK_SPACE.as_bytes()[0]
 }
 
 fn without_styling(text: &[u8]) -> Vec<u8> {
@@ -52,6 +53,12 @@ pub(super) fn is_bare(line: &[u8]) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether `line` [`is_bare`] by its first bracketed field alone, as are all that share that field.
+#[inline]
+pub(super) fn begins_with_decorator(line: &[u8]) -> bool {
+    matches!(line, [b'[', b'0'..=b'9', ..]) && after_seconds(line).is_none()
 }
 
 /// `[12345.678901] ` from `journalctl -o short-monotonic`, for up to three years since boot.

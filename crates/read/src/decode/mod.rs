@@ -14,7 +14,6 @@ use std::time::Duration;
 
 use gcscope_model::{DamageKind, Name, Position, Sink};
 
-use self::block::PlainText;
 pub(crate) use self::block::{BLOCK_LENGTH, Block, Outlook};
 use self::encoding::TextEncoding;
 pub(crate) use self::lines::LineSplitter;
@@ -88,7 +87,7 @@ impl Decoder {
     /// Reads the next bytes, and brings the sink's facts about each open run up to date.
     pub fn feed(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
         for bytes in bytes.chunks(BLOCK_LENGTH) {
-            self.read(&Block::scan(bytes, self.outlook()), sink);
+            self.read(&Block::default().scan(bytes, self.outlook()), sink);
         }
         self.publish(sink);
     }
@@ -102,7 +101,7 @@ impl Decoder {
     pub(crate) fn outlook(&self) -> Outlook {
         match &self.content {
             Content::Text(encoding) if encoding.is_ascii_superset() => {
-                if self.streams.wants_entries() { Outlook::Entries } else { Outlook::Lines }
+                if self.streams.wants_scan() { Outlook::UnifiedLines } else { Outlook::Lines }
             }
             _ => Outlook::Bytes,
         }
@@ -152,7 +151,7 @@ impl Decoder {
     fn read(&mut self, block: &Block<'_>, sink: &mut dyn Sink) {
         let bytes = block.bytes;
         self.offset += bytes.len() as u64;
-        match (&mut self.content, &block.plain) {
+        match (&mut self.content, block.ends) {
             (Content::Undecided(head), _) if head.len() + bytes.len() < HEAD_LENGTH => {
                 head.extend_from_slice(bytes)
             }
@@ -162,19 +161,15 @@ impl Decoder {
                 self.decide(sink);
                 self.route(rest, sink);
             }
-            (Content::Text(encoding), Some(text)) if encoding.is_ascii_superset() => {
-                self.read_plain(text, sink)
+            (Content::Text(encoding), Some((head, tail))) if encoding.is_ascii_superset() => {
+                self.route(head, sink);
+                let (texts, scan, source) = (block.lines.as_slice(), &block.scan, self.source);
+                let first_number = self.lines.pass_over(texts.len());
+                self.streams.lines(&WholeLines { texts, scan, source, first_number }, sink);
+                self.route(tail, sink);
             }
             _ => self.route(bytes, sink),
         }
-    }
-
-    fn read_plain(&mut self, text: &PlainText<'_>, sink: &mut dyn Sink) {
-        self.route(text.head, sink);
-        let (texts, entries) = (text.lines.as_slice(), text.entries.as_slice());
-        let first_number = self.lines.pass_over(texts.len());
-        self.streams.lines(&WholeLines { texts, entries, source: self.source, first_number }, sink);
-        self.route(text.tail, sink);
     }
 
     fn publish(&mut self, sink: &mut dyn Sink) {

@@ -69,10 +69,10 @@ impl Streams {
     pub(super) fn lines(&mut self, lines: &WholeLines<'_>, sink: &mut dyn Sink) {
         let mut index = 0;
         while index < lines.texts.len() {
-            if let (Some(Some(_)), Some((_, reader))) =
-                (lines.entries.get(index), &mut self.unlabelled.reader)
+            if let Some((_, reader)) = &mut self.unlabelled.reader
+                && lines.scan.has_entry(index)
             {
-                index = reader.entries(lines, index, sink);
+                index = reader.scanned(lines, index, sink);
             }
             if lines.texts.get(index).is_some_and(|text| !text.is_empty()) {
                 self.line(lines.line(index), sink);
@@ -81,8 +81,8 @@ impl Streams {
         }
     }
 
-    pub(super) fn wants_entries(&self) -> bool {
-        self.unlabelled.reader.as_ref().is_some_and(|(_, reader)| reader.wants_entries())
+    pub(super) fn wants_scan(&self) -> bool {
+        self.unlabelled.reader.as_ref().is_some_and(|(_, reader)| reader.wants_scan())
     }
 
     pub(crate) fn publish(&mut self, sink: &mut dyn Sink) {

@@ -21,7 +21,7 @@ use crate::plausible::MOST_RUNS;
 /// More would only wait for their turns.
 const MOST_HELPERS: usize = 3;
 /// A file of fewer blocks is not worth a thread.
-const BLOCKS_ALONE: usize = 8;
+const BLOCKS_ALONE: usize = 4;
 
 /// Shares threads among the files that are being read, and counts what they have read.
 pub(super) struct Crew {
@@ -127,9 +127,10 @@ impl Relay<'_> {
         });
         let mut buffer = vec![0; BLOCK_LENGTH];
         let (mut outlook, mut rows) = (Outlook::default(), TraceBuilder::default());
+        let mut spare = Block::default();
         for blocks in 1.. {
             let (ticket, bytes) = self.source.lock().ok()?.next(&mut buffer, self.crew)?;
-            let block = Block::scan(bytes, outlook);
+            let block = spare.scan(bytes, outlook);
             outlook = self.decoding.take(ticket, |(decoder, builder)| {
                 // Lends the builder this thread's empty tables, which are in this core's cache.
                 rows.move_bulk_to(builder);
@@ -143,6 +144,7 @@ impl Relay<'_> {
                 decoder.outlook()
             })?;
             self.storing.take(ticket, |stored| rows.move_bulk_to(stored))?;
+            spare = block.emptied();
             after_block(blocks);
         }
         None

@@ -32,11 +32,11 @@ pub(super) enum Tags {
 
 impl Tags {
     /// GC's tags at the start of `text`, and what follows their padding and closing bracket.
-    #[inline]
-    fn split_gc(text: &[u8]) -> Option<(Self, &[u8])> {
+    #[inline(always)]
+    pub(super) fn split_gc(text: &[u8]) -> Option<(Self, &[u8])> {
         let rest = text.strip_prefix(b"gc")?;
-        let (subtags, rest) = rest.split_at(find_either_near(rest, b' ', b']')?);
-        Some((Self::after_gc(subtags)?, &rest[find_near(rest, b']')? + 1..]))
+        let (subtags, padded) = rest.split_at(find_either_near(rest, b' ', b']')?);
+        Some((Self::after_gc(subtags)?, &padded[find_near(padded, b']')? + 1..]))
     }
 
     #[inline]
@@ -47,7 +47,7 @@ impl Tags {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn after_gc(subtags: &[u8]) -> Option<Self> {
         let [b',', subtags @ ..] = subtags else { return subtags.is_empty().then_some(Self::Gc) };
         Some(match subtags {
@@ -77,7 +77,7 @@ pub(super) struct Layout {
 
 /// A line's decorators, its GC id and its message.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Entry<'a> {
+pub(super) struct Entry<'a> {
     /// How many decorators there are.
     pub(super) count: usize,
     pub(super) date: Option<&'a [u8]>,
@@ -99,6 +99,8 @@ pub(crate) struct Entry<'a> {
 /// Where the parts of a line begin, as distances from its end.
 pub(super) struct Offsets {
     pub(super) last_decorator: usize,
+    /// The text with its GC id.
+    pub(super) message: usize,
     pub(super) text: usize,
 }
 
@@ -110,7 +112,7 @@ impl<'a> Entry<'a> {
     }
 
     /// Parses into a default entry, for callers that cannot afford to move one on every line.
-    #[inline]
+    #[inline(always)]
     pub(super) fn fill(&mut self, line: &'a [u8]) -> Option<Offsets> {
         let (mut rest, mut last_decorator) = (line, line.len());
         while let [b'[', inside @ ..] = rest {
@@ -127,24 +129,12 @@ impl<'a> Entry<'a> {
         if self.count > 0 && !rest.is_empty() {
             rest = rest.strip_prefix(b" ")?;
         }
-        Some(Offsets { last_decorator, text: self.set_message(rest) })
-    }
-
-    /// Replaces the tags and all after them with `rest`, if that begins with GC's tags as the last
-    /// decorator. Returns [`Offsets::text`].
-    #[inline]
-    pub(super) fn refill_from_tags(&mut self, rest: &'a [u8]) -> Option<usize> {
-        let (tags, rest) = Tags::split_gc(rest.strip_prefix(b"[")?)?;
-        let message = rest.strip_prefix(b" ")?;
-        self.tags = Some(tags);
-        Some(self.set_message(message))
-    }
-
-    #[inline]
-    fn set_message(&mut self, message: &'a [u8]) -> usize {
-        let (id, text) = split_id(message).map_or((None, message), |(id, text)| (Some(id), text));
-        (self.id, self.text) = (id, text.trim_ascii_end());
-        text.len()
+        let message = rest.len();
+        if let Some((id, text)) = split_id(rest) {
+            (self.id, rest) = (Some(id), text);
+        }
+        self.text = rest.trim_ascii_end();
+        Some(Offsets { last_decorator, message, text: rest.len() })
     }
 
     /// Finds a decorated entry after other text, as when the program printed half a line.
@@ -204,7 +194,7 @@ impl<'a> Entry<'a> {
     }
 
     /// A short cut through the `uptime`, `level` and `tags` that most lines of most logs have.
-    #[inline]
+    #[inline(always)]
     fn decorate_as_default(&mut self, text: &'a [u8]) -> Option<&'a [u8]> {
         if let Some(rest) = text.strip_prefix(b"info]") {
             self.verbose = Some(false);
@@ -292,7 +282,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn split_id(text: &[u8]) -> Option<(GcId, &[u8])> {
     let mut cursor = after(text, b"GC(")?;
     let id = cursor.long_integer()?.try_into().ok()?;

@@ -11,7 +11,7 @@ use super::messages::{Fate, Messages};
 use super::pause_name::has_fresh_id;
 use super::zgc::strip_generation;
 use crate::cursor::contains;
-use crate::reader::Line;
+use crate::reader::{Line, WholeLines};
 use crate::run::{Run, Writer};
 
 /// A JVM names its collector within this long of starting.
@@ -219,6 +219,36 @@ impl Jvm {
             self.note_start(entry, time);
         }
         fate != Fate::Ignored
+    }
+
+    /// Reads the rows from `index` on, which follow `entry`, just read at `time`. Returns the index
+    /// of the next line. It reads none unless each would fit as `entry` did, whatever its text.
+    #[inline]
+    pub(super) fn read_rows<'a>(
+        &mut self,
+        entry: &mut Entry<'a>,
+        lines: &WholeLines<'a>,
+        mut index: usize,
+        time: Option<Nanos>,
+        sink: &mut dyn Sink,
+    ) -> usize {
+        let ids = &self.messages.ids;
+        let Some(id) = entry.id.filter(|_| lines.scan.row(index).is_some()) else { return index };
+        let may_name_thread = entry.number.is_some() && self.run.info.process_tag.is_none();
+        if self.lag(time) > 0 || !ids.has_begun() || ids.is_long_past(id) || may_name_thread {
+            return index;
+        }
+        let out = &mut self.run.at(self.position, time, sink);
+        self.clock.advance(entry, out);
+        while let Some(row) = lines.scan.row(index) {
+            (entry.tags, entry.text, out.position) = (row.tags, row.text, lines.position(index));
+            if let Fate::Unreadable(kind) = self.messages.with_id(id, entry, out) {
+                out.damage(kind, 1);
+            }
+            index += 1;
+        }
+        self.position = out.position;
+        index
     }
 
     fn note_start(&mut self, entry: &Entry<'_>, time: Option<Nanos>) {

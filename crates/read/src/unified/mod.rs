@@ -29,9 +29,9 @@ mod zgc_table;
 
 use gcscope_model::{DamageKind, Sink};
 
-pub(crate) use self::decorators::Entry;
+use self::decorators::Entry;
 use self::runs::Runs;
-pub(crate) use self::scanner::Scanner;
+pub(crate) use self::scanner::Scan;
 use crate::cursor::find_near;
 use crate::hotspot::out_of_memory::OutOfMemory;
 use crate::reader::{Line, LineFormat, LineReader, WholeLines};
@@ -81,15 +81,17 @@ impl Runs {
 }
 
 /// Where in `text` the first line of another JVM begins, after a crash cut a line short.
-#[inline]
+#[inline(always)]
 fn restart_in(text: &[u8]) -> Option<usize> {
     // No first line ends as most others do.
     if matches!(text, [.., b's' | b')']) {
         return None;
     }
-    find_near(text, b'[').filter(|&at| {
-        Entry::parse(&text[at..]).is_some_and(|entry| header::marks_start(entry.text))
-    })
+    find_near(text, b'[').filter(|&at| is_first_line(&text[at..]))
+}
+
+fn is_first_line(line: &[u8]) -> bool {
+    Entry::parse(line).is_some_and(|entry| header::marks_start(entry.text))
 }
 
 impl LineReader for Runs {
@@ -107,15 +109,17 @@ impl LineReader for Runs {
         self.other_line(Line { text: first, ..line }, sink)
     }
 
-    fn wants_entries(&self) -> bool {
+    fn wants_scan(&self) -> bool {
         true
     }
 
-    fn entries(&mut self, lines: &WholeLines<'_>, start: usize, sink: &mut dyn Sink) -> usize {
-        let mut index = start;
-        while let Some(Some(entry)) = lines.entries.get(index) {
-            self.read(entry, lines.line(index), sink);
-            index += 1;
+    fn scanned(&mut self, lines: &WholeLines<'_>, mut index: usize, sink: &mut dyn Sink) -> usize {
+        while let Some(&(mut entry)) = lines.scan.entry(index) {
+            loop {
+                index = self.read_with_rows(&mut entry, lines, index, sink);
+                let Some(row) = lines.scan.row(index) else { break };
+                (entry.tags, entry.text) = (row.tags, row.text);
+            }
         }
         index
     }

@@ -28,6 +28,7 @@ impl PhaseList {
     }
 
     /// Takes `entry` if it announces or ends a phase.
+    #[inline]
     pub(super) fn read(&mut self, entry: &Entry<'_>, out: &mut Writer<'_>) -> Option<()> {
         let text = entry.text.trim_ascii_start();
         let Some((name, duration)) = split_duration(text) else {
@@ -86,7 +87,8 @@ fn split_duration(text: &[u8]) -> Option<(&[u8], Nanos)> {
     if !text.ends_with(b"ms") {
         return None;
     }
-    let space = text.iter().rposition(|&byte| byte == b' ')?;
+
+    let space = text[..text.len() - 2].iter().rposition(|&byte| byte == b' ')?;
     Some((text[..space].trim_ascii_end(), Cursor(&text[space + 1..]).duration()?))
 }
 

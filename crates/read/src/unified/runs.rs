@@ -6,7 +6,7 @@ use super::decorators::Entry;
 use super::jvm::{Fit, Jvm};
 use super::pause_name;
 
-use crate::reader::{KeptLine, Line, Reader};
+use crate::reader::{KeptLine, Line, Reader, WholeLines};
 
 /// After this many lines that stay behind in time, the clock is taken to have moved for good.
 const MOST_DEFERRED: usize = 256;
@@ -38,8 +38,32 @@ impl Runs {
         Self { label: label.map(str::to_owned), ..Self::default() }
     }
 
-    /// Returns whether anything in the entry was recognised.
+    /// Reads `entry`, which is line `index`, and the rows after it if they need no placing of their
+    /// own. Returns the index of the next line.
     #[inline]
+    pub(super) fn read_with_rows<'a>(
+        &mut self,
+        entry: &mut Entry<'a>,
+        lines: &WholeLines<'a>,
+        index: usize,
+        sink: &mut dyn Sink,
+    ) -> usize {
+        if let Some(jvm) = &mut self.current
+            && self.parked.is_empty()
+            && self.deferred.lines.is_empty()
+            && (entry.number.is_none() || jvm.has_number(entry))
+            && let time = jvm.time_of(entry)
+            && jvm.fit(entry, time) == Fit::Follows
+        {
+            jvm.read(entry, lines.line(index), time, sink);
+            return jvm.read_rows(entry, lines, index + 1, time, sink);
+        }
+        self.read(entry, lines.line(index), sink);
+        index + 1
+    }
+
+    /// Returns whether anything in the entry was recognised.
+
     pub(super) fn read(&mut self, entry: &Entry<'_>, line: Line<'_>, sink: &mut dyn Sink) -> bool {
         if entry.number.is_some() {
             self.switch_by_number(entry, sink);

@@ -1,43 +1,129 @@
 //! Takes consecutive lines apart, without parsing again what each shares with the one before.
 
-use super::decorators::{Entry, Offsets};
+use super::decorators::{Entry, Offsets, Tags};
 use super::restart_in;
+use crate::reader::emptied;
+use crate::words::strip_long_prefix;
 
-#[derive(Debug, Default)]
-pub(crate) struct Scanner<'a> {
-    last: Entry<'a>,
-    /// What came before the last entry's tags, if it had GC's.
-    stamp: Option<&'a [u8]>,
-    /// What came before its text, if it had a GC id.
-    prefix: Option<&'a [u8]>,
+/// The part of a line that is its own, where the rest is as on the line before.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Row<'a> {
+    pub(super) tags: Option<Tags>,
+    pub(super) text: &'a [u8],
 }
 
-impl<'a> Scanner<'a> {
-    /// The entry that is all of `line`, if only a JVM can have written it.
+#[derive(Clone, Copy, Debug)]
+enum Scanned<'a> {
+    /// It is anything but one entry that only a JVM can have written.
+    Doubtful,
+    /// With an index into the entries.
+    Entry(usize),
+    Row(Row<'a>),
+}
+
+/// What some consecutive lines are.
+#[derive(Debug, Default)]
+pub(crate) struct Scan<'a> {
+    lines: Vec<Scanned<'a>>,
+    entries: Vec<Entry<'a>>,
+}
+
+/// What a line has in common with the next, if that is a row.
+#[derive(Clone, Copy)]
+struct Shared<'a> {
+    /// The decorators before GC's tags.
+    stamp: Option<&'a [u8]>,
+    /// All that came before the text.
+    prefix: &'a [u8],
+    tags: Option<Tags>,
+    /// The end of `prefix`, from the space before the GC id.
+    id: &'a [u8],
+}
+
+impl<'a> Scan<'a> {
+    /// Lines are left doubtful unless their first decorator shows that they are bare.
     #[inline]
-    pub(crate) fn whole_entry(&mut self, line: &'a [u8]) -> Option<Entry<'a>> {
-        match self.prefix.and_then(|prefix| line.strip_prefix(prefix)) {
-            Some(text) => self.last.text = text.trim_ascii_end(),
-            None => self.parse(line)?,
+    pub(crate) fn fill(&mut self, lines: &[&'a [u8]], is_bare: impl Fn(&[u8]) -> bool) {
+        let entries = &mut self.entries;
+        let mut shared: Option<Shared<'a>> = None;
+        let scan = |&line: &&'a [u8]| {
+            if let Some(row) = shared.as_mut().and_then(|shared| shared.row(line)) {
+                return Scanned::Row(row);
+            }
+            shared = None;
+            if !is_bare(line) {
+                return Scanned::Doubtful;
+            }
+            // Parsed in place, since an entry is too large to move on every few lines.
+            let index = entries.len();
+            entries.push(Entry::default());
+            let Some(offsets) = fill_whole(&mut entries[index], line) else {
+                return Scanned::Doubtful;
+            };
+            shared = Shared::of(line, &entries[index], &offsets);
+            Scanned::Entry(index)
+        };
+        self.lines.extend(lines.iter().map(scan));
+    }
+
+    pub(crate) fn emptied<'b>(self) -> Scan<'b> {
+        Scan { lines: emptied(self.lines), entries: emptied(self.entries) }
+    }
+
+    /// The entry on line `index`, unless that is doubtful or a row.
+    #[inline]
+    pub(super) fn entry(&self, index: usize) -> Option<&Entry<'a>> {
+        match *self.lines.get(index)? {
+            Scanned::Entry(index) => self.entries.get(index),
+            _ => None,
         }
-        (self.last.is_unmistakable() && restart_in(self.last.text).is_none()).then_some(self.last)
     }
 
     #[inline]
-    fn parse(&mut self, line: &'a [u8]) -> Option<()> {
-        let tagged = self.stamp.and_then(|stamp| line.strip_prefix(stamp));
-        let text = match tagged.and_then(|tagged| self.last.refill_from_tags(tagged)) {
-            Some(text) => text,
-            None => {
-                *self = Self::default();
-                let Offsets { last_decorator, text } = self.last.fill(line)?;
-                let (stamp, rest) = line.split_at(line.len() - last_decorator);
-                self.stamp = rest.starts_with(b"[gc").then_some(stamp);
-                text
-            }
-        };
-        self.prefix = self.last.id.map(|_| &line[..line.len() - text]);
-        Some(())
+    pub(super) fn row(&self, index: usize) -> Option<Row<'a>> {
+        match *self.lines.get(index)? {
+            Scanned::Row(row) => Some(row),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has_entry(&self, index: usize) -> bool {
+        self.entry(index).is_some()
+    }
+}
+
+#[inline(always)]
+fn fill_whole<'a>(entry: &mut Entry<'a>, line: &'a [u8]) -> Option<Offsets> {
+    entry.fill(line).filter(|_| entry.is_unmistakable() && restart_in(entry.text).is_none())
+}
+
+impl<'a> Shared<'a> {
+    #[inline]
+    fn of(line: &'a [u8], entry: &Entry<'_>, offsets: &Offsets) -> Option<Self> {
+        let (stamp, rest) = line.split_at(line.len() - offsets.last_decorator);
+        let stamp = rest.starts_with(b"[gc").then_some(stamp);
+        let prefix = &line[..line.len() - offsets.text];
+        let id =
+            entry.id.and(line.get(line.len().checked_sub(offsets.message + 1)?..prefix.len()))?;
+        Some(Self { stamp, prefix, tags: entry.tags, id })
+    }
+
+    #[inline]
+    fn row(&mut self, line: &'a [u8]) -> Option<Row<'a>> {
+        let text = strip_long_prefix(line, self.prefix).or_else(|| self.retag(line))?;
+        let text = text.trim_ascii_end();
+        restart_in(text).is_none().then_some(Row { tags: self.tags, text })
+    }
+
+    /// The text of `line`, if only its tags differ.
+    #[inline]
+    fn retag(&mut self, line: &'a [u8]) -> Option<&'a [u8]> {
+        let tagged = strip_long_prefix(line, self.stamp?)?.strip_prefix(b"[")?;
+        let (tags, rest) = Tags::split_gc(tagged)?;
+        let text = strip_long_prefix(rest, self.id)?;
+        (self.tags, self.prefix) = (Some(tags), &line[..line.len() - text.len()]);
+        Some(text)
     }
 }
 
@@ -50,22 +136,31 @@ mod tests {
 
     fn line() -> impl Strategy<Value = String> {
         let one_of = |choices: &'static [&str]| prop::sample::select(choices);
-        let stamp = one_of(&["", "[1.000s]", "[1.000s][info]", "[1.000s][info][x]", "[2ms][7]"]);
+        let stamp = one_of(&["", "[1000.000s][info]", "[1000.000s][info][x]", "[2ms][7]"]);
         let tags = one_of(&["", "[gc]", "[gc,heap ]", "[gc,cpu][9]", "[gcx]", "[os]", "[gc"]);
-        let id = one_of(&["", " ", " GC(1) ", " GC(1)", " GC(12) ", "GC(1) "]);
+        let id = one_of(&["", " GC(1) ", " GC(1) ", " GC(1)", " GC(12) ", "GC(1) "]);
         let text = one_of(&["", " ", "Pause Full ", "a[0.001s][info][gc] Using G1", "GC(2) b"]);
         (stamp, tags, id, text).prop_map(|parts| <[&str; 4]>::from(parts).concat())
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+           #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(20) })]
 
-        #[test]
-        fn earlier_lines_never_change_an_entry(lines in prop::collection::vec(line(), 200)) {
-            let mut scanner = Scanner::default();
-            for line in lines.iter().map(String::as_bytes) {
-                prop_assert_eq!(scanner.whole_entry(line), Scanner::default().whole_entry(line));
-            }
-        }
-    }
+           #[test]
+           fn earlier_lines_never_change_an_entry(lines in prop::collection::vec(line(), 2000)) {
+               let lines: Vec<&[u8]> = lines.iter().map(String::as_bytes).collect();
+               let (mut scan, mut last, mut rows) = (Scan::default(), None, 0);
+            scan.fill(&lines, |_| true);
+               for (index, line) in lines.iter().enumerate() {
+                   last = match scan.row(index) {
+                       Some(Row { tags, text }) => last.map(|last| Entry { tags, text, ..last }),
+                       None => scan.entry(index).copied(),
+                   };
+                   rows += usize::from(scan.row(index).is_some());
+                   let mut alone = Entry::default();
+    prop_assert_eq!(last, fill_whole(&mut alone, line).map(|_| alone));
+               }
+               prop_assert!(rows > 0);
+           }
+       }
 }

@@ -93,18 +93,19 @@ impl SpaceList {
         Some(())
     }
 
+    #[inline(always)]
     fn read_regions(&mut self, space: Space, cursor: &mut Cursor<'_>) -> Option<()> {
-        let count =
-            |cursor: &mut Cursor<'_>| cursor.integer().filter(|&count| count < MOST_REGIONS);
-        let before = count(cursor)?;
+        let before = cursor.integer()?;
         cursor.eat(b"->")?;
-        let after = count(cursor)?;
-        let target = cursor.eat(b"(").and_then(|()| count(cursor));
+        let after = cursor.integer().filter(|&after| after.max(before) < MOST_REGIONS)?;
+        let target = if cursor.eat(b"(").is_some() { cursor.integer() } else { None };
+        let target = target.filter(|&target| target < MOST_REGIONS);
         add(&mut self.in_regions, SpaceUse::new(space, before, after, target));
         Some(())
     }
 }
 
+#[inline(always)]
 fn add(spaces: &mut Vec<SpaceUse>, new: SpaceUse) {
     if spaces.iter().all(|known| known.space != new.space) {
         spaces.push(new);

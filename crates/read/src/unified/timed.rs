@@ -15,15 +15,18 @@ pub(super) struct Transition {
 impl Transition {
     #[inline]
     pub(super) fn parse(cursor: &mut Cursor<'_>) -> Option<Self> {
-        let before = cursor.size()?;
-        if cursor.eat(b"(").is_some() {
-            cursor.skip_past(b")")?;
+        // A copy stays in registers.
+        let mut rest = *cursor;
+        let before = rest.size()?;
+        if rest.eat(b"(").is_some() {
+            rest.skip_past(b")")?;
         }
-        cursor.eat(b"->")?;
-        let after = cursor.size()?;
-        cursor.eat(b"(")?;
-        let capacity = Cursor(cursor.0).size();
-        cursor.skip_past(b")")?;
+        rest.eat(b"->")?;
+        let after = rest.size()?;
+        rest.eat(b"(")?;
+        let capacity = Cursor(rest.0).size();
+        rest.skip_past(b")")?;
+        *cursor = rest;
         Some(Self { before, after, capacity })
     }
 }

@@ -12,6 +12,7 @@ use crate::unified::timed::Timed;
 use super::{Fate, Messages};
 
 impl Messages {
+    #[inline(never)]
     pub(super) fn concurrent(
         &mut self,
         id: GcId,

@@ -76,8 +76,8 @@ impl Messages {
         self.ids.finish(out);
     }
 
-    #[inline]
-    fn with_id(&mut self, id: GcId, entry: &Entry<'_>, out: &mut Writer<'_>) -> Fate {
+    #[inline(always)]
+    pub(super) fn with_id(&mut self, id: GcId, entry: &Entry<'_>, out: &mut Writer<'_>) -> Fate {
         let text = match zgc::strip_generation(entry.text) {
             Some(text) => {
                 self.facts.suggest(Family::Zgc);
@@ -131,6 +131,7 @@ impl Messages {
         }
     }
 
+    #[inline(never)]
     fn untagged_detail(
         &mut self,
         id: GcId,
@@ -144,6 +145,7 @@ impl Messages {
             .find_map(|tags| self.detail(tags, id, entry, text, out))
     }
 
+    #[inline(never)]
     fn without_id(&mut self, entry: &Entry<'_>, out: &mut Writer<'_>) -> Fate {
         let text = entry.text;
         let mut whole = None;

@@ -15,6 +15,7 @@ use crate::unified::timed::Timed;
 use super::{Fate, Messages};
 
 impl Messages {
+    #[inline(never)]
     pub(super) fn pause(
         &mut self,
         id: GcId,
