@@ -138,16 +138,15 @@ impl Cursor<'_> {
 /// The value of the digits that begin `text`, wrapped if it is too large, their count and the rest.
 #[inline(always)]
 fn split_digits(text: &[u8]) -> Option<(u64, usize, &[u8])> {
-    let digit_at = |at: usize| {
-        text.get(at)
-            .map(|&byte| u64::from(byte).wrapping_sub(u64::from(b'0')))
-            .filter(|&digit| digit < 10)
-    };
-    let (mut value, mut length) = (digit_at(0)?, 1);
-    while let Some(digit) = digit_at(length) {
-        (value, length) = (value.wrapping_mul(10).wrapping_add(digit), length + 1);
+    let (mut value, mut length) = (0_u64, 0);
+    for byte in text {
+        let digit = byte.wrapping_sub(b'0');
+        if digit > 9 {
+            break;
+        }
+        (value, length) = (value.wrapping_mul(10).wrapping_add(u64::from(digit)), length + 1);
     }
-    Some((value, length, &text[length..]))
+    (length > 0).then(|| (value, length, &text[length..]))
 }
 
 #[inline(always)]

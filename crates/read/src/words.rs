@@ -26,13 +26,11 @@ pub(crate) fn find(text: &[u8], test: impl Fn(u64) -> u64) -> Option<usize> {
     let Some(last) = text.last_chunk() else {
         return text.iter().position(|&byte| test(u64::from(byte)) & 0x80 != 0);
     };
-    let mut at = 0;
-    while let Some(word) = text.get(at..).and_then(<[u8]>::first_chunk) {
+    for (index, word) in text.as_chunks().0.iter().enumerate() {
         let marks = test(u64::from_le_bytes(*word));
         if marks != 0 {
-            return Some(at + marks.trailing_zeros() as usize / 8);
+            return Some(index * 8 + marks.trailing_zeros() as usize / 8);
         }
-        at += 8;
     }
     let marks = test(u64::from_le_bytes(*last));
     (marks != 0).then(|| text.len() - 8 + marks.trailing_zeros() as usize / 8)
@@ -76,17 +74,14 @@ fn join_digits(digits: u64) -> u64 {
 pub(crate) fn strip_long_prefix<'a>(text: &'a [u8], prefix: &[u8]) -> Option<&'a [u8]> {
     let (start, rest) = text.split_at_checked(prefix.len())?;
     let is_same = match prefix.len() {
-        8..16 => have_same_ends::<8>(start, prefix),
-        16..=32 => have_same_ends::<16>(start, prefix),
-        33..=48 => start.last_chunk::<16>() == prefix.last_chunk() && start[..32] == prefix[..32],
+        length @ 16..=48 => {
+            let same_from = |at: usize| start[at..at + 16] == prefix[at..at + 16];
+            same_from(length - 16) && same_from(0) & same_from(length / 2 - 8)
+        }
+        8..16 => start.last_chunk::<8>() == prefix.last_chunk() && start[..8] == prefix[..8],
         _ => start == prefix,
     };
     is_same.then_some(rest)
-}
-
-#[inline(always)]
-fn have_same_ends<const N: usize>(one: &[u8], other: &[u8]) -> bool {
-    one.last_chunk::<N>() == other.last_chunk() && one.first_chunk::<N>() == other.first_chunk()
 }
 
 #[cfg(test)]

@@ -52,21 +52,28 @@ impl<'a> Block<'a> {
 /// Adds the whole lines of plain text to `lines`, and returns what is left at either end.
 fn split<'a>(bytes: &'a [u8], lines: &mut Vec<&'a [u8]>) -> Option<(&'a [u8], &'a [u8])> {
     let (head, body) = bytes.split_at(memchr::memchr(b'\n', bytes)? + 1);
-    let mut start = 0;
+    let (mut start, mut returns) = (0, 0);
     for_each_unprintable(body, |at| {
-        match body[at] {
-            b'\n' => {
-                let line = &body[start..at];
-                lines.push(line.strip_suffix(b"\r").unwrap_or(line));
-                start = at + 1;
-            }
-            b'\r' if body.get(at + 1).is_some_and(|&next| next != b'\n') => return None,
-            byte if byte == 0 || envelope::may_begin_styling(byte) => return None,
-            _ => {}
+        if body[at] == b'\n' {
+            lines.push(&body[start..at - returns]);
+            (start, returns) = (at + 1, 0);
+        } else {
+            returns = usize::from(is_return(&body[at..])?);
         }
         Some(())
     })?;
     Some((head, &body[start..]))
+}
+
+/// Whether `text` begins with the CR of a CRLF. `None` if its first byte has no place in plain text.
+#[cold]
+fn is_return(text: &[u8]) -> Option<bool> {
+    match *text {
+        [b'\r'] | [b'\r', b'\n', ..] => Some(true),
+        [b'\r' | 0, ..] => None,
+        [byte, ..] if envelope::may_begin_styling(byte) => None,
+        _ => Some(false),
+    }
 }
 
 /// Visits the control codes and the bytes beyond ASCII, until `visit` returns `None`. One pass for

@@ -84,11 +84,12 @@ impl PhaseList {
 
 #[inline]
 fn split_duration(text: &[u8]) -> Option<(&[u8], Nanos)> {
-    if !text.ends_with(b"ms") {
-        return None;
+    // Most of a G1 log's phases are this short.
+    if let [name @ .., b' ', ones @ b'0'..=b'9', b'.', tenths @ b'0'..=b'9', b'm', b's'] = text {
+        let tenths = Nanos::from(ones - b'0') * 10 + Nanos::from(tenths - b'0');
+        return Some((name.trim_ascii_end(), tenths * (MILLISECOND / 10)));
     }
-
-    let space = text[..text.len() - 2].iter().rposition(|&byte| byte == b' ')?;
+    let space = text.strip_suffix(b"ms")?.iter().rposition(|&byte| byte == b' ')?;
     Some((text[..space].trim_ascii_end(), Cursor(&text[space + 1..]).duration()?))
 }
 

@@ -5,6 +5,7 @@ use gcscope_model::{Space, SpaceUse};
 use super::facts::{Facts, Family};
 use super::timed::Transition;
 use crate::cursor::{Cursor, find_near};
+use crate::words::strip_long_prefix;
 
 const MEBIBYTE: u64 = 1 << 20;
 /// Far more than any heap has, and few enough to multiply by a region size.
@@ -25,15 +26,26 @@ impl SpaceList {
     }
 
     /// Takes `text` if it is the line of a space.
+    #[inline]
     pub(super) fn read(&mut self, text: &[u8], facts: &mut Facts) -> Option<()> {
+        // G1's rows are most of those in most logs, and their first letters tell them apart.
+        let (label, space): (&[u8], _) = match text.first()? {
+            b'E' => (b"Eden regions: ", Space::Eden),
+            b'S' => (b"Survivor regions: ", Space::Survivor),
+            b'O' => (b"Old regions: ", Space::Old),
+            b'A' => (b"Archive regions: ", Space::Archive),
+            b'H' => (b"Humongous regions: ", Space::Humongous),
+            _ => return self.read_in_bytes(text, facts),
+        };
+        let counts = strip_long_prefix(text, label)?;
+        facts.suggest(Family::G1);
+        self.read_regions(space, &mut Cursor(counts))
+    }
+
+    fn read_in_bytes(&mut self, text: &[u8], facts: &mut Facts) -> Option<()> {
         let colon = find_near(text, b':')?;
         let mut cursor = Cursor(text.get(colon + 2..)?);
         let (space, family) = match &text[..colon] {
-            b"Eden regions" => (Space::Eden, Family::G1),
-            b"Survivor regions" => (Space::Survivor, Family::G1),
-            b"Old regions" => (Space::Old, Family::G1),
-            b"Archive regions" => (Space::Archive, Family::G1),
-            b"Humongous regions" => (Space::Humongous, Family::G1),
             b"DefNew" => (Space::Young, Family::Serial),
             b"Tenured" => (Space::Old, Family::Serial),
             b"PSYoungGen" => (Space::Young, Family::Parallel),
@@ -44,9 +56,6 @@ impl SpaceList {
             _ => return None,
         };
         facts.suggest(family);
-        if family == Family::G1 {
-            return self.read_regions(space, &mut cursor);
-        }
         self.read_sizes(space, &mut cursor)?;
         for (label, part) in [(&b" Eden: "[..], Space::Eden), (b" From: ", Space::Survivor)] {
             if cursor.eat(label).is_some() {

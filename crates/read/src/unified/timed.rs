@@ -24,8 +24,10 @@ impl Transition {
         rest.eat(b"->")?;
         let after = rest.size()?;
         rest.eat(b"(")?;
-        let capacity = Cursor(rest.0).size();
-        rest.skip_past(b")")?;
+        let mut inside = rest;
+        let capacity = inside.size();
+        rest = if capacity.is_some() { inside } else { rest };
+        rest.eat(b")").or_else(|| rest.skip_past(b")"))?;
         *cursor = rest;
         Some(Self { before, after, capacity })
     }
