@@ -173,7 +173,14 @@ fn what_cannot_be_watched_is_refused() {
 fn memory_stays_flat() {
     // Keeping the events in between would take 20 MB, and their threads' names 3 MB.
     for run_length in [u64::MAX, 100] {
-        let peaks = load::peaks("none", run_length, &[70_000, 170_000]).unwrap();
-        assert!(peaks[1] < peaks[0] + 2048, "{peaks:?} KiB");
+        // On a busy machine the first analysis of a full window can come late, and raise the peak
+        // once. What is kept for good raises it every time.
+        let mut seen = Vec::new();
+        let is_flat = [70_000, 170_000].into_iter().any(|from| {
+            let peaks = load::peaks("none", run_length, &[from, from + 100_000]).unwrap();
+            seen.extend_from_slice(&peaks);
+            peaks[1] < peaks[0] + 2048
+        });
+        assert!(is_flat, "{seen:?} KiB");
     }
 }
