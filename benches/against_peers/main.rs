@@ -27,7 +27,7 @@ struct Arguments {
     /// Keep the generated inputs here, and use those that are there already
     #[arg(long, value_name = "DIRECTORY")]
     keep: Option<PathBuf>,
-    /// The JVM, of JDK 11 or later, that makes the JFR recordings
+    /// The JVM, of JDK 17 or later, that makes the JFR recordings
     #[arg(long, value_name = "PROGRAM", default_value = "java")]
     java: PathBuf,
     #[command(flatten)]

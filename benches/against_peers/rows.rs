@@ -24,8 +24,10 @@ pub(crate) enum Row {
     Jdk8,
     /// The report on 200 MB of OpenJ9's XML
     Openj9,
-    /// The report on a JFR recording of 40 MB
+    /// The report on a JFR recording of 40 MB, mostly of the program's events
     Jfr,
+    /// The same, with nearly all events from the collector
+    JfrOfGc,
     /// The timeline of 50 MB of MMTk's bpftrace text
     Mmtk,
     /// The report on a unified log of 400 KB
@@ -48,6 +50,7 @@ impl Bench<'_> {
             Row::Jdk8 => (Format::Jdk8, &[Peer::GcViewer]),
             Row::Openj9 => (Format::Openj9, &[Peer::GcViewer]),
             Row::Jfr => (Format::Jfr, &[Peer::JfrSummary]),
+            Row::JfrOfGc => (Format::JfrOfGc, &[Peer::JfrSummary]),
             Row::Mmtk => (Format::Mmtk, &[Peer::Visualize]),
             Row::Small => (Format::Unified, &[Peer::GcViewer]),
             Row::Scaling => return Format::ALL.into_iter().try_for_each(|it| self.scale(it)),

@@ -18,18 +18,19 @@ pub(crate) enum Format {
     Jdk8,
     Openj9,
     Jfr,
+    JfrOfGc,
     Mmtk,
 }
 
 impl Format {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Unified, Self::Jdk8, Self::Openj9, Self::Jfr, Self::Mmtk];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Unified, Self::Jdk8, Self::Openj9, Self::Jfr, Self::JfrOfGc, Self::Mmtk];
 
     /// The bytes in its large input.
     pub(crate) fn large(self) -> usize {
         match self {
             Self::Unified | Self::Jdk8 | Self::Openj9 => 200_000_000,
-            Self::Jfr => 40_000_000,
+            Self::Jfr | Self::JfrOfGc => 40_000_000,
             Self::Mmtk => 50_000_000,
         }
     }
@@ -45,7 +46,7 @@ impl Inputs {
     pub(crate) fn get(&self, format: Format, bytes: usize) -> Result<PathBuf> {
         let extension = match format {
             Format::Openj9 => "xml",
-            Format::Jfr => "jfr",
+            Format::Jfr | Format::JfrOfGc => "jfr",
             _ => "log",
         };
         let name = format!("{format:?}-{}k.{extension}", bytes / 1000).to_lowercase();
@@ -58,7 +59,8 @@ impl Inputs {
                 Format::Unified => unified::generate(unfinished, bytes, 0),
                 Format::Jdk8 => jdk8::generate(unfinished, bytes),
                 Format::Openj9 => openj9::generate(unfinished, bytes),
-                Format::Jfr => jfr::generate(unfinished, bytes, &self.java),
+                Format::Jfr => jfr::OF_A_PROGRAM.generate(unfinished, bytes, &self.java),
+                Format::JfrOfGc => jfr::OF_THE_COLLECTOR.generate(unfinished, bytes, &self.java),
                 Format::Mmtk => mmtk::generate(unfinished, bytes),
             }?;
             fs::rename(unfinished, &path)?;
