@@ -93,7 +93,7 @@ impl Cursor<'_> {
     }
 
     /// A decimal count of `unit`, which is a second or less.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn decimal(&mut self, unit: Nanos) -> Option<Nanos> {
         scale(self.fixed_point()?, unit)
     }

@@ -34,6 +34,7 @@ mod order;
 mod plausible;
 mod reader;
 mod run;
+mod scans;
 mod sequence;
 mod signal_set;
 mod unified;

@@ -2,7 +2,8 @@
 
 use gcscope_model::{DamageKind, Name, Position, Sink};
 
-use crate::unified::Scan;
+use crate::decode::Outlook;
+use crate::scans::{Scans, Stop};
 
 /// One line of text, without its line ending or any container's wrapping.
 #[derive(Clone, Copy, Debug)]
@@ -16,8 +17,7 @@ pub(crate) struct Line<'a> {
 /// Consecutive lines that each had a line ending.
 pub(crate) struct WholeLines<'a> {
     pub(crate) texts: &'a [&'a [u8]],
-    /// What they are as lines of a unified log. It is empty unless that was worked out ahead.
-    pub(crate) scan: &'a Scan<'a>,
+    pub(crate) scans: &'a Scans<'a>,
     pub(crate) source: Name,
     pub(crate) first_number: u64,
 }
@@ -84,15 +84,11 @@ pub(crate) trait LineReader: Reader {
     /// own output; other formats may then claim it.
     fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> bool;
 
-    /// Whether it makes use of [`WholeLines::scan`].
-    fn wants_scan(&self) -> bool {
-        false
-    }
+    /// Names the scan that it can use.
+    fn outlook(&self) -> Outlook;
 
-    /// Reads `lines` from `start` for as long as the scan knows them. Returns where it stopped.
-    fn scanned(&mut self, _lines: &WholeLines<'_>, start: usize, _sink: &mut dyn Sink) -> usize {
-        start
-    }
+    /// Reads `lines` from `start` for as long as that scan knows them.
+    fn scanned(&mut self, lines: &WholeLines<'_>, start: usize, sink: &mut dyn Sink) -> Stop;
 }
 
 /// The reader of a binary format.

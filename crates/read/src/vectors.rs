@@ -37,10 +37,14 @@ pub(crate) fn find_all<const N: usize>(
     has_other.any()
 }
 
-/// Whether `text` holds any of `bytes`, none of which may be zero.
+/// Whether `text` holds any of `bytes`.
 #[inline(always)]
 pub(crate) fn holds<const N: usize>(text: &[u8], bytes: [u8; N]) -> bool {
-    find_all(text, bytes[0], bytes, drop)
+    let Some(last) = text.last_chunk() else { return text.iter().any(|byte| bytes.contains(byte)) };
+    let add = |found: u8x16, lanes: &[u8; 16]| {
+        bytes.iter().fold(found, |any, &byte| any | u8x16::new(*lanes).simd_eq(u8x16::splat(byte)))
+    };
+    text.as_chunks().0.iter().fold(add(u8x16::splat(0), last), add).any()
 }
 
 #[cfg(test)]
@@ -58,6 +62,7 @@ mod tests {
             let mut places = Vec::new();
             let has_other = find_all(text.as_bytes(), b'"', *b"<>", |at| places.push(at));
             prop_assert!(places.into_iter().eq(text.match_indices('"').map(|(at, _)| at)));
+            prop_assert_eq!(holds(text.as_bytes(), *b"<>"), has_other);
             prop_assert_eq!(has_other, text.contains(['<', '>']));
         }
     }

@@ -3,8 +3,9 @@
 use wide::{i8x16, u8x16};
 
 use super::envelope;
+use crate::mmtk;
 use crate::reader::emptied;
-use crate::unified::Scan;
+use crate::scans::Scans;
 
 /// With what is made of it, this much fits a core's own cache.
 pub(crate) const BLOCK_LENGTH: usize = 128 << 10;
@@ -16,6 +17,9 @@ pub(crate) enum Outlook {
     Bytes,
     Lines,
     UnifiedLines,
+    LegacyLines,
+    OpenJ9Lines,
+    MmtkLines,
 }
 
 /// At most [`BLOCK_LENGTH`] bytes, cut anywhere.
@@ -27,7 +31,7 @@ pub(crate) struct Block<'a> {
     pub(super) ends: Option<(&'a [u8], &'a [u8])>,
     /// Without their endings.
     pub(super) lines: Vec<&'a [u8]>,
-    pub(super) scan: Scan<'a>,
+    pub(super) scans: Scans<'a>,
 }
 
 impl<'a> Block<'a> {
@@ -37,15 +41,22 @@ impl<'a> Block<'a> {
         if outlook != Outlook::Bytes {
             self.ends = split(bytes, &mut self.lines);
         }
-        if outlook == Outlook::UnifiedLines && self.ends.is_some() {
-            self.scan.fill(&self.lines, envelope::begins_with_decorator);
+        let Self { lines, scans, ends: Some(_), .. } = &mut self else { return self };
+        match outlook {
+            Outlook::Bytes | Outlook::Lines => {}
+            Outlook::UnifiedLines => scans.unified.fill(lines, envelope::begins_with_decorator),
+            Outlook::LegacyLines => scans.legacy.fill(lines, envelope::is_bare),
+            Outlook::OpenJ9Lines => scans.openj9.fill(lines, envelope::is_bare),
+            Outlook::MmtkLines => scans.mmtk.extend(
+                lines.iter().map(|line| mmtk::Row::known(line).filter(|_| envelope::is_bare(line))),
+            ),
         }
         self
     }
 
     /// Keeps the memory, which the allocator would give back to the system between blocks.
     pub(crate) fn emptied<'b>(self) -> Block<'b> {
-        Block { lines: emptied(self.lines), scan: self.scan.emptied(), ..Block::default() }
+        Block { lines: emptied(self.lines), scans: self.scans.emptied(), ..Block::default() }
     }
 }
 

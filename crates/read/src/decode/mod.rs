@@ -100,9 +100,7 @@ impl Decoder {
 
     pub(crate) fn outlook(&self) -> Outlook {
         match &self.content {
-            Content::Text(encoding) if encoding.is_ascii_superset() => {
-                if self.streams.wants_scan() { Outlook::UnifiedLines } else { Outlook::Lines }
-            }
+            Content::Text(encoding) if encoding.is_ascii_superset() => self.streams.outlook(),
             _ => Outlook::Bytes,
         }
     }
@@ -163,9 +161,9 @@ impl Decoder {
             }
             (Content::Text(encoding), Some((head, tail))) if encoding.is_ascii_superset() => {
                 self.route(head, sink);
-                let (texts, scan, source) = (block.lines.as_slice(), &block.scan, self.source);
+                let (texts, scans, source) = (block.lines.as_slice(), &block.scans, self.source);
                 let first_number = self.lines.pass_over(texts.len());
-                self.streams.lines(&WholeLines { texts, scan, source, first_number }, sink);
+                self.streams.lines(&WholeLines { texts, scans, source, first_number }, sink);
                 self.route(tail, sink);
             }
             _ => self.route(bytes, sink),

@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 
 use gcscope_model::{DamageKind, Position, Sink};
 
+use super::Outlook;
 use super::envelope::{self, Unwrapped};
 
 use super::lines::LONGEST_LINE;
 use crate::formats::LINE_FORMATS;
 use crate::reader::{KeptLine, Line, LineReader, WholeLines};
+use crate::scans::Stop;
 
 /// How many labels are followed at once. Past this the one seen longest ago is closed.
 const MOST_STREAMS: usize = 1024;
@@ -69,20 +71,24 @@ impl Streams {
     pub(super) fn lines(&mut self, lines: &WholeLines<'_>, sink: &mut dyn Sink) {
         let mut index = 0;
         while index < lines.texts.len() {
-            if let Some((_, reader)) = &mut self.unlabelled.reader
-                && lines.scan.has_entry(index)
-            {
-                index = reader.scanned(lines, index, sink);
+            let reader = self.unlabelled.reader.as_mut();
+            match reader.map_or(Stop::Before(index), |(_, it)| it.scanned(lines, index, sink)) {
+                Stop::Before(next) => {
+                    if lines.texts.get(next).is_some_and(|text| !text.is_empty()) {
+                        self.line(lines.line(next), sink);
+                    }
+                    index = next + 1;
+                }
+                Stop::Foreign(last) => {
+                    self.unlabelled.offer_to_other_formats(lines.line(last), sink);
+                    index = last + 1;
+                }
             }
-            if lines.texts.get(index).is_some_and(|text| !text.is_empty()) {
-                self.line(lines.line(index), sink);
-            }
-            index += 1;
         }
     }
 
-    pub(super) fn wants_scan(&self) -> bool {
-        self.unlabelled.reader.as_ref().is_some_and(|(_, reader)| reader.wants_scan())
+    pub(super) fn outlook(&self) -> Outlook {
+        self.unlabelled.reader.as_ref().map_or(Outlook::Lines, |(_, reader)| reader.outlook())
     }
 
     pub(crate) fn publish(&mut self, sink: &mut dyn Sink) {

@@ -25,6 +25,7 @@ mod sizes;
 mod stamp;
 mod summary;
 mod token;
+mod tokens;
 
 use gcscope_model::{DamageKind, Nanos, Position, SECOND, Sink};
 
@@ -34,9 +35,12 @@ use self::jvm::{Fit, Jvm};
 use self::scan::Scanner;
 use self::stamp::Stamp;
 use self::token::Token;
+pub(crate) use self::tokens::Tokens;
 use crate::cursor::contains;
+use crate::decode::Outlook;
 use crate::hotspot::safepoint::Stopped;
-use crate::reader::{Line, LineFormat, LineReader, Reader};
+use crate::reader::{Line, LineFormat, LineReader, Reader, WholeLines};
+use crate::scans::Stop;
 
 /// The JVM opens the next part of a rotation within this long of closing the last.
 const LONGEST_ROTATION: Nanos = 10 * SECOND;
@@ -188,6 +192,25 @@ impl LineReader for LegacyReader {
             jvm.damage(DamageKind::CutRecord, line.position, sink);
         }
         jvm.end_line(line, sink) || is_own
+    }
+
+    fn outlook(&self) -> Outlook {
+        Outlook::LegacyLines
+    }
+
+    fn scanned(&mut self, lines: &WholeLines<'_>, mut index: usize, sink: &mut dyn Sink) -> Stop {
+        // The first record of a run may have a cut stamp, which only `line` looks for.
+        while let Some(tokens) = self.current.as_ref().and(lines.scans.legacy.of_line(index)) {
+            let (line, mut is_own) = (lines.line(index), false);
+            for (stamp, token) in tokens {
+                is_own |= self.read(stamp, token, line, sink);
+            }
+            if !(self.current.as_mut().is_some_and(|jvm| jvm.end_line(line, sink)) || is_own) {
+                return Stop::Foreign(index);
+            }
+            index += 1;
+        }
+        Stop::Before(index)
     }
 }
 

@@ -12,8 +12,10 @@ use gcscope_model::{DamageKind, Nanos, Position, SECOND, Sink};
 
 use self::capture::Capture;
 use self::syntax::Parsed;
-use self::syntax::Row;
-use crate::reader::{KeptLine, Line, LineFormat, LineReader, Reader};
+pub(crate) use self::syntax::Row;
+use crate::decode::Outlook;
+use crate::reader::{KeptLine, Line, LineFormat, LineReader, Reader, WholeLines};
+use crate::scans::Stop;
 
 /// Lines are never this far out of order, so a longer step in time needs a second line to confirm it.
 const LONGEST_STEP: Nanos = 60 * SECOND;
@@ -127,6 +129,18 @@ impl LineReader for MmtkReader {
             Parsed::Map(map) => self.capture(position, sink).map(map, position),
         }
         true
+    }
+
+    fn outlook(&self) -> Outlook {
+        Outlook::MmtkLines
+    }
+
+    fn scanned(&mut self, lines: &WholeLines<'_>, mut index: usize, sink: &mut dyn Sink) -> Stop {
+        while let Some(Some(row)) = lines.scans.mmtk.get(index) {
+            self.row(row, lines.line(index), sink);
+            index += 1;
+        }
+        Stop::Before(index)
     }
 }
 

@@ -164,8 +164,14 @@ pub(super) fn whole_number(argument: &[u8]) -> Option<i64> {
 }
 
 impl<'a> Row<'a> {
+    /// The row that is all of `line`, if it is of an event that gcscope knows.
     #[inline]
-    pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
+    pub(crate) fn known(line: &'a [u8]) -> Option<Self> {
+        Self::parse(line).filter(|row| row.event.is_some())
+    }
+
+    #[inline]
+    fn parse(line: &'a [u8]) -> Option<Self> {
         let mut cursor = Cursor(line);
         let (name, phase) = (field(&mut cursor)?, field(&mut cursor)?);
         let is_phase =

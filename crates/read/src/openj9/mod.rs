@@ -32,7 +32,9 @@ use self::scan::{Scanner, Token};
 use self::tag::Tag;
 pub(crate) use self::tidy::TidyLines;
 use crate::calendar::Calendar;
-use crate::reader::{Line, LineFormat, LineReader, Reader};
+use crate::decode::Outlook;
+use crate::reader::{Line, LineFormat, LineReader, Reader, WholeLines};
+use crate::scans::Stop;
 
 pub(crate) const FORMAT: LineFormat = LineFormat {
     claims: scan::is_unmistakable,
@@ -167,8 +169,21 @@ impl Runs {
 impl LineReader for VerboseGcReader {
     fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) -> bool {
         let each = &mut |token: Token<'_>| self.runs.token(token, sink);
-        !self.scanner.is_in_tag() && TidyLines::of(&[line.text]).give(0, line.position, &mut *each)
+        !self.scanner.is_in_tag() && TidyLines::of(line.text).give(0, line.position, &mut *each)
             || self.scanner.line(line, each)
+    }
+
+    fn outlook(&self) -> Outlook {
+        Outlook::OpenJ9Lines
+    }
+
+    fn scanned(&mut self, lines: &WholeLines<'_>, mut index: usize, sink: &mut dyn Sink) -> Stop {
+        while !self.scanner.is_in_tag()
+            && lines.scans.openj9.give(index, lines.position(index), |it| self.runs.token(it, sink))
+        {
+            index += 1;
+        }
+        Stop::Before(index)
     }
 }
 

@@ -214,7 +214,7 @@ mod tests {
             let line = Line { text: text.as_bytes(), position, terminated: true };
             let (mut quick, mut general) = (Vec::new(), Vec::new());
             let held_tag = Scanner::default().line(line, &mut |it| general.extend(describe(it)));
-            if TidyLines::of(&[line.text]).give(0, position, |it| quick.extend(describe(it))) {
+            if TidyLines::of(line.text).give(0, position, |it| quick.extend(describe(it))) {
                 prop_assert_eq!((true, quick), (held_tag, general));
             }
         }

@@ -6,6 +6,7 @@ use super::element::Element;
 use super::scan::Token;
 use super::tag::{Attributes, MOST_ATTRIBUTES, Tag};
 use crate::cursor::find_near;
+use crate::reader::emptied;
 use crate::{vectors, words};
 
 /// What such a line holds.
@@ -24,6 +25,7 @@ enum Tidy<'a> {
     Unused,
 }
 
+#[derive(Default)]
 pub(crate) struct TidyLines<'a> {
     /// `None` for any other line, which takes the general way.
     lines: Vec<Option<Tidy<'a>>>,
@@ -31,10 +33,19 @@ pub(crate) struct TidyLines<'a> {
 }
 
 impl<'a> TidyLines<'a> {
-    pub(super) fn of(lines: &[&'a [u8]]) -> Self {
-        let mut quotes = Vec::with_capacity(8 * lines.len());
-        let lines = lines.iter().map(|line| parse(line, &mut quotes)).collect();
-        Self { lines, quotes }
+    /// For a line that was not scanned ahead.
+    pub(super) fn of(line: &'a [u8]) -> Self {
+        let mut quotes = Vec::with_capacity(2 * MOST_ATTRIBUTES);
+        Self { lines: vec![parse(line, &mut quotes)], quotes }
+    }
+
+    pub(crate) fn fill(&mut self, lines: &[&'a [u8]], is_bare: impl Fn(&[u8]) -> bool) {
+        let tidy = |&line| parse(line, &mut self.quotes).filter(|_| is_bare(line));
+        self.lines.extend(lines.iter().map(tidy));
+    }
+
+    pub(crate) fn emptied<'b>(self) -> TidyLines<'b> {
+        TidyLines { lines: emptied(self.lines), quotes: emptied(self.quotes) }
     }
 
     /// Gives `each` the token of the line at `index`. Returns false if that line is not tidy.
@@ -58,7 +69,7 @@ impl<'a> TidyLines<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn parse<'a>(line: &'a [u8], all_quotes: &mut Vec<u32>) -> Option<Tidy<'a>> {
     let indent = line.iter().take_while(|&&byte| byte == b' ').count();
     let [b'<', inside @ .., b'>'] = &line[indent..] else { return None };

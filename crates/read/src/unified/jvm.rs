@@ -233,14 +233,16 @@ impl Jvm {
         sink: &mut dyn Sink,
     ) -> usize {
         let ids = &self.messages.ids;
-        let Some(id) = entry.id.filter(|_| lines.scan.row(index).is_some()) else { return index };
+        let Some(id) = entry.id.filter(|_| lines.scans.unified.row(index).is_some()) else {
+            return index;
+        };
         let may_name_thread = entry.number.is_some() && self.run.info.process_tag.is_none();
         if self.lag(time) > 0 || !ids.has_begun() || ids.is_long_past(id) || may_name_thread {
             return index;
         }
         let out = &mut self.run.at(self.position, time, sink);
         self.clock.advance(entry, out);
-        while let Some(row) = lines.scan.row(index) {
+        while let Some(row) = lines.scans.unified.row(index) {
             (entry.tags, entry.text, out.position) = (row.tags, row.text, lines.position(index));
             if let Fate::Unreadable(kind) = self.messages.with_id(id, entry, out) {
                 out.damage(kind, 1);

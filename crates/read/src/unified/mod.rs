@@ -33,8 +33,10 @@ use self::decorators::Entry;
 use self::runs::Runs;
 pub(crate) use self::scanner::Scan;
 use crate::cursor::find_near;
+use crate::decode::Outlook;
 use crate::hotspot::out_of_memory::OutOfMemory;
 use crate::reader::{Line, LineFormat, LineReader, WholeLines};
+use crate::scans::Stop;
 
 pub(crate) const FORMAT: LineFormat =
     LineFormat { claims, reader: |label| Box::new(Runs::new(label)) };
@@ -109,18 +111,18 @@ impl LineReader for Runs {
         self.other_line(Line { text: first, ..line }, sink)
     }
 
-    fn wants_scan(&self) -> bool {
-        true
+    fn outlook(&self) -> Outlook {
+        Outlook::UnifiedLines
     }
 
-    fn scanned(&mut self, lines: &WholeLines<'_>, mut index: usize, sink: &mut dyn Sink) -> usize {
-        while let Some(&(mut entry)) = lines.scan.entry(index) {
+    fn scanned(&mut self, lines: &WholeLines<'_>, mut index: usize, sink: &mut dyn Sink) -> Stop {
+        while let Some(&(mut entry)) = lines.scans.unified.entry(index) {
             loop {
                 index = self.read_with_rows(&mut entry, lines, index, sink);
-                let Some(row) = lines.scan.row(index) else { break };
+                let Some(row) = lines.scans.unified.row(index) else { break };
                 (entry.tags, entry.text) = (row.tags, row.text);
             }
         }
-        index
+        Stop::Before(index)
     }
 }

@@ -86,11 +86,6 @@ impl<'a> Scan<'a> {
             _ => None,
         }
     }
-
-    #[inline]
-    pub(crate) fn has_entry(&self, index: usize) -> bool {
-        self.entry(index).is_some()
-    }
 }
 
 #[inline(always)]
