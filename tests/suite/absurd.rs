@@ -5,10 +5,25 @@ use gcscope_model::{DamageKind, SECOND};
 use serde_json::Value;
 
 use crate::every_output::{OUTPUTS, assert_figures};
-use crate::support::{counts, damage, decode, gcscope, only, outcome, run_of, runs_of, sample};
+use crate::support::{
+    counts, damage, decode, decode_chunks, gcscope, only, outcome, project_path, run_of, runs_of,
+    sample,
+};
 
 fn pause(second: u64, id: u64, sizes: &str, millis: u64) -> String {
     format!("[{second}.000s][info][gc] GC({id}) Pause Full (System.gc()) {sizes} {millis}.000ms\n")
+}
+
+#[test]
+fn what_fuzzing_found_stays_mended() {
+    for entry in std::fs::read_dir(project_path("tests/found")).unwrap() {
+        let path = entry.unwrap().path();
+        println!("{}", path.display());
+        let bytes = std::fs::read(path).unwrap();
+        let traces = decode(&bytes);
+        assert!(!traces.is_empty() && decode_chunks(bytes.chunks(7)) == traces);
+        OUTPUTS.iter().for_each(|write| write(&traces));
+    }
 }
 
 #[test]

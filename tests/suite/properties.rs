@@ -8,7 +8,7 @@ use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::GzEncoder;
 use gcscope_capture::Record;
-use gcscope_model::{Format, Nanos, Pause, Place, Trace, TraceBuilder};
+use gcscope_model::{Format, Nanos, Pause, Place, SECOND, Trace, TraceBuilder};
 use gcscope_read::Decoder;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -79,17 +79,17 @@ fn end_of(pause: &Pause, format: Format, record: &[u8]) -> usize {
             return end_of_binary(format, record, offset as usize, pause.extent.duration);
         }
     };
+    let own_seconds = format!("{:07} secs]", pause.extent.duration % SECOND / 100);
     let ending = match format {
-        Format::HotspotLegacy => "secs]",
-        Format::OpenJ9 => "/>",
+        Format::HotspotLegacy => &own_seconds,
+        Format::OpenJ9 => "<exclusive-end",
         Format::MmtkBpftrace => "GC,E",
         _ => "",
     };
     let mut end = 0;
     for (index, text) in str::from_utf8(record).unwrap().split_inclusive('\n').enumerate() {
         end += text.len();
-        // A concurrent phase can end in the middle of a pause's record.
-        if index >= line && text.contains(ending) && !text.contains("[CMS-concurrent") {
+        if index >= line && text.contains(ending) {
             break;
         }
     }

@@ -123,6 +123,8 @@ impl Probed {
     /// Publishes what the recorder has made `known`, with what the hits add to it.
     pub(super) fn publish(&mut self, known: RunInfo, context: &mut Context<'_>) {
         let Ordered { run, span, clock, interpreters, .. } = &mut self.ordered;
+        // Interpreters read these facts, which must not depend on when they were last published.
+        let unpublished = run.info.clone();
         let info = &mut run.info;
         (info.flags, info.notes) = (known.flags, known.notes);
         (info.started, info.exited) = (known.started, known.exited);
@@ -131,6 +133,7 @@ impl Probed {
         (info.span, info.clock) = (Some(*span), Some(*clock));
         info.coverage.set(Signal::Timestamps, Coverage::Complete);
         run.publish(context.sink);
+        run.info = unpublished;
     }
 }
 

@@ -90,6 +90,7 @@ struct Hotspot {
 impl Hotspot {
     fn begin(_: &Header, info: &mut RunInfo) -> Box<dyn Interpreter> {
         identify(RELEASES, info);
+        info.collector = operation::collector_in(&info.flags).unwrap_or_default();
         Box::<Self>::default()
     }
 
