@@ -9,7 +9,7 @@ fn check(bytes: &[u8]) {
     gcscope_fuzz::read(bytes);
     if bytes.len().is_multiple_of(7) {
         let mut printer = HitPrinter::new();
-        let printed = printer.feed(bytes).to_owned() + &printer.finish();
+        let printed = printer.feed(bytes).to_owned() + printer.finish();
         assert!(!printed.contains(|c: char| c.is_control() && c != '\n'));
     }
 }
