@@ -1,5 +1,7 @@
 //! Walks one chunk, by the sizes of its events.
 
+use std::ops::Range;
+
 use gcscope_model::{Damage, DamageKind, Position};
 
 use super::bytes::Bytes;
@@ -19,8 +21,16 @@ pub(super) struct Chunk<'a> {
     /// The last description, which includes those before it.
     metadata: Option<Bytes<'a>>,
     checkpoints: Vec<(usize, Bytes<'a>)>,
+    /// All other events, in the order stored.
+    stretches: Vec<Stretch>,
     /// Where the last whole event ends.
     pub(super) readable: usize,
+}
+
+/// Consecutive events of one type. No piece has four gibibytes.
+struct Stretch {
+    type_id: i64,
+    bytes: Range<u32>,
 }
 
 /// An event of a kind that is read.
@@ -35,48 +45,64 @@ pub(super) struct Event<'a> {
 
 /// The events of one chunk that are of a kind that is read.
 pub(super) struct ChunkEvents<'a> {
-    piece: Piece<'a>,
+    chunk: &'a Chunk<'a>,
     metadata: &'a Metadata,
     constants: &'a Constants,
-    /// Where each begins, in the order stored. No piece has four gibibytes.
-    places: Vec<(u32, Kind)>,
 }
 
 impl<'a> ChunkEvents<'a> {
     #[inline]
     pub(super) fn iter(&self) -> impl Iterator<Item = Event<'a>> {
-        self.places.iter().filter_map(|&place| self.decode(place))
+        self.select(|_| true)
     }
 
-    pub(super) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = Event<'a>> + Clone {
-        let places = self.places.iter().filter(move |place| place.1 == kind);
-        places.filter_map(|&place| self.decode(place))
+    pub(super) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = Event<'a>> {
+        self.select(move |other| other == kind)
     }
 
-    #[inline(always)]
-    fn decode(&self, (offset, kind): (u32, Kind)) -> Option<Event<'a>> {
-        let Self { piece, metadata, constants, .. } = self;
-        let offset = offset as usize;
-        let (type_id, content) = Bytes(&piece.bytes[offset..]).event()?;
-        let fields = Fields::new(content, metadata.get(type_id)?, metadata, constants);
-        Some(Event { kind, fields, offset, position: piece.position(offset) })
+    #[inline]
+    fn select(&self, is_wanted: impl Fn(Kind) -> bool) -> impl Iterator<Item = Event<'a>> {
+        let Self { chunk: Chunk { piece, stretches, .. }, metadata, constants } = *self;
+        let events_of = move |stretch: &'a Stretch| {
+            let of = metadata.get(stretch.type_id)?;
+            let kind = of.kind.filter(|&kind| is_wanted(kind))?;
+            let end = stretch.bytes.end as usize;
+            let mut rest = Bytes(&piece.bytes[stretch.bytes.start as usize..end]);
+            Some(std::iter::from_fn(move || {
+                let offset = end - rest.0.len();
+                let fields = Fields::new(rest.event()?.1, of, metadata, constants);
+                Some(Event { kind, fields, offset, position: piece.position(offset) })
+            }))
+        };
+        stretches.iter().filter_map(events_of).flatten()
     }
 }
 
 impl<'a> Chunk<'a> {
     pub(super) fn survey(header: Header, piece: Piece<'a>) -> Self {
         let (mut metadata, mut checkpoints) = (None, Vec::new());
-        let readable = walk(piece.bytes, |at, type_id, content| match type_id {
-            METADATA => metadata = Some(content),
-            CHECKPOINT => checkpoints.push((at, content)),
-            _ => {}
-        });
+        let mut stretches = Vec::<Stretch>::new();
+        let mut rest = Bytes(piece.bytes.get(header::LENGTH..).unwrap_or_default());
+        let mut readable = piece.bytes.len() - rest.0.len();
+        while let Some((type_id, content)) = rest.event() {
+            let at = std::mem::replace(&mut readable, piece.bytes.len() - rest.0.len());
+            let bytes = at as u32..readable as u32;
+            match (type_id, stretches.last_mut()) {
+                (METADATA, _) => metadata = Some(content),
+                (CHECKPOINT, _) => checkpoints.push((at, content)),
+                (..METADATA, _) => {}
+                (_, Some(last)) if last.type_id == type_id && last.bytes.end == bytes.start => {
+                    last.bytes.end = bytes.end;
+                }
+                _ => stretches.push(Stretch { type_id, bytes }),
+            }
+        }
         // The header leads to it even if the walk broke off before.
         let metadata = metadata.or_else(|| {
             let (type_id, content) = Bytes(piece.bytes.get(header.metadata_offset..)?).event()?;
             (type_id == METADATA).then_some(content)
         });
-        Self { header, piece, metadata, checkpoints, readable }
+        Self { header, piece, metadata, checkpoints, stretches, readable }
     }
 
     pub(super) fn position(&self) -> Position {
@@ -131,15 +157,7 @@ impl<'a> Chunk<'a> {
         metadata: &'m Metadata,
         constants: &'m Constants,
     ) -> ChunkEvents<'m> {
-        let mut places = Vec::new();
-        walk(self.piece.bytes, |at, type_id, _| {
-            if type_id > CHECKPOINT
-                && let Some(kind) = metadata.get(type_id).and_then(|of| of.kind)
-            {
-                places.push((at as u32, kind));
-            }
-        });
-        ChunkEvents { piece: self.piece, metadata, constants, places }
+        ChunkEvents { chunk: self, metadata, constants }
     }
 
     fn too_large(&self, at: usize) -> Damage {
@@ -148,17 +166,5 @@ impl<'a> Chunk<'a> {
 
     pub(super) fn unreadable(&self, at: usize) -> Damage {
         Damage::new(DamageKind::UnreadableRecord, 1, None, self.piece.position(at))
-    }
-}
-
-/// Gives `visit` the offset, type and content of each whole event, and returns where they end.
-fn walk<'a>(chunk: &'a [u8], mut visit: impl FnMut(usize, i64, Bytes<'a>)) -> usize {
-    let mut rest = Bytes(chunk.get(header::LENGTH..).unwrap_or_default());
-    loop {
-        let at = chunk.len() - rest.0.len();
-        match rest.event() {
-            Some((type_id, content)) => visit(at, type_id, content),
-            None => return at,
-        }
     }
 }
