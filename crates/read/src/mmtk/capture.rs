@@ -4,7 +4,8 @@ use gcscope_model::{DamageKind, Format, Nanos, Position, Sink, Value};
 
 use super::event::{Event, Hit};
 use super::interpret::Interpreter;
-use super::syntax::{Map, Row, whole_number};
+use super::row::{Row, whole_number};
+use super::syntax::Map;
 use crate::order::Reorder;
 use crate::run::Run;
 

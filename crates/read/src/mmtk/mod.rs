@@ -6,13 +6,14 @@
 mod capture;
 pub(crate) mod event;
 pub(crate) mod interpret;
+mod row;
 mod syntax;
 
 use gcscope_model::{DamageKind, Nanos, Position, SECOND, Sink};
 
 use self::capture::Capture;
+pub(crate) use self::row::Row;
 use self::syntax::Parsed;
-pub(crate) use self::syntax::Row;
 use crate::decode::Outlook;
 use crate::reader::{KeptLine, Line, LineFormat, LineReader, Reader, WholeLines};
 use crate::scans::Stop;
