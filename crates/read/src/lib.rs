@@ -28,6 +28,7 @@ mod hotspot;
 mod input;
 mod jfr;
 mod legacy;
+mod memo;
 mod mmtk;
 mod openj9;
 mod order;

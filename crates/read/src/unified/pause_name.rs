@@ -9,11 +9,12 @@ use crate::hotspot::cause;
 
 /// What the name of a pause says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct PauseName<'a> {
+pub(super) struct PauseName {
     pub(super) kind: PauseKind,
-    /// The name up to the cause.
-    pub(super) label: &'a [u8],
-    pub(super) cause: Option<&'a [u8]>,
+    /// Of the name up to the cause.
+    pub(super) label_length: usize,
+    /// Where the cause begins and ends.
+    cause: Option<(usize, usize)>,
     /// The one collector that writes this name, if only one does.
     pub(super) family: Option<Family>,
     /// The generation that Shenandoah says the pause works on.
@@ -22,9 +23,9 @@ pub(super) struct PauseName<'a> {
     pub(super) pinned: bool,
 }
 
-impl<'a> PauseName<'a> {
+impl PauseName {
     /// `name` begins with `Pause `.
-    pub(super) fn parse(name: &'a [u8]) -> Self {
+    pub(super) fn parse(name: &[u8]) -> Self {
         let base_end = find_near(name, b'(').unwrap_or(name.len());
         let has_groups = base_end < name.len();
         let (kind, family) = match name[..base_end].trim_ascii_end() {
@@ -51,7 +52,7 @@ impl<'a> PauseName<'a> {
         };
         let mut parsed = Self {
             kind,
-            label: name,
+            label_length: name.len(),
             cause: None,
             family,
             generation: None,
@@ -66,7 +67,7 @@ impl<'a> PauseName<'a> {
         parsed
     }
 
-    fn read_groups(&mut self, name: &'a [u8]) {
+    fn read_groups(&mut self, name: &[u8]) {
         let mut first_unknown = None;
         for (at, group) in groups(name) {
             match group {
@@ -92,12 +93,17 @@ impl<'a> PauseName<'a> {
         }
     }
 
-    fn take_cause(&mut self, name: &'a [u8], at: usize, group: &'a [u8]) {
-        self.label = name[..at].trim_ascii_end();
-        self.cause = Some(group);
+    fn take_cause(&mut self, name: &[u8], at: usize, group: &[u8]) {
+        self.label_length = name[..at].trim_ascii_end().len();
+        self.cause = Some((at + 1, at + 1 + group.len()));
         if group.starts_with(b"G1 ") {
             self.family = Some(Family::G1);
         }
+    }
+
+    /// The cause in `name`, which this was parsed from.
+    pub(super) fn cause<'a>(&self, name: &'a [u8]) -> Option<&'a [u8]> {
+        self.cause.map(|(start, end)| &name[start..end])
     }
 
     /// Whether the pause is a collection of its own rather than a step of a concurrent cycle.
@@ -146,7 +152,7 @@ mod tests {
     fn label_and_cause(name: &str) -> (&str, Option<&str>) {
         let parsed = PauseName::parse(name.as_bytes());
         let text = |bytes| std::str::from_utf8(bytes).unwrap();
-        (text(parsed.label), parsed.cause.map(text))
+        (&name[..parsed.label_length], parsed.cause(name.as_bytes()).map(text))
     }
 
     #[test]

@@ -46,7 +46,7 @@ pub(super) struct Step<'a> {
     pub(super) id: GcId,
     pub(super) line: &'a Timed<'a>,
     pub(super) extent: Extent,
-    pub(super) pause: Option<&'a PauseName<'a>>,
+    pub(super) pause: Option<&'a PauseName>,
     pub(super) losses: u64,
 }
 

@@ -25,7 +25,7 @@ impl SpaceList {
         self.in_regions.clear();
     }
 
-    /// Takes `text` if it is the line of a space.
+    /// Takes `text` if it is the line of a space of the heap.
     #[inline]
     pub(super) fn read(&mut self, text: &[u8], facts: &mut Facts) -> Option<()> {
         // G1's rows are most of those in most logs, and their first letters tell them apart.
@@ -52,7 +52,6 @@ impl SpaceList {
             b"ParOldGen" | b"PSOldGen" => (Space::Old, Family::Parallel),
             b"ParNew" => (Space::Young, Family::Cms),
             b"CMS" => (Space::Old, Family::Cms),
-            b"Metaspace" => return self.read_sizes(Space::Metaspace, &mut cursor),
             _ => return None,
         };
         facts.suggest(family);
@@ -96,10 +95,12 @@ impl SpaceList {
         (whole && least <= most && most < 2 * least).then_some(least)
     }
 
+    pub(super) fn add_sizes(&mut self, space: Space, sizes: Transition) {
+        add(&mut self.in_bytes, SpaceUse::new(space, sizes.before, sizes.after, sizes.capacity));
+    }
+
     fn read_sizes(&mut self, space: Space, cursor: &mut Cursor<'_>) -> Option<()> {
-        let Transition { before, after, capacity } = Transition::parse(cursor)?;
-        add(&mut self.in_bytes, SpaceUse::new(space, before, after, capacity));
-        Some(())
+        Transition::parse(cursor).map(|sizes| self.add_sizes(space, sizes))
     }
 
     #[inline(always)]

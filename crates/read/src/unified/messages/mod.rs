@@ -3,21 +3,22 @@
 mod concurrent;
 mod pause;
 
-use gcscope_model::{DamageKind, GcId, IncidentKind, Signal};
+use gcscope_model::{DamageKind, GcId, IncidentKind, Signal, Space};
 
 use super::decorators::{Entry, Tags};
 use super::facts::{Facts, Family};
 use super::marking::MarkingCycles;
-use super::pause_name::has_fresh_id;
+use super::pause_name::{PauseName, has_fresh_id};
 use super::pauses::PauseTracker;
 use super::shenandoah::ShenandoahCycles;
 use super::stops::{self, Stops};
-use super::timed::Timed;
+use super::timed::{Timed, Transition};
 use super::zgc::{self, Context, ZgcCycles};
 use super::{goal, header};
 use crate::cursor::{Cursor, after, contains};
 use crate::hotspot::pacing::PacingTable;
 use crate::hotspot::{cause, tenuring};
+use crate::memo::Memo;
 use crate::run::Writer;
 use crate::sequence::IdSequence;
 
@@ -42,6 +43,9 @@ pub(super) struct Messages {
     zgc: ZgcCycles,
     stops: Stops,
     pacing: PacingTable,
+    pause_names: Memo<PauseName, 32>,
+    /// It changes only when classes are loaded.
+    metaspace: Memo<Option<Transition>, 1>,
     /// The pause that is running has been reported as turning into a full collection.
     upgraded: bool,
 }
@@ -229,7 +233,15 @@ impl Messages {
         if !self.pauses.may_be_running(id) || text.starts_with(b"Old: ") {
             return None;
         }
-        self.pauses.details_of(id).spaces.read(text, &mut self.facts)
+        let spaces = &mut self.pauses.details_of(id).spaces;
+        match text.strip_prefix(b"Metaspace: ") {
+            Some(sizes) => {
+                let sizes =
+                    self.metaspace.get(sizes, |sizes| Transition::parse(&mut Cursor(sizes)));
+                sizes.map(|sizes| spaces.add_sizes(Space::Metaspace, sizes))
+            }
+            None => spaces.read(text, &mut self.facts),
+        }
     }
 
     fn zgc_heap(&mut self, id: GcId, text: &[u8], out: &mut Writer<'_>) -> Option<()> {

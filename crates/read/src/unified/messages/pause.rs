@@ -29,7 +29,7 @@ impl Messages {
             return Fate::Read;
         }
         let line = Timed::parse(text);
-        let name = PauseName::parse(line.name);
+        let name = self.pause_names.get(line.name, PauseName::parse);
         if self.is_not_a_pause(entry, &line, &name) {
             return Fate::Ignored;
         }
@@ -48,7 +48,7 @@ impl Messages {
             self.facts.suggest(family);
         }
         let generation_prefix = entry.text.len() - text.len();
-        let label = out.intern(&entry.text[..generation_prefix + name.label.len()]);
+        let label = out.intern(&entry.text[..generation_prefix + name.label_length]);
         let mut pause =
             Pause::new(Extent::ending_at(out.time, duration), name.kind, label, out.position);
         pause.cycle = Some(id);
@@ -63,7 +63,7 @@ impl Messages {
 
     /// ZGC's sub-phases at debug level and the rows of Shenandoah's statistics also begin with
     /// `Pause`.
-    fn is_not_a_pause(&self, entry: &Entry<'_>, line: &Timed<'_>, name: &PauseName<'_>) -> bool {
+    fn is_not_a_pause(&self, entry: &Entry<'_>, line: &Timed<'_>, name: &PauseName) -> bool {
         let unknown_name = name.kind == PauseKind::Other;
         match entry.tags {
             _ if entry.verbose == Some(true) => true,
@@ -86,7 +86,7 @@ impl Messages {
         id: GcId,
         mut pause: Pause,
         line: &Timed<'_>,
-        name: &PauseName<'_>,
+        name: &PauseName,
         out: &mut Writer<'_>,
     ) {
         self.upgraded = false;
@@ -108,10 +108,10 @@ impl Messages {
                 let step = Step { id, line, extent: pause.extent, pause: Some(name), losses };
                 self.shenandoah.step(&step, &mut self.pauses.heap, &mut self.facts, out)
             }
-            _ => name.cause.map(|label| cause::named(label, out)),
+            _ => name.cause(line.name).map(|label| cause::named(label, out)),
         };
         let may_be_nested = matches!(self.facts.family, None | Some(Family::Serial | Family::Cms))
-            && (name.kind == PauseKind::Full || name.cause == Some(b"CMS Final Remark"));
+            && (name.kind == PauseKind::Full || name.cause(line.name) == Some(b"CMS Final Remark"));
         self.facts.summaries |= !self.facts.is(Family::Zgc);
         if !self.pauses.end(
             Summary { pause, heap, scope, may_be_nested, losses },
