@@ -187,6 +187,7 @@ impl Trace {
         all.find(|(found, _)| *found == Some(name)).map(|(_, position)| position)
     }
 
+    #[inline(always)]
     fn add(&mut self, record: Record<'_>) {
         match record {
             Record::Info(info) => self.info.clone_from(info),
@@ -290,8 +291,8 @@ impl Sink for TraceBuilder {
     }
 
     fn push(&mut self, run: RunId, record: Record<'_>) {
-        if !matches!(record, Record::Info(_)) {
-            self.untouched = self.untouched.min(run.0);
+        if run.0 < self.untouched && !matches!(record, Record::Info(_)) {
+            self.untouched = run.0;
         }
         self.traces[run.0].add(record);
     }

@@ -131,7 +131,7 @@ impl Sums {
 }
 
 /// The damage that stands in for a record that was not admitted, given that for the current place.
-#[cold]
+#[inline(always)] // Otherwise every record is copied, to have an address.
 pub(crate) fn refusal(record: &Record<'_>, mut here: Damage) -> Damage {
     here.position = match record {
         Record::Pause(pause, _) => {

@@ -2,7 +2,7 @@
 
 use gcscope_model::{
     Cycle, Damage, DamageKind, Extent, Format, GcId, Incident, IncidentKind, Interval, Name, Nanos,
-    Pause, Position, Record, RunId, RunInfo, Scope, Sink, Stall, StallKind,
+    Pause, Phase, Position, Record, RunId, RunInfo, Scope, Sink, Stall, StallKind,
 };
 
 use crate::plausible::{self, MOST_PHASES, Sums};
@@ -64,12 +64,11 @@ pub(crate) struct Writer<'a> {
 impl Writer<'_> {
     /// Pushes `record`, or damage in its place if it holds an absurd value.
     #[inline(always)]
-    pub(crate) fn push(&mut self, mut record: Record<'_>) {
-        if let Record::Pause(pause, phases) = &mut record
+    pub(crate) fn push(&mut self, record: Record<'_>) {
+        if let Record::Pause(pause, phases) = record
             && phases.len() > MOST_PHASES
         {
-            *phases = &phases[..MOST_PHASES];
-            self.report(Damage::new(DamageKind::RecordTooLarge, 1, self.time, pause.position));
+            return self.push_shortened(pause, phases);
         }
         if self.run.sums.admit(&record) {
             self.sink.push(self.run.id, record);
@@ -77,6 +76,12 @@ impl Writer<'_> {
             let here = Damage::new(DamageKind::AbsurdValue, 1, self.time, self.position);
             self.report(plausible::refusal(&record, here));
         }
+    }
+
+    #[cold]
+    fn push_shortened(&mut self, pause: Pause, phases: &[Phase]) {
+        self.report(Damage::new(DamageKind::RecordTooLarge, 1, self.time, pause.position));
+        self.push(Record::Pause(pause, &phases[..MOST_PHASES]));
     }
 
     #[cold]

@@ -1,6 +1,6 @@
 //! Looks at text sixteen bytes at a time, for bytes that occur too often to call `memchr` for each.
 
-use wide::u8x16;
+use wide::{i8x16, u8x16};
 
 /// Gives `found` each place where `byte` occurs in `text`, in order. Returns whether `text` also
 /// holds any of `others`. None of them may be zero.
@@ -20,7 +20,7 @@ pub(crate) fn find_all<const N: usize>(
     });
     let mut has_other = u8x16::splat(0);
     let mut places_in = |bytes: [u8; 16]| {
-        let are = |byte| u8x16::new(bytes).simd_eq(u8x16::splat(byte));
+        let are = |byte| u8x16::from(bytes).simd_eq(u8x16::splat(byte));
         has_other = others.iter().fold(has_other, |any, &other| any | are(other));
         are(byte).to_bitmask()
     };
@@ -42,9 +42,32 @@ pub(crate) fn find_all<const N: usize>(
 pub(crate) fn holds<const N: usize>(text: &[u8], bytes: [u8; N]) -> bool {
     let Some(last) = text.last_chunk() else { return text.iter().any(|byte| bytes.contains(byte)) };
     let add = |found: u8x16, lanes: &[u8; 16]| {
-        bytes.iter().fold(found, |any, &byte| any | u8x16::new(*lanes).simd_eq(u8x16::splat(byte)))
+        bytes.iter().fold(found, |any, &byte| any | u8x16::from(*lanes).simd_eq(u8x16::splat(byte)))
     };
     text.as_chunks().0.iter().fold(add(u8x16::splat(0), last), add).any()
+}
+
+/// Visits the control codes and the bytes beyond ASCII, until `visit` returns `None`. One pass for
+/// all of them takes a third of the time of a search for each line's end.
+#[inline]
+pub(crate) fn for_each_unprintable(
+    bytes: &[u8],
+    mut visit: impl FnMut(usize) -> Option<()>,
+) -> Option<()> {
+    let (chunks, rest) = bytes.as_chunks::<64>();
+    let mut last = [b' '; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    for (index, chunk) in chunks.iter().chain([&last]).enumerate() {
+        let mut marks = chunk.as_chunks().0.iter().rfold(0, |marks: u64, &lanes| {
+            let below_space = u8x16::from(lanes).cast_signed().simd_lt(i8x16::splat(0x20));
+            marks << 16 | u64::from(below_space.to_bitmask())
+        });
+        while marks != 0 {
+            visit(index * 64 + marks.trailing_zeros() as usize)?;
+            marks &= marks - 1;
+        }
+    }
+    Some(())
 }
 
 #[cfg(test)]

@@ -1,14 +1,13 @@
 //! The work on a piece of input that needs nothing from before it, and so suits any thread.
 
-use wide::{i8x16, u8x16};
-
 use super::envelope;
 use crate::mmtk;
 use crate::reader::emptied;
 use crate::scans::Scans;
+use crate::vectors::for_each_unprintable;
 
 /// With what is made of it, this much fits a core's own cache.
-pub(crate) const BLOCK_LENGTH: usize = 128 << 10;
+pub(crate) const BLOCK_LENGTH: usize = 64 << 10;
 
 /// What the next block probably holds. A wrong guess costs time and changes no result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -85,24 +84,4 @@ fn is_return(text: &[u8]) -> Option<bool> {
         [byte, ..] if envelope::may_begin_styling(byte) => None,
         _ => Some(false),
     }
-}
-
-/// Visits the control codes and the bytes beyond ASCII, until `visit` returns `None`. One pass for
-/// all of them takes a third of the time of a search for each line's end.
-#[inline]
-fn for_each_unprintable(bytes: &[u8], mut visit: impl FnMut(usize) -> Option<()>) -> Option<()> {
-    let (chunks, rest) = bytes.as_chunks::<64>();
-    let mut last = [b' '; 64];
-    last[..rest.len()].copy_from_slice(rest);
-    for (index, chunk) in chunks.iter().chain([&last]).enumerate() {
-        let mut marks = chunk.as_chunks().0.iter().rfold(0, |marks: u64, &lanes| {
-            let below_space = u8x16::from(lanes).cast_signed().simd_lt(i8x16::splat(0x20));
-            marks << 16 | u64::from(below_space.to_bitmask())
-        });
-        while marks != 0 {
-            visit(index * 64 + marks.trailing_zeros() as usize)?;
-            marks &= marks - 1;
-        }
-    }
-    Some(())
 }

@@ -21,7 +21,7 @@ use crate::plausible::MOST_RUNS;
 /// More would only wait for their turns.
 const MOST_HELPERS: usize = 3;
 /// A file of fewer blocks is not worth a thread.
-const BLOCKS_ALONE: usize = 4;
+const BLOCKS_ALONE: usize = 8;
 
 /// Shares threads among the files that are being read, and counts what they have read.
 pub(super) struct Crew {

@@ -63,7 +63,6 @@ impl Runs {
     }
 
     /// Returns whether anything in the entry was recognised.
-
     pub(super) fn read(&mut self, entry: &Entry<'_>, line: Line<'_>, sink: &mut dyn Sink) -> bool {
         if entry.number.is_some() {
             self.switch_by_number(entry, sink);
