@@ -35,8 +35,14 @@ impl Claim {
 
     #[inline]
     fn interval(&mut self, interval: Interval) -> &mut Self {
-        self.is_absurd |= interval.start <= -MAX_TIME || interval.end >= MAX_TIME;
-        self.time(interval.length())
+        self.instant(Some(interval.start)).instant(Some(interval.end)).time(interval.length())
+    }
+
+    /// One at the limit has been clamped to it.
+    #[inline]
+    fn instant(&mut self, time: Option<Nanos>) -> &mut Self {
+        self.is_absurd |= time.is_some_and(|time| time <= -MAX_TIME || time >= MAX_TIME);
+        self
     }
 
     #[inline]
@@ -70,7 +76,7 @@ impl Claim {
             }
             Record::Cycle(ref cycle) => match cycle.start.zip(cycle.end) {
                 Some((start, end)) => self.interval(Interval::new(start, end)),
-                None => self,
+                None => self.instant(cycle.start.or(cycle.end)),
             },
             Record::ConcurrentPhase(ref phase) => self.extent(phase.extent),
             Record::Safepoint(ref stop) => {
@@ -79,15 +85,21 @@ impl Claim {
             Record::Stall(ref stall) => self.extent(stall.extent),
             Record::Packet(ref packet, _) => self.interval(packet.interval),
             Record::Span(ref span, _) => self.interval(span.interval),
-            Record::Mark(ref mark, _) => self.time(mark.pause_delay.unwrap_or(0)),
-            Record::GoalReport(ref report) => self.time(report.paused),
+            Record::Mark(ref mark, _) => {
+                self.instant(Some(mark.time)).time(mark.pause_delay.unwrap_or(0))
+            }
+            Record::GoalReport(ref report) => self.instant(report.time).time(report.paused),
+            Record::Incident(ref incident) => self.instant(incident.time),
+            Record::Percolation(ref percolation) => self.instant(percolation.time),
             Record::Heap(ref sample, spaces) => {
                 spaces.iter().for_each(|space| _ = self.level(space.before | space.after));
-                self.level(sample.before | sample.after | sample.peak)
+                self.instant(sample.start)
+                    .instant(sample.end)
+                    .level(sample.before | sample.after | sample.peak)
             }
             Record::Flow(ref flow) => self.interval(flow.interval).amount(flow.bytes),
             Record::AgeBucket(ref bucket) => self.amount(bucket.bytes),
-            Record::Damage(ref damage) => self.amount(damage.count),
+            Record::Damage(ref damage) => self.instant(damage.time).amount(damage.count),
             Record::Compaction(ref done) => {
                 self.time(done.duration).amount(done.moved.unwrap_or(0))
             }
@@ -96,6 +108,7 @@ impl Claim {
                 self.amount(batch.count).time(batch.max).time(batch.mean.saturating_mul(count))
             }
             Record::Marking(ref marking) => {
+                self.instant(marking.start).instant(marking.end);
                 let tracing = marking.tracing;
                 let done = [tracing.traced, tracing.by_mutators, tracing.by_helpers];
                 let cards = [tracing.cards_cleaned, marking.cards_cleaned_in_pause];
@@ -133,6 +146,7 @@ impl Sums {
 /// The damage that stands in for a record that was not admitted, given that for the current place.
 #[inline(always)] // Otherwise every record is copied, to have an address.
 pub(crate) fn refusal(record: &Record<'_>, mut here: Damage) -> Damage {
+    here.time.take_if(|time| !(1 - MAX_TIME..MAX_TIME).contains(time));
     here.position = match record {
         Record::Pause(pause, _) => {
             here.kind = DamageKind::UnreadablePause;
