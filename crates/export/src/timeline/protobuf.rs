@@ -54,7 +54,7 @@ impl Message {
     #[inline(always)]
     fn varint(&mut self, value: u64) -> &mut Self {
         match value {
-            ..0x80 => self.0.push(value as u8),
+            0..0x80 => self.0.push(value as u8),
             0x80..0x4000 => self.0.extend_from_slice(&[value as u8 | 0x80, (value >> 7) as u8]),
             _ => self.long_varint(value),
         }
