@@ -90,6 +90,13 @@ fn the_members_of_an_archive_share_its_allowance() {
 }
 
 #[test]
+fn a_plain_member_takes_none_of_the_allowance() {
+    let padded = [vec![0; 1 << 20], sample(LOG)].concat();
+    let members = [("hole", &vec![0; 4 << 20][..]), ("gc.log.gz", &gzip(&padded))];
+    Reported::of(zstd(&tar(&members))).keeps(LOG);
+}
+
+#[test]
 fn a_sparse_member_cannot_fill_the_disk() {
     let mut header = tar::Header::new_gnu();
     header.set_entry_type(tar::EntryType::GNUSparse);
@@ -140,8 +147,10 @@ fn thousands_of_copies_of_a_log_count_once() {
 fn an_overlong_line_is_damage_and_costs_no_other() {
     let text = sample_text(LOG);
     let (first, rest) = text.split_once('\n').unwrap();
-    let reported = Reported::of(format!("{first}\n{}\n{rest}", "x".repeat(20 << 20)));
-    assert_eq!(reported.keeps(LOG).place_of("line-too-long"), 2);
+    let with = |start| Reported::of(format!("{first}\n{start}{}\n{rest}", "x".repeat(9 << 20)));
+    assert_eq!(with("[0.005s][info][gc] ").keeps(LOG).place_of("line-too-long"), 2);
+    let programs_own = with("INFO payload ");
+    assert_eq!(programs_own.keeps(LOG).runs[0]["damage"], serde_json::json!([]));
 }
 
 #[test]
@@ -167,9 +176,13 @@ fn a_pause_keeps_its_first_4096_phases() {
 
 #[test]
 fn a_log_holds_1024_processes_at_once() {
-    let log =
-        String::from_iter((0..1030).map(|pod| format!("web-{pod} | [0.1s][info][gc] Using G1\n")));
-    assert_eq!(Reported::of(log).place_of("too-many-processes"), 1025);
+    let starts = (0..1030).map(|pod| format!("web-{pod} | [0.1s][info][gc] Using G1\n"));
+    let pause =
+        |pod| format!("web-{pod} | [0.2s][info][gc] GC(0) Pause Remark 9M->9M(16M) 1.0ms\n");
+    let reported = Reported::of(String::from_iter(starts.chain([pause(900), pause(2)])));
+    assert_eq!(reported.place_of("too-many-processes"), 1032);
+    let damaged = reported.runs.iter().filter(|run| run["damage"] != serde_json::json!([]));
+    assert_eq!(damaged.count(), 1);
 }
 
 #[test]

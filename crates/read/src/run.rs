@@ -72,6 +72,10 @@ impl Writer<'_> {
         }
         if self.run.sums.admit(&record) {
             self.sink.push(self.run.id, record);
+        } else if let Record::Pause(pause, phases) = record
+            && (pause.cpu.is_some() || !phases.is_empty())
+        {
+            self.push_without_details(pause);
         } else {
             let here = Damage::new(DamageKind::AbsurdValue, 1, self.time, self.position);
             self.report(plausible::refusal(&record, here));
@@ -82,6 +86,17 @@ impl Writer<'_> {
     fn push_shortened(&mut self, pause: Pause, phases: &[Phase]) {
         self.report(Damage::new(DamageKind::RecordTooLarge, 1, self.time, pause.position));
         self.push(Record::Pause(pause, &phases[..MOST_PHASES]));
+    }
+
+    /// The pause itself may be sound, and then it counts.
+    #[cold]
+    fn push_without_details(&mut self, mut pause: Pause) {
+        let seen = self.run.damage_seen;
+        pause.cpu = None;
+        self.push(Record::Pause(pause, &[]));
+        if self.run.damage_seen == seen {
+            self.report(Damage::new(DamageKind::AbsurdValue, 1, self.time, pause.position));
+        }
     }
 
     #[cold]

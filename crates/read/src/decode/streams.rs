@@ -1,12 +1,12 @@
 //! Keeps the lines of each process apart, and finds the reader for each.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
+use std::hash::BuildHasher;
 
 use gcscope_model::{DamageKind, Position, Sink};
 
 use super::Outlook;
 use super::envelope::{self, Unwrapped};
-
 use super::lines::LONGEST_LINE;
 use crate::formats::LINE_FORMATS;
 use crate::reader::{KeptLine, Line, LineReader, WholeLines};
@@ -14,6 +14,8 @@ use crate::scans::Stop;
 
 /// How many labels are followed at once. Past this the one seen longest ago is closed.
 const MOST_STREAMS: usize = 1024;
+/// Past this many closed labels, any new one is taken to be among them.
+const MOST_CLOSED: usize = 1 << 16;
 /// How many lines before the first that shows a format are given to its reader too.
 const LEAD_IN: usize = 64;
 /// Container runtimes cut at 16 KiB, so this many pieces make the longest line.
@@ -30,6 +32,10 @@ struct Stream {
     partial: [Vec<KeptLine>; 2],
     /// A line has been seen to end. Some shippers drop the ending that says so from every line.
     ends_lines: bool,
+    /// The reader took the last line, which was therefore not the program's own.
+    took_last: bool,
+    /// It was closed to make room, and its next reader must say that its run is split.
+    was_closed: bool,
 }
 
 #[derive(Default)]
@@ -41,21 +47,20 @@ pub(crate) struct Streams {
     pub(crate) styled: bool,
     /// The last line that was too long, whose pieces share a position.
     overlong: Option<Position>,
+    /// Hashes of the labels that were closed to make room.
+    closed: HashSet<u64>,
 }
 
 impl Streams {
     #[inline]
     pub(crate) fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
         self.deal(line, sink);
-        if line.text.len() == LONGEST_LINE
-            && self.overlong.replace(line.position) != Some(line.position)
-        {
-            let label = envelope::unwrap(line.text).label;
-            self.stream(&label, line.position, sink).damage(
-                DamageKind::LineTooLong,
-                line.position,
-                sink,
-            );
+        if line.text.len() == LONGEST_LINE && self.overlong != Some(line.position) {
+            let stream = self.stream(&envelope::unwrap(line.text).label, sink);
+            if stream.took_last {
+                stream.damage(DamageKind::LineTooLong, line.position, sink);
+                self.overlong = Some(line.position);
+            }
         }
     }
 
@@ -65,7 +70,7 @@ impl Streams {
             return self.unlabelled.line(line, sink);
         }
         let unwrapped = envelope::unwrap(line.text);
-        self.stream(&unwrapped.label, line.position, sink).join(&unwrapped, line, sink);
+        self.stream(&unwrapped.label, sink).join(&unwrapped, line, sink);
     }
 
     pub(super) fn lines(&mut self, lines: &WholeLines<'_>, sink: &mut dyn Sink) {
@@ -122,7 +127,7 @@ impl Streams {
         streams.filter_map(|stream| stream.reader.as_mut().map(|(_, reader)| reader))
     }
 
-    fn stream(&mut self, label: &[u8], position: Position, sink: &mut dyn Sink) -> &mut Stream {
+    fn stream(&mut self, label: &[u8], sink: &mut dyn Sink) -> &mut Stream {
         if label.is_empty() {
             return &mut self.unlabelled;
         }
@@ -130,16 +135,28 @@ impl Streams {
             Some(index) => self.labelled[index..].rotate_left(1),
             None => {
                 if self.labelled.len() == MOST_STREAMS {
-                    let idle = self.labelled.iter().position(|stream| stream.reader.is_none());
-                    let mut closed = self.labelled.remove(idle.unwrap_or(0));
-                    closed.damage(DamageKind::TooManyProcesses, position, sink);
-                    closed.finish(sink);
+                    self.close_one(sink);
                 }
-                self.labelled.push(Stream { label: label.to_vec(), ..Stream::default() });
+                let was_closed = self.closed.len() == MOST_CLOSED
+                    || self.closed.remove(&self.closed.hasher().hash_one(label));
+                self.labelled.push(Stream {
+                    label: label.to_vec(),
+                    was_closed,
+                    ..Stream::default()
+                });
             }
         }
         let last = self.labelled.len() - 1;
         &mut self.labelled[last]
+    }
+
+    fn close_one(&mut self, sink: &mut dyn Sink) {
+        let idle = self.labelled.iter().position(|stream| stream.reader.is_none());
+        let mut stream = self.labelled.remove(idle.unwrap_or(0));
+        if (stream.reader.is_some() || stream.was_closed) && self.closed.len() < MOST_CLOSED {
+            self.closed.insert(self.closed.hasher().hash_one(stream.label.as_slice()));
+        }
+        stream.finish(sink);
     }
 }
 
@@ -156,7 +173,7 @@ impl Stream {
         if !piece.partial || pieces.len() == MOST_PIECES {
             let pieces = std::mem::take(pieces);
             self.read_pieces(&pieces, wrapped.terminated, sink);
-            if piece.partial && self.ends_lines {
+            if piece.partial && self.ends_lines && self.took_last {
                 self.damage(DamageKind::LineTooLong, wrapped.position, sink);
             }
         }
@@ -180,9 +197,9 @@ impl Stream {
 
     #[inline]
     fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
-        let taken = line.text.is_empty()
+        self.took_last = line.text.is_empty()
             || self.reader.as_mut().is_some_and(|(_, reader)| reader.line(line, sink));
-        if !taken {
+        if !self.took_last {
             self.offer_to_other_formats(line, sink);
         }
     }
@@ -208,7 +225,10 @@ impl Stream {
             reader.line(kept.line(), sink);
         }
         reader.line(line, sink);
-        self.reader = Some((index, reader));
+        if std::mem::take(&mut self.was_closed) {
+            reader.damage(DamageKind::TooManyProcesses, line.position, sink);
+        }
+        (self.reader, self.took_last) = (Some((index, reader)), true);
     }
 
     fn finish(&mut self, sink: &mut dyn Sink) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use super::compression::Opened;
+use super::compression::{Opened, is_compressed};
 use super::cut_zip;
 use super::expansion::{Allowance, over_limit};
 
@@ -19,6 +19,15 @@ pub(super) struct Member {
     pub(super) name: String,
     pub(super) path: PathBuf,
     pub(super) size: u64,
+}
+
+impl Member {
+    /// Whether it can yield more than its size. One that cannot be read is left to fail later.
+    pub(super) fn may_expand(&self) -> bool {
+        let mut head = Vec::new();
+        let _ = File::open(&self.path).and_then(|file| file.take(512).read_to_end(&mut head));
+        is_compressed(&head) || is_archive(&head)
+    }
 }
 
 pub(super) fn is_archive(head: &[u8]) -> bool {

@@ -10,6 +10,19 @@ use super::expansion::Allowance;
 const HEAD_LENGTH: u64 = 4096;
 const MOST_LAYERS: usize = 4;
 
+pub(super) fn is_compressed(head: &[u8]) -> bool {
+    is_gzip(head) || is_zstd(head)
+}
+
+fn is_gzip(head: &[u8]) -> bool {
+    head.starts_with(&[0x1f, 0x8b])
+}
+
+fn is_zstd(head: &[u8]) -> bool {
+    // pzstd begins with a frame that decoders skip.
+    matches!(head, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50, 0x2a, 0x4d, 0x18, ..])
+}
+
 /// The content of a file, decompressed.
 pub(super) struct Opened {
     head: io::Cursor<Vec<u8>>,
@@ -32,11 +45,8 @@ impl Opened {
         let mut opened = Self::peek(Box::new(stored), &count, &allowance);
         for _ in 0..=MOST_LAYERS {
             let inner: Box<dyn Read + Send> = match opened.head() {
-                [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(opened)),
-                // pzstd begins with a frame that decoders skip.
-                [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50, 0x2a, 0x4d, 0x18, ..] => {
-                    Box::new(zstd::Decoder::new(opened)?)
-                }
+                head if is_gzip(head) => Box::new(flate2::read::MultiGzDecoder::new(opened)),
+                head if is_zstd(head) => Box::new(zstd::Decoder::new(opened)?),
                 [] => return opened.failure.take().map_or(Ok(opened), Err),
                 _ => return Ok(opened),
             };

@@ -147,7 +147,8 @@ impl Gatherer<'_> {
         if asked_for && outcome.is_ok() {
             self.found.containers.push(name.to_owned());
         }
-        let all = members.iter().map(|member| member.size).sum();
+        let all =
+            members.iter().filter(|member| member.may_expand()).map(|member| member.size).sum();
         for member in members {
             let inside = Inside { depth: depth + 1, most_bytes: allowance.share(member.size, all) };
             self.add_member(&format!("{name}/{}", member.name), &member.path, Some(inside));
