@@ -36,10 +36,12 @@ fn a_file_gives_the_same_runs_on_any_number_of_threads() {
     for (at, odd) in (0..unified.len()).step_by(150_001).zip(b"\0\r\x1b\xc2\n".iter().cycle()) {
         with_odd_bytes[at] = *odd;
     }
-    let texts = [unified, with_returns, with_odd_bytes, many_runs("legacy"), many_runs("openj9")];
+    let [legacy, openj9, jfr] = ["legacy", "openj9", "jfr"].map(many_runs);
+    let texts = [unified, with_returns, with_odd_bytes, legacy, openj9, jfr];
     for (index, text) in texts.iter().enumerate() {
         let expected = line_by_line(path.to_str().unwrap(), text);
-        assert!(expected.len() > 10);
+        // A recording that comes again adds no run.
+        assert!(expected.len() > if text.starts_with(b"FLR") { 2 } else { 10 });
         for threads in [1, 2, 5] {
             std::fs::write(&path, if threads == 2 { gzip(text) } else { text.clone() }).unwrap();
             let mut limits = Limits::default();

@@ -99,6 +99,9 @@ pub(crate) trait ByteReader: Reader {
 
     /// Reads the next bytes, which may be cut anywhere.
     fn feed(&mut self, bytes: &[u8], sink: &mut dyn Sink);
+
+    /// From now on it may keep a second thread busy while it is called.
+    fn allow_second_thread(&mut self) {}
 }
 
 /// How to recognise a text format and begin reading it.

@@ -27,28 +27,35 @@ pub struct Breakdown {
 pub(super) struct Totals {
     by_stage: BTreeMap<Option<Name>, WorkerTime>,
     by_worker: BTreeMap<u32, Nanos>,
-    pub(super) serial: SerialTotals,
+    serial: SerialTotals,
 }
 
 impl Totals {
-    pub(super) fn new(swept: Swept, workers: u64) -> Self {
-        let mut by_stage = BTreeMap::<_, WorkerTime>::new();
-        for (stage, time) in swept.stages {
-            let capacity = time.elapsed.saturating_mul(workers as Nanos);
-            by_stage.entry(stage).or_default().add(&WorkerTime { capacity, ..time });
-        }
-        Self { by_stage, by_worker: swept.workers.into_iter().collect(), serial: swept.serial }
+    pub(super) fn of_pause(swept: &Swept) -> Self {
+        let mut totals = Self::default();
+        totals.add_pause(swept);
+        totals
+    }
+
+    pub(super) fn add_pause(&mut self, swept: &Swept) {
+        swept.stages.iter().for_each(|(stage, time)| self.add_stage(*stage, time));
+        swept.workers.iter().for_each(|&(worker, busy)| self.add_worker(worker, busy));
+        self.serial.add_pause(&swept.serial);
     }
 
     pub(super) fn add(&mut self, other: &Self) {
-        for (&stage, time) in &other.by_stage {
-            self.by_stage.entry(stage).or_default().add(time);
-        }
-        for (&worker, &busy) in &other.by_worker {
-            let sum = self.by_worker.entry(worker).or_default();
-            *sum = sum.saturating_add(busy);
-        }
+        other.by_stage.iter().for_each(|(&stage, time)| self.add_stage(stage, time));
+        other.by_worker.iter().for_each(|(&worker, &busy)| self.add_worker(worker, busy));
         self.serial.add(&other.serial);
+    }
+
+    fn add_stage(&mut self, stage: Option<Name>, time: &WorkerTime) {
+        self.by_stage.entry(stage).or_default().add(time);
+    }
+
+    fn add_worker(&mut self, worker: u32, busy: Nanos) {
+        let sum = self.by_worker.entry(worker).or_default();
+        *sum = sum.saturating_add(busy);
     }
 
     pub(super) fn time(&self) -> WorkerTime {

@@ -77,7 +77,7 @@ fn totals(view: &View<'_>) -> Work {
         view.holds(cycle.start.or(cycle.end)) && cycle.id.is_some_and(|id| !cycles.contains(&id))
     });
     let marks = view.trace.marks.rows().iter().filter(|mark| view.holds(Some(mark.time)));
-    let working = packets(view).filter(|packet| !packet.waiting);
+    let working = rows(view).filter(|&(row, _)| !view.trace.packets.is_waiting(row));
     Work {
         cycles_without_packets: without_packets.count() as u64,
         by_short_type: by_short_type(view.trace, &by_type),
@@ -88,7 +88,7 @@ fn totals(view: &View<'_>) -> Work {
         cycles: cycles.len() as u64,
         total: durations::total(by_type.iter().map(|group| group.total)),
         by_type,
-        sizes: PacketSizes::of(working.map(|packet| packet.interval.length())),
+        sizes: PacketSizes::of(working.map(|(_, interval)| interval.length())),
         between_pauses: between_pauses(view),
         parallelism: None,
     }
@@ -97,6 +97,13 @@ fn totals(view: &View<'_>) -> Work {
 fn packets<'a>(view: &'a View<'_>) -> impl Iterator<Item = Packet> + 'a {
     let all = view.trace.packets.iter().map(|(packet, _)| packet);
     all.filter(|packet| packet.depth == 0 && view.holds(Some(packet.interval.start)))
+}
+
+/// The rows of the same packets, with their intervals, for passes that need no other column.
+fn rows<'a>(view: &'a View<'_>) -> impl Iterator<Item = (usize, Interval)> + 'a {
+    let all = &view.trace.packets;
+    let rows = all.intervals().iter().copied().enumerate();
+    rows.filter(|&(row, interval)| all.depth(row) == 0 && view.holds(Some(interval.start)))
 }
 
 fn between_pauses(view: &View<'_>) -> Option<Group<()>> {
@@ -108,14 +115,13 @@ fn between_pauses(view: &View<'_>) -> Option<Group<()>> {
     let pauses = trace.pauses.rows().iter().filter_map(|pause| pause.extent.interval());
     let stopped: Cover = pauses.chain(trace.gaps.iter().copied()).collect();
     let mut last = None;
-    let between = packets(view).filter(|packet| {
+    let between = rows(view).filter(|&(_, Interval { start, .. })| {
         // Most lie in the same pause as the one before.
-        let start = packet.interval.start;
         let holds = |pause: &Interval| (pause.start..=pause.end).contains(&start);
         last = last.filter(holds).or_else(|| stopped.around(start));
         last.is_none()
     });
-    durations::group(between.map(|packet| ((), packet.interval.length()))).pop()
+    durations::group(between.map(|(_, interval)| ((), interval.length()))).pop()
 }
 
 fn by_short_type(trace: &Trace, by_type: &[Group<Name>]) -> Vec<Group<String>> {

@@ -8,14 +8,17 @@ use gcscope_model::{Interval, Name, Nanos, Packets, Pause, Phase, Trace};
 use super::breakdown::{Breakdown, Totals};
 use super::serial::SerialStretch;
 use super::sizes::PacketSizes;
-use super::sweep::{Opening, sweep};
+use super::sweep::{Opening, Swept, sweep};
 use super::time::WorkerTime;
 use crate::cover::Cover;
 use crate::durations::{self, Group};
 use crate::range::View;
+use crate::threads::Threads;
 
 /// A breakdown takes some kilobytes, so only this many pauses keep theirs.
 const MOST_BREAKDOWNS: usize = 1000;
+/// Pauses are shared among threads in this many batches. Each looks through the packets before it.
+const BATCHES: usize = 4;
 
 /// The pauses that begin within the bounds and have all of their packets.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,6 +66,8 @@ struct Candidate<'a> {
     /// How many packets begin earlier.
     earlier: usize,
     rows: &'a [u32],
+    /// It keeps its breakdown.
+    in_detail: bool,
 }
 
 pub(super) fn summarize(view: &View<'_>) -> Option<Parallelism> {
@@ -75,23 +80,16 @@ pub(super) fn summarize(view: &View<'_>) -> Option<Parallelism> {
     let pool = pool(trace, &candidates);
     candidates.retain(|candidate| view.holds(Some(candidate.interval.start)));
     let damaged_pauses = remove_damaged(trace, &mut candidates);
-    let (openings, detailed) = (openings(trace), longest(&candidates));
+    let openings = openings(trace);
+    detail_longest(&mut candidates);
 
+    let batches: Vec<_> = candidates.chunks(candidates.len().div_ceil(BATCHES).max(1)).collect();
+    let swept = Threads::for_run(trace)
+        .map(&batches, |batch| sweep_each(batch, packets, &order, pool, &openings));
     let (mut pauses, mut totals) = (Vec::with_capacity(candidates.len()), Totals::default());
-    let (mut passed, mut reaching_in) = (0, Vec::new());
-    for (index, candidate) in candidates.iter().enumerate() {
-        let Candidate { pause, interval, rows, earlier, .. } = *candidate;
-        let reaches_in = |row: &u32| packets.intervals()[*row as usize].end > interval.start;
-        reaching_in.retain(reaches_in);
-        reaching_in.extend(order[passed..earlier].iter().copied().filter(reaches_in));
-        passed = earlier;
-
-        let all = reaching_in.iter().chain(rows).map(|&row| row as usize);
-        let swept = sweep(packets, pause, interval, all, &candidate.openings(&openings));
-        let workers = pool.max(swept.workers.len() as u64);
-        let own = Totals::new(swept, workers);
+    for (described, own) in swept {
+        pauses.extend(described);
         totals.add(&own);
-        pauses.push(candidate.describe(packets, workers, &own, detailed.contains(&index)));
     }
     Some(Parallelism {
         // So many workers for so long that their time cannot be added up leave it unknown.
@@ -107,6 +105,34 @@ pub(super) fn summarize(view: &View<'_>) -> Option<Parallelism> {
     })
 }
 
+fn sweep_each(
+    candidates: &[Candidate<'_>],
+    packets: &Packets,
+    order: &[u32],
+    pool: u64,
+    openings: &[Opening],
+) -> (Vec<PauseWork>, Totals) {
+    let (mut pauses, mut totals) = (Vec::with_capacity(candidates.len()), Totals::default());
+    let (mut passed, mut reaching_in) = (0, Vec::new());
+    for candidate in candidates {
+        let Candidate { pause, interval, rows, earlier, .. } = *candidate;
+        let reaches_in = |row: &u32| packets.intervals()[*row as usize].end > interval.start;
+        reaching_in.retain(reaches_in);
+        reaching_in.extend(order[passed..earlier].iter().copied().filter(reaches_in));
+        passed = earlier;
+
+        let all = reaching_in.iter().chain(rows).map(|&row| row as usize);
+        let mut swept = sweep(packets, pause, interval, all, &candidate.openings(openings));
+        let workers = pool.max(swept.workers.len() as u64);
+        for (_, time) in &mut swept.stages {
+            time.capacity = time.elapsed.saturating_mul(workers as Nanos);
+        }
+        totals.add_pause(&swept);
+        pauses.push(candidate.describe(packets, workers, &swept));
+    }
+    (pauses, totals)
+}
+
 /// The rows that tell whether a worker is busy. A step inside a packet does only if it is a wait.
 fn in_order_of_start(packets: &Packets) -> Option<Vec<u32>> {
     let tells = |&row: &u32| packets.depth(row as usize) == 0 || packets.is_waiting(row as usize);
@@ -117,17 +143,32 @@ fn in_order_of_start(packets: &Packets) -> Option<Vec<u32>> {
 
 /// The pauses in which a packet begins, in order of time. Sampling leaves the others without any.
 fn candidates<'a>(trace: &'a Trace, order: &'a [u32]) -> Vec<Candidate<'a>> {
-    let starts_before =
-        |time| order.partition_point(|&row| trace.packets.intervals()[row as usize].start < time);
-    let with_rows = |(pause, phases): (&'a Pause, &'a [Phase])| {
-        let interval = pause.extent.interval()?;
-        let earlier = starts_before(interval.start);
-        let rows = &order[earlier..starts_before(interval.end)];
-        (!rows.is_empty()).then_some(Candidate { pause, phases, interval, earlier, rows })
+    // Looks near `from` first, since a search of all the rows would miss the cache at each step.
+    let starts_before = |time, from: usize| {
+        let is_before = |&row: &u32| trace.packets.intervals()[row as usize].start < time;
+        let (rest, mut reach) = (&order[from..], 64);
+        while rest.get(reach).is_some_and(is_before) {
+            reach *= 2;
+        }
+        from + rest[..reach.min(rest.len())].partition_point(is_before)
     };
-    let mut candidates: Vec<_> = trace.pauses.iter().filter_map(with_rows).collect();
-    candidates.sort_by_key(|candidate| candidate.interval);
-    candidates
+    let timed = |(pause, phases): (&'a Pause, _)| Some((pause.extent.interval()?, pause, phases));
+    let mut pauses: Vec<_> = trace.pauses.iter().filter_map(timed).collect();
+    pauses.sort_by_key(|&(interval, ..)| interval);
+    let mut earlier = 0;
+    let with_rows = |(interval, pause, phases): (Interval, _, _)| {
+        earlier = starts_before(interval.start, earlier);
+        let rows = &order[earlier..starts_before(interval.end, earlier)];
+        (!rows.is_empty()).then_some(Candidate {
+            pause,
+            phases,
+            interval,
+            earlier,
+            rows,
+            in_detail: false,
+        })
+    };
+    pauses.into_iter().filter_map(with_rows).collect()
 }
 
 /// The fewest workers that any pause had at its disposal.
@@ -168,11 +209,13 @@ fn openings(trace: &Trace) -> Vec<Opening> {
     openings
 }
 
-/// The indices of the pauses that keep their breakdown.
-fn longest(candidates: &[Candidate<'_>]) -> BTreeSet<usize> {
-    let mut indices: Vec<usize> = (0..candidates.len()).collect();
-    indices.sort_by_key(|&index| Reverse(candidates[index].interval.length()));
-    indices.into_iter().take(MOST_BREAKDOWNS).collect()
+fn detail_longest(candidates: &mut [Candidate<'_>]) {
+    let mut ranked: Vec<_> =
+        candidates.iter().map(|it| Reverse(it.interval.length())).zip(0..).collect();
+    ranked.sort_unstable();
+    for (_, index) in ranked.into_iter().take(MOST_BREAKDOWNS) {
+        candidates[index].in_detail = true;
+    }
 }
 
 impl Candidate<'_> {
@@ -192,13 +235,9 @@ impl Candidate<'_> {
         own
     }
 
-    fn describe(
-        &self,
-        packets: &Packets,
-        workers: u64,
-        totals: &Totals,
-        in_detail: bool,
-    ) -> PauseWork {
+    fn describe(&self, packets: &Packets, workers: u64, swept: &Swept) -> PauseWork {
+        let (in_detail, mut time) = (self.in_detail, WorkerTime::default());
+        swept.stages.iter().for_each(|(_, stage)| time.add(stage));
         let rows = self.rows.iter().map(|&row| row as usize).filter(|&row| packets.depth(row) == 0);
         let duration = |row: usize| packets.intervals()[row].length();
         let types = rows.clone().map(|row| (packets.names()[row], duration(row)));
@@ -207,9 +246,9 @@ impl Candidate<'_> {
             pause: *self.pause,
             workers,
             packets: rows.count() as u64,
-            time: totals.time(),
-            longest_serial: totals.serial.longest.first().copied(),
-            breakdown: in_detail.then(|| Box::new(totals.breakdown())),
+            time,
+            longest_serial: swept.serial.longest.first().copied(),
+            breakdown: in_detail.then(|| Box::new(Totals::of_pause(swept).breakdown())),
             by_type: in_detail.then(|| durations::group(types)),
             sizes: in_detail
                 .then(|| PacketSizes::of(working.map(duration)))

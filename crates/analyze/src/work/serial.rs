@@ -43,30 +43,42 @@ pub struct SerialWork {
 /// What is kept of any number of stretches.
 #[derive(Default)]
 pub(super) struct SerialTotals {
-    pub(super) by_type: BTreeMap<(Option<Name>, Name), Nanos>,
+    by_type: BTreeMap<(Option<Name>, Name), Nanos>,
     /// Those with the most busy time first.
     pub(super) longest: Vec<SerialStretch>,
 }
 
-impl SerialTotals {
-    const LONGEST_KEPT: usize = 10;
+/// What is kept of one pause's stretches.
+#[derive(Default)]
+pub(super) struct SerialInPause {
+    /// By stage and type, once for each stretch.
+    times: Vec<((Option<Name>, Name), Nanos)>,
+    /// Those with the most busy time first.
+    pub(super) longest: Vec<SerialStretch>,
+}
 
+fn keep_if_long(longest: &mut Vec<SerialStretch>, stretch: &SerialStretch) {
+    const LONGEST_KEPT: usize = 10;
+    if longest.get(LONGEST_KEPT - 1).is_none_or(|last| last.busy < stretch.busy) {
+        longest.truncate(LONGEST_KEPT - 1);
+        longest.insert(longest.partition_point(|known| known.busy >= stretch.busy), *stretch);
+    }
+}
+
+impl SerialTotals {
     fn add_time(&mut self, key: (Option<Name>, Name), time: Nanos) {
         let sum = self.by_type.entry(key).or_default();
         *sum = sum.saturating_add(time);
     }
 
-    fn add_stretch(&mut self, stretch: SerialStretch) {
-        let rank = self.longest.partition_point(|known| known.busy >= stretch.busy);
-        if rank < Self::LONGEST_KEPT {
-            self.longest.truncate(Self::LONGEST_KEPT - 1);
-            self.longest.insert(rank, stretch);
-        }
+    pub(super) fn add_pause(&mut self, pause: &SerialInPause) {
+        pause.times.iter().for_each(|&(key, time)| self.add_time(key, time));
+        pause.longest.iter().for_each(|stretch| keep_if_long(&mut self.longest, stretch));
     }
 
     pub(super) fn add(&mut self, other: &Self) {
         other.by_type.iter().for_each(|(&key, &time)| self.add_time(key, time));
-        other.longest.iter().for_each(|&stretch| self.add_stretch(stretch));
+        other.longest.iter().for_each(|stretch| keep_if_long(&mut self.longest, stretch));
     }
 
     /// The greatest time first.
@@ -84,14 +96,14 @@ pub(super) struct Stretches<'a> {
     pause: &'a Pause,
     /// The stretch so far, and the row of its latest packet.
     open: Option<(SerialStretch, usize)>,
-    time_by_type: BTreeMap<Name, Nanos>,
-    totals: SerialTotals,
+    /// Its moments, by the type of packet that ran.
+    moments: Vec<(Name, Nanos)>,
+    closed: SerialInPause,
 }
 
 impl<'a> Stretches<'a> {
     pub(super) fn new(packets: &'a Packets, pause: &'a Pause) -> Self {
-        let totals = SerialTotals::default();
-        Self { packets, pause, open: None, time_by_type: BTreeMap::new(), totals }
+        Self { packets, pause, open: None, moments: Vec::new(), closed: SerialInPause::default() }
     }
 
     /// The packet in `row` ran alone for `interval`.
@@ -113,24 +125,27 @@ impl<'a> Stretches<'a> {
         stretch.busy += interval.length();
         stretch.packets += u64::from(std::mem::replace(latest, row) != row);
         stretch.worker.take_if(|known| Some(*known) != worker);
-        *self.time_by_type.entry(packet_type).or_default() += interval.length();
+        self.moments.push((packet_type, interval.length()));
     }
 
     /// A second worker became busy, or the stage ended.
     pub(super) fn close(&mut self) {
         let Some((mut stretch, _)) = self.open.take() else { return };
         let mut most = 0;
-        while let Some((packet_type, time)) = self.time_by_type.pop_first() {
-            self.totals.add_time((stretch.stage, packet_type), time);
+        self.moments.sort_unstable_by_key(|&(packet_type, _)| packet_type);
+        for moments in self.moments.chunk_by(|one, next| one.0 == next.0) {
+            let (packet_type, time) = (moments[0].0, moments.iter().map(|&(_, time)| time).sum());
+            self.closed.times.push(((stretch.stage, packet_type), time));
             if time > most {
                 (stretch.packet_type, most) = (packet_type, time);
             }
         }
-        self.totals.add_stretch(stretch);
+        self.moments.clear();
+        keep_if_long(&mut self.closed.longest, &stretch);
     }
 
-    pub(super) fn finish(mut self) -> SerialTotals {
+    pub(super) fn finish(mut self) -> SerialInPause {
         self.close();
-        self.totals
+        self.closed
     }
 }

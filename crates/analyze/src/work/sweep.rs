@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use gcscope_model::{Interval, Name, Nanos, Packets, Pause};
 
-use super::serial::{SerialTotals, Stretches};
+use super::serial::{SerialInPause, Stretches};
 use super::time::WorkerTime;
 
 /// A stage opens, or with `None` the last one ends.
@@ -15,7 +15,7 @@ pub(super) type Opening = (Nanos, Option<Name>);
 pub(super) struct Swept {
     /// In order of time, one for each opening that lasts. The capacities are not filled in.
     pub(super) stages: Vec<(Option<Name>, WorkerTime)>,
-    pub(super) serial: SerialTotals,
+    pub(super) serial: SerialInPause,
     /// Every worker that has a packet, with its busy time.
     pub(super) workers: Vec<(u32, Nanos)>,
 }

@@ -98,6 +98,11 @@ impl Decoder {
         self.publish(sink);
     }
 
+    /// A binary format has nothing to scan, so the thread that would is its reader's to use.
+    pub(crate) fn allow_second_thread(&mut self) {
+        self.binary.iter_mut().for_each(|reader| reader.allow_second_thread());
+    }
+
     pub(crate) fn outlook(&self) -> Outlook {
         match &self.content {
             Content::Text(encoding) if encoding.is_ascii_superset() => self.streams.outlook(),

@@ -7,7 +7,7 @@
 use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 
 use gcscope_model::TraceBuilder;
 
@@ -55,6 +55,7 @@ impl Crew {
         let mut source = Source { content, blocks: 0, length: 0, counted: 0, outcome: None };
         let relay = Relay {
             crew: self,
+            has_helper: AtomicBool::new(false),
             source: Mutex::new(&mut source),
             decoding: Turns::new((decoder, &mut *builder)),
             storing: Turns::new(&mut stored),
@@ -65,6 +66,7 @@ impl Crew {
             relay.run(|blocks| {
                 if blocks >= BLOCKS_ALONE && helpers < MOST_HELPERS && self.enlist() {
                     helpers += 1;
+                    relay.has_helper.store(true, Ordering::Relaxed);
                     // Where no thread can be had, the others do its share.
                     let _ = std::thread::Builder::new().spawn_scoped(scope, || relay.run(drop));
                 }
@@ -112,6 +114,7 @@ impl Source {
 
 struct Relay<'a> {
     crew: &'a Crew,
+    has_helper: AtomicBool,
     source: Mutex<&'a mut Source>,
     decoding: Turns<(&'a mut Decoder, &'a mut TraceBuilder)>,
     /// Touching fresh memory costs as much as decoding, so tables grow in a step of their own.
@@ -132,6 +135,9 @@ impl Relay<'_> {
             let (ticket, bytes) = self.source.lock().ok()?.next(&mut buffer, self.crew)?;
             let block = spare.scan(bytes, outlook);
             outlook = self.decoding.take(ticket, |(decoder, builder)| {
+                if self.has_helper.load(Ordering::Relaxed) {
+                    decoder.allow_second_thread();
+                }
                 // Lends the builder this thread's empty tables, which are in this core's cache.
                 rows.move_bulk_to(builder);
                 if builder.run_count() <= MOST_RUNS {

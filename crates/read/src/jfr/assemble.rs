@@ -2,15 +2,15 @@
 
 use gcscope_model::{
     Anchor, Clock, Collector, Coverage, Damage, Format, Incident, IncidentKind, MILLISECOND, Nanos,
-    Record, RunInfo, Signal, Sink,
+    Position, Record, RunInfo, Signal, Sink,
 };
 
 use super::events::Events;
 use super::jvm::{Jvm, LONGEST_START_UP};
 use super::kind::Kind;
 use super::losses::{self, Stretches};
-
-use super::{coverage, cycles, heap, pauses, safepoints, workers};
+use super::workers::Packets;
+use super::{beside, coverage, cycles, heap, pauses, safepoints};
 use crate::run::{Run, Writer};
 
 /// JDK 8 and 11 date their chunks to the millisecond.
@@ -18,12 +18,35 @@ const DRIFT: Nanos = 2 * MILLISECOND;
 
 pub(super) fn write_run(mut jvm: Jvm, sink: &mut dyn Sink) {
     let mut run = Run::begin(Format::Jfr, None, sink);
-    write_records(&mut jvm, &mut run, sink);
+    if let Some((packets, position)) = write_all_but_packets(&mut jvm, &mut run, sink) {
+        let out = &mut run.at(position, None, sink);
+        let at_once = jvm.has_second_thread && packets.are_many();
+        beside::both(at_once, || packets.write(out), || drop(jvm));
+    }
     run.publish(sink);
 }
 
 /// Uses up the phases, and the events that each make one record.
 pub(super) fn write_records(jvm: &mut Jvm, run: &mut Run, sink: &mut dyn Sink) {
+    if let Some((packets, position)) = write_all_but_packets(jvm, run, sink) {
+        packets.write(&mut run.at(position, None, sink));
+    }
+}
+
+/// Returns the packets, with the position to write them from.
+fn write_all_but_packets(
+    jvm: &mut Jvm,
+    run: &mut Run,
+    sink: &mut dyn Sink,
+) -> Option<(Packets, Position)> {
+    let mut packets = Packets::new(std::mem::take(&mut jvm.events.named.packets), sink);
+    let at_once = jvm.has_second_thread && packets.are_many();
+    let (position, ()) =
+        beside::both(at_once, || write_others(jvm, run, sink), || packets.arrange());
+    Some((packets, position?))
+}
+
+fn write_others(jvm: &mut Jvm, run: &mut Run, sink: &mut dyn Sink) -> Option<Position> {
     let (gaps, skipped) = describe(jvm, &mut run.info);
     let mut last_anchor = None::<Anchor>;
     for part in jvm.parts.values() {
@@ -43,14 +66,14 @@ pub(super) fn write_records(jvm: &mut Jvm, run: &mut Run, sink: &mut dyn Sink) {
         part.shortfall.into_iter().for_each(|damage| out.earlier_damage(damage));
     }
     let last_part = jvm.parts.values().next_back().map(|part| part.position);
-    if let Some(position) = last_part.or(jvm.events.damage.first().map(|damage| damage.position)) {
-        let out = &mut run.at(position, None, sink);
-        gaps.all().iter().for_each(|&gap| out.push(Record::Gap(gap)));
-        jvm.events.damage.iter().chain(&skipped).for_each(|&damage| out.earlier_damage(damage));
-        let all_summaries = is_complete(jvm, Kind::Collection);
-        write_collections(&mut jvm.events, all_summaries, &gaps, out);
-        write_samples(&mut jvm.events, jvm.configuration.max_tenuring_threshold, out);
-    }
+    let position = last_part.or(jvm.events.damage.first().map(|damage| damage.position))?;
+    let out = &mut run.at(position, None, sink);
+    gaps.all().iter().for_each(|&gap| out.push(Record::Gap(gap)));
+    jvm.events.damage.iter().chain(&skipped).for_each(|&damage| out.earlier_damage(damage));
+    let all_summaries = is_complete(jvm, Kind::Collection);
+    write_collections(&mut jvm.events, all_summaries, &gaps, out);
+    write_samples(&mut jvm.events, jvm.configuration.max_tenuring_threshold, out);
+    Some(position)
 }
 
 /// Fills in `info`, and returns the time that is missing and the collections that are.
@@ -104,15 +127,15 @@ fn write_collections(
     out: &mut Writer<'_>,
 ) {
     let collections = &events.collections;
-    let paused = pauses::write(collections, std::mem::take(&mut events.pause_phases), out);
+    let paused = pauses::write(collections, std::mem::take(&mut events.named.pause_phases), out);
     if out.run.info.coverage.has(Signal::Safepoints) {
         safepoints::write(events.safepoints.values(), &paused, out);
     }
-    let phases = std::mem::take(&mut events.concurrent_phases);
+    let phases = std::mem::take(&mut events.named.concurrent_phases);
     cycles::write_phases(phases, collections, all_summaries, out);
 
     let mut judged = cycles::judge(collections, all_summaries, out);
-    judged.sort_by_key(|found| found.cycle.end.or(found.cycle.start));
+    judged.sort_by_cached_key(|found| found.cycle.end.or(found.cycle.start));
     for found in &judged {
         out.push(Record::Cycle(found.cycle));
         for &(kind, stamp) in &found.events.failures {
@@ -132,8 +155,8 @@ fn write_collections(
 fn write_samples(events: &mut Events, max_threshold: Option<u8>, out: &mut Writer<'_>) {
     events.incidents.sort_by_key(|incident| incident.time);
     events.incidents.drain(..).for_each(|incident| out.push(Record::Incident(incident)));
-    events.stalls.sort_by_key(|stall| stall.extent.end());
-    events.stalls.drain(..).for_each(|stall| out.push(Record::Stall(stall)));
+    events.named.stalls.sort_by_key(|stall| stall.extent.end());
+    events.named.stalls.drain(..).for_each(|stall| out.push(Record::Stall(stall)));
     events.tenuring.sort_by_key(|tenuring| tenuring.time);
     for mut tenuring in events.tenuring.drain(..) {
         tenuring.max_threshold = max_threshold;
@@ -146,5 +169,4 @@ fn write_samples(events: &mut Events, max_threshold: Option<u8>, out: &mut Write
         out.run.info.pause_goal.get_or_insert(report.goal);
         out.push(Record::GoalReport(report));
     }
-    workers::write(std::mem::take(&mut events.packets), out);
 }

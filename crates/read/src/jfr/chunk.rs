@@ -9,7 +9,7 @@ use super::constants::Constants;
 use super::fields::Fields;
 use super::header::{self, Header};
 use super::kind::Kind;
-use super::metadata::{Metadata, TooLarge};
+use super::metadata::{Metadata, TooLarge, Type};
 use super::split::{LARGEST_CHUNK, Piece};
 
 const METADATA: i64 = 0;
@@ -38,8 +38,6 @@ struct Stretch {
 pub(super) struct Event<'a> {
     pub(super) kind: Kind,
     pub(super) fields: Fields<'a>,
-    /// Where it begins within its chunk.
-    pub(super) offset: usize,
     pub(super) position: Position,
 }
 
@@ -50,31 +48,57 @@ pub(super) struct ChunkEvents<'a> {
     constants: &'a Constants,
 }
 
+/// Consecutive events of one kind that is read.
+#[derive(Clone, Copy)]
+pub(super) struct Row<'a> {
+    pub(super) kind: Kind,
+    pub(super) of: &'a Type,
+    bytes: Bytes<'a>,
+    /// Within its chunk.
+    end: usize,
+}
+
+impl<'a> Row<'a> {
+    /// Where each event begins within its chunk, and its stored fields.
+    #[inline]
+    pub(super) fn contents(self) -> impl Iterator<Item = (usize, Bytes<'a>)> {
+        let Self { mut bytes, end, .. } = self;
+        std::iter::from_fn(move || Some((end - bytes.0.len(), bytes.event()?.1)))
+    }
+}
+
 impl<'a> ChunkEvents<'a> {
-    #[inline]
-    pub(super) fn iter(&self) -> impl Iterator<Item = Event<'a>> {
-        self.select(|_| true)
-    }
-
     pub(super) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = Event<'a>> {
-        self.select(move |other| other == kind)
+        self.rows(move |other| other == kind).flat_map(move |row| {
+            row.contents().map(move |(offset, content)| self.event(row, offset, content))
+        })
     }
 
     #[inline]
-    fn select(&self, is_wanted: impl Fn(Kind) -> bool) -> impl Iterator<Item = Event<'a>> {
-        let Self { chunk: Chunk { piece, stretches, .. }, metadata, constants } = *self;
-        let events_of = move |stretch: &'a Stretch| {
+    pub(super) fn rows(&self, is_wanted: impl Fn(Kind) -> bool) -> impl Iterator<Item = Row<'a>> {
+        let Self { chunk: Chunk { piece, stretches, .. }, metadata, .. } = *self;
+        stretches.iter().filter_map(move |stretch| {
             let of = metadata.get(stretch.type_id)?;
             let kind = of.kind.filter(|&kind| is_wanted(kind))?;
             let end = stretch.bytes.end as usize;
-            let mut rest = Bytes(&piece.bytes[stretch.bytes.start as usize..end]);
-            Some(std::iter::from_fn(move || {
-                let offset = end - rest.0.len();
-                let fields = Fields::new(rest.event()?.1, of, metadata, constants);
-                Some(Event { kind, fields, offset, position: piece.position(offset) })
-            }))
-        };
-        stretches.iter().filter_map(events_of).flatten()
+            Some(Row {
+                kind,
+                of,
+                bytes: Bytes(&piece.bytes[stretch.bytes.start as usize..end]),
+                end,
+            })
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn event(&self, row: Row<'a>, offset: usize, content: Bytes<'a>) -> Event<'a> {
+        let fields = Fields::new(content, row.of, self.metadata, self.constants);
+        Event { kind: row.kind, fields, position: self.position(offset) }
+    }
+
+    #[inline]
+    pub(super) fn position(&self, offset: usize) -> Position {
+        self.chunk.piece.position(offset)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The events that share a GC id.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use gcscope_model::{
     Cause, CauseKind, CpuTime, GcId, IncidentKind, Interval, Nanos, PauseKind, Position, Scope,
@@ -11,7 +12,8 @@ use crate::emitted;
 use crate::hotspot::cause;
 use crate::run::Writer;
 
-pub(super) type Collections = BTreeMap<GcId, Collection>;
+/// Boxed, since keys that come in order leave a tree's nodes half empty.
+pub(super) type Collections = BTreeMap<GcId, Box<Collection>>;
 
 /// When an event happened and where it is stored.
 #[derive(Clone, Copy, Debug)]
@@ -24,8 +26,8 @@ pub(super) struct Stamp {
 #[derive(Debug)]
 pub(super) struct Summary {
     pub(super) stamp: Stamp,
-    pub(super) name: Option<String>,
-    pub(super) cause: Option<String>,
+    pub(super) name: Option<Arc<str>>,
+    pub(super) cause: Option<Arc<str>>,
     pub(super) paused: Option<Nanos>,
     pub(super) stated: Option<Stated>,
 }
@@ -52,13 +54,13 @@ impl Stated {
 #[derive(Debug)]
 pub(super) struct PauseEvent {
     pub(super) stamp: Stamp,
-    pub(super) name: String,
+    pub(super) name: Arc<str>,
     /// `None` for the pause of a stop-the-world collection, which has the same name whatever it does.
     own_kind: Option<PauseKind>,
 }
 
 impl PauseEvent {
-    pub(super) fn new(stamp: Stamp, name: String) -> Self {
+    pub(super) fn new(stamp: Stamp, name: Arc<str>) -> Self {
         Self { stamp, own_kind: Self::kind_named(&name), name }
     }
 
@@ -125,7 +127,7 @@ pub(super) struct Collection {
     /// What `jdk.YoungGarbageCollection` or `jdk.OldGarbageCollection` shows it to collect.
     pub(super) generation: Option<Scope>,
     /// G1's kind of young collection, such as `Mixed`.
-    pub(super) g1_type: Option<String>,
+    pub(super) g1_type: Option<Arc<str>>,
     pub(super) pauses: Vec<PauseEvent>,
     pub(super) cpu_times: Vec<(Nanos, CpuTime)>,
     pub(super) before: HeapState,

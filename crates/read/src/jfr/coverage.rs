@@ -104,7 +104,7 @@ fn lacks_pauses(jvm: &Jvm, gaps: &Stretches) -> bool {
     };
     let intact = jvm.events.damage.is_empty()
         && jvm.parts.values().all(|part| part.whole && part.header.finished);
-    intact && collections.values().any(falls_short)
+    intact && collections.values().map(Box::as_ref).any(falls_short)
 }
 
 /// The operation gives a safepoint its length, and `jdk.SafepointBegin` the wait before it.

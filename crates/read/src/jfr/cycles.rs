@@ -39,27 +39,31 @@ pub(super) fn judge<'a>(
     all_summaries: bool,
     out: &mut Writer<'_>,
 ) -> Vec<Judged<'a>> {
-    let is_full = |found: &&Collection| {
-        found.is_concurrent() == Some(false) && found.stopped_scope() == Scope::Whole
-    };
-    let full = collections.values().filter(is_full).map(|found| found.seen.interval);
     let info = &out.run.info;
     let mut context = Context {
         collections,
         collector: info.collector.clone(),
-        full_collections: Stretches::new(full.collect()),
+        full_collections: Stretches::default(),
         all_pauses: info.coverage.get(Signal::Pauses) == Coverage::Complete,
         all_summaries,
         last_ended: BTreeMap::new(),
         end: info.span.map(|span| span.end),
     };
+    let mut full = Vec::new();
     for (&id, found) in collections {
-        if found.summary.is_some() && found.is_concurrent() == Some(true) {
-            context.last_ended.insert(context.scope_of_concurrent(found), id);
+        match found.is_concurrent() {
+            Some(false) if found.stopped_scope() == Scope::Whole => full.push(found.seen.interval),
+            Some(true) if found.summary.is_some() => {
+                context.last_ended.insert(context.scope_of_concurrent(found), id);
+            }
+            _ => {}
         }
     }
-    let judged = |(&id, events)| Judged { events, cycle: context.cycle(id, events, out) };
-    collections.iter().map(judged).collect()
+    context.full_collections = Stretches::new(full);
+    collections
+        .iter()
+        .map(|(&id, events)| Judged { events, cycle: context.cycle(id, events, out) })
+        .collect()
 }
 
 impl Context<'_> {

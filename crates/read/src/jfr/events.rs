@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gcscope_model::{
-    AgeBucket, ConcurrentPhase, CpuTime, Damage, DamageKind, Extent, GcId, GoalReport, Incident,
-    IncidentKind, Interval, MILLISECOND, Nanos, Packet, PauseGoal, Phase, Scope, Sink, Space,
-    Stall, StallKind, Tenuring,
+    AgeBucket, CpuTime, Damage, DamageKind, GcId, GoalReport, Incident, IncidentKind, Interval,
+    MILLISECOND, Nanos, PauseGoal, Place, Scope, Space, Tenuring,
 };
 
 use super::chunk::Event;
@@ -17,8 +16,9 @@ use super::constants::LONGEST_NAME;
 use super::fields::Fields;
 use super::header::TickRate;
 use super::kind::Kind;
+use super::named::{Named, Tally};
 use super::safepoints::SafepointEvents;
-use crate::hotspot;
+use super::texts::Texts;
 
 /// Processors' counters can disagree by this much, which makes a short duration negative.
 const SKEW: Nanos = MILLISECOND;
@@ -35,10 +35,15 @@ pub(super) struct ChunkClock {
 impl ChunkClock {
     #[inline(always)]
     pub(super) fn interval_of(self, fields: &Fields<'_>) -> Option<Interval> {
-        let start = self.rate.nanos(fields.integer("startTime")?)? + self.shift;
         let has_duration = fields.of.fields.get(1).is_some_and(|field| field.name == "duration");
-        let duration =
-            if has_duration { self.rate.nanos(fields.integer("duration")?)? } else { 0 };
+        let duration = if has_duration { fields.integer("duration")? } else { 0 };
+        self.interval(fields.integer("startTime")?, duration)
+    }
+
+    /// From a start and a duration in ticks.
+    #[inline(always)]
+    pub(super) fn interval(self, start: i64, duration: i64) -> Option<Interval> {
+        let (start, duration) = (self.rate.nanos(start)? + self.shift, self.rate.nanos(duration)?);
         let interval = Interval::new(start, start + duration);
         (duration >= -SKEW && self.plausible.hull(interval) == self.plausible).then_some(interval)
     }
@@ -48,11 +53,8 @@ impl ChunkClock {
 #[derive(Debug, Default)]
 pub(super) struct Events {
     pub(super) collections: Collections,
-    pub(super) pause_phases: Vec<Phase>,
-    pub(super) concurrent_phases: Vec<ConcurrentPhase>,
-    pub(super) packets: Vec<Packet>,
+    pub(super) named: Named,
     pub(super) safepoints: BTreeMap<i64, SafepointEvents>,
-    pub(super) stalls: Vec<Stall>,
     pub(super) tenuring: Vec<Tenuring>,
     pub(super) ages: Vec<AgeBucket>,
     pub(super) goal_reports: Vec<GoalReport>,
@@ -60,19 +62,35 @@ pub(super) struct Events {
     pub(super) damage: Vec<Damage>,
     pub(super) seen: BTreeSet<Kind>,
     last_seen: Option<Kind>,
+    texts: Texts,
 }
 
 impl Events {
-    /// Keeps `event`, or else notes it as damage. Returns when it ended.
-    pub(super) fn add(
-        &mut self,
-        event: &Event<'_>,
-        clock: ChunkClock,
-        sink: &mut dyn Sink,
-    ) -> Option<Nanos> {
+    /// Adds what the named events of a chunk showed. The chunk's damage begins at `first_damage`.
+    pub(super) fn merge(&mut self, Tally { seen, damage, .. }: Tally, first_damage: usize) {
+        self.seen.extend(seen);
+        self.damage.extend(damage);
+        self.damage[first_damage..].sort_by_key(|damage| {
+            let (Place::Byte(offset) | Place::Line(offset)) = damage.position.place();
+            offset
+        });
+    }
+
+    /// A concurrent phase, which [`Named`] keeps, is also a sign of its collection.
+    pub(super) fn note_phase(&mut self, event: &Event<'_>, clock: ChunkClock) {
+        let Event { fields, position, .. } = event;
+        if let Some(interval) = clock.interval_of(fields).filter(|_| fields.text("name").is_some())
+        {
+            collection(&mut self.collections, fields, Stamp { interval, position: *position });
+        }
+    }
+
+    /// Keeps `event`, which is not named, or else notes it as damage. Returns when it ended.
+    #[inline]
+    pub(super) fn add(&mut self, event: &Event<'_>, clock: ChunkClock) -> Option<Nanos> {
         let end = clock.interval_of(&event.fields).and_then(|interval| {
             let stamp = Stamp { interval, position: event.position };
-            self.read(event, stamp, clock.rate, sink).map(|()| interval.end)
+            self.read(event, stamp, clock.rate).map(|()| interval.end)
         });
         let lost = match event.kind {
             _ if end.is_some() => {
@@ -88,44 +106,10 @@ impl Events {
         None
     }
 
-    fn read(
-        &mut self,
-        event: &Event<'_>,
-        stamp: Stamp,
-        rate: TickRate,
-        sink: &mut dyn Sink,
-    ) -> Option<()> {
+    fn read(&mut self, event: &Event<'_>, stamp: Stamp, rate: TickRate) -> Option<()> {
         let (fields, Stamp { interval, position }) = (&event.fields, stamp);
         let time = Some(interval.end);
-        let extent = Extent::starting_at(Some(interval.start), interval.length());
         match event.kind {
-            Kind::PausePhase(depth) => {
-                let text = fields.text("name")?;
-                let named = (text.trim().as_bytes(), fields.name("name", sink)?);
-                self.pause_phases.push(hotspot::phase(extent, named, depth));
-            }
-            Kind::ConcurrentPhase(depth) => {
-                let mut phase =
-                    ConcurrentPhase::new(extent, fields.name("name", sink)?, id(fields), position);
-                phase.depth = depth;
-                self.concurrent_phases.push(phase);
-                if phase.cycle.is_some() {
-                    self.collection(fields, stamp);
-                }
-            }
-            Kind::WorkerPhase => {
-                let worker = fields.integer("gcWorkerId")? as u32;
-                self.packets.push(Packet::new(
-                    interval,
-                    worker,
-                    fields.name("name", sink)?,
-                    id(fields),
-                ));
-            }
-            Kind::Stall => {
-                let thread = fields.name("eventThread", sink);
-                self.stalls.push(Stall::new(extent, StallKind::Allocation, thread, position));
-            }
             Kind::Operation if fields.integer("safepoint")? == 0 => {}
             Kind::Operation | Kind::SafepointBegin | Kind::SafepointWait | Kind::SafepointEnd => {
                 let safepoint = self.safepoints.entry(fields.integer("safepointId")?);
@@ -148,23 +132,43 @@ impl Events {
             Kind::YoungCollection => {
                 let threshold = fields.narrow("tenuringThreshold")?;
                 self.tenuring.push(Tenuring::new(Some(interval.start), id(fields), threshold));
-                self.collection(fields, stamp)?.generation.get_or_insert(Scope::Young);
+                collection(&mut self.collections, fields, stamp)?
+                    .generation
+                    .get_or_insert(Scope::Young);
             }
-            _ => read_into(self.collection(fields, stamp)?, event, stamp, rate)?,
+            _ => {
+                let found = collection(&mut self.collections, fields, stamp)?;
+                read_into(found, event, stamp, rate, &mut self.texts)?;
+            }
         }
         Some(())
     }
+}
 
-    fn collection(&mut self, fields: &Fields<'_>, stamp: Stamp) -> Option<&mut Collection> {
-        let found = self.collections.entry(id(fields)?).or_insert_with(|| Collection::new(stamp));
-        found.seen.interval = found.seen.interval.hull(stamp.interval);
-        Some(found)
-    }
+fn collection<'a>(
+    all: &'a mut Collections,
+    fields: &Fields<'_>,
+    stamp: Stamp,
+) -> Option<&'a mut Collection> {
+    let id = id(fields)?;
+    // Most events belong to the newest, which is found without comparing ids on the way.
+    let found = if all.last_key_value().is_some_and(|(&last, _)| last == id) {
+        all.last_entry()?.into_mut()
+    } else {
+        all.entry(id).or_insert_with(|| Box::new(Collection::new(stamp)))
+    };
+    found.seen.interval = found.seen.interval.hull(stamp.interval);
+    Some(found)
+}
+
+pub(super) fn id(fields: &Fields<'_>) -> Option<GcId> {
+    gc_id(fields.integer("gcId")?)
 }
 
 /// The id is all ones on a thread that works for no collection.
-fn id(fields: &Fields<'_>) -> Option<GcId> {
-    fields.narrow("gcId").filter(|&id| id != u32::MAX).map(GcId)
+#[inline]
+pub(super) fn gc_id(stored: i64) -> Option<GcId> {
+    u32::try_from(stored).ok().filter(|&id| id != u32::MAX).map(GcId)
 }
 
 fn goal_report(fields: &Fields<'_>, stamp: Stamp) -> Option<GoalReport> {
@@ -189,8 +193,11 @@ fn read_into(
     Event { kind, fields, .. }: &Event<'_>,
     stamp: Stamp,
     rate: TickRate,
+    texts: &mut Texts,
 ) -> Option<()> {
-    let text = |name| fields.text(name).filter(|text| text.len() <= LONGEST_NAME).map(String::from);
+    let mut text = |name| {
+        fields.text(name).filter(|text| text.len() <= LONGEST_NAME).map(|text| texts.share(&text))
+    };
     let mut fail = |kind| {
         if collection.failures.iter().all(|&(known, _)| known != kind) {
             collection.failures.push((kind, stamp));
@@ -212,11 +219,13 @@ fn read_into(
         }
         Kind::OldCollection => collection.generation = Some(Scope::Old),
         Kind::G1Collection => collection.g1_type = text("type"),
-        Kind::Pause => collection.pauses.push(PauseEvent::new(stamp, text("name")?)),
+        Kind::Pause => {
+            push_sparingly(&mut collection.pauses, PauseEvent::new(stamp, text("name")?))
+        }
         Kind::CpuTime => {
             let nanos = |name| fields.integer(name).filter(|&nanos| nanos >= 0);
             let cpu = CpuTime::new(nanos("userTime")?, nanos("systemTime")?, nanos("realTime")?);
-            collection.cpu_times.push((stamp.interval.end, cpu));
+            push_sparingly(&mut collection.cpu_times, (stamp.interval.end, cpu));
         }
         Kind::Evacuation => {
             collection.survived = Some(fields.size("bytesCopied")? + fields.size("cSetUsedAfter")?);
@@ -228,6 +237,12 @@ fn read_into(
         },
     }
     Some(())
+}
+
+/// Most collections have one pause, and a first push would make room for four.
+fn push_sparingly<T>(items: &mut Vec<T>, item: T) {
+    items.reserve_exact(usize::from(items.is_empty()));
+    items.push(item);
 }
 
 fn read_heap(state: &mut HeapState, kind: Kind, fields: &Fields<'_>, stamp: Stamp) -> Option<()> {

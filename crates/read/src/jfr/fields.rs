@@ -28,7 +28,7 @@ pub(super) struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(
         mut rest: Bytes<'a>,
         of: &'a Type,
@@ -186,6 +186,7 @@ mod tests {
             fields: vec![field],
             leading_integers: 0,
             kind: None,
+            is_usual_worker_phase: false,
         }
     }
 

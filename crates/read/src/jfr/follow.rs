@@ -18,6 +18,7 @@ use super::collection::Collection;
 use super::events::Events;
 use super::jvm::Jvm;
 use super::kind::Kind;
+use super::named::Named;
 use crate::run::Run;
 
 /// A collection that has been silent for this long has lost its end.
@@ -128,11 +129,11 @@ fn round(jvm: &mut Jvm, following: &mut Following, sink: &mut dyn Sink) {
 
     // Assembling uses these up, and a later round needs them.
     let events = &mut jvm.events;
-    let phases = (events.pause_phases.clone(), events.concurrent_phases.clone());
+    let phases = (events.named.pause_phases.clone(), events.named.concurrent_phases.clone());
     let is_open = |id: GcId| events.collections.contains_key(&id) && !ended.contains(&id);
     let is_early =
         |packet: &mut Packet| packet.interval.end > written || packet.cycle.is_some_and(is_open);
-    let early_packets = events.packets.extract_if(.., is_early).collect();
+    let early_packets = events.named.packets.extract_if(.., is_early).collect();
 
     let mut filter = Filter {
         sink,
@@ -150,8 +151,8 @@ fn round(jvm: &mut Jvm, following: &mut Following, sink: &mut dyn Sink) {
     following.cut = cut;
 
     let events = &mut jvm.events;
-    (events.pause_phases, events.concurrent_phases) = phases;
-    events.packets = early_packets;
+    (events.named.pause_phases, events.named.concurrent_phases) = phases;
+    events.named.packets = early_packets;
     forget(events, &closed, cut);
     // The first chunk gives the run its start.
     while jvm.parts.len() > MOST_PARTS
@@ -176,7 +177,8 @@ fn forget(events: &mut Events, closed: &BTreeSet<GcId>, cut: Nanos) {
     context.sort_unstable();
     let oldest_needed = context.get(context.len().saturating_sub(CONTEXT));
     let horizon = oldest_needed.map_or(horizon, |&end| horizon.min(end));
-    let Events { collections, pause_phases, concurrent_phases, safepoints, damage, .. } = events;
+    let Events { collections, named, safepoints, damage, .. } = events;
+    let Named { pause_phases, concurrent_phases, .. } = named;
     collections.retain(|id, found| !closed.contains(id) || found.seen.interval.end >= horizon);
 
     let open = collections.iter().filter(|(id, _)| !closed.contains(id));

@@ -7,6 +7,7 @@ use gcscope_model::{
     Damage, DamageKind, Interval, MAX_TIME, MILLISECOND, Nanos, Position, SECOND, Sink,
 };
 
+use super::beside;
 use super::chunk::{Chunk, ChunkEvents, Event};
 use super::configuration::{Configuration, Identity};
 use super::constants::Constants;
@@ -30,6 +31,8 @@ const DRIFT_RATIO: Nanos = 10_000;
 pub(super) const LONGEST_START_UP: Nanos = 600 * SECOND;
 /// A chunk's duration is read from the wall clock, which may have been set back.
 const CLOCK_STEP: Nanos = 86_400 * SECOND;
+/// Decoding this many bytes takes longer than starting a thread.
+const WORTH_A_THREAD: usize = 32 << 10;
 
 /// A chunk that has been read.
 #[derive(Debug)]
@@ -73,6 +76,7 @@ pub(super) struct Jvm {
     pub(super) has_news: bool,
     /// Chunks that start up to here have been read, though they are no longer among the parts.
     pub(super) forgotten_until: Option<Nanos>,
+    pub(super) has_second_thread: bool,
 }
 
 impl Jvm {
@@ -115,17 +119,19 @@ impl Jvm {
         let end = header.start + self.shift + header.duration.max(0) + CLOCK_STEP;
         let plausible = Interval::new(self.shift, if header.finished { end } else { MAX_TIME });
         let clock = ChunkClock { rate: header.tick_rate, shift: self.shift, plausible };
-        let mut settings = Settings::default();
-        events.into_iter().flat_map(ChunkEvents::iter).for_each(|event| {
-            if event.kind == Kind::Setting {
-                settings.read(&event.fields);
-            } else if event.kind.is_descriptive() {
-                self.configuration.read(&event);
-            } else if event.offset >= read {
-                latest = latest.max(self.events.add(&event, clock, sink));
-            }
-        });
-        self.settings.merge(&settings);
+        if let Some(events) = events {
+            let at_once = self.has_second_thread && readable.saturating_sub(read) >= WORTH_A_THREAD;
+            let (mut named, first_damage) =
+                (std::mem::take(&mut self.events.named), self.events.damage.len());
+            let (tally, latest_unnamed) = beside::both(
+                at_once,
+                || named.read(events, read, clock, sink),
+                || self.read_unnamed(events, read, clock),
+            );
+            latest = latest.max(tally.latest).max(latest_unnamed);
+            self.events.named = named;
+            self.events.merge(tally, first_damage);
+        }
         let undescribed = events.is_none() && chunk.readable > header::LENGTH;
         let part = Part {
             header,
@@ -139,6 +145,31 @@ impl Jvm {
         };
         self.parts.insert(header.start, part);
     }
+
+    /// Returns when the last event from the offset `from` on ended.
+    fn read_unnamed(
+        &mut self,
+        events: &ChunkEvents<'_>,
+        from: usize,
+        clock: ChunkClock,
+    ) -> Option<Nanos> {
+        let (mut settings, mut latest) = (Settings::default(), None);
+        for row in events.rows(|kind| !kind.is_named() || matches!(kind, Kind::ConcurrentPhase(_)))
+        {
+            for (offset, content) in row.contents() {
+                let event = events.event(row, offset, content);
+                match row.kind {
+                    Kind::Setting => _ = settings.read(&event.fields),
+                    kind if kind.is_descriptive() => self.configuration.read(&event),
+                    _ if offset < from => {}
+                    Kind::ConcurrentPhase(_) => self.events.note_phase(&event, clock),
+                    _ => latest = latest.max(self.events.add(&event, clock)),
+                }
+            }
+        }
+        self.settings.merge(&settings);
+        latest
+    }
 }
 
 #[derive(Debug, Default)]
@@ -146,6 +177,8 @@ pub(super) struct Jvms {
     all: Vec<Jvm>,
     /// The one that the last chunk belonged to.
     current: usize,
+    /// Whether a second thread may be used.
+    pub(super) has_second_thread: bool,
 }
 
 impl Jvms {
@@ -181,6 +214,7 @@ impl Jvms {
             self.all.len() - 1
         });
         let jvm = &mut self.all[self.current];
+        jvm.has_second_thread = self.has_second_thread;
         jvm.read(&chunk, events.as_ref(), sink);
         jvm.events.damage.append(&mut damage);
         if let Some((part, dictionary)) = jvm.parts.get_mut(&header.start).zip(dictionary.clone()) {

@@ -90,6 +90,14 @@ impl Kind {
         })
     }
 
+    /// Whether its record holds a name that the event gives.
+    pub(super) fn is_named(self) -> bool {
+        matches!(
+            self,
+            Self::PausePhase(_) | Self::ConcurrentPhase(_) | Self::WorkerPhase | Self::Stall
+        )
+    }
+
     /// Whether it describes the JVM or the recording rather than something that happened.
     pub(super) fn is_descriptive(self) -> bool {
         matches!(

@@ -1,5 +1,7 @@
 //! The time that a recording covers, and the stretches and collections missing from it.
 
+use std::cell::LazyCell;
+
 use gcscope_model::{Collector, Damage, DamageKind, Interval, Nanos, PauseKind, RunInfo};
 
 use super::chunk::{ChunkEvents, Event};
@@ -77,11 +79,12 @@ pub(super) fn kept_from(
 pub(super) fn span_and_gaps(jvm: &Jvm, collector: &Collector) -> (Option<Interval>, Vec<Interval>) {
     let (mut span, mut gaps) = (None::<Interval>, Vec::new());
     let has_marking_cycles = matches!(collector, Collector::G1 | Collector::Cms);
-    let [stops, cycles] = [false, true].map(|concurrent| {
+    let of_sort = |concurrent| {
         let all = jvm.events.collections.values();
         let chosen = all.filter(|found| found.is_concurrent() == Some(concurrent));
         Stretches::new(chosen.map(|found| found.seen.interval).collect())
-    });
+    };
+    let stops_and_cycles = LazyCell::new(|| [false, true].map(of_sort));
     let mut parts = jvm.parts.values().peekable();
     while let Some(part) = parts.next() {
         let header = &part.header;
@@ -101,6 +104,7 @@ pub(super) fn span_and_gaps(jvm: &Jvm, collector: &Collector) -> (Option<Interva
         // Each thread's events are stored apart, so a cut can spare a marking cycle and take the
         // young collections that ran during it.
         if !part.whole && has_marking_cycles {
+            let [stops, cycles] = &*stops_and_cycles;
             let certain = stops.within(covered).last().map_or(start, |last| last.end);
             let doubtful = Interval::new(certain, covered.end).intersection(covered);
             gaps.extend(doubtful.filter(|&doubtful| cycles.touch(doubtful)));
@@ -119,8 +123,11 @@ pub(super) fn skipped_ids(
     ids_beside_full: u32,
 ) -> Vec<(Damage, Interval)> {
     let pauses = collections.values().filter_map(|found| found.pause_of(PauseKind::FinalMark));
-    let remarks = Stretches::new(pauses.map(|pause| pause.stamp.interval).collect());
-    let last_cycle = collections.iter().rfind(|(_, found)| is_long_cycle(found)).map(|(id, _)| *id);
+    let remarks =
+        LazyCell::new(|| Stretches::new(pauses.map(|pause| pause.stamp.interval).collect()));
+    let last_cycle = LazyCell::new(|| {
+        collections.iter().rfind(|(_, found)| is_long_cycle(found)).map(|(id, _)| *id)
+    });
     // A cycle that is still running has taken its id, and may have written no event yet.
     let mut may_be_running = !starts_are_recorded
         && matches!(collector, Collector::G1 | Collector::Cms | Collector::ZgcGenerational);
@@ -128,6 +135,9 @@ pub(super) fn skipped_ids(
     let numbered = collections.iter().skip_while(|(_, found)| found.seen.interval.start < since);
     let mut holes = Vec::new();
     for ((&last_id, last), (&next_id, next)) in numbered.clone().zip(numbered.skip(1)) {
+        if next_id.0 - last_id.0 == 1 {
+            continue;
+        }
         let (ended, until) = (last.seen.interval.end, next.seen.interval.start);
         let between =
             Interval::new(if ended <= until { ended } else { last.seen.interval.start }, until);
@@ -140,7 +150,7 @@ pub(super) fn skipped_ids(
                 .iter()
                 .sum::<u32>();
         let missing = (next_id.0 - last_id.0 - 1).saturating_sub(declined);
-        if missing == 1 && last_cycle < Some(next_id) && std::mem::take(&mut may_be_running) {
+        if missing == 1 && *last_cycle < Some(next_id) && std::mem::take(&mut may_be_running) {
             continue;
         }
         if missing > 0 {

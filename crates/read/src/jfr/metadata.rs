@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use super::bytes::{Bytes, Stored};
 use super::kind::Kind;
+use super::named::is_usual_worker_phase;
 
 /// Real descriptions go five deep: root, metadata, class, field, annotation.
 const DEEPEST: usize = 16;
@@ -43,6 +44,7 @@ pub(super) struct Type {
     /// How many of the first fields are stored as one integer each.
     pub(super) leading_integers: usize,
     pub(super) kind: Option<Kind>,
+    pub(super) is_usual_worker_phase: bool,
 }
 
 #[derive(Debug, Default)]
@@ -100,6 +102,10 @@ impl Metadata {
         };
         for found in &mut metadata.types {
             found.leading_integers = found.fields.iter().take_while(is_integer).count();
+            let last = found.fields.last().filter(|field| !field.is_array);
+            let last_shape = last.and_then(|field| Some(shapes[field.type_index?]));
+            found.is_usual_worker_phase =
+                is_usual_worker_phase(found, last_shape == Some(Shape::String));
         }
         metadata.by_small_id =
             (0..SMALL_IDS as i64).map(|id| metadata.by_id.get(&id).copied()).collect();
@@ -201,7 +207,14 @@ impl<'a> Parser<'a> {
         }
         metadata.by_id.insert(id, metadata.types.len());
         let (name, kind) = (name.to_owned(), Kind::of(name));
-        metadata.types.push(Type { name, shape, fields, leading_integers: 0, kind });
+        metadata.types.push(Type {
+            name,
+            shape,
+            fields,
+            leading_integers: 0,
+            kind,
+            is_usual_worker_phase: false,
+        });
     }
 }
 

@@ -7,6 +7,7 @@
 //! as it grows.
 
 mod assemble;
+mod beside;
 mod bytes;
 mod chunk;
 mod collection;
@@ -23,10 +24,12 @@ mod jvm;
 mod kind;
 mod losses;
 mod metadata;
+mod named;
 mod pauses;
 mod safepoints;
 mod settings;
 mod split;
+mod texts;
 mod workers;
 
 use gcscope_model::{Damage, DamageKind, Format, Name, Position, Sink};
@@ -124,6 +127,10 @@ impl Reader for JfrReader {
 }
 
 impl ByteReader for JfrReader {
+    fn allow_second_thread(&mut self) {
+        self.jvms.has_second_thread = true;
+    }
+
     fn begin_source(&mut self, source: Name, offset: u64, sink: &mut dyn Sink) {
         match &mut self.splitter {
             Some(splitter) if offset > 0 => splitter.move_to(source, offset),

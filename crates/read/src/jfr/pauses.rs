@@ -68,8 +68,8 @@ pub(super) fn write(
 fn pause(id: GcId, collection: &Collection, event: &PauseEvent, out: &mut Writer<'_>) -> Pause {
     let (interval, kind) = (event.stamp.interval, collection.kind_of(event));
     let label =
-        Some(collection.label()).filter(|label| event.name == "GC Pause" && !label.is_empty());
-    let label = out.intern(label.as_ref().unwrap_or(&event.name).as_bytes());
+        Some(collection.label()).filter(|label| &*event.name == "GC Pause" && !label.is_empty());
+    let label = out.intern(label.as_deref().unwrap_or(&event.name).as_bytes());
     let extent = Extent::starting_at(Some(interval.start), interval.length());
     let mut pause = Pause::new(extent, kind, label, event.stamp.position);
     // G1's marking cycle repeats the cause of the young collection that began it.

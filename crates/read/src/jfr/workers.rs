@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use gcscope_model::{Mark, Nanos, Packet, Record};
+use gcscope_model::{Mark, Name, Nanos, Packet, Record, Sink};
 
 use super::pauses::Nesting;
 use crate::run::Writer;
@@ -29,36 +29,75 @@ const STAGES: [(&str, &[&str]); 4] = [
     ),
 ];
 
-pub(super) fn write(packets: Vec<Packet>, out: &mut Writer<'_>) {
-    if packets.is_empty() {
-        return;
-    }
-    let waits = WAITS.map(|name| out.intern(name.as_bytes()));
-    let mut stage_of = Vec::new();
-    for (stage, phases) in STAGES {
-        let stage = out.intern(stage.as_bytes());
-        stage_of.extend(phases.iter().map(|phase| (out.intern(phase.as_bytes()), stage)));
+/// Arranging this many takes longer than starting a thread.
+const WORTH_A_THREAD: usize = 1000;
+
+/// Packets on their way to the sink.
+#[derive(Default)]
+pub(super) struct Packets {
+    packets: Vec<Packet>,
+    waits: Vec<Name>,
+    /// Each phase that can begin a stage, with that stage.
+    stage_of: Vec<(Name, Name)>,
+    /// Indices of `packets`, once they are arranged.
+    order: Vec<usize>,
+    /// Each stage, after the index of the packet that opens it.
+    openings: Vec<(usize, Name)>,
+}
+
+impl Packets {
+    pub(super) fn new(packets: Vec<Packet>, sink: &mut dyn Sink) -> Self {
+        if packets.is_empty() {
+            return Self::default();
+        }
+        let waits = WAITS.map(|name| sink.intern(name.as_bytes())).into();
+        let mut stage_of = Vec::new();
+        for (stage, phases) in STAGES {
+            let stage = sink.intern(stage.as_bytes());
+            stage_of.extend(phases.iter().map(|phase| (sink.intern(phase.as_bytes()), stage)));
+        }
+        Self { packets, waits, stage_of, ..Self::default() }
     }
 
-    let (mut workers, mut open) = (BTreeMap::<u32, Nesting>::new(), None);
-    for mut packet in in_order(&packets) {
-        // G1 times some steps inside others, such as each kind of root inside `ExtRootScan`.
-        packet.depth = workers.entry(packet.worker).or_default().enter(packet.interval);
-        packet.waiting = waits.contains(&packet.name);
-        if let Some(&(_, stage)) = stage_of.iter().find(|(phase, _)| *phase == packet.name)
-            && open.replace((packet.cycle, stage)) != Some((packet.cycle, stage))
-        {
-            let mut mark = Mark::new(packet.interval.start, stage, None, packet.cycle);
-            mark.opens_stage = true;
-            out.push(Record::Mark(mark, &[]));
+    pub(super) fn are_many(&self) -> bool {
+        self.packets.len() >= WORTH_A_THREAD
+    }
+
+    /// Works out their order, depths and stages.
+    pub(super) fn arrange(&mut self) {
+        self.order = in_order(&self.packets);
+        let (mut workers, mut open) = (BTreeMap::<u32, Nesting>::new(), None);
+        for &index in &self.order {
+            let packet = &mut self.packets[index];
+            // G1 times some steps inside others, such as each kind of root inside `ExtRootScan`.
+            packet.depth = workers.entry(packet.worker).or_default().enter(packet.interval);
+            packet.waiting = self.waits.contains(&packet.name);
+            if let Some(&(_, stage)) = self.stage_of.iter().find(|(phase, _)| *phase == packet.name)
+                && open.replace((packet.cycle, stage)) != Some((packet.cycle, stage))
+            {
+                self.openings.push((index, stage));
+            }
         }
-        out.push(Record::Packet(packet, &[]));
+    }
+
+    /// Writes those that have been arranged.
+    pub(super) fn write(&self, out: &mut Writer<'_>) {
+        let mut openings = self.openings.iter().peekable();
+        for &index in &self.order {
+            let packet = self.packets[index];
+            if let Some(&(_, stage)) = openings.next_if(|(opener, _)| *opener == index) {
+                let mut mark = Mark::new(packet.interval.start, stage, None, packet.cycle);
+                mark.opens_stage = true;
+                out.push(Record::Mark(mark, &[]));
+            }
+            out.push(Record::Packet(packet, &[]));
+        }
     }
 }
 
-/// By start, the longer first. Sorting words that hold a packet's index below the high bits of its
+/// Indices by start, the longer first. Sorting words that hold a packet's index below the high bits of its
 /// start takes a third of the time that sorting the packets would.
-fn in_order(packets: &[Packet]) -> impl Iterator<Item = Packet> {
+fn in_order(packets: &[Packet]) -> Vec<usize> {
     let starts = || packets.iter().map(|packet| packet.interval.start);
     let (first, last) = starts().min().zip(starts().max()).unwrap_or_default();
     let index_bits = usize::BITS - packets.len().leading_zeros();
@@ -67,14 +106,14 @@ fn in_order(packets: &[Packet]) -> impl Iterator<Item = Packet> {
         |(start, index): (Nanos, u64)| start.abs_diff(first) >> dropped_bits << index_bits | index;
     let mut words: Vec<u64> = starts().zip(0..).map(word).collect();
     words.sort_unstable();
-    let packet_of = move |word: u64| packets[(word & ((1 << index_bits) - 1)) as usize];
+    let index_in = |word: u64| (word & ((1 << index_bits) - 1)) as usize;
     for tied in words.chunk_by_mut(|one, next| one >> index_bits == next >> index_bits) {
         tied.sort_unstable_by_key(|&word| {
-            let Packet { interval, worker, name, .. } = packet_of(word);
+            let Packet { interval, worker, name, .. } = packets[index_in(word)];
             (interval.start, Reverse(interval.end), worker, name)
         });
     }
-    words.into_iter().map(packet_of)
+    words.into_iter().map(index_in).collect()
 }
 
 #[cfg(test)]
@@ -89,6 +128,6 @@ mod tests {
         let expected = [(-far, 0), (0, 1), (1, 9), (1, 2), (2, 3), (far, far)]
             .map(|(start, end)| Packet::new(Interval::new(start, end), 0, name, None));
         let shuffled = [4, 3, 5, 2, 0, 1].map(|index| expected[index]);
-        assert!(in_order(&shuffled).eq(expected));
+        assert!(in_order(&shuffled).into_iter().map(|index| shuffled[index]).eq(expected));
     }
 }
