@@ -68,6 +68,17 @@ pub(crate) fn total(durations: impl Iterator<Item = Nanos>) -> Nanos {
     durations.fold(0, Nanos::saturating_add)
 }
 
+/// Keeps the ten longest items, the longest first. Of equal ones, the first comes first.
+#[inline]
+pub(crate) fn keep_if_long<T: Copy>(longest: &mut Vec<T>, item: &T, length: impl Fn(&T) -> Nanos) {
+    const LONGEST_KEPT: usize = 10;
+    let stays_ahead = |kept: &T| length(kept) >= length(item);
+    if !longest.get(LONGEST_KEPT - 1).is_some_and(stays_ahead) {
+        longest.truncate(LONGEST_KEPT - 1);
+        longest.insert(longest.partition_point(stays_ahead), *item);
+    }
+}
+
 /// The durations that share a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -7,8 +7,6 @@ use crate::range::View;
 use crate::timeline::Timeline;
 use crate::utilization::share_left;
 
-const LONGEST_KEPT: usize = 10;
-
 /// A phase of one kind of pause. `None` stands for the time that no logged phase covers.
 pub type PhaseKey = (PauseKind, Option<Name>);
 
@@ -59,7 +57,7 @@ pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Opt
         if let Some(grouping) = &mut by_phase {
             add_phases(pause, phases, grouping);
         }
-        keep_if_long(pause, &mut longest);
+        durations::keep_if_long(&mut longest, pause, |pause| pause.extent.duration);
         if let Some(own) = pause.cpu {
             cpu = Some(cpu.map_or(own, |sum| sum.saturating_add(own)));
         }
@@ -81,15 +79,6 @@ pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Opt
         longest,
         cpu,
     })
-}
-
-/// Of equal pauses, the first comes first.
-fn keep_if_long(pause: &Pause, longest: &mut Vec<Pause>) {
-    let stays_ahead = |kept: &Pause| kept.extent.duration >= pause.extent.duration;
-    if !longest.get(LONGEST_KEPT - 1).is_some_and(stays_ahead) {
-        longest.insert(longest.partition_point(stays_ahead), *pause);
-        longest.truncate(LONGEST_KEPT);
-    }
 }
 
 fn add_phases(pause: &Pause, phases: &[Phase], grouping: &mut Grouping<PhaseKey>) {

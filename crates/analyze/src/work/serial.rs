@@ -58,11 +58,7 @@ pub(super) struct SerialInPause {
 }
 
 fn keep_if_long(longest: &mut Vec<SerialStretch>, stretch: &SerialStretch) {
-    const LONGEST_KEPT: usize = 10;
-    if longest.get(LONGEST_KEPT - 1).is_none_or(|last| last.busy < stretch.busy) {
-        longest.truncate(LONGEST_KEPT - 1);
-        longest.insert(longest.partition_point(|known| known.busy >= stretch.busy), *stretch);
-    }
+    crate::durations::keep_if_long(longest, stretch, |stretch| stretch.busy);
 }
 
 impl SerialTotals {
