@@ -55,6 +55,8 @@ named_enum! {
         Metaspace = "metaspace",
         /// Compiled code reached its threshold.
         CodeCache = "code-cache",
+        /// Memory outside the heap ran out, and the runtime hoped to free some.
+        NativeMemory = "native-memory",
         /// Put off until native code left its critical region.
         GcLocker = "gc-locker",
         /// None of these; the label says what.

@@ -68,6 +68,12 @@ named_enum! {
         Archive = "archive",
         /// Class metadata, outside the heap: metaspace or the permanent generation.
         Metaspace = "metaspace",
+        /// The part of metaspace that has a limit of its own: the compressed class space.
+        ClassSpace = "class-space",
+        /// Buffers outside the heap that the runtime keeps count of.
+        DirectBuffers = "direct-buffers",
+        /// Any other memory outside the heap, such as the stacks of threads.
+        Native = "native",
     }
 }
 

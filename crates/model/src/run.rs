@@ -93,6 +93,8 @@ pub struct RunInfo {
     pub collector: Collector,
     /// The runtime's options, where the input lists them.
     pub flags: Vec<String>,
+    /// `flags` also lists what the runtime chose for itself, so the user need not have set them.
+    pub flags_include_defaults: bool,
     /// The container or service that a shared log names before each of this run's lines.
     pub label: Option<String>,
     /// The id of the process.
@@ -111,6 +113,10 @@ pub struct RunInfo {
     pub sequence: Option<RangeInclusive<u64>>,
     /// The most the heap may grow to, in bytes.
     pub heap_max: Option<u64>,
+    /// The size that the heap starts with, in bytes.
+    pub heap_initial: Option<u64>,
+    /// The memory of the machine or, if that is less, of the container, in bytes.
+    pub memory_limit: Option<u64>,
     /// The size of one region of the heap, in bytes.
     pub region_size: Option<u64>,
     /// The processors that the runtime could use.
@@ -149,6 +155,7 @@ impl RunInfo {
             version: None,
             collector: Collector::Unknown,
             flags: Vec::new(),
+            flags_include_defaults: false,
             label: None,
             pid: None,
             process_tag: None,
@@ -158,6 +165,8 @@ impl RunInfo {
             exited: false,
             sequence: None,
             heap_max: None,
+            heap_initial: None,
+            memory_limit: None,
             region_size: None,
             cpus: None,
             parallel_workers: None,
@@ -171,6 +180,13 @@ impl RunInfo {
             implied_flags: Vec::new(),
             notes: Vec::new(),
             causes_omitted: None,
+        }
+    }
+
+    /// Notes that the input shows `flag` to be in effect.
+    pub fn imply(&mut self, flag: &'static str) {
+        if !self.implied_flags.contains(&flag) {
+            self.implied_flags.push(flag);
         }
     }
 

@@ -1,11 +1,11 @@
-//! What the JVM prints when a thread dies of a full heap or metaspace.
+//! What the JVM prints when a thread dies of a lack of memory.
 
 use gcscope_model::{Incident, IncidentKind, Record, Space};
 
 use crate::cursor::contains;
 use crate::run::Writer;
 
-/// An uncaught `OutOfMemoryError` that the collector has a part in.
+/// An uncaught `OutOfMemoryError`, with the space that ran out if that is not the heap.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct OutOfMemory(Option<Space>);
 
@@ -16,12 +16,17 @@ impl OutOfMemory {
     }
 
     fn parse_fully(line: &[u8]) -> Option<Self> {
-        const REASONS: [(&[u8], Option<Space>); 5] = [
+        const REASONS: [(&[u8], Option<Space>); 9] = [
             (b"Java heap space", None),
             (b"GC overhead limit exceeded", None),
             (b"Metaspace", Some(Space::Metaspace)),
-            (b"Compressed class space", Some(Space::Metaspace)),
+            (b"Compressed class space", Some(Space::ClassSpace)),
             (b"PermGen space", Some(Space::Metaspace)),
+            // JDKs differ in how this one begins.
+            (b"irect buffer memory", Some(Space::DirectBuffers)),
+            (b"unable to create native thread", Some(Space::Native)),
+            (b"unable to create new native thread", Some(Space::Native)),
+            (b"Out of swap space", Some(Space::Native)),
         ];
         // With no memory left even to report the error, the JVM prints this instead.
         if line.starts_with(

@@ -69,7 +69,10 @@ pub(super) fn read(text: &[u8], facts: &mut Facts, info: &mut RunInfo) -> Option
         b"Address Space Size" | b"Runtime Workers" => {
             facts.generational.get_or_insert(false);
         }
-        b"Pre-touch" if value.0 == b"Enabled" => info.implied_flags = vec!["-XX:+AlwaysPreTouch"],
+        b"Pre-touch" if value.0 == b"Enabled" => info.imply("-XX:+AlwaysPreTouch"),
+        b"Compressed Oops" if value.0 == b"Disabled" => info.imply("-XX:-UseCompressedOops"),
+        b"Memory" => info.memory_limit = Some(value.size().filter(|_| value.0.is_empty())?),
+        b"Heap Initial Capacity" | b"Initial Capacity" => info.heap_initial = Some(value.size()?),
         b"Mode" => facts.generational = Some(value.0.starts_with(b"Generational")),
         _ => return None,
     }
