@@ -1,14 +1,11 @@
-//! Unpacks zip and tar archives into a scratch directory, so that members can be read in any order.
+//! Unpacks zip and tar archives into a scratch file, so that members can be read in any order.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::path::{Path, PathBuf};
-
-use tempfile::TempDir;
 
 use super::compression::{Opened, is_compressed};
 use super::cut_zip;
 use super::expansion::{Allowance, over_limit};
+use super::stored::{ScratchFile, Stored, Stretch};
 
 const MOST_MEMBERS: usize = 100_000;
 const MOST_BYTES: u64 = 32 << 30;
@@ -17,7 +14,7 @@ const LONGEST_NAME: usize = 4096;
 /// A file taken out of an archive.
 pub(super) struct Member {
     pub(super) name: String,
-    pub(super) path: PathBuf,
+    pub(super) stored: Stored,
     pub(super) size: u64,
 }
 
@@ -25,7 +22,7 @@ impl Member {
     /// Whether it can yield more than its size. One that cannot be read is left to fail later.
     pub(super) fn may_expand(&self) -> bool {
         let mut head = Vec::new();
-        let _ = File::open(&self.path).and_then(|file| file.take(512).read_to_end(&mut head));
+        let _ = self.stored.open().and_then(|file| file.take(512).read_to_end(&mut head));
         is_compressed(&head) || is_archive(&head)
     }
 }
@@ -38,10 +35,10 @@ fn is_zip(head: &[u8]) -> bool {
     head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
 }
 
-/// Holds unpacked members until it is dropped. They are stored under numbers, never their names.
+/// Holds unpacked members, which last as long as anything refers to them.
 #[derive(Default)]
 pub(super) struct Scratch {
-    directory: Option<TempDir>,
+    file: Option<ScratchFile>,
     files: usize,
     bytes: u64,
 }
@@ -55,33 +52,31 @@ impl Scratch {
         if is_zip(archive.head()) { unpacking.zip(archive) } else { unpacking.tar(archive) }
     }
 
-    fn next_path(&mut self) -> io::Result<PathBuf> {
+    fn next_stretch(&mut self) -> io::Result<Stretch> {
         if self.files == MOST_MEMBERS {
             return Err(over_limit(format!("archives hold more than {MOST_MEMBERS} files")));
         }
         self.files += 1;
-        let directory = match &mut self.directory {
-            Some(directory) => directory,
-            empty => empty.insert(TempDir::with_prefix("gcscope-")?),
-        };
-        Ok(directory.path().join(self.files.to_string()))
+        match &mut self.file {
+            Some(file) => file.begin(),
+            empty => empty.insert(ScratchFile::new()?).begin(),
+        }
     }
 
-    /// Returns how many bytes were written, even if it then failed.
-    fn fill(&mut self, path: &Path, content: &mut dyn Read) -> (u64, io::Result<()>) {
-        let room = MOST_BYTES - self.bytes;
-        let mut content = content.take(room);
-        let copied = File::create(path).and_then(|mut file| io::copy(&mut content, &mut file));
-        self.bytes = MOST_BYTES - content.limit();
-        let outcome = copied.and_then(|_| match content.limit() {
-            0 => Err(over_limit(format!("archives unpack to more than {} GiB", MOST_BYTES >> 30))),
+    fn fill(&mut self, stretch: &mut Stretch, content: &mut dyn Read) -> io::Result<()> {
+        let mut content = BufReader::with_capacity(1 << 16, content.take(MOST_BYTES - self.bytes));
+        let copied = io::copy(&mut content, stretch);
+        self.bytes += stretch.length;
+        copied.and_then(|_| match self.bytes {
+            MOST_BYTES => {
+                Err(over_limit(format!("archives unpack to more than {} GiB", MOST_BYTES >> 30)))
+            }
             _ => Ok(()),
-        });
-        (room - content.limit(), outcome)
+        })
     }
 }
 
-/// One archive on its way into the scratch directory.
+/// One archive on its way into the scratch file.
 struct Unpacking<'a> {
     scratch: &'a mut Scratch,
     members: &'a mut Vec<Member>,
@@ -103,13 +98,13 @@ impl Unpacking<'_> {
 
     fn zip(&mut self, mut archive: Opened) -> io::Result<()> {
         // A zip's index is at its end.
-        let copy = self.scratch.next_path()?;
-        let (_, copied) = self.scratch.fill(&copy, &mut archive);
-        match zip::ZipArchive::new(BufReader::new(File::open(&copy)?)) {
+        let mut copy = self.scratch.next_stretch()?;
+        let copied = self.scratch.fill(&mut copy, &mut archive);
+        match zip::ZipArchive::new(BufReader::new(copy.clone())) {
             // An index for a later offset is that of a zip inside this one.
             Ok(archive) if archive.offset() == 0 => copied.and(self.indexed_zip(archive)),
             _ => {
-                let front = BufReader::new(File::open(&copy)?);
+                let front = BufReader::new(copy.clone());
                 let salvaged = cut_zip::for_each_member(front, |name, content| match name.last() {
                     Some(b'/') => io::copy(&mut content.take(1), &mut io::sink()).map(drop),
                     _ => self.add(shown(name), content),
@@ -120,7 +115,7 @@ impl Unpacking<'_> {
         }
     }
 
-    fn indexed_zip(&mut self, mut archive: zip::ZipArchive<BufReader<File>>) -> io::Result<()> {
+    fn indexed_zip(&mut self, mut archive: zip::ZipArchive<BufReader<Stretch>>) -> io::Result<()> {
         let mut first_failure = Ok(());
         for index in 0..archive.len() {
             let outcome = archive.by_index(index).map_err(io::Error::from).and_then(|mut entry| {
@@ -136,12 +131,12 @@ impl Unpacking<'_> {
 
     fn add(&mut self, name: String, content: &mut dyn Read) -> io::Result<()> {
         let naming = |error: io::Error| io::Error::new(error.kind(), format!("at {name}: {error}"));
-        let path = self.scratch.next_path().map_err(naming)?;
-        let (size, outcome) =
-            self.scratch.fill(&path, &mut self.allowance.cap(content, self.spent));
-        let outcome = outcome.map_err(naming);
+        let mut stretch = self.scratch.next_stretch().map_err(naming)?;
+        let content = &mut self.allowance.cap(content, self.spent);
+        let outcome = self.scratch.fill(&mut stretch, content).map_err(naming);
+        let size = stretch.length;
         self.spent += size;
-        self.members.push(Member { name, path, size });
+        self.members.push(Member { name, stored: Stored::Unpacked(stretch), size });
         outcome
     }
 }

@@ -9,6 +9,7 @@ use super::archive::{Scratch, is_archive};
 use super::compression::Opened;
 use super::expansion::Allowance;
 use super::part::Part;
+use super::stored::Stored;
 use super::{InputError, Loaded, Problem};
 
 /// How many archives deep a file may lie.
@@ -19,7 +20,7 @@ pub(super) struct Gathered {
     pub(super) parts: Vec<Part>,
     /// The directories and archives that were asked for.
     pub(super) containers: Vec<String>,
-    pub(super) scratch: Scratch,
+    scratch: Scratch,
 }
 
 pub(super) fn gather(paths: &[PathBuf], loaded: &mut Loaded) -> Gathered {
@@ -60,7 +61,7 @@ impl Gatherer<'_> {
             self.add_directory(name, path);
             Ok(())
         } else if metadata.is_file() {
-            self.add_file(name, path, None, true)
+            self.add_file(name, &Stored::File(path.to_owned()), None, true)
         } else {
             self.add_stream(name, Opened::new(File::open(path)?, None)?)
         }
@@ -83,7 +84,8 @@ impl Gatherer<'_> {
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => {
-                    self.add_member(&entry.path().display().to_string(), entry.path(), None);
+                    let name = entry.path().display().to_string();
+                    self.add_member(&name, &Stored::File(entry.into_path()), None);
                 }
                 Ok(_) => {}
                 Err(error) => self.loaded.note_unread(format!("skipped part of {name}: {error}")),
@@ -91,9 +93,9 @@ impl Gatherer<'_> {
         }
     }
 
-    fn add_member(&mut self, name: &str, path: &Path, inside: Option<Inside>) {
-        if let Err(error) = self.add_file(name, path, inside, false) {
-            self.loaded.files.push(path.to_owned());
+    fn add_member(&mut self, name: &str, stored: &Stored, inside: Option<Inside>) {
+        if let Err(error) = self.add_file(name, stored, inside, false) {
+            self.loaded.files.extend(stored.path().map(PathBuf::from));
             let error = InputError::new(name.to_owned(), Problem::Unreadable(error));
             self.loaded.note_unread(format!("skipped {error}"));
         }
@@ -102,22 +104,23 @@ impl Gatherer<'_> {
     fn add_file(
         &mut self,
         name: &str,
-        path: &Path,
+        stored: &Stored,
         inside: Option<Inside>,
         asked_for: bool,
     ) -> io::Result<()> {
-        if !self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
+        if let Some(path) = stored.path()
+            && !self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+        {
             return Ok(());
         }
-        let file = File::open(path)?;
-        let size = file.metadata()?.len();
+        let (file, size) = (stored.open()?, stored.size()?);
         let Inside { depth, most_bytes } =
             inside.unwrap_or(Inside { depth: 0, most_bytes: Allowance::for_size(size) });
         let opened = Opened::new(file, Some(most_bytes))?;
         if !is_archive(opened.head()) {
             self.found.parts.push(Part::file(
                 name.to_owned(),
-                path.to_owned(),
+                stored.clone(),
                 size,
                 most_bytes,
                 asked_for,
@@ -128,7 +131,7 @@ impl Gatherer<'_> {
             self.loaded.notes.push(format!("skipped {name}: it is a Java archive"));
             return Ok(());
         }
-        self.loaded.files.push(path.to_owned());
+        self.loaded.files.extend(stored.path().map(PathBuf::from));
         self.add_archive(name, opened, depth, asked_for)
     }
 
@@ -151,7 +154,7 @@ impl Gatherer<'_> {
             members.iter().filter(|member| member.may_expand()).map(|member| member.size).sum();
         for member in members {
             let inside = Inside { depth: depth + 1, most_bytes: allowance.share(member.size, all) };
-            self.add_member(&format!("{name}/{}", member.name), &member.path, Some(inside));
+            self.add_member(&format!("{name}/{}", member.name), &member.stored, Some(inside));
         }
         outcome
     }

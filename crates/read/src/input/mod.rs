@@ -23,6 +23,7 @@ mod relay;
 mod rotation;
 mod rotation_name;
 mod sources;
+mod stored;
 mod survey;
 mod turns;
 

@@ -1,15 +1,15 @@
 //! One file's worth of input.
 
-use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 
 use super::compression::Opened;
+use super::stored::Stored;
 
 enum Origin {
     File {
-        path: PathBuf,
+        stored: Stored,
         size: u64,
         /// What it may expand to.
         most_bytes: u64,
@@ -30,12 +30,12 @@ pub(super) struct Part {
 impl Part {
     pub(super) fn file(
         name: String,
-        path: PathBuf,
+        stored: Stored,
         size: u64,
         most_bytes: u64,
         asked_for: bool,
     ) -> Self {
-        Self { name, asked_for, origin: Origin::File { path, size, most_bytes } }
+        Self { name, asked_for, origin: Origin::File { stored, size, most_bytes } }
     }
 
     pub(super) fn stream(name: String, opened: Opened) -> Self {
@@ -43,11 +43,16 @@ impl Part {
     }
 
     /// Where it can be read again from.
-    pub(super) fn path(&self) -> Option<&Path> {
+    pub(super) fn stored(&self) -> Option<&Stored> {
         match &self.origin {
-            Origin::File { path, .. } => Some(path),
+            Origin::File { stored, .. } => Some(stored),
             Origin::Stream(_) => None,
         }
+    }
+
+    /// `None` for a stream, and for a member of an archive.
+    pub(super) fn path(&self) -> Option<&Path> {
+        self.stored()?.path()
     }
 
     pub(super) fn size(&self) -> Option<u64> {
@@ -66,7 +71,7 @@ impl Part {
 
     pub(super) fn open(&self) -> io::Result<Opened> {
         match &self.origin {
-            Origin::File { path, .. } => Opened::new(File::open(path)?, self.most_bytes()),
+            Origin::File { stored, .. } => Opened::new(stored.open()?, self.most_bytes()),
             Origin::Stream(opened) => opened
                 .lock()
                 .ok()

@@ -82,7 +82,7 @@ pub(super) fn plan(
     let usable = || {
         read.iter()
             .enumerate()
-            .filter(|(index, read)| !dropped[*index] && read.part.path().is_some())
+            .filter(|(index, read)| !dropped[*index] && read.part.stored().is_some())
     };
     for (to, next) in usable()
         .filter_map(|(to, read)| Some((to, read.runs.first().filter(|run| !run.info.started)?)))
@@ -141,7 +141,7 @@ impl Repeats {
 
 pub(super) fn sharing_a_pause(read: &[ReadPart<'_>], ledger: PauseLedger) -> io::Result<Repeats> {
     let mut repeats = Repeats::default();
-    for (index, read) in read.iter().enumerate().filter(|(_, read)| read.part.path().is_some()) {
+    for (index, read) in read.iter().enumerate().filter(|(_, read)| read.part.stored().is_some()) {
         if let Some(first) = read.runs.iter().find_map(|run| run.first_pause) {
             repeats.by_first_pause.entry(key_of(first)).or_default().push(index);
         }

@@ -1,17 +1,15 @@
 //! Goes back to the files that were read, for the few lines that a report quotes.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::File;
 use std::io::{self, Read};
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use flate2::Crc;
 
-use super::archive::Scratch;
 use super::compression::Opened;
 use super::part::Part;
+use super::stored::Stored;
 
 use crate::decode::Quoter;
 
@@ -19,12 +17,11 @@ use crate::decode::Quoter;
 #[derive(Default)]
 pub struct Sources {
     files: Files,
-    _scratch: Scratch,
 }
 
 impl Sources {
-    pub(super) fn new(files: Files, scratch: Scratch) -> Self {
-        Self { files, _scratch: scratch }
+    pub(super) fn new(files: Files) -> Self {
+        Self { files }
     }
 
     /// The lines of the source called `name` that lie in `wanted`, by number, without empty ones.
@@ -34,13 +31,13 @@ impl Sources {
         name: &str,
         wanted: &[RangeInclusive<u64>],
     ) -> io::Result<BTreeMap<u64, String>> {
-        let (path, most_bytes, first) = match lock(&self.files.0).get(name).cloned() {
+        let (stored, most_bytes, first) = match lock(&self.files.0).get(name).cloned() {
             Some(Some(file)) => file,
             Some(None) => return Err(io::Error::other("several inputs have this name")),
             None => return Err(io::Error::other("a pipe can be read only once")),
         };
         let (again, (length, sum)) = (Checksum::default(), first.value());
-        let mut opened = again.open(&path, length, most_bytes)?;
+        let mut opened = again.open(&stored, length, most_bytes)?;
         let mut quoter = Quoter::new(opened.head(), wanted);
         // A cut compressed file fails where it did before, and the checksum catches any other failure.
         let _ = io::copy(&mut opened, &mut quoter);
@@ -52,7 +49,7 @@ impl Sources {
 }
 
 /// A file, what it may expand to, and what was last read from it.
-type Reread = (PathBuf, Option<u64>, Checksum);
+type Reread = (Stored, Option<u64>, Checksum);
 
 /// The file that each name stands for; `None` for a name that several share.
 #[derive(Clone, Default)]
@@ -61,14 +58,14 @@ pub(super) struct Files(Arc<Mutex<HashMap<String, Option<Reread>>>>);
 impl Files {
     /// Opens `part`, and remembers what is read from it in place of any earlier reading.
     pub(super) fn open(&self, part: &Part) -> io::Result<Opened> {
-        let Some(path) = part.path() else { return part.open() };
+        let Some(stored) = part.stored() else { return part.open() };
         let checksum = Checksum::default();
-        let file = Some((path.to_owned(), part.most_bytes(), checksum.clone()));
+        let file = Some((stored.clone(), part.most_bytes(), checksum.clone()));
         let mut by_name = lock(&self.0);
         let known = by_name.entry(part.name.clone()).or_insert_with(|| file.clone());
-        *known = file.filter(|_| known.as_ref().is_some_and(|(known, ..)| known == path));
+        *known = file.filter(|_| known.as_ref().is_some_and(|(known, ..)| known == stored));
         drop(by_name);
-        checksum.open(path, u64::MAX, part.most_bytes())
+        checksum.open(stored, u64::MAX, part.most_bytes())
     }
 }
 
@@ -77,8 +74,8 @@ impl Files {
 struct Checksum(Arc<Mutex<(u64, Crc)>>);
 
 impl Checksum {
-    fn open(&self, path: &Path, length: u64, most_bytes: Option<u64>) -> io::Result<Opened> {
-        let stored = Summed { inner: File::open(path)?.take(length), checksum: self.clone() };
+    fn open(&self, stored: &Stored, length: u64, most_bytes: Option<u64>) -> io::Result<Opened> {
+        let stored = Summed { inner: stored.open()?.take(length), checksum: self.clone() };
         Opened::new(stored, most_bytes)
     }
 

@@ -68,8 +68,8 @@ impl Survey {
         on_progress: &mut dyn FnMut(Progress),
     ) -> (Loaded, Sources) {
         let files = Files::default();
-        let mut survey = Self::with(paths, limits, Some(files.clone()), on_progress);
-        let sources = Sources::new(files, std::mem::take(&mut survey.gathered.scratch));
+        let survey = Self::with(paths, limits, Some(files.clone()), on_progress);
+        let sources = Sources::new(files);
         (survey.load(on_progress), sources)
     }
 
@@ -97,7 +97,7 @@ impl Survey {
             {
                 loaded.files.extend(part.path().map(PathBuf::from));
             }
-            let may_repeat = parts.len() > 1 && part.path().is_some();
+            let may_repeat = parts.len() > 1 && part.stored().is_some();
             if let Ok(open) = &mut ledger
                 && may_repeat
                 && let Err(error) = open.add(outlines.len(), &read.traces)
