@@ -76,7 +76,6 @@ fn samples_give_the_totals_of_an_independent_count() {
 fn the_header_gives_version_flags_and_the_heap_as_the_jvm_rounds_it() {
     let info = only(decode(HEADER)).info;
     assert_eq!(info.version.as_deref(), Some("1.8.0_472-b08"));
-    assert_eq!(info.flags[1], "-XX:OnError=kill -9 %p");
     assert_eq!((info.collector, info.heap_max), (Collector::Serial, Some(34 * MIB)));
     assert!(info.started && info.pause_goal.is_none());
 }

@@ -45,6 +45,6 @@ mod words;
 pub use capture::HitPrinter;
 pub use decode::Decoder;
 pub use input::{
-    Follower, InputError, Limits, Loaded, Printed, Problem, Progress, Sources, Survey, load,
-    print_hits,
+    Follower, InputError, Limits, Loaded, Precious, Printed, Problem, Progress, Sources, Survey,
+    load, print_hits,
 };

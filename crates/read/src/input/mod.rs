@@ -17,6 +17,7 @@ mod in_order;
 mod outline;
 mod overlap;
 mod part;
+mod precious;
 mod reading;
 mod relay;
 
@@ -34,6 +35,7 @@ use gcscope_model::Trace;
 pub use self::error::{InputError, Problem};
 pub use self::follow::Follower;
 pub use self::hits::{Printed, print_hits};
+pub use self::precious::Precious;
 pub use self::sources::Sources;
 pub use self::survey::{Limits, Survey};
 
