@@ -6,6 +6,7 @@ mod check;
 mod command;
 mod compare;
 mod compare_simulated;
+mod cures;
 mod damage;
 mod emit;
 mod every_output;
