@@ -55,6 +55,7 @@ mod heap;
 mod incident;
 mod marking;
 mod names;
+mod options;
 mod pause;
 mod run;
 mod sink;
@@ -75,6 +76,7 @@ pub use marking::{
     PercolationKind, Reason, Tracing,
 };
 pub use names::{Name, Names, Place, Position};
+pub use options::is_gc_option;
 pub use pause::{CpuTime, GoalReport, Pause, PauseGoal, PauseKind, Phase};
 pub use run::{Collector, Format, RunInfo, Vm};
 pub use sink::{Record, RunId, Sink};

@@ -2,7 +2,7 @@
 
 use gcscope_model::{
     Cycle, Damage, DamageKind, Extent, Format, GcId, Incident, IncidentKind, Interval, Name, Nanos,
-    Pause, Phase, Position, Record, RunId, RunInfo, Scope, Sink, Stall, StallKind,
+    Pause, Phase, Position, Record, RunId, RunInfo, Scope, Sink, Stall, StallKind, is_gc_option,
 };
 
 use crate::plausible::{self, MOST_PHASES, Sums};
@@ -16,6 +16,8 @@ pub(crate) struct Run {
     /// How often damage has been reported. Readings on either side of a change are not neighbours.
     pub(crate) damage_seen: u64,
     sums: Sums,
+    /// The options as they were last published.
+    vetted: Vec<String>,
 }
 
 impl Run {
@@ -29,6 +31,7 @@ impl Run {
             source: None,
             damage_seen: 0,
             sums: Sums::default(),
+            vetted: Vec::new(),
         }
     }
 
@@ -47,8 +50,12 @@ impl Run {
         Writer { run: self, sink, position, time }
     }
 
-    /// Tells the sink what `info` now holds.
-    pub(crate) fn publish(&self, sink: &mut dyn Sink) {
+    /// Tells the sink what `info` now holds. Of the options, only those about GC get that far.
+    pub(crate) fn publish(&mut self, sink: &mut dyn Sink) {
+        if self.info.flags != self.vetted {
+            self.info.flags.retain(|option| is_gc_option(option));
+            self.vetted.clone_from(&self.info.flags);
+        }
         sink.push(self.id, Record::Info(&self.info));
     }
 }

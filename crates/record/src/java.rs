@@ -79,40 +79,6 @@ pub(crate) fn vm_arguments(command_line: &[String]) -> Vec<&str> {
     found
 }
 
-/// Whether an option bears on the collector. Its value can only be a number or one of a few words,
-/// so it holds no secret.
-pub(crate) fn is_collector_option(option: &str) -> bool {
-    const TOPICS: [&str; 14] = [
-        "GC",
-        "G1",
-        "Shenandoah",
-        "CMS",
-        "Heap",
-        "New",
-        "Survivor",
-        "Tenur",
-        "RAM",
-        "Metaspace",
-        "TLAB",
-        "Pages",
-        "PreTouch",
-        "Processor",
-    ];
-    let is_size = |value: &str| {
-        value.trim_end_matches(['k', 'K', 'm', 'M', 'g', 'G', 't', 'T']).parse::<f64>().is_ok()
-    };
-    let Some(flag) = option.strip_prefix("-XX:") else {
-        return ["-Xmx", "-Xms", "-Xmn"]
-            .iter()
-            .any(|start| option.strip_prefix(start).is_some_and(is_size));
-    };
-    let flag = flag.trim_start_matches(['+', '-']);
-    let (name, value) = flag.split_once('=').unwrap_or((flag, "0"));
-    let is_mode = matches!(name, "ShenandoahGCMode" | "ShenandoahGCHeuristics");
-    (name.starts_with('Z') || TOPICS.iter().any(|topic| name.contains(topic)))
-        && (is_size(value) || is_mode)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -123,7 +89,7 @@ mod tests {
                     -XX:OnError=mail -XX:MaxGCPauseMillis=20 -jar app.jar -Xms2g -XX:+UseG1GC";
         let words: Vec<String> = line.split_whitespace().map(str::to_owned).collect();
         let kept: Vec<&str> =
-            vm_arguments(&words).into_iter().filter(|word| is_collector_option(word)).collect();
+            vm_arguments(&words).into_iter().filter(|word| gcscope_model::is_gc_option(word)).collect();
         assert_eq!(kept, ["-Xmx1g", "-XX:+UseZGC", "-XX:MaxGCPauseMillis=20"]);
     }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::thread::JoinHandle;
 
 use gcscope_capture::{Attached, Process, Record};
+use gcscope_model::is_gc_option;
 
 use super::bpf::{Link, Pids, Scope};
 use super::journal::Journal;
@@ -142,7 +143,7 @@ impl Followed {
                 let words = procfs::words(self.pid, "cmdline");
                 let options = java::vm_arguments(&words)
                     .into_iter()
-                    .filter(|word| java::is_collector_option(word));
+                    .filter(|word| is_gc_option(word));
                 process.options = options.map(str::to_owned).collect();
             }
         }
