@@ -1,5 +1,7 @@
 //! Picks lines out of a text by the numbers that a [`Decoder`](super::Decoder) gives them.
 
+mod redact;
+
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::RangeInclusive;
@@ -7,6 +9,7 @@ use std::ops::RangeInclusive;
 use gcscope_model::{Names, Place};
 
 use super::encoding::TextEncoding;
+use super::envelope;
 use super::lines::LineSplitter;
 use crate::reader::Line;
 
@@ -37,10 +40,16 @@ impl Quoter {
         }
     }
 
-    pub(crate) fn finish(mut self) -> BTreeMap<u64, String> {
+    /// The program's own output is left out unless it is asked for, and JVM options always.
+    pub(crate) fn finish(mut self, with_program_output: bool) -> BTreeMap<u64, String> {
         self.lines.finish(|line| self.kept.offer(line));
-        let lines = self.kept.lines.into_iter();
-        lines.map(|(number, text)| (number, String::from_utf8_lossy(&text).into_owned())).collect()
+        let lines = self.kept.lines.iter().map(|(&at, text)| (at, String::from_utf8_lossy(text)));
+        let may_continue = lines.clone().any(|(_, text)| redact::may_be_continued(&text));
+        let shown = |text: &str| match with_program_output {
+            true => Some(redact::without_options(text)),
+            false => redact::only_record(text, may_continue),
+        };
+        lines.filter_map(|(number, text)| Some((number, shown(&text)?))).collect()
     }
 }
 
@@ -66,7 +75,8 @@ impl Kept {
             // Pieces that a CR or a NUL parts share their number.
             let space = (!text.is_empty()).then_some(&b' ');
             let room = LONGEST_QUOTE - text.len();
-            text.extend(space.into_iter().chain(line.text).take(room));
+            let message = envelope::unwrap(line.text).text;
+            text.extend(space.into_iter().chain(message.iter()).take(room));
         }
     }
 }

@@ -17,14 +17,17 @@ use crate::decode::Quoter;
 #[derive(Default)]
 pub struct Sources {
     files: Files,
+    /// Whether [`lines`](Self::lines) gives what the program wrote among the records too.
+    pub with_program_output: bool,
 }
 
 impl Sources {
     pub(super) fn new(files: Files) -> Self {
-        Self { files }
+        Self { files, with_program_output: false }
     }
 
-    /// The lines of the source called `name` that lie in `wanted`, by number, without empty ones.
+    /// The lines of the source called `name` that lie in `wanted`, by number, without the
+    /// program's own output, JVM options and whatever a log service has wrapped around them.
     /// Fails unless the file still begins with the very bytes that were read; it may have grown.
     pub fn lines(
         &self,
@@ -44,7 +47,7 @@ impl Sources {
         if again.value() != (length, sum) {
             return Err(io::Error::other("the file has changed since it was read"));
         }
-        Ok(quoter.finish())
+        Ok(quoter.finish(self.with_program_output))
     }
 }
 

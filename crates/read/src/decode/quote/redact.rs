@@ -1,0 +1,144 @@
+//! Leaves of a line only what a collector wrote.
+//!
+//! A program's output can come before, after or in the middle of a record, so knowing a record's
+//! shape is not enough. What is quoted must also consist of numbers and of the words in
+//! `words.txt`, which are those of the collectors' records.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use crate::formats::LINE_FORMATS;
+use crate::unified;
+
+const OMITTED: &str = "…";
+const UNITS: &[&str] =
+    &["B", "K", "M", "G", "T", "KB", "MB", "GB", "s", "ms", "us", "ns", "secs", "bytes"];
+/// Bounds the search of a program's line that is full of brackets.
+const MOST_TRIES: usize = 32;
+
+static WORDS: LazyLock<HashSet<&str>> =
+    LazyLock::new(|| include_str!("words.txt").split_whitespace().collect());
+
+/// `line` up to the first JVM option in it.
+pub(super) fn without_options(line: &str) -> String {
+    let follows_space = |at: &usize| !line[..*at].ends_with(|it: char| it.is_alphanumeric());
+    let starts = ["-X", "-D", "-javaagent", "-agent", "<vmarg"].iter();
+    let found = starts.flat_map(|start| line.match_indices(start).map(|(at, _)| at));
+    found.filter(follows_space).min().map_or(line.to_owned(), |at| [&line[..at], OMITTED].concat())
+}
+
+/// Whether `line` begins a record of a format whose records run on over lines without any mark.
+pub(super) fn may_be_continued(line: &str) -> bool {
+    is_claimed(line) && !is_unified(line)
+}
+
+/// `None` if nothing of `line` is a collector's.
+pub(super) fn only_record(line: &str, may_continue: bool) -> Option<String> {
+    let is_record = is_claimed(line);
+    let (start, decorators) = if is_unified(line) { decorators(line) } else { (start(line), "") };
+    let (known, rest) = split_known(&line[start + decorators.len()..]);
+    let looks_continued = || {
+        let is_tag =
+            known.trim_start().starts_with(['[', '<']) && known.contains(char::is_alphabetic);
+        may_continue && (is_tag && rest.is_empty() || has_measurement(known))
+    };
+    if !is_record && !looks_continued() || decorators.is_empty() && known.trim().is_empty() {
+        return None;
+    }
+    let mut kept = if start > 0 { format!("{OMITTED} ") } else { String::new() };
+    for decorator in decorators.split_inclusive(']') {
+        // One may be the name of the host.
+        kept += if is_known(decorator) { decorator } else { "[…]" };
+    }
+    kept += known;
+    if !rest.is_empty() {
+        kept += OMITTED;
+        // As in "Allocation Stall (a thread's name) 12.3ms".
+        let last = rest.trim_end().rsplit_once(' ').map(|(_, last)| last);
+        if let Some(last) = last.filter(|last| is_known(last) && has_measurement(last)) {
+            kept.extend([" ", last]);
+        }
+    }
+    Some(kept)
+}
+
+fn is_claimed(line: &str) -> bool {
+    LINE_FORMATS.iter().any(|format| (format.claims)(line.as_bytes()))
+}
+
+fn is_unified(line: &str) -> bool {
+    (unified::FORMAT.claims)(line.as_bytes())
+}
+
+/// Where the last entry of a unified log begins in `line`, and its bracketed fields.
+fn decorators(line: &str) -> (usize, &str) {
+    let opens = line.match_indices('[').map(|(at, _)| at).filter(|&at| !line[..at].ends_with(']'));
+    let start = opens.take(MOST_TRIES).filter(|&at| is_unified(&line[at..])).last().unwrap_or(0);
+    let mut rest = &line[start..];
+    while let Some((_, after)) = rest.strip_prefix('[').and_then(|inside| inside.split_once(']')) {
+        rest = after;
+    }
+    (start, &line[start..line.len() - rest.len()])
+}
+
+/// Where a record of any other format begins: past any text before its first bracket or stamp.
+fn start(line: &str) -> usize {
+    let opens = |word: &str| {
+        word.starts_with(['[', '<'])
+            || word.starts_with(|it: char| it.is_ascii_digit()) && word.ends_with(':')
+    };
+    let mut words = line.match_indices(|it: char| it.is_ascii_digit() || "[<".contains(it));
+    let word_at = |at: usize| line[at..].split(' ').next().unwrap_or_default();
+    let first = words.find(|&(at, _)| opens(word_at(at)) && is_claimed(&line[at..]));
+    let is_prefix = |at: &usize| !line[..*at].trim().is_empty() && !has_measurement(&line[..*at]);
+    first.map(|(at, _)| at).filter(is_prefix).unwrap_or(0)
+}
+
+/// Splits `text` before the first word that no collector writes.
+fn split_known(text: &str) -> (&str, &str) {
+    let known = text.split_inclusive(' ').take_while(|word| is_known(word));
+    text.split_at(known.map(str::len).sum())
+}
+
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| it.is_ascii() && !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty())
+}
+
+fn after_digits(token: &str) -> &str {
+    token.trim_start_matches(|it: char| it.is_ascii_digit())
+}
+
+/// Whether `text` holds a number with a unit.
+fn has_measurement(text: &str) -> bool {
+    let mut follows_number = false;
+    tokens(text).any(|token| {
+        let unit = after_digits(token);
+        let is_numbered = std::mem::replace(&mut follows_number, unit.is_empty()) || unit != token;
+        is_numbered && UNITS.contains(&unit)
+    })
+}
+
+fn is_known(text: &str) -> bool {
+    tokens(text).all(|token| {
+        let address = token.strip_prefix("0x").or(token.strip_prefix("00"));
+        let letters = after_digits(token.strip_prefix("G1").unwrap_or(token));
+        // Digits may follow letters in a date's "25T12", and in names such as "Phase1".
+        let word = letters.trim_end_matches(|it: char| it.is_ascii_digit());
+        address.is_some_and(|it| it.len() <= 16 && it.bytes().all(|byte| byte.is_ascii_hexdigit()))
+            || letters.len() - word.len() <= 2 && is_word(word)
+    })
+}
+
+/// Each part of a name such as `CGCOperation` or `ParNew` is looked up.
+fn is_word(mut rest: &str) -> bool {
+    while !rest.is_empty() {
+        let capitals = rest.bytes().take_while(u8::is_ascii_uppercase).count();
+        let small = rest.bytes().skip(capitals).take_while(u8::is_ascii_lowercase).count();
+        let length = if capitals > 1 && small > 0 { capitals - 1 } else { capitals + small };
+        if !WORDS.contains(rest[..length].to_ascii_lowercase().as_str()) {
+            return false;
+        }
+        rest = &rest[length..];
+    }
+    true
+}
