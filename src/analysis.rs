@@ -1,12 +1,14 @@
 //! Analysing the runs that a command has read.
 
+use std::process::ExitCode;
+
 use clap::Args;
 use gcscope_analyze::{Bound, Options, RangeError, Report, analyze};
 use gcscope_model::Trace;
-use gcscope_read::Limits;
+use gcscope_read::{InputError, Limits};
 use gcscope_render::describe_span;
 
-use crate::values;
+use crate::{UNUSABLE, inputs, messages, values};
 
 /// The part of each run to look at.
 #[derive(Debug, Args)]
@@ -22,6 +24,10 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
+    pub(crate) fn are_given(&self) -> bool {
+        self.from.is_some() || self.to.is_some()
+    }
+
     pub(crate) fn options(&self) -> Options {
         let mut options = Options::default();
         (options.from, options.to) = (self.from, self.to);
@@ -57,14 +63,27 @@ pub(crate) fn analyze_all<'a>(
 
 /// The report, or a message if the bounds leave nothing of the run.
 pub(crate) fn analyze_one<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, String> {
-    analyze(trace, options).map_err(|error| {
-        let source = trace.sources.first().map_or("a run", |&source| trace.text(source));
-        let span = describe_span(trace)
-            .filter(|_| error != RangeError::Reversed)
-            .map(|span| format!(" (it covers {span})"));
-        format!(
-            "{source}: --from and --to leave nothing of this run: {error}{}",
-            span.unwrap_or_default()
-        )
-    })
+    analyze(trace, options).map_err(|error| why_left_out(trace, error))
+}
+
+pub(crate) fn why_left_out(trace: &Trace, error: RangeError) -> String {
+    let source = trace.sources.first().map_or("a run", |&source| trace.text(source));
+    let span = describe_span(trace)
+        .filter(|_| error != RangeError::Reversed)
+        .map(|span| format!(" (it covers {span})"));
+    format!(
+        "{source}: --from and --to leave nothing of this run: {error}{}",
+        span.unwrap_or_default()
+    )
+}
+
+/// Says which inputs and runs could not be used, and gives the exit status.
+pub(crate) fn conclude(errors: &[InputError], used: usize, left_out: &[String]) -> ExitCode {
+    let status = inputs::conclude(errors, used + left_out.len() > 0);
+    if used > 0 {
+        messages::notes(left_out);
+        return status;
+    }
+    left_out.iter().for_each(messages::error);
+    ExitCode::from(UNUSABLE)
 }

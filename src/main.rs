@@ -5,12 +5,14 @@ mod arguments;
 mod check;
 mod compare;
 mod completions;
+mod draft;
 mod export;
 mod gate;
 mod inputs;
 mod man;
 mod messages;
 mod output;
+mod overwriting;
 mod probes;
 mod progress;
 mod ranking;
@@ -29,6 +31,9 @@ use crate::arguments::{Arguments, Command};
 const UNUSABLE: u8 = 2;
 
 fn main() -> ExitCode {
+    if gcscope_record::run_guard_if_asked() {
+        return ExitCode::SUCCESS;
+    }
     let arguments = Arguments::parse();
     output::survive_file_size_limit();
     let outcome = match arguments.command {

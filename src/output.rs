@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use gcscope_render::TextStyle;
-use same_file::Handle;
+
+use crate::draft::{self, Draft};
+use crate::overwriting;
 
 /// Sentences are hard to read past this, however wide the terminal.
 const WIDEST: usize = 120;
@@ -49,34 +51,17 @@ pub(crate) struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    /// Refuses a file that is one of `inputs`.
+    /// Refuses a file that is one of `inputs`, or any GC record.
     pub(crate) fn new(path: Option<&'a Path>, inputs: &[PathBuf]) -> Result<Self> {
-        let output = Self { file: path.filter(|path| path.as_os_str() != "-") };
-        output.refuse_to_overwrite(inputs)?;
-        Ok(output)
+        let file = path.filter(|path| path.as_os_str() != "-");
+        overwriting::refuse_inputs(file, inputs)?;
+        file.map_or(Ok(()), |file| overwriting::refuse_precious(file, None))?;
+        Ok(Self { file })
     }
 
     /// Files found in a directory are inputs too, and are known only once they are read.
     pub(crate) fn refuse_to_overwrite(&self, inputs: &[PathBuf]) -> Result<()> {
-        // Opening a pipe to compare it would wait for a writer.
-        let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok())?;
-        let is_file = |stream: &Handle| stream.as_file().metadata().is_ok_and(|it| it.is_file());
-        let redirected = || Handle::stdout().ok().filter(is_file);
-        let Some(output) = self.file.map_or_else(redirected, handle) else { return Ok(()) };
-        let is_output = |input: &&PathBuf| match input.as_os_str() == "-" {
-            true => Handle::stdin().is_ok_and(|input| input == output),
-            false => handle(input).is_some_and(|input| input == output),
-        };
-        match (inputs.iter().find(is_output), self.file) {
-            (None, _) => Ok(()),
-            (Some(_), Some(file)) => bail!(
-                "{}: the output would overwrite an input; choose another name for -o",
-                file.display()
-            ),
-            (Some(input), None) => {
-                bail!("{}: standard output is redirected to this input", input.display())
-            }
-        }
+        overwriting::refuse_inputs(self.file, inputs)
     }
 
     /// The format asked for, or else the one that the file's extension implies.
@@ -152,19 +137,13 @@ fn buffered(
 
 /// Writes beside `file` and then renames, so that a failed write leaves what was there.
 fn replace(file: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let existing = file.metadata().ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+    if file.metadata().is_ok_and(|existing| !existing.is_file()) {
         return buffered(File::create(file)?, content);
     }
     let target = file.canonicalize().unwrap_or_else(|_| file.to_owned());
-    let directory =
-        target.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut draft = tempfile::Builder::new()
-        .prefix(".gcscope-")
-        .make_in(directory, |path| File::create_new(path))?;
-    buffered(&mut draft, content)?;
-    if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
-    }
-    draft.persist(target).map(drop).map_err(|failure| failure.error)
+    let draft = Draft::new(draft::directory_of(&target))?;
+    buffered(draft.file(), content)?;
+    draft.name_beside(&target)?.persist(&target)?;
+    draft::sync_directory(draft::directory_of(&target));
+    Ok(())
 }

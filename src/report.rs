@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use gcscope_analyze::Standing;
 use gcscope_model::{Nanos, PauseGoal};
@@ -14,7 +14,7 @@ use crate::analysis::{self, Bounds};
 use crate::inputs::{self, Jobs};
 use crate::output::{Destination, Format};
 use crate::ranking::{self, Ranking};
-use crate::{UNUSABLE, messages, values};
+use crate::{messages, values};
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
@@ -52,6 +52,10 @@ pub(crate) struct ReportArguments {
     #[arg(long)]
     full: bool,
 
+    /// In the page, also quote what the program wrote among the GC lines; it may hold secrets
+    #[arg(long)]
+    quote_program_output: bool,
+
     #[command(flatten)]
     jobs: Jobs,
 }
@@ -59,6 +63,10 @@ pub(crate) struct ReportArguments {
 /// Reports every run that can be read. An input that cannot still makes the status 2.
 pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
     let (output, format) = arguments.destination.open(&arguments.inputs)?;
+    ensure!(
+        format == Format::Html || !arguments.quote_program_output,
+        "--quote-program-output is for the HTML page, since no other format quotes lines"
+    );
 
     let mut options = arguments.bounds.options();
     options.pause_goal = arguments.pause_goal;
@@ -67,7 +75,7 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
     let ranks = matches!(format, Format::Text | Format::Markdown);
     let may_only_rank = ranks && !arguments.full;
     let kept_bytes = if may_only_rank { ranking::KEPT_BYTES } else { u64::MAX };
-    let (loaded, sources) = if format == Format::Html {
+    let (loaded, mut sources) = if format == Format::Html {
         inputs::load_with_sources(&arguments.inputs, arguments.jobs)
     } else {
         let survey = inputs::survey(&arguments.inputs, arguments.jobs, kept_bytes);
@@ -85,6 +93,7 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
         (inputs::load_surveyed(survey), Sources::default())
     };
     output.refuse_to_overwrite(&loaded.files)?;
+    sources.with_program_output = arguments.quote_program_output;
     let (reports, left_out) = analysis::analyze_all(&loaded.traces, &options);
     if !reports.is_empty() {
         output.write(|out| {
@@ -109,11 +118,6 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
 
 /// Says what could not be reported, and gives the exit status.
 fn conclude(loaded: &Loaded, reported: usize, left_out: &[String]) -> ExitCode {
-    messages::notes(&[&loaded.notes[..], if reported > 0 { left_out } else { &[] }].concat());
-    let status = inputs::conclude(&loaded.errors, reported + left_out.len() > 0);
-    if reported > 0 {
-        return status;
-    }
-    left_out.iter().for_each(messages::error);
-    ExitCode::from(UNUSABLE)
+    messages::notes(&loaded.notes);
+    analysis::conclude(&loaded.errors, reported, left_out)
 }

@@ -4,48 +4,53 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
+use crate::draft::{self, Draft};
 
-/// A hidden directory that holds the files until they are published, and vanishes otherwise.
-pub(super) struct Draft {
-    hidden: TempDir,
+pub(super) struct Drafts {
+    files: Vec<(String, Draft)>,
     target: PathBuf,
     target_exists: bool,
 }
 
-impl Draft {
-    pub(super) fn begin(target: &Path) -> io::Result<Self> {
+impl Drafts {
+    pub(super) fn begin(target: &Path, names: Vec<String>) -> io::Result<Self> {
         let target = std::path::absolute(target)?;
         let target_exists = target.is_dir();
         // Inside an existing directory, which may be a mount point or have a read-only parent.
-        let home = if target_exists { &target } else { target.parent().unwrap_or(&target) };
+        let home = if target_exists { &target } else { draft::directory_of(&target) };
         fs::create_dir_all(home)?;
-        let hidden = tempfile::Builder::new().prefix(".gcscope-").tempdir_in(home)?;
-        Ok(Self { hidden, target, target_exists })
+        let files = names.into_iter().map(|name| Ok((name, Draft::new(home)?)));
+        Ok(Self { files: files.collect::<io::Result<_>>()?, target, target_exists })
     }
 
-    pub(super) fn create(&self, name: &str) -> io::Result<File> {
-        File::create_new(self.hidden.path().join(name))
+    pub(super) fn files(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().map(|(_, draft)| draft.file())
     }
 
-    /// A new directory appears whole. In one that exists, each of `names` is replaced whole, and
-    /// nothing else is touched.
-    pub(super) fn publish(mut self, names: &[String]) -> io::Result<()> {
-        if !self.target_exists {
-            fs::rename(self.hidden.path(), &self.target)?;
-            self.hidden.disable_cleanup(true);
-            return Ok(());
-        }
-        if let Some(name) = names.iter().find(|name| self.target.join(name).is_dir()) {
+    /// A new directory appears whole. In one that exists, each file is replaced whole, and nothing
+    /// else is touched.
+    pub(super) fn publish(self) -> io::Result<()> {
+        let Self { files, target, target_exists } = &self;
+        if let Some((name, _)) = files.iter().find(|(name, _)| target.join(name).is_dir()) {
             return Err(io::Error::other(format!("{name} in it is a directory")));
         }
-        for name in names {
-            let (new, old) = (self.hidden.path().join(name), self.target.join(name));
-            if let Ok(old) = old.metadata() {
-                fs::set_permissions(&new, old.permissions())?;
-            }
-            fs::rename(new, old)?;
+        // The slow part comes before any file has a name that a signal would leave behind.
+        self.files().try_for_each(draft::sync_file)?;
+        let home = if *target_exists { target } else { draft::directory_of(target) };
+        let mut hidden = draft::hidden().tempdir_in(home)?;
+        for (name, draft) in files {
+            draft.name(&hidden.path().join(name), &target.join(name))?;
         }
+        if *target_exists {
+            for (name, _) in files {
+                fs::rename(hidden.path().join(name), target.join(name))?;
+            }
+        } else {
+            draft::sync_directory(hidden.path());
+            fs::rename(hidden.path(), target)?;
+            hidden.disable_cleanup(true);
+        }
+        draft::sync_directory(home);
         Ok(())
     }
 }

@@ -17,6 +17,7 @@ use gcscope_model::PauseGoal;
 
 use self::format::{Format, Target};
 use self::timeline::Align;
+use crate::analysis::Bounds;
 use crate::inputs::Jobs;
 use crate::values;
 
@@ -24,6 +25,7 @@ const EXAMPLES: &str = "\
 Examples:
   gcscope export gc.log -o gc.pftrace                 a timeline to open at ui.perfetto.dev
   gcscope export gc.log -o gc.json.gz                 the same, for any viewer of Chrome's traces
+  gcscope export gc.log --from 5m -o late.pftrace     without the first five minutes
   gcscope export logs/ --format parquet -o fleet/web1 --label host=web1
                                                       tables for DuckDB, Spark or ClickHouse
   gcscope export gc.log --table pauses -o pauses.csv  one table, for a spreadsheet";
@@ -42,6 +44,9 @@ pub(crate) struct ExportArguments {
     /// Write to PATH, gzipped if it ends in .gz [default: - for standard output]
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
+
+    #[command(flatten)]
+    bounds: Bounds,
 
     /// Allow MAX of pause in any SLICE, as in 20ms/100ms [default: the goal the input states]
     #[arg(long, value_name = "MAX/SLICE", value_parser = values::pause_goal)]
@@ -82,6 +87,7 @@ pub(crate) fn run(arguments: &ExportArguments) -> Result<ExitCode> {
     let misplaced = [
         ("--align", arguments.align.is_some() && !draws),
         ("--pause-goal", arguments.pause_goal.is_some() && !draws && table_format.is_none()),
+        ("--from or --to", arguments.bounds.are_given() && target.format == Format::Probes),
         ("--label", !arguments.label.is_empty() && table_format.is_none()),
         ("--table", !arguments.table.is_empty() && table_format.is_none()),
     ];

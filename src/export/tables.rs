@@ -14,10 +14,10 @@ use gcscope_model::Trace;
 use gcscope_read::{Loaded, Survey};
 
 use super::ExportArguments;
-use super::directory::Draft;
+use super::directory::Drafts;
 use super::format::Target;
 use crate::output::Output;
-use crate::{inputs, messages};
+use crate::{analysis, inputs, messages};
 
 /// Runs in this much input are read once, and the rest twice.
 const KEPT_BYTES: u64 = 64 << 20;
@@ -46,11 +46,16 @@ pub(super) fn run(
         })?,
         None => target.output.refuse_to_overwrite(&read)?,
     }
+    let mut options = arguments.bounds.options();
+    options.pause_goal = arguments.pause_goal;
     let mut fleet = Fleet {
         survey: Some(survey),
-        prepare: &|trace| RunRows::new(trace, labels.clone(), arguments.pause_goal),
+        prepare: &|trace| {
+            RunRows::within(trace, labels.clone(), options.clone())
+                .map_err(|it| analysis::why_left_out(&it.0, it.1))
+        },
         names_by_id: HashMap::new(),
-
+        left_out: Vec::new(),
         loaded: Loaded::default(),
     };
     let written = match directory {
@@ -61,7 +66,7 @@ pub(super) fn run(
     fleet.loaded.notes.chunks(1).for_each(messages::notes);
     match written {
         Err(error) if fleet.survey.is_some() || !fleet.is_empty() => Err(error),
-        _ => Ok(inputs::conclude(&fleet.loaded.errors, !fleet.is_empty())),
+        _ => Ok(analysis::conclude(&fleet.loaded.errors, fleet.names_by_id.len(), &fleet.left_out)),
     }
 }
 
@@ -75,14 +80,15 @@ fn labels(given: &[(String, String)]) -> Result<Labels> {
     Ok(labels.into_iter().collect())
 }
 
-type Prepare<'a> = &'a (dyn Fn(Trace) -> Result<RunRows, gcscope_analyze::RangeError> + Sync);
+type Prepare<'a> = &'a (dyn Fn(Trace) -> Result<RunRows, String> + Sync);
 
 /// The runs to export, and what has come of reading them.
 struct Fleet<'a> {
     survey: Option<Survey>,
     prepare: Prepare<'a>,
     names_by_id: HashMap<String, String>,
-
+    /// Why each run that the bounds leave nothing of is not exported.
+    left_out: Vec<String>,
     loaded: Loaded,
 }
 
@@ -95,17 +101,17 @@ impl Fleet<'_> {
     fn for_each(&mut self, mut write: impl FnMut(RunRows) -> io::Result<()>) -> io::Result<()> {
         let Some(survey) = self.survey.take() else { return Ok(()) };
         let (mut notes, mut outcome) = (Vec::new(), Ok(()));
-        let take = |run: Result<RunRows, _>| {
-            outcome = run.map_err(io::Error::other).and_then(|run| {
-                let trace = run.trace();
-
-                if let Some(first) = self.names_by_id.get(run.id()) {
-                    notes.push(format!("skipped {}: it is the same run as {first}", trace.name()));
-                    return Ok(());
+        let take = |run: Result<RunRows, String>| {
+            match run.map(|run| (self.names_by_id.get(run.id()), run.trace().name(), run)) {
+                Err(message) => self.left_out.push(message),
+                Ok((Some(first), name, _)) => {
+                    notes.push(format!("skipped {name}: it is the same run as {first}"));
                 }
-                self.names_by_id.insert(run.id().to_owned(), trace.name());
-                write(run)
-            });
+                Ok((None, name, run)) => {
+                    self.names_by_id.insert(run.id().to_owned(), name);
+                    outcome = write(run);
+                }
+            }
             if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         self.loaded = inputs::for_each(survey, self.prepare, take);
@@ -139,7 +145,6 @@ fn write_stream(
 /// Writes each table to its own file, on its own thread.
 fn write_directory(
     fleet: &mut Fleet<'_>,
-
     directory: &Path,
     tables: &[Table],
     target: &Target<'_>,
@@ -147,12 +152,12 @@ fn write_directory(
 ) -> Result<()> {
     let cannot_write = || format!("cannot write {}", directory.display());
     let names: Vec<String> = tables.iter().map(|&table| target.file_name(table)).collect();
-    let draft = Draft::begin(directory).with_context(cannot_write)?;
+    let drafts = Drafts::begin(directory, names).with_context(cannot_write)?;
     std::thread::scope(|scope| {
         let (mut queues, mut threads) = (Vec::new(), Vec::new());
-        for (&table, name) in tables.iter().zip(&names) {
+        for (&table, file) in tables.iter().zip(drafts.files()) {
             let (queue, runs) = sync_channel::<Arc<RunRows>>(1);
-            let mut out = io::BufWriter::with_capacity(1 << 16, draft.create(name)?);
+            let mut out = io::BufWriter::with_capacity(1 << 16, file);
             queues.push(queue);
             threads.push(scope.spawn(move || {
                 let mut writer = TableWriter::begin(table, format, &mut out)?;
@@ -174,5 +179,5 @@ fn write_directory(
         read
     })
     .with_context(cannot_write)?;
-    draft.publish(&names).with_context(cannot_write)
+    drafts.publish().with_context(cannot_write)
 }

@@ -4,13 +4,13 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use gcscope_export::{Alignment, MmtkLog, Timeline};
+use gcscope_export::{Alignment, MmtkLog, Range, Timeline};
 use gcscope_model::Trace;
 use gcscope_read::Loaded;
 
 use super::ExportArguments;
 use super::format::{Format, Target};
-use crate::{inputs, messages};
+use crate::{analysis, inputs, messages};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub(super) enum Align {
@@ -25,7 +25,13 @@ pub(super) fn run(arguments: &ExportArguments, target: &Target<'_>) -> Result<Ex
         inputs::load(&arguments.inputs, arguments.jobs);
     target.output.refuse_to_overwrite(&files)?;
     messages::notes(&notes);
-    let status = inputs::conclude(&errors, !traces.is_empty());
+    let (traces, left_out) = if arguments.bounds.are_given() {
+        let (reports, left_out) = analysis::analyze_all(&traces, &arguments.bounds.options());
+        (reports.iter().map(|report| Range::of(report).cut(report.trace)).collect(), left_out)
+    } else {
+        (traces, Vec::new())
+    };
+    let status = analysis::conclude(&errors, traces.len(), &left_out);
     match target.format {
         _ if traces.is_empty() => {}
         Format::MmtkLog => mmtk_log(&traces, target)?,

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::previous::Previous;
+use crate::draft;
 
 /// It is opened by the first write, so a recording that never begins leaves an earlier file alone.
 pub(super) struct Destination {
@@ -46,6 +47,14 @@ impl Destination {
         };
         let (file, path) = self.opened.insert(opened);
         file.write_all(bytes).map_err(|error| naming(path, error))
+    }
+
+    /// Waits until the capture is on the disk. Some file systems report a failed write only now.
+    pub(super) fn sync(&self) -> io::Result<()> {
+        let Some(((file, _), path)) = self.opened.as_ref().zip(self.path()) else { return Ok(()) };
+        draft::sync_file(file).map_err(|error| naming(path, error))?;
+        draft::sync_directory(draft::directory_of(path));
+        Ok(())
     }
 
     /// For a capture that holds nothing.

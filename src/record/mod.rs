@@ -17,6 +17,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use gcscope_capture::EndReason;
+use gcscope_read::Precious;
 use gcscope_record::{Error, Outcome, Sink, Status, Target};
 use gcscope_render::{TextStyle, printable, write_text};
 
@@ -27,7 +28,7 @@ use self::status_line::StatusLine;
 use self::target::TargetArguments;
 use crate::inputs::{self, Jobs};
 use crate::output::Output;
-use crate::{UNUSABLE, analysis, messages};
+use crate::{UNUSABLE, analysis, messages, overwriting};
 
 const USAGE: &str = "gcscope record [OPTIONS] (-- COMMAND... | --pid PID | -m BINARY)";
 
@@ -100,7 +101,9 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
         Target::Pid(pid) => (Some(format!("process {pid}")), Vec::new()),
         _ => (None, Vec::new()),
     };
-    Output::new(arguments.output.as_deref(), &operands)?;
+    let file = arguments.output.as_deref().filter(|path| path.as_os_str() != "-");
+    overwriting::refuse_inputs(file, &operands)?;
+    file.map_or(Ok(()), |file| overwriting::refuse_precious(file, Some(Precious::Capture)))?;
     let destination = Destination::new(arguments.output.as_deref())?;
     ensure!(
         !(arguments.print && destination.is_standard_output()),
@@ -124,6 +127,9 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
         destination.discard();
     }
 
+    if let Err(error) = destination.sync() {
+        outcome.failure = Some(Error::Write(error));
+    }
     if let Err(error) = destination.close(matches!(outcome.failure, Some(Error::Write(_)))) {
         messages::error(format_args!("cannot put the previous file back: {error}"));
     }

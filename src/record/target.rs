@@ -79,6 +79,7 @@ impl TargetArguments {
         (options.every, options.harness, options.probes) =
             (self.every, self.harness, self.probe.clone());
         (options.buffer_bytes, options.perf_events) = (self.buffer_kib << 10, self.perf_events);
+        options.guard = Some("/proc/self/exe".into());
         Ok(options)
     }
 }

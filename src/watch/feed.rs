@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use gcscope_model::Sink;
@@ -27,9 +27,7 @@ pub(super) enum Step {
 
 pub(super) enum Feed {
     Files {
-        follower: Follower,
-        /// How long the last poll took.
-        effort: Duration,
+        follower: Box<Follower>,
         /// The failure that has been told of, and has not gone away.
         trouble: Option<String>,
     },
@@ -50,19 +48,21 @@ impl Feed {
             let (name, pipe) = (path.display().to_string(), path.to_owned());
             return Ok(Self::Stream(Stream::reading(&name, || File::open(pipe), sink).into()));
         }
-        Ok(Self::Files { follower: Follower::new(path), effort: Duration::ZERO, trouble: None })
+        let mut follower = Box::new(Follower::new(path));
+        follower.keep_open(files_to_spare());
+        Ok(Self::Files { follower, trouble: None })
     }
 
     /// Reads some of what there is, without waiting.
     pub(super) fn step(&mut self, sink: &mut dyn Sink) -> Result<Step> {
-        let (follower, effort, trouble) = match self {
-            Self::Files { follower, effort, trouble } => (follower, effort, trouble),
+        let (follower, trouble) = match self {
+            Self::Files { follower, trouble } => (follower, trouble),
             Self::Stream(stream) => return stream.step(sink),
         };
-        let started = Instant::now();
-        let outcome = follower.poll(sink);
-        *effort = started.elapsed();
-        match outcome {
+        if let Some(note) = follower.take_note() {
+            return Ok(Step::Note(note));
+        }
+        match follower.poll(sink) {
             Ok(has_read) => {
                 trouble.take_if(|_| !has_read);
                 Ok(if has_read { Step::Read } else { Step::Idle })
@@ -76,6 +76,14 @@ impl Feed {
         }
     }
 
+    /// Pushes the facts of every run that may go on, unless it is in a JFR recording.
+    pub(super) fn publish(&mut self, sink: &mut dyn Sink) {
+        match self {
+            Self::Files { follower, .. } => follower.publish(sink),
+            Self::Stream(stream) => stream.publish(sink),
+        }
+    }
+
     pub(super) fn has_found_input(&self) -> bool {
         !matches!(self, Self::Files { follower, .. } if !follower.has_found_input())
     }
@@ -83,8 +91,9 @@ impl Feed {
     /// Waits a little while for more.
     pub(super) fn wait(&mut self) {
         match self {
-            Self::Files { effort, .. } => {
-                std::thread::sleep((*effort * REST_RATIO).clamp(POLL_INTERVAL, LONGEST_REST));
+            Self::Files { follower, .. } => {
+                let rest = follower.effort() * REST_RATIO;
+                std::thread::sleep(rest.clamp(POLL_INTERVAL, LONGEST_REST));
             }
             Self::Stream(stream) => stream.wait(POLL_INTERVAL),
         }
@@ -96,4 +105,25 @@ impl Feed {
             Self::Stream(stream) => stream.finish(sink),
         }
     }
+}
+
+/// Raises the limit on open files, and returns how many of them logs may take.
+#[cfg(unix)]
+fn files_to_spare() -> usize {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+    /// The most that macOS allows.
+    const WANTED: u64 = 10_240;
+    /// For the server's connections, and the files that are being looked at.
+    const RESERVED: u64 = 192;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let current = current.unwrap_or(WANTED);
+    let raised = maximum.unwrap_or(WANTED).min(WANTED).max(current);
+    let outcome = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), maximum });
+    outcome.map_or(current, |()| raised).min(WANTED).saturating_sub(RESERVED).max(1) as usize
+}
+
+#[cfg(not(unix))]
+fn files_to_spare() -> usize {
+    usize::MAX
 }

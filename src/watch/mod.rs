@@ -15,6 +15,7 @@ mod process;
 mod server;
 mod session;
 mod stream;
+mod stuck;
 mod totals;
 mod window;
 
@@ -23,8 +24,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
@@ -57,8 +57,6 @@ Examples:
   gcscope watch -- java -jar app.jar                   through the recorder";
 
 const MMU_WINDOWS: [Nanos; 4] = [10 * MILLISECOND, 100 * MILLISECOND, SECOND, 10 * SECOND];
-/// How long after a signal to wait for a reader that takes no output.
-const LONGEST_GOODBYE: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum Format {
@@ -137,7 +135,7 @@ pub(crate) fn run(arguments: &WatchArguments) -> Result<ExitCode> {
     };
     crate::output::Output::new(None, arguments.input.as_slice())?;
     let signals = Signals::catch().context("cannot catch Ctrl-C")?;
-    exit_if_stuck(Arc::clone(&signals.stop));
+    stuck::watch_over(Arc::clone(&signals.stop));
     let mut outputs = open_outputs(format, &name, arguments.listen)?;
 
     let (feed, recording) = match target {
@@ -208,19 +206,4 @@ fn open_outputs(format: Format, name: &str, listen: Option<SocketAddr>) -> Resul
 fn is_closed_output(error: &anyhow::Error, was_stopped: bool) -> bool {
     let cause = error.downcast_ref::<io::Error>();
     cause.is_some_and(|cause| was_stopped || cause.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// Ends the process a while after `stop` is set, even if it is stuck writing to a full pipe.
-fn exit_if_stuck(stop: Arc<AtomicBool>) {
-    std::thread::spawn(move || {
-        let mut waited = Duration::ZERO;
-        while waited < LONGEST_GOODBYE {
-            let step = Duration::from_secs(1);
-            std::thread::sleep(step);
-            waited = if stop.load(Ordering::Relaxed) { waited + step } else { Duration::ZERO };
-        }
-        // This does nothing unless the dashboard has the terminal.
-        let _ = ratatui::crossterm::terminal::disable_raw_mode();
-        std::process::exit(UNUSABLE.into());
-    });
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use gcscope_analyze::{Options, Report, analyze};
 use gcscope_model::{
-    Format, HeapSample, Name, Nanos, PauseGoal, Record, RunId, RunInfo, Signal, Sink, Trace,
+    Format, HeapSample, Name, Nanos, PauseGoal, Record, RunId, RunInfo, SECOND, Signal, Sink, Trace,
 };
 
 use super::kept::Kept;
@@ -13,9 +13,12 @@ use super::names::{NameTable, Passing};
 use super::totals::Totals;
 use super::window::Window;
 
-const MOST_RUNS: usize = 64;
-/// How many records the window of the run that is shown holds. As many packets come on top.
-const MOST_RECORDS: usize = 50_000;
+/// Below this many runs, those that have ended are not looked for.
+const FEW_RUNS: usize = 64;
+/// A JFR recording does not say that it goes on, so its run ends after this long without a record.
+const LONGEST_FLUSH: Duration = Duration::from_secs(3600);
+/// How many records the window of the run that is shown may hold.
+const MOST_RECORDS: usize = 1_000_000;
 /// The other runs keep only what their totals need.
 const MOST_OTHER_RECORDS: usize = 1_000;
 /// How many records a window may take on before it is trimmed.
@@ -40,6 +43,8 @@ struct Run {
     events: Vec<Kept>,
     /// Its clock has moved, or it has had a record, since the last digest.
     is_active: bool,
+    /// It is among the monitor's `touched`.
+    is_touched: bool,
     last_active: Instant,
     last_heap: Option<HeapSample>,
     /// It logs concurrent cycles without their starts.
@@ -77,9 +82,14 @@ pub(super) struct Monitor {
     names: NameTable,
     totals: Totals,
     runs: BTreeMap<RunId, Run>,
+    /// The runs that have been pushed anything since the last digest.
+    touched: Vec<RunId>,
+    /// How many runs were left when the ended ones were last dropped.
+    open: usize,
     begun: usize,
     shown: Option<RunId>,
     last_read: Option<SystemTime>,
+    has_told_of_short_window: bool,
     /// An older run has gone on beside the one that is shown.
     pub(super) has_overlapping_runs: bool,
 }
@@ -92,6 +102,7 @@ impl Run {
             announced: None,
             events: Vec::new(),
             is_active: false,
+            is_touched: false,
             last_active: Instant::now(),
             last_heap: None,
             hides_concurrent_time: false,
@@ -141,9 +152,12 @@ impl Monitor {
             names: NameTable::default(),
             totals: Totals::default(),
             runs: BTreeMap::new(),
+            touched: Vec::new(),
+            open: 0,
             begun: 0,
             shown: None,
             last_read: None,
+            has_told_of_short_window: false,
             has_overlapping_runs: false,
         }
     }
@@ -160,7 +174,11 @@ impl Monitor {
         mut tell: impl FnMut(News<'_>) -> Result<(), E>,
     ) -> Result<bool, E> {
         let (mut newest_active, mut has_changed) = (None, false);
-        for (&id, run) in &mut self.runs {
+        let mut touched = std::mem::take(&mut self.touched);
+        touched.sort_unstable();
+        for &id in &touched {
+            let Some(run) = self.runs.get_mut(&id) else { continue };
+            run.is_touched = false;
             if run.number.is_none() && run.says_anything() {
                 self.totals.runs += 1;
                 (run.number, run.is_active) = (Some(self.totals.runs), true);
@@ -186,16 +204,47 @@ impl Monitor {
             let shown = self.shown.and_then(|id| self.runs.get(&id));
             let is_over = |run: &Run| run.window.info.exited || run.last_active.elapsed() > SILENCE;
             if Some(active) > self.shown || shown.is_none_or(is_over) {
-                self.shown = Some(active);
+                touched.extend(self.shown.replace(active));
             }
         }
-        self.tidy(SLACK);
+        self.tidy(&touched, SLACK);
         Ok(has_changed)
+    }
+
+    /// Call it after a digest. `roll_call` must push something for every run that may go on.
+    pub(super) fn drop_ended_runs(&mut self, roll_call: impl FnOnce(&mut dyn Sink)) {
+        if self.runs.len() <= FEW_RUNS.max(2 * self.open) {
+            return;
+        }
+        roll_call(self);
+        let Self { settings, names, totals, runs, shown, .. } = self;
+        runs.retain(|&id, run| {
+            let is_recording =
+                run.window.info.format == Format::Jfr && run.last_active.elapsed() < LONGEST_FLUSH;
+            let is_open = run.is_touched || is_recording || Some(id) == *shown;
+            if !is_open {
+                run.tally(settings, names, totals);
+            }
+            is_open
+        });
+        self.open = self.runs.len();
+    }
+
+    /// Says once that the rolling figures cover less than was asked for.
+    pub(super) fn take_note(&mut self) -> Option<String> {
+        let held = self.runs.get(&self.shown?)?.window.shortened_to(self.settings.length)?;
+        (!std::mem::replace(&mut self.has_told_of_short_window, true)).then(|| {
+            format!(
+                "the window covers only the last {} s, since older records were dropped to save \
+                 memory; for a longer time, use gcscope report --from",
+                held / SECOND
+            )
+        })
     }
 
     /// Brings the totals up to date, and analyses the window.
     pub(super) fn look<T>(&mut self, at: impl FnOnce(&Scene<'_>) -> T) -> T {
-        self.tidy(1);
+        self.tidy(&Vec::from_iter(self.runs.keys().copied()), 1);
         let run = self.shown.and_then(|id| self.runs.get(&id));
         let latest = run.map(|run| run.window.latest(self.settings.length, self.names.share()));
         let shown = run.zip(latest.as_ref()).and_then(|(run, (trace, from))| {
@@ -210,16 +259,10 @@ impl Monitor {
     }
 
     /// Tallies and trims the windows that have taken on `slack` records.
-    fn tidy(&mut self, slack: usize) {
+    fn tidy(&mut self, ids: &[RunId], slack: usize) {
         let Self { settings, names, totals, runs, shown, .. } = self;
-        while runs.len() > MOST_RUNS {
-            let others = runs.iter().filter(|(id, _)| Some(**id) != *shown);
-            let idlest = others.min_by_key(|(_, run)| (run.number.is_some(), run.last_active));
-            if let Some(mut run) = idlest.map(|(id, _)| *id).and_then(|id| runs.remove(&id)) {
-                run.tally(settings, names, totals);
-            }
-        }
-        for (&id, run) in runs.iter_mut() {
+        for &id in ids {
+            let Some(run) = runs.get_mut(&id) else { continue };
             let most = if Some(id) == *shown { MOST_RECORDS } else { MOST_OTHER_RECORDS };
             if run.window.untallied() >= slack.min(most) {
                 run.tally(settings, names, totals);
@@ -241,17 +284,17 @@ impl Sink for Monitor {
 
     fn begin_run(&mut self, info: &RunInfo) -> RunId {
         self.begun += 1;
-        self.runs.insert(RunId(self.begun), Run::new(info.clone()));
+        self.runs.insert(RunId(self.begun), Run { is_touched: true, ..Run::new(info.clone()) });
+        self.touched.push(RunId(self.begun));
         RunId(self.begun)
     }
 
     fn push(&mut self, id: RunId, record: Record<'_>) {
-        // Readers go on publishing the facts of runs that were dropped here as idle.
-        if matches!(record, Record::Info(_)) && !self.runs.contains_key(&id) {
-            return;
-        }
-        // One that comes back counts as new. Its facts follow before the next digest.
+        // A recording that comes back after it was dropped counts as new. Its facts follow before the next digest.
         let run = self.runs.entry(id).or_insert_with(|| Run::new(RunInfo::new(Format::Gcscope)));
+        if !std::mem::replace(&mut run.is_touched, true) {
+            self.touched.push(id);
+        }
         let is_event = match record {
             Record::Info(info) => {
                 run.is_active |= info.span.map(|it| it.end) > run.window.info.span.map(|it| it.end);

@@ -48,20 +48,27 @@ impl Session<'_> {
         let mut pace = Pace { next: Instant::now(), has_changed: true, stale_at: None };
         let (mut has_caught_up, mut is_waiting, mut told_of_overlap) = (false, false, false);
         let mut stopping_since = None;
+        // A round of the files that was under way at the signal may have missed something.
+        let (mut was_idle, mut is_last_round) = (true, false);
         loop {
             // Looked at first, so that what was written before the signal is still read.
-            if self.stop.load(Ordering::Relaxed) && !self.feed_stops {
+            if self.is_ending() {
                 stopping_since.get_or_insert_with(Instant::now);
+                is_last_round |= was_idle;
             }
             let step = feed.step(self.monitor)?;
             let is_idle = matches!(step, Step::Idle);
+            was_idle = is_idle;
             pace.has_changed |= self.digest()?;
+            self.monitor.drop_ended_runs(|sink| feed.publish(sink));
+            self.monitor.take_note().into_iter().for_each(|note| self.outputs.note(note));
             match step {
                 Step::Ended => return Ok(()),
                 Step::Note(note) => self.outputs.note(note),
                 Step::Read | Step::Idle => {}
             }
-            if stopping_since.is_some_and(|since| is_idle || since.elapsed() > LAST_READ) {
+            let is_late = stopping_since.is_some_and(|since| since.elapsed() > LAST_READ);
+            if is_last_round && is_idle || is_late {
                 return Ok(());
             }
             let is_first_rest = is_idle && !std::mem::replace(&mut has_caught_up, true);
@@ -81,10 +88,14 @@ impl Session<'_> {
             self.show_if_due(&mut pace, !has_caught_up)?;
             if !self.outputs.attend()? {
                 self.stop.store(true, Ordering::Relaxed);
-            } else if is_idle {
+            } else if is_idle && !self.is_ending() {
                 feed.wait();
             }
         }
+    }
+
+    fn is_ending(&self) -> bool {
+        self.stop.load(Ordering::Relaxed) && !self.feed_stops
     }
 
     fn digest(&mut self) -> io::Result<bool> {

@@ -73,6 +73,10 @@ impl Stream {
         Ok(step)
     }
 
+    pub(super) fn publish(&mut self, sink: &mut dyn Sink) {
+        self.decoder.feed(&[], sink);
+    }
+
     pub(super) fn wait(&mut self, longest: Duration) {
         self.next = self.next.take().or_else(|| self.messages.recv_timeout(longest).ok());
     }

@@ -13,6 +13,8 @@ use super::kept::Kept;
 
 /// A concurrent cycle is recorded as it ends, and is tallied against the pauses and phases in it.
 const LONGEST_CYCLE: Nanos = 900 * SECOND;
+/// How many records are kept for that, or as packets and marks, however long the window is.
+const MOST_BESIDES: usize = 50_000;
 const MOST_ANCHORS: usize = 256;
 const MOST_SOURCES: usize = 512;
 
@@ -88,6 +90,11 @@ impl Window {
         names.flatten().chain(self.sources.iter().copied())
     }
 
+    /// How much of the last `length` it holds, if some of that was dropped for lack of room.
+    pub(super) fn shortened_to(&self, length: Nanos) -> Option<Nanos> {
+        Some(self.info.span?.end - self.floor?).filter(|&held| held < length)
+    }
+
     /// A trace without rows, which gives records their names and dates.
     pub(super) fn context(&self, names: Arc<Names>) -> Trace {
         self.trace_of([].into_iter(), names)
@@ -124,7 +131,8 @@ impl Window {
         let mut options = Options::default();
         options.pause_goal = goal;
         let figures = |count: usize| {
-            let records = self.records.range(..count).enumerate();
+            let first = old.saturating_sub(MOST_BESIDES);
+            let records = (first..).zip(self.records.range(first..count));
             let touched = records.filter(|(index, (end, kept))| {
                 (*index >= old || *end >= Some(since)) && start_of(kept).is_some()
             });
@@ -150,9 +158,12 @@ impl Window {
     pub(super) fn trim(&mut self, length: Nanos, most: usize) {
         let latest = self.info.span.map(|span| span.end);
         let oldest = latest.map(|latest| latest - length.max(LONGEST_CYCLE));
+        let oldest_shown = latest.map(|latest| latest - length);
         while self.untallied == 0
             && let Some(&(end, _)) = self.records.front()
-            && (self.records.len() > most || end < oldest)
+            && (self.records.len() > most
+                || end < oldest
+                || end < oldest_shown && self.records.len() > MOST_BESIDES)
         {
             self.floor = self.floor.max(end).min(latest);
             self.records.pop_front();
@@ -162,12 +173,11 @@ impl Window {
             Kept::Mark(mark, _) => mark.cycle,
             _ => None,
         };
-        let oldest = latest.map(|latest| latest - length);
         // A collection with half of its packets would seem to have had idle workers.
         let mut dropped = None;
         while let Some(front) = self.work.front()
-            && (self.work.len() > most
-                || front.end() < oldest
+            && (self.work.len() > most.min(MOST_BESIDES)
+                || front.end() < oldest_shown
                 || dropped.is_some() && cycle_of(front) == dropped)
         {
             dropped = cycle_of(front).or(dropped);

@@ -1,5 +1,7 @@
 //! Tables of many runs, and their ranking.
 
+mod bounds;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;

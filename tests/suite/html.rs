@@ -1,5 +1,7 @@
 //! The HTML report: what it quotes, what its charts are drawn from, and the page in a browser.
 
+mod secrets;
+
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;

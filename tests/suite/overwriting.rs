@@ -1,5 +1,7 @@
 //! No output replaces an input, and a failed write leaves what was there.
 
+mod records;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -109,6 +111,8 @@ fn the_shell_cannot_point_an_output_at_an_input_either() {
         "in >>in/gc.log",
         "export --format jsonl in >>in/gc.log",
         "watch in/gc.log >>in/gc.log",
+        "watch in >>in/gc.log",
+        "export --format probes in >>in/hits",
         "- --format json -o in/gc.log <in/gc.log",
     ] {
         let mut shell = assert_cmd::Command::new("sh");

@@ -24,9 +24,11 @@
 
 mod json;
 mod mmtk_log;
+mod range;
 mod tables;
 mod timeline;
 
 pub use mmtk_log::MmtkLog;
+pub use range::Range;
 pub use tables::{Labels, RunRows, Table, TableFormat, TableWriter};
 pub use timeline::{Alignment, Timeline};

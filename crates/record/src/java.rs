@@ -88,8 +88,10 @@ mod tests {
         let line = "java -Dpassword=GC -cp a.jar -Xmx1g --add-opens a/b=c -XX:+UseZGC -XX:HeapDumpPath=/home/x \
                     -XX:OnError=mail -XX:MaxGCPauseMillis=20 -jar app.jar -Xms2g -XX:+UseG1GC";
         let words: Vec<String> = line.split_whitespace().map(str::to_owned).collect();
-        let kept: Vec<&str> =
-            vm_arguments(&words).into_iter().filter(|word| gcscope_model::is_gc_option(word)).collect();
+        let kept: Vec<&str> = vm_arguments(&words)
+            .into_iter()
+            .filter(|word| gcscope_model::is_gc_option(word))
+            .collect();
         assert_eq!(kept, ["-Xmx1g", "-XX:+UseZGC", "-XX:MaxGCPauseMillis=20"]);
     }
 

@@ -71,6 +71,11 @@ pub fn record(
     system::record(target, options, sink, stop)
 }
 
+/// Does the work of an [`Options::guard`], if this process was started as one. It should then exit.
+pub fn run_guard_if_asked() -> bool {
+    system::run_guard_if_asked()
+}
+
 /// Whether this process may record probes on this machine; if not, why.
 pub fn check_probe_access() -> Result<(), Error> {
     system::check_probe_access()

@@ -50,6 +50,9 @@ pub struct Options {
     pub perf_events: bool,
     /// A command's standard input, output and error. `None` passes on the recorder's own.
     pub command_streams: [Option<Arc<File>>; 3],
+    /// A program that calls [`run_guard_if_asked`](crate::run_guard_if_asked) first. It runs beside
+    /// a recording through a JVM's log, and switches that off if the recorder is killed.
+    pub guard: Option<PathBuf>,
 }
 
 impl Default for Options {
@@ -62,6 +65,7 @@ impl Default for Options {
             buffer_bytes: 16 << 20,
             perf_events: false,
             command_streams: [None, None, None],
+            guard: None,
         }
     }
 }

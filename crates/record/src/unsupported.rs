@@ -31,3 +31,7 @@ pub(crate) fn binaries_of(_pid: u32) -> Result<Vec<std::rc::Rc<Binary>>, Error> 
 pub(crate) fn try_wait(_pid: u32) -> Option<ExitStatus> {
     Some(ExitStatus::Unknown)
 }
+
+pub(crate) fn run_guard_if_asked() -> bool {
+    false
+}

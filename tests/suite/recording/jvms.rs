@@ -49,7 +49,10 @@ fn our_logs_open_in(pid: u32) -> usize {
 fn a_jvm_without_probes_is_recorded_through_its_log_from_its_start() {
     let rig = rig();
     for (version, via) in [(8, "log"), (11, "auto"), (25, "auto")] {
-        let java = format!("{}/bin/java {SMALL} -Dkey=hunter2 OnRequest", home(version));
+        let java = format!(
+            "{}/bin/java {SMALL} -Dkey=hunter2 -XX:OnError=hunter2 OnRequest",
+            home(version)
+        );
         for command in [java.clone(), format!("sh -c '{java}; true'")] {
             let line = format!(
                 "echo 123 | JAVA_HOME={} gcscope record -q -o out.gcs --via {via} -- {command}",
@@ -160,8 +163,8 @@ fn a_java_that_fails_before_its_jvm_starts_is_not_blamed_on_probes() {
     let rig = Rig::empty();
     rig.share_gcscope();
     for (user, home) in [("", probed()), ("", home(21)), (NOBODY, probed())] {
-        for command in ["record -o out.gcs", "watch"] {
-            let line = format!("{user} ./gcscope {command} -- {home}/bin/java -jar missing.jar");
+        for command in ["record -o out.gcs --", "watch --", "watch -- env"] {
+            let line = format!("{user} ./gcscope {command} {home}/bin/java -jar missing.jar");
             let (status, _, errors) = rig.run(&line);
             let own: Vec<&str> = errors.lines().filter(|line| line.starts_with("error:")).collect();
             assert_eq!((status, own.len()), (1, 1), "{line}\n{errors}");
@@ -169,4 +172,23 @@ fn a_java_that_fails_before_its_jvm_starts_is_not_blamed_on_probes() {
             assert!(errors.contains("missing.jar") && !errors.contains("probes"), "{errors}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs root and JDKs"]
+fn a_jvm_stops_logging_when_its_recorder_is_killed() {
+    let (rig, java) = (rig(), format!("{}/bin/java {SMALL} OnRequest", home(21)));
+    let mut jvm = rig.start(&format!("exec {java}"));
+    jvm.ready();
+    let attached = rig.start_recorder(&format!("--pid {}", jvm.pid()));
+    let mut launcher = rig.start_recorder(&format!("-- {java}"));
+    launcher.ready();
+    wait_until(|| !rig.capture().processes.is_empty());
+    for (recorder, pid) in [(&attached, jvm.pid()), (&launcher, rig.capture().processes[0].pid)] {
+        assert_eq!(our_logs_open_in(pid), 1);
+        recorder.signal("KILL");
+        wait_until(|| our_logs_open_in(pid) == 0);
+    }
+    collect(&mut jvm);
+    collect(&mut launcher);
 }

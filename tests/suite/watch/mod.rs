@@ -1,6 +1,8 @@
 //! `gcscope watch` as a command: its JSON lines, and how it ends.
 
 #[cfg(unix)]
+mod crowds;
+#[cfg(unix)]
 mod jvms;
 #[cfg(target_os = "linux")]
 mod load;

@@ -54,6 +54,8 @@ impl<'a> MmtkLog<'a> {
 
     /// Writes the log, as the bpftrace script would have printed it.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        // Tells it from a real capture, which no output may replace.
+        writeln!(out, "Exported by gcscope")?;
         let mut speller = Speller::new(out);
         // The visualizer has one axis for all, on which runs must not overlap.
         let mut free_from: Nanos = 0;

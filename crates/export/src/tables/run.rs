@@ -10,6 +10,8 @@ use gcscope_model::{MILLISECOND, Nanos, PauseGoal, SECOND, Trace};
 use jiff::Timestamp;
 use jiff::tz::Offset;
 
+use crate::Range;
+
 /// Keys and values that tell the runs of one export from those of another. No key may repeat.
 pub type Labels = Arc<[(String, String)]>;
 
@@ -18,6 +20,7 @@ pub type Labels = Arc<[(String, String)]>;
 pub struct RunRows {
     pub(super) id: String,
     pub(super) trace: Trace,
+    pub(super) range: Range,
     pub(super) labels: Labels,
     pub(super) flags: Option<String>,
     pub(super) local_start_time: Option<String>,
@@ -40,13 +43,27 @@ impl RunRows {
         pause_goal: Option<PauseGoal>,
     ) -> Result<Self, RangeError> {
         let mut options = Options::default();
-        (options.pause_goal, options.mmu_windows) = (pause_goal, vec![100 * MILLISECOND, SECOND]);
-        let report = analyze(&trace, &options)?;
+        options.pause_goal = pause_goal;
+        Self::within(trace, labels, options).map_err(|failure| failure.1)
+    }
+
+    /// Only the rows between the bounds in `options`. Gives the run back if they leave nothing of it.
+    pub fn within(
+        trace: Trace,
+        labels: Labels,
+        mut options: Options,
+    ) -> Result<Self, Box<(Trace, RangeError)>> {
+        options.mmu_windows = vec![100 * MILLISECOND, SECOND];
+        let report = match analyze(&trace, &options) {
+            Ok(report) => report,
+            Err(error) => return Err((trace, error).into()),
+        };
         Ok(Self {
             id: super::run_id::run_id(&trace),
+            range: Range::of(&report),
             labels,
             flags: (!trace.info.flags.is_empty()).then(|| trace.info.flags.join(" ")),
-            local_start_time: local_start_time(&trace),
+            local_start_time: report.span.and_then(|span| local_time(&trace, span.start)),
             unobserved: report.utilization.as_ref().map(|_| report.unobserved),
             pauses: report.pauses,
             batched_pauses: report.batched_pauses,
@@ -82,8 +99,7 @@ impl RunRows {
     }
 }
 
-fn local_start_time(trace: &Trace) -> Option<String> {
-    let start = trace.info.span?.start;
+fn local_time(trace: &Trace, start: Nanos) -> Option<String> {
     let anchor = trace.anchor_at(start)?;
     let instant = Timestamp::from_nanosecond(anchor.unix_at(start).into()).ok()?;
     let zone = Offset::from_seconds(anchor.utc_offset.unwrap_or(0)).ok()?;

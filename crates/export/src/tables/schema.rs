@@ -56,10 +56,10 @@ table!(RUNS, fn run_row<'a>(run, pauses: Option<Percentiles>) {
     "collector": Text = Some(run.trace.info.collector.name()),
     "flags": Text = run.flags.as_deref(),
     "clock": Text = run.trace.info.clock.map(|clock| clock.name()),
-    "time": Timestamp = run.unix(run.trace.info.span.map(|span| span.start)),
+    "time": Timestamp = run.unix(run.range.span.map(|span| span.start)),
     "local_time": Text = run.local_start_time.as_deref(),
-    "start_ns": Integer = run.trace.info.span.map(|span| span.start),
-    "span_ns": Integer = run.trace.info.span.map(|span| span.length()),
+    "start_ns": Integer = run.range.span.map(|span| span.start),
+    "span_ns": Integer = run.range.span.map(|span| span.length()),
     "unobserved_ns": Integer = run.unobserved,
     "verdict": Text = Some(run.diagnosis.verdict.answer.name()),
     "severity": Text = run.diagnosis.severity().map(|severity| severity.name()),
@@ -81,7 +81,8 @@ table!(RUNS, fn run_row<'a>(run, pauses: Option<Percentiles>) {
     "allocation_bytes_per_second": Real =
         run.heap.as_ref().and_then(|heap| Some(heap.allocation.as_ref()?.bytes_per_second)),
     "packet_count": Integer = run.packets,
-    "damaged": Boolean = Some(run.trace.damage.iter().any(|own| own.kind.affects_figures())),
+    "damaged": Boolean = Some(run.trace.damage.iter()
+        .any(|own| own.kind.affects_figures() && run.range.may_hold(own.time))),
     "allocation_measured_share": Real =
         run.heap.as_ref().and_then(|heap| Some(heap.allocation?.measured_share)),
     "stall_coverage": Text = Some(run.trace.info.coverage.get(Signal::Stalls).name()),
@@ -212,11 +213,15 @@ pub(super) fn for_each_row(
     run: &RunRows,
     each: &mut dyn FnMut(&[Cell<'_>]) -> io::Result<()>,
 ) -> io::Result<()> {
-    let trace = &run.trace;
-    let mut pauses = trace.pauses.iter().enumerate();
+    let (trace, holds) = (&run.trace, |start| run.range.holds(start));
+    let mut pauses = trace.pauses.iter().enumerate().filter(|(_, (it, _))| holds(it.extent.start));
+    let mut cycles = trace.cycles.iter().filter(|it| holds(it.start.or(it.end)));
+    let mut concurrent = trace.concurrent_phases.iter().filter(|it| holds(it.extent.start));
+    let mut samples = trace.heap.iter().filter(|(it, _)| holds(it.start.or(it.end)));
+    let mut packets = trace.packets.iter().filter(|(it, _)| holds(Some(it.interval.start)));
     match table {
         Table::Runs => each(&run_row(run, run.pauses.as_ref().and_then(|all| all.percentiles))),
-        Table::Cycles => trace.cycles.iter().try_for_each(|cycle| each(&cycle_row(run, cycle))),
+        Table::Cycles => cycles.try_for_each(|cycle| each(&cycle_row(run, cycle))),
         Table::Pauses => pauses.try_for_each(|(at, (pause, _))| each(&pause_row(run, at, pause))),
         Table::Phases => {
             for (at, (pause, phases)) in pauses {
@@ -224,16 +229,17 @@ pub(super) fn for_each_row(
                     each(&phase_row(run, Some(at), pause.cycle, own.extent, own.name, own.depth))?;
                 }
             }
-            trace.concurrent_phases.iter().try_for_each(|own| {
+            concurrent.try_for_each(|own| {
                 each(&phase_row(run, None, own.cycle, own.extent, own.name, own.depth))
             })
         }
-        Table::Heap => trace.heap.iter().try_for_each(|(sample, spaces)| {
+        Table::Heap => samples.try_for_each(|(sample, spaces)| {
             let of = |space| spaces.iter().find(|used| used.space == space).copied();
             each(&heap_row(run, sample, &of))
         }),
-        Table::Work => (trace.packets.iter())
-            .try_for_each(|(packet, attributes)| each(&packet_row(run, packet, attributes))),
+        Table::Work => {
+            packets.try_for_each(|(packet, attributes)| each(&packet_row(run, packet, attributes)))
+        }
         Table::Findings => run.diagnosis.findings.iter().try_for_each(|finding| {
             each(&finding_row(run, finding, finding.evidence.first().map(|first| first.position)))
         }),

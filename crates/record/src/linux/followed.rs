@@ -141,9 +141,8 @@ impl Followed {
             process.executable = executable.display().to_string();
             if file_name(&executable) == "java" {
                 let words = procfs::words(self.pid, "cmdline");
-                let options = java::vm_arguments(&words)
-                    .into_iter()
-                    .filter(|word| is_gc_option(word));
+                let options =
+                    java::vm_arguments(&words).into_iter().filter(|word| is_gc_option(word));
                 process.options = options.map(str::to_owned).collect();
             }
         }

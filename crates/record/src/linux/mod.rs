@@ -15,6 +15,7 @@ mod tracer;
 
 pub(crate) use command::invoking_user;
 pub(crate) use files::binaries_of;
+pub(crate) use log::run_guard_if_asked;
 pub(crate) use session::record;
 pub(crate) use sys::ptrace::try_wait;
 

@@ -19,10 +19,11 @@ const MOST_TRIES: usize = 32;
 static WORDS: LazyLock<HashSet<&str>> =
     LazyLock::new(|| include_str!("words.txt").split_whitespace().collect());
 
-/// `line` up to the first JVM option in it.
+/// `line` up to the first JVM option or command line in it.
 pub(super) fn without_options(line: &str) -> String {
     let follows_space = |at: &usize| !line[..*at].ends_with(|it: char| it.is_alphanumeric());
-    let starts = ["-X", "-D", "-javaagent", "-agent", "<vmarg"].iter();
+    let starts =
+        ["-X", "-D", "-javaagent", "-agent", "<vmarg", "java_command", "Command Line:"].iter();
     let found = starts.flat_map(|start| line.match_indices(start).map(|(at, _)| at));
     found.filter(follows_space).min().map_or(line.to_owned(), |at| [&line[..at], OMITTED].concat())
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use gcscope_model::Sink;
 
 use super::Identity;
+use super::listings::Listings;
 use super::parts::Parts;
 use crate::Decoder;
 
@@ -19,9 +20,11 @@ const BANNERS: [&[u8]; 3] = [b"<?xml", b"OpenJDK", b"Java "];
 
 pub(super) struct Log {
     parts: Parts,
-    /// The file that was read last. It stays open, so that it can be read to its end even if it is
-    /// deleted or moved elsewhere.
-    current: Option<(Identity, File)>,
+    /// The file that was read last.
+    current: Option<Identity>,
+    /// That file stays open unless there are too many, so that it can be read to its end even if
+    /// it is deleted or moved elsewhere.
+    file: Option<File>,
     decoder: Option<Decoder>,
     /// The first bytes of a line whose end has not come yet.
     open_line: Vec<u8>,
@@ -34,30 +37,44 @@ impl Log {
         Self {
             parts: Parts::new(path),
             current: None,
+            file: None,
             decoder: None,
             open_line: Vec::new(),
             is_cut: false,
         }
     }
 
-    pub(super) fn skip_older_parts(&mut self) -> io::Result<()> {
-        self.parts.skip_older()
+    pub(super) fn skip_older_parts(&mut self, listings: &mut Listings) -> io::Result<()> {
+        self.parts.skip_older(listings)
     }
 
     /// Returns whether there was anything new.
-    pub(super) fn poll(&mut self, sink: &mut dyn Sink) -> io::Result<bool> {
+    pub(super) fn poll(
+        &mut self,
+        listings: &mut Listings,
+        sink: &mut dyn Sink,
+    ) -> io::Result<bool> {
         for _ in 0..ATTEMPTS {
             if self.read_on(sink)? {
                 return Ok(true);
             }
-            let Some(next) = self.next_part()? else {
+            let Some(next) = self.next_part(listings)? else {
                 return Ok(false);
             };
-            if self.switch_to(next, sink)? {
+            if self.switch_to(next, listings, sink)? {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// The next poll opens the file again.
+    pub(super) fn close(&mut self) {
+        self.file = None;
+    }
+
+    pub(super) fn publish(&mut self, sink: &mut dyn Sink) {
+        self.decoder.iter_mut().for_each(|decoder| decoder.feed(&[], sink));
     }
 
     pub(super) fn settle(&mut self, sink: &mut dyn Sink) {
@@ -70,9 +87,12 @@ impl Log {
 
     /// Reads more of the current file, if it has more and has not been truncated.
     fn read_on(&mut self, sink: &mut dyn Sink) -> io::Result<bool> {
-        let Some((identity, file)) = &self.current else { return Ok(false) };
-        let part = self.parts.get(*identity).filter(|part| part.is_begun);
+        let part = self.current.and_then(|it| self.parts.get(it)).filter(|part| part.is_begun);
         let Some(part) = part else { return Ok(false) };
+        if self.file.is_none() {
+            self.file = part.open()?;
+        }
+        let Some(file) = &self.file else { return Ok(false) };
         let bytes = part.bookmark.peek(file)?.unwrap_or_default();
         if !bytes.is_empty() {
             part.bookmark.advance(&bytes);
@@ -81,9 +101,9 @@ impl Log {
         Ok(!bytes.is_empty())
     }
 
-    fn next_part(&mut self) -> io::Result<Option<Identity>> {
-        let current = self.current.as_ref().map(|(identity, _)| *identity);
-        self.parts.survey(current)?;
+    fn next_part(&mut self, listings: &mut Listings) -> io::Result<Option<Identity>> {
+        let current = self.current;
+        self.parts.survey(current, listings)?;
         self.is_cut = current.is_some_and(|current| {
             self.parts.get(current).is_some_and(|part| !part.is_begun)
                 && !self.parts.has_successor_other_than(current)
@@ -92,7 +112,12 @@ impl Log {
     }
 
     /// Returns false if the files have changed since `next` was chosen.
-    fn switch_to(&mut self, next: Identity, sink: &mut dyn Sink) -> io::Result<bool> {
+    fn switch_to(
+        &mut self,
+        next: Identity,
+        listings: &mut Listings,
+        sink: &mut dyn Sink,
+    ) -> io::Result<bool> {
         let Some(part) = self.parts.get(next) else { return Ok(false) };
         let Some(file) = part.open()? else { return Ok(false) };
         let Some(bytes) = part.bookmark.peek(&file)?.filter(|bytes| !bytes.is_empty()) else {
@@ -100,7 +125,7 @@ impl Log {
         };
         let offset = part.bookmark.offset;
         // These bytes exist, so whatever was written before them shows by now.
-        if self.next_part()? != Some(next) {
+        if self.next_part(listings)? != Some(next) {
             return Ok(false);
         }
         if self.read_on(sink)? {
@@ -133,7 +158,7 @@ impl Log {
             self.open_line.clear();
         }
         self.parts.forget_successors();
-        (self.current, self.is_cut) = (Some((next, file)), false);
+        (self.current, self.file, self.is_cut) = (Some(next), Some(file), false);
         self.feed(text, sink);
         Ok(true)
     }

@@ -1,11 +1,12 @@
 //! Reads files while they are written, through rotations and restarts.
 
 mod bookmark;
+mod directory;
+mod listings;
 mod log;
 mod parts;
 mod recording;
 
-use std::cmp::Reverse;
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Read};
@@ -14,19 +15,17 @@ use std::time::{Duration, Instant, SystemTime};
 
 use gcscope_model::Sink;
 
+use self::directory::Directory;
+use self::listings::Listings;
 use self::log::Log;
 use self::recording::Recording;
-use super::rotation_name::RotationName;
 use super::{InputError, Problem, foreign};
 use crate::Decoder;
 
 /// Enough to tell a recording, an archive or a foreign file.
 const HEAD_LENGTH: u64 = 512;
-/// A repository has a directory for each JVM, and Kubernetes one for each pod and container.
-const DEEPEST: usize = 3;
-const MOST_SOURCES: usize = 256;
-/// How often a directory is searched while there is a backlog to read.
-const SEARCH_INTERVAL: Duration = Duration::from_millis(100);
+/// Half of the lowest limit on open files that systems commonly set.
+const USUALLY_OPEN: usize = 128;
 /// A log that vanishes for less than this is being rotated.
 const ABSENCE: Duration = Duration::from_secs(5);
 
@@ -37,9 +36,9 @@ enum Source {
 }
 
 impl Source {
-    fn poll(&mut self, sink: &mut dyn Sink) -> io::Result<bool> {
+    fn poll(&mut self, listings: &mut Listings, sink: &mut dyn Sink) -> io::Result<bool> {
         match self {
-            Self::Log(log) => log.poll(sink),
+            Self::Log(log) => log.poll(listings, sink),
             Self::Recording(recording) => recording.poll(sink),
         }
     }
@@ -63,6 +62,8 @@ struct Found {
     /// The name that a rotation shares, or a repository's directory.
     key: PathBuf,
     source: Source,
+    /// Of its newest file, in a directory.
+    modified: SystemTime,
     last_listed: Instant,
 }
 
@@ -78,9 +79,19 @@ pub struct Follower {
     is_single: bool,
     /// The path was once found missing, so whatever appears there is new.
     was_missing: bool,
-    last_search: Option<Instant>,
+    directory: Directory,
+    listings: Listings,
+    most_open: usize,
+    round: Option<Round>,
+    effort: Duration,
     last_settled: Instant,
-    has_backlog: bool,
+}
+
+/// Each source in turn is read to its end, which keeps each run's records together.
+#[derive(Default)]
+struct Round {
+    next: usize,
+    failure: Option<InputError>,
 }
 
 impl Follower {
@@ -91,37 +102,73 @@ impl Follower {
             sources: Vec::new(),
             is_single: false,
             was_missing: false,
-            last_search: None,
+            directory: Directory::default(),
+            listings: Listings::default(),
+            most_open: USUALLY_OPEN,
+            round: None,
+            effort: Duration::ZERO,
             last_settled: Instant::now(),
-            has_backlog: false,
         }
     }
 
-    /// Reads a bounded amount of what is new, without waiting. Returns whether there was any, and
-    /// so may be more. After an error, nothing is lost and the call can be repeated.
+    /// Keeps this many logs open between polls. The others are followed too, but lose what is
+    /// written between the last poll and their deletion.
+    pub fn keep_open(&mut self, logs: usize) {
+        self.most_open = logs;
+    }
+
+    /// Reads a bounded amount of what is new, without waiting. Returns true until each file has
+    /// been read to its end in turn. After an error, nothing is lost and the call can be repeated.
     pub fn poll(&mut self, sink: &mut dyn Sink) -> Result<bool, InputError> {
-        let is_due = self.last_search.is_none_or(|last| last.elapsed() > SEARCH_INTERVAL);
-        if !self.is_single && (is_due || !self.has_backlog) {
-            self.last_search = Some(Instant::now());
-            self.search(sink)?;
+        let mut started = Instant::now();
+        if self.round.is_none() {
+            self.effort = Duration::ZERO;
+            if !self.is_single {
+                self.search(sink)?;
+            }
         }
-        let mut failure = None;
-        self.has_backlog = false;
-        for Found { key, source, .. } in &mut self.sources {
-            match source.poll(sink) {
-                Ok(found) => self.has_backlog |= found,
-                Err(error) => failure = Some(unreadable(key, error)),
+        let round = self.round.get_or_insert_default();
+        // The newest come last, and are the likeliest to be written.
+        let first_open = self.sources.len().saturating_sub(self.most_open);
+        for Found { key, source, .. } in &mut self.sources[round.next..] {
+            match source.poll(&mut self.listings, sink) {
+                Ok(true) => return Ok(true),
+                Ok(false) => {}
+                Err(error) => round.failure = Some(unreadable(key, error)),
             }
-            // One source's backlog after another's keeps each run's records together.
-            if self.has_backlog {
-                return Ok(true);
+            if let Source::Log(log) = source
+                && round.next < first_open
+            {
+                log.close();
             }
+            round.next += 1;
+            self.effort += std::mem::replace(&mut started, Instant::now()).elapsed();
         }
         if self.last_settled.elapsed() >= Decoder::SETTLE_INTERVAL {
             self.sources.iter_mut().for_each(|found| found.source.settle(sink));
             self.last_settled = Instant::now();
         }
-        failure.map_or(Ok(false), Err)
+        self.effort += started.elapsed();
+        self.round.take().and_then(|round| round.failure).map_or(Ok(false), Err)
+    }
+
+    /// How long the last round of the files took, apart from reading what was new.
+    pub fn effort(&self) -> Duration {
+        self.effort
+    }
+
+    /// Something that the user should know, once.
+    pub fn take_note(&mut self) -> Option<String> {
+        self.directory.take_note(&self.path)
+    }
+
+    /// Pushes the facts of every run that a log may still add to.
+    pub fn publish(&mut self, sink: &mut dyn Sink) {
+        for found in &mut self.sources {
+            if let Source::Log(log) = &mut found.source {
+                log.publish(sink);
+            }
+        }
     }
 
     /// Whether a file to follow has been found.
@@ -136,7 +183,10 @@ impl Follower {
 
     fn search(&mut self, sink: &mut dyn Sink) -> Result<(), InputError> {
         if self.path.is_dir() {
-            self.search_directory(sink);
+            for Found { mut source, .. } in self.directory.search(&self.path, &mut self.sources) {
+                while source.poll(&mut self.listings, sink).unwrap_or(false) {}
+                source.finish(sink);
+            }
             return Ok(());
         }
         let source = match head_of(&self.path) {
@@ -158,7 +208,7 @@ impl Follower {
                 return Err(unreadable(&self.path, error));
             }
             Err(_)
-                if !parts::siblings(&self.path).is_ok_and(|parts| !parts.is_empty())
+                if !self.listings.siblings(&self.path).is_ok_and(|parts| !parts.is_empty())
                     || !self.sources.is_empty() =>
             {
                 self.was_missing = true;
@@ -166,64 +216,20 @@ impl Follower {
             }
             Err(_) => self.single_log()?,
         };
-        self.sources.push(Found { key: self.path.clone(), source, last_listed: Instant::now() });
+        let (key, modified) = (self.path.clone(), SystemTime::now());
+        self.sources.push(Found { key, source, modified, last_listed: Instant::now() });
         self.is_single = true;
         Ok(())
     }
 
-    fn single_log(&self) -> Result<Source, InputError> {
+    fn single_log(&mut self) -> Result<Source, InputError> {
         let mut log = Log::new(&self.path);
         if !self.was_missing {
-            log.skip_older_parts().map_err(|error| unreadable(&self.path, error))?;
+            log.skip_older_parts(&mut self.listings)
+                .map_err(|error| unreadable(&self.path, error))?;
         }
         Ok(Source::Log(log.into()))
     }
-
-    fn search_directory(&mut self, sink: &mut dyn Sink) {
-        let walk = walkdir::WalkDir::new(&self.path).follow_links(true).max_depth(DEEPEST);
-        let is_shown = |entry: &walkdir::DirEntry| {
-            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-        };
-        // An entry that cannot be listed has most likely just been deleted.
-        let entries = walk.into_iter().filter_entry(is_shown).filter_map(Result::ok);
-        let mut files: Vec<_> = entries.filter(|entry| entry.file_type().is_file()).collect();
-        files.sort_by_cached_key(|file| Reverse(file.metadata().ok().as_ref().map(modified)));
-
-        let (now, mut listed, mut new) = (Instant::now(), Vec::new(), Vec::new());
-        for path in files.iter().map(walkdir::DirEntry::path) {
-            let key = match path.parent().filter(|_| is_chunk(path)) {
-                Some(directory) => directory.to_owned(),
-                None => RotationName::of(&path.to_string_lossy()).stem().into(),
-            };
-            if listed.len() == MOST_SOURCES || listed.contains(&key) {
-                continue;
-            }
-            match self.sources.iter_mut().find(|found| found.key == key) {
-                Some(found) => found.last_listed = now,
-                None => {
-                    let Some(source) = source_for(path, &key) else { continue };
-                    new.push(Found { key: key.clone(), source, last_listed: now });
-                }
-            }
-            listed.push(key);
-        }
-        let has_backlog = self.has_backlog;
-        let is_gone = |found: &mut Found| !has_backlog && now - found.last_listed > ABSENCE;
-        for Found { mut source, .. } in self.sources.extract_if(.., is_gone) {
-            while source.poll(sink).unwrap_or(false) {}
-            source.finish(sink);
-        }
-        self.sources.extend(new.into_iter().rev());
-    }
-}
-
-/// The source that `file`, found in a directory, belongs to; `None` if it is no GC record.
-fn source_for(file: &Path, key: &Path) -> Option<Source> {
-    if is_chunk(file) {
-        return Some(Source::Recording(Recording::new(key).into()));
-    }
-    let head = head_of(file).ok()?;
-    foreign::unfollowable(&head).is_none().then(|| Source::Log(Log::new(key).into()))
 }
 
 /// JDK 8 to 13 call the chunk that they are writing `.part`.

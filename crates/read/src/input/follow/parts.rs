@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
 
 use super::bookmark::Bookmark;
+use super::listings::Listings;
 use super::{ABSENCE, Identity, modified, open_file};
 use crate::input::rotation_name::RotationName;
 
@@ -46,8 +47,8 @@ impl Parts {
     }
 
     /// Leaves unread only the file that was named or else is being written, and any newer one.
-    pub(super) fn skip_older(&mut self) -> io::Result<()> {
-        self.survey(None)?;
+    pub(super) fn skip_older(&mut self, listings: &mut Listings) -> io::Result<()> {
+        self.survey(None, listings)?;
         let named = self.all.iter().find(|part| part.path.file_name() == self.path.file_name());
         let in_place = self.all.iter().filter(|part| part.name.is_written_in_place());
         let first = named.or(in_place.max_by_key(|part| (part.modified, part.name.number())));
@@ -64,21 +65,25 @@ impl Parts {
     }
 
     /// Looks at the directory again. The file that is `open` is remembered even if it has gone.
-    pub(super) fn survey(&mut self, open: Option<Identity>) -> io::Result<()> {
+    pub(super) fn survey(
+        &mut self,
+        open: Option<Identity>,
+        listings: &mut Listings,
+    ) -> io::Result<()> {
         if let Some(part) = open.and_then(|open| self.get(open)) {
             part.last_listed = Instant::now();
         }
         let live = self.all.iter().find(|part| part.is_listed && part.name.is_live());
         let before =
             live.filter(|part| part.is_under_way()).map(|it| (it.identity, it.bookmark.clone()));
-        self.list()?;
+        self.list(listings)?;
         if let Some((identity, bookmark)) = before {
             let is_lost = |parts: &mut Self| {
                 parts.get(identity).is_none_or(|part| !part.is_listed || !part.is_under_way())
             };
             if is_lost(self) {
                 // The copy was made before the loss, but perhaps after the listing.
-                self.list()?;
+                self.list(listings)?;
                 if is_lost(self) {
                     self.hand_over(identity, &bookmark)?;
                 }
@@ -114,10 +119,10 @@ impl Parts {
         candidates.min_by_key(order).map(|part| part.identity)
     }
 
-    fn list(&mut self) -> io::Result<()> {
+    fn list(&mut self, listings: &mut Listings) -> io::Result<()> {
         let now = Instant::now();
         let mut listed = Vec::new();
-        for (path, name) in siblings(&self.path)? {
+        for (path, name) in listings.siblings(&self.path)? {
             let (file, identity) = match open_file(&path) {
                 Ok(Some(opened)) => opened,
                 Err(error) if path == self.path || name.is_written_in_place() => return Err(error),
@@ -226,26 +231,4 @@ impl Part {
         let opened = open_file(&self.path)?;
         Ok(opened.filter(|(_, identity)| *identity == self.identity).map(|(file, _)| file))
     }
-}
-
-/// The uncompressed files of the rotation that `path` belongs to.
-pub(super) fn siblings(path: &Path) -> io::Result<Vec<(PathBuf, RotationName)>> {
-    let name_of = |name: &std::ffi::OsStr| RotationName::of(&name.to_string_lossy());
-    let own = name_of(path.file_name().unwrap_or_default());
-    let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty());
-    let entries = match directory.unwrap_or(Path::new(".")).read_dir() {
-        Ok(entries) => entries,
-        // A file can be readable in a directory that is not.
-        Err(_) => return Ok(Vec::from_iter(path.is_file().then(|| (path.to_owned(), own)))),
-    };
-    let mut found = Vec::new();
-    for entry in entries {
-        let file_name = entry?.file_name();
-        let (name, sibling) = (name_of(&file_name), path.with_file_name(&file_name));
-        let is_compressed = sibling.extension().is_some_and(|end| end == "gz" || end == "zst");
-        if name.is_sibling_of(&own) && !is_compressed && sibling.is_file() {
-            found.push((sibling, name));
-        }
-    }
-    Ok(found)
 }

@@ -17,6 +17,15 @@ const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Runs a diagnostic command that prints nothing when it succeeds.
 pub(super) fn run(jvm: &Jvm, command: &str) -> io::Result<()> {
+    request(jvm, "jcmd", [command, ""])
+}
+
+/// Does what `jinfo -flag -NAME` would.
+pub(super) fn clear_flag(jvm: &Jvm, name: &str) -> io::Result<()> {
+    request(jvm, "setflag", [name, "0"])
+}
+
+fn request(jvm: &Jvm, operation: &str, [first, second]: [&str; 2]) -> io::Result<()> {
     let socket = jvm.temporary(&format!(".java_pid{}", jvm.inner_pid));
     let mut stream = match UnixStream::connect(&socket) {
         Ok(stream) => stream,
@@ -26,7 +35,7 @@ pub(super) fn run(jvm: &Jvm, command: &str) -> io::Result<()> {
         return Err(io::Error::other("its attach socket belongs to another process"));
     }
     stream.set_read_timeout(Some(PATIENCE))?;
-    stream.write_all(format!("1\0jcmd\0{command}\0\0\0").as_bytes())?;
+    stream.write_all(format!("1\0{operation}\0{first}\0{second}\0\0").as_bytes())?;
     let mut answer = String::new();
     stream.take(4096).read_to_string(&mut answer)?;
     match answer.trim() {

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 
-use super::{DECORATORS, ROTATION, WHAT, unique_prefix};
+use super::{DECORATORS, ROTATION, WHAT};
 use crate::linux::command::{Invocation, find_program};
 use crate::{Error, java};
 
@@ -23,18 +23,23 @@ pub(crate) struct LaunchOption {
 }
 
 impl LaunchOption {
+    pub(crate) fn new(prefix: String) -> Self {
+        Self { prefix }
+    }
+
     /// For `java` itself, of this version.
-    pub(crate) fn as_arguments(invocation: &mut Invocation, version: &str) -> Result<Self, Error> {
-        let option = Self { prefix: unique_prefix() };
+    pub(crate) fn into_arguments(
+        self,
+        invocation: &mut Invocation,
+        version: &str,
+    ) -> Result<Self, Error> {
         let words: Vec<String> =
             invocation.arguments.iter().map(|word| word.display().to_string()).collect();
         let own_log =
             java::vm_arguments(&words).into_iter().find_map(|word| word.strip_prefix("-Xloggc:"));
         let added = match own_log {
-            _ if java::has_unified_logging(version) => vec![option.unified()],
-            None => {
-                option.legacy(&["-XX:+PrintGCDateStamps", "-XX:+PrintGCApplicationStoppedTime"])
-            }
+            _ if java::has_unified_logging(version) => vec![self.unified()],
+            None => self.legacy(&["-XX:+PrintGCDateStamps", "-XX:+PrintGCApplicationStoppedTime"]),
             Some(file) => {
                 let problem =
                     format!("Java {version} writes only one, so run it as it is and read {file}");
@@ -42,20 +47,23 @@ impl LaunchOption {
             }
         };
         invocation.arguments.splice(1..1, added.into_iter().map(OsString::from));
-        Ok(option)
+        Ok(self)
     }
 
     /// For a script, whose JVM is probably of this version. A wrong guess must not keep the JVM from
     /// starting: Java 8 ignores the one variable, and later releases accept what is put in the other.
-    pub(crate) fn as_environment(invocation: &mut Invocation, version: Option<&str>) -> Self {
-        let option = Self { prefix: unique_prefix() };
+    pub(crate) fn into_environment(
+        self,
+        invocation: &mut Invocation,
+        version: Option<&str>,
+    ) -> Self {
         let (name, added) = match version.is_none_or(java::has_unified_logging) {
-            true => ("JDK_JAVA_OPTIONS", option.unified()),
-            false => ("JAVA_TOOL_OPTIONS", option.legacy(&[]).join(" ")),
+            true => ("JDK_JAVA_OPTIONS", self.unified()),
+            false => ("JAVA_TOOL_OPTIONS", self.legacy(&[]).join(" ")),
         };
         let value = invocation.environment.entry(name.into()).or_default();
         value.push(if value.is_empty() { added } else { format!(" {added}") });
-        option
+        self
     }
 
     fn unified(&self) -> String {

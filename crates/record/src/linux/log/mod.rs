@@ -1,28 +1,54 @@
 //! Recording a JVM through its own log: it writes a temporary file, whose text goes into the capture.
 
 mod attach;
+mod guard;
+mod header;
 mod launch;
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File, OpenOptions, Permissions};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-use std::path::PathBuf;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
 
+pub(crate) use guard::run_guard_if_asked;
 pub(super) use launch::{LaunchOption, default_library};
 
+use self::guard::Guard;
+use self::header::HeaderFilter;
 use super::journal::Journal;
 use super::procfs::{self, Status};
 use super::sys::process::open_directory_in;
 
 const WHAT: &str = "gc*,safepoint";
 const DECORATORS: &str = "time,uptime,level,tags";
-/// If the recorder is killed the JVM logs on, and this bounds what that costs.
+/// This bounds the space that the log takes in `/tmp`.
 const ROTATED_FILES: u32 = 2;
 const ROTATION: &str = "filecount=2,filesize=8m";
 
-fn unique_prefix() -> String {
-    format!("gcscope-{:016x}", RandomState::new().hash_one(std::process::id()))
+const PREFIX: &str = "gcscope-";
+
+fn random() -> u64 {
+    RandomState::new().hash_one(std::process::id())
+}
+
+/// What the names of one recording's logs begin with, and the guard over them.
+pub(super) struct Prefix {
+    pub(super) text: String,
+    _guard: Option<Guard>,
+}
+
+impl Prefix {
+    pub(super) fn new(guard: Option<&Path>, journal: &mut Journal) -> Self {
+        let text = format!("{PREFIX}{:016x}", random());
+        let guard = guard.and_then(|program| {
+            let tell = |error: &io::Error| {
+                journal.tell(&format!("if gcscope is killed, the JVM will go on logging: {error}"));
+            };
+            Guard::start(program, &text).inspect_err(tell).ok()
+        });
+        Self { text, _guard: guard }
+    }
 }
 
 /// Whether a JVM has got far enough to take an attach request.
@@ -70,17 +96,23 @@ impl Jvm {
             .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
             .open(self.temporary(name))?;
         let is_own = file.metadata().map(|facts| facts.is_file() && facts.uid() == self.user)?;
-        if is_own { Ok(file) } else { Err(io::Error::other("its log belongs to another user")) }
+        if !is_own {
+            return Err(io::Error::other("its log belongs to another user"));
+        }
+        // The JVM makes it readable by all. The recording matters more than a failure to mend that.
+        let _ = file.set_permissions(Permissions::from_mode(0o600));
+        Ok(file)
     }
 }
 
 /// A log that a JVM writes for us. Dropping it deletes the files.
 pub(super) struct JvmLog {
     jvm: Jvm,
-    /// What the JVM calls it; `None` where it cannot be switched off.
+    /// What the JVM calls it; `None` before Java 9.
     output: Option<String>,
     name: String,
     file: File,
+    filter: HeaderFilter,
 }
 
 impl JvmLog {
@@ -90,27 +122,34 @@ impl JvmLog {
         let mut candidates = [(unified, Some(option.output())), (legacy, None)].into_iter();
         let (file, name, output) =
             candidates.find_map(|(name, output)| Some((jvm.open(&name).ok()?, name, output)))?;
-        Some(Self { jvm, output, name, file })
+        Some(Self { jvm, output, name, file, filter: HeaderFilter::default() })
+    }
+
+    /// The log that a JVM has been told to write to `/tmp/NAME`.
+    fn attached(jvm: Jvm, name: String) -> io::Result<Self> {
+        let output = format!("/tmp/{name}");
+        let file = jvm.open(&name).inspect_err(|_| drop(switch_off(&jvm, &output)))?;
+        Ok(Self { jvm, output: Some(output), name, file, filter: HeaderFilter::default() })
     }
 
     /// Does what `jcmd PID VM.log` would. It may take seconds.
-    pub(super) fn switch_on(jvm: Jvm) -> io::Result<Self> {
-        let name = format!("{}.log", unique_prefix());
-        let output = format!("/tmp/{name}");
-        attach::run(
-            &jvm,
-            &format!(
-                "VM.log output={output} what={WHAT} decorators={DECORATORS} output_options={ROTATION}"
-            ),
-        )?;
-        let file = jvm.open(&name).inspect_err(|_| drop(switch_off(&jvm, &output)))?;
-        Ok(Self { jvm, output: Some(output), name, file })
+    pub(super) fn switch_on(jvm: Jvm, prefix: &str) -> io::Result<Self> {
+        let name = format!("{prefix}.{:08x}.log", random() as u32);
+        let what = format!("what={WHAT} decorators={DECORATORS} output_options={ROTATION}");
+        attach::run(&jvm, &format!("VM.log output=/tmp/{name} {what}"))?;
+        Self::attached(jvm, name)
     }
 
     pub(super) fn switch_off(&self) -> io::Result<()> {
         match &self.output {
             Some(output) => switch_off(&self.jvm, output),
-            None => Err(io::Error::other("before Java 9 that needs a restart")),
+            None => {
+                let flags = ["PrintGCDetails", "PrintGC"];
+                flags.iter().try_for_each(|flag| attach::clear_flag(&self.jvm, flag))?;
+                Err(io::Error::other(
+                    "Java 8 logs no more collections, but keeps it open until a restart",
+                ))
+            }
         }
     }
 
@@ -126,6 +165,7 @@ impl JvmLog {
             self.file = successor;
             outcome = outcome.and(self.file.read_to_end(&mut bytes));
         }
+        let bytes = self.filter.pass(bytes);
         if !bytes.is_empty() {
             journal.log(self.jvm.pid, bytes);
         }

@@ -9,7 +9,7 @@ use super::{MILLISECOND, Session, Subject};
 use crate::elf::Binary;
 use crate::linux::command::invoking_user;
 use crate::linux::followed::{Followed, Logging};
-use crate::linux::log::{self, Jvm, JvmLog};
+use crate::linux::log::{self, Jvm, JvmLog, Prefix};
 use crate::{Error, Via, java};
 
 /// A JVM catches the signal of an attach request a little before it is ready for it.
@@ -45,6 +45,12 @@ fn attachable(process: &Followed) -> Result<Jvm, Error> {
 }
 
 impl Session<'_> {
+    /// Ask for it before any JVM is told to log.
+    pub(super) fn log_prefix(&mut self) -> String {
+        let begin = || Prefix::new(self.options.guard.as_deref(), &mut self.journal);
+        self.log_prefix.get_or_insert_with(begin).text.clone()
+    }
+
     pub(super) fn switch_log_on_now(&mut self, pid: u32) -> Result<(), Error> {
         let mut process = self.processes.remove(&pid).ok_or(Error::NoProcess(pid))?;
         let (jvm, start) = (attachable(&process)?, Instant::now());
@@ -54,7 +60,7 @@ impl Session<'_> {
         {
             std::thread::sleep(Duration::from_millis(10));
         }
-        let log = JvmLog::switch_on(jvm).map_err(|error| failed(pid, error))?;
+        let log = JvmLog::switch_on(jvm, &self.log_prefix()).map_err(|error| failed(pid, error))?;
         self.begin_log(&mut process, log, false);
         self.processes.insert(pid, process);
         Ok(())
@@ -124,8 +130,9 @@ impl Session<'_> {
             } else if is_settled && matches!(process.logging, Logging::Off) {
                 match attachable(&process) {
                     Ok(jvm) => {
-                        process.logging =
-                            Logging::Starting(std::thread::spawn(|| JvmLog::switch_on(jvm)))
+                        let prefix = self.log_prefix();
+                        let switch_on = move || JvmLog::switch_on(jvm, &prefix);
+                        process.logging = Logging::Starting(std::thread::spawn(switch_on));
                     }
                     Err(error) => self.give_up(&mut process, error),
                 }

@@ -16,7 +16,7 @@ use super::bpf::Kernel;
 use super::files::Files;
 use super::followed::{Attachment, Followed};
 use super::journal::Journal;
-use super::log::LaunchOption;
+use super::log::{LaunchOption, Prefix};
 use super::probes::Probes;
 use super::procfs::{Census, Stat};
 use super::sys::process::{Limits, Priority};
@@ -53,8 +53,7 @@ struct Session<'a> {
     ended: Vec<(u32, ExitStatus)>,
     command_ended_ns: Option<u64>,
     launch_option: Option<LaunchOption>,
-    /// The command is a `java` whose JVM would be recorded if it started.
-    runs_java: bool,
+    log_prefix: Option<Prefix>,
     /// Processes that have been recorded and have ended.
     finished: HashSet<u32>,
     /// With a binary as the target, the processes that there were when it was attached to.
@@ -90,7 +89,7 @@ pub(crate) fn record(
         ended: Vec::new(),
         command_ended_ns: None,
         launch_option: None,
-        runs_java: false,
+        log_prefix: None,
         finished: HashSet::new(),
         running_at_start: HashSet::new(),
         flow: hits::Flow::default(),
@@ -203,9 +202,7 @@ impl Session<'_> {
         } else if self.journal.status.processes == 0 {
             let has_failed =
                 matches!(command_status, Some(ExitStatus::Code(1..) | ExitStatus::Signal(_)));
-            let nothing_else =
-                self.setback.is_none() && (self.runs_java || self.obstacle.is_none());
-            *failure = Some(match has_failed && nothing_else {
+            *failure = Some(match has_failed && self.setback.is_none() {
                 true => Error::FailedFirst(self.name.clone()),
                 false => self.why_nothing(),
             });

@@ -121,7 +121,6 @@ impl Session<'_> {
             .files
             .at(&invocation.program)
             .filter(|program| has_wanted(program, &self.options.probes));
-        self.runs_java = jvm.is_some();
         self.launch_option = match (&jvm, &program) {
             (Some(jvm), _) => self.prepare_java(&mut invocation, jvm)?,
             (None, Some(_)) if self.probes.is_none() => return Err(self.why_nothing()),
@@ -167,8 +166,9 @@ impl Session<'_> {
         } else if !self.options.allows_log() {
             return Err(jvm_without_probes(self.name.clone()));
         }
-        let option = hotspot_version(jvm, &self.name)
-            .and_then(|version| LaunchOption::as_arguments(invocation, version));
+        let option = hotspot_version(jvm, &self.name).and_then(|version| {
+            LaunchOption::new(self.log_prefix()).into_arguments(invocation, version)
+        });
         option.map(Some).map_err(|error| self.with_obstacle(error))
     }
 
@@ -178,10 +178,8 @@ impl Session<'_> {
         let needs_log =
             self.probes.is_none() || likely.as_ref().is_some_and(|jvm| !self.can_probe(jvm));
         (needs_log && self.options.allows_log()).then(|| {
-            LaunchOption::as_environment(
-                invocation,
-                likely.as_ref().and_then(|jvm| jvm.java_version()),
-            )
+            LaunchOption::new(self.log_prefix())
+                .into_environment(invocation, likely.as_ref().and_then(|jvm| jvm.java_version()))
         })
     }
 
