@@ -54,7 +54,7 @@ pub(super) fn only_record(line: &str, may_continue: bool) -> Option<String> {
     kept += known;
     if !rest.is_empty() {
         kept += OMITTED;
-        // As in "Allocation Stall (a thread's name) 12.3ms".
+        // The duration of a pause whose cause is unfamiliar.
         let last = rest.trim_end().rsplit_once(' ').map(|(_, last)| last);
         if let Some(last) = last.filter(|last| is_known(last) && has_measurement(last)) {
             kept.extend([" ", last]);
@@ -97,6 +97,15 @@ fn start(line: &str) -> usize {
 
 /// Splits `text` before the first word that no collector writes.
 fn split_known(text: &str) -> (&str, &str) {
+    // The name of a stalled thread is part of the record, and in the report anyway.
+    if let Some((kind, rest)) = text.split_once(" Stall (")
+        && let Some((_, duration)) = rest.rsplit_once(") ")
+        && is_known(kind)
+        && is_known(duration)
+        && duration.ends_with("ms")
+    {
+        return (text, "");
+    }
     let known = text.split_inclusive(' ').take_while(|word| is_known(word));
     text.split_at(known.map(str::len).sum())
 }
@@ -120,13 +129,15 @@ fn has_measurement(text: &str) -> bool {
 }
 
 fn is_known(text: &str) -> bool {
+    // A stamp can follow a word directly, as in "[ParNew1234.567: ".
+    let ends_in_stamp = text.trim_end().ends_with(':') && text.contains(['.', ',']);
     tokens(text).all(|token| {
         let address = token.strip_prefix("0x").or(token.strip_prefix("00"));
         let letters = after_digits(token.strip_prefix("G1").unwrap_or(token));
         // Digits may follow letters in a date's "25T12", and in names such as "Phase1".
         let word = letters.trim_end_matches(|it: char| it.is_ascii_digit());
         address.is_some_and(|it| it.len() <= 16 && it.bytes().all(|byte| byte.is_ascii_hexdigit()))
-            || letters.len() - word.len() <= 2 && is_word(word)
+            || (ends_in_stamp || letters.len() - word.len() <= 2) && is_word(word)
     })
 }
 
