@@ -51,17 +51,17 @@ pub(crate) struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    /// Refuses a file that is one of `inputs`, or any GC record.
+    /// Refuses a file that is one of `inputs`. Call `refuse_to_overwrite` too before writing.
     pub(crate) fn new(path: Option<&'a Path>, inputs: &[PathBuf]) -> Result<Self> {
         let file = path.filter(|path| path.as_os_str() != "-");
         overwriting::refuse_inputs(file, inputs)?;
-        file.map_or(Ok(()), |file| overwriting::refuse_precious(file, None))?;
         Ok(Self { file })
     }
 
-    /// Files found in a directory are inputs too, and are known only once they are read.
+    /// Refuses the files that were found in the inputs, and any other that cannot be made again.
     pub(crate) fn refuse_to_overwrite(&self, inputs: &[PathBuf]) -> Result<()> {
-        overwriting::refuse_inputs(self.file, inputs)
+        overwriting::refuse_inputs(self.file, inputs)?;
+        self.file.map_or(Ok(()), |file| overwriting::refuse_precious(file, None))
     }
 
     /// The format asked for, or else the one that the file's extension implies.

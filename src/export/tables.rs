@@ -42,7 +42,8 @@ pub(super) fn run(
     let read = [&arguments.inputs, survey.files()].concat();
     match directory {
         Some(directory) => tables.iter().try_for_each(|&table| {
-            Output::new(Some(&directory.join(target.file_name(table))), &read).map(drop)
+            Output::new(Some(&directory.join(target.file_name(table))), &[])?
+                .refuse_to_overwrite(&read)
         })?,
         None => target.output.refuse_to_overwrite(&read)?,
     }
