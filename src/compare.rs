@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Args;
-use gcscope_analyze::compare::{Settings, compare};
+use clap::{Args, ValueEnum};
+use gcscope_analyze::compare::{Aspect, Settings, compare};
 use gcscope_model::Nanos;
 use gcscope_render::compare::{write_html, write_json, write_markdown, write_text};
 
@@ -19,6 +19,7 @@ const EXAMPLES: &str = "\
 Examples:
   gcscope compare --base before/ --new after/
   gcscope compare --base a1.log a2.log a3.log --new b*.jfr --from 30s --threshold 5%
+  gcscope compare --base small-heap/ --new large-heap/ --gate-on throughput
   gcscope compare --base before/ --new after/ -o comparison.html
 
 Five runs a side is a good start. Exit status: 0 nothing is shown to be worse, 1 something is,
@@ -39,6 +40,10 @@ pub(crate) struct CompareArguments {
     #[arg(long, value_name = "PERCENT", value_parser = values::change, default_value = "10%")]
     threshold: f64,
 
+    /// What must not get worse, where a change trades throughput against pauses
+    #[arg(long, value_name = "WHAT", value_enum, default_value_t = GateOn::Both)]
+    gate_on: GateOn,
+
     #[command(flatten)]
     destination: Destination,
 
@@ -51,6 +56,13 @@ pub(crate) struct CompareArguments {
     /// Compare MMU for windows of this length; may be repeated [default: 100ms, 1s and 10s]
     #[arg(long, value_name = "DURATION", value_parser = values::length, value_delimiter = ',')]
     mmu_window: Vec<Nanos>,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum GateOn {
+    Throughput,
+    Pauses,
+    Both,
 }
 
 pub(crate) fn run(arguments: &CompareArguments) -> Result<ExitCode> {
@@ -66,6 +78,11 @@ pub(crate) fn run(arguments: &CompareArguments) -> Result<ExitCode> {
     let mut settings = Settings::default();
     (settings.threshold, settings.mmu_windows) =
         (arguments.threshold, arguments.mmu_window.clone());
+    settings.gate_on = match arguments.gate_on {
+        GateOn::Throughput => Some(Aspect::Throughput),
+        GateOn::Pauses => Some(Aspect::Pauses),
+        GateOn::Both => None,
+    };
     let comparison = compare(&base_reports, &new_reports, &settings, unchecked);
     output.write(|out| match format {
         Format::Text => write_text(&comparison, output.text_style(), out),

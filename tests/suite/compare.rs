@@ -192,6 +192,66 @@ fn a_warning_in_every_new_run_is_a_regression() {
     );
 }
 
+/// Five runs of a job that collects `pauses` times, and allocates `mebibytes` before each.
+fn job(pauses: u32, mebibytes: u32, work_ms: f64, pause_ms: f64) -> Vec<String> {
+    let run = |pace: f64| {
+        let (period, pause) = ((work_ms + pause_ms) * pace / 1000.0, pause_ms * pace);
+        let line = |id: u32| {
+            let (now, before) = (f64::from(id + 1) * period, 50 + mebibytes);
+            format!(
+                "[{now:.3}s][info][gc] GC({id}) Pause Young (Allocation Failure) {before}M->50M(4000M) {pause:.3}ms\n"
+            )
+        };
+        let (lines, end) = (String::from_iter((0..pauses).map(line)), f64::from(pauses) * period);
+        format!("[0.000s][info][gc] Using Serial\n{lines}[{end:.3}s][info][gc,heap,exit] Heap\n")
+    };
+    [0.98, 0.99, 1.0, 1.01, 1.02].map(run).into()
+}
+
+#[test]
+fn the_same_work_in_less_time_is_not_worse_and_in_more_time_is_not_better() {
+    let (slow, fast) = (job(200, 100, 500.0, 5.0), job(200, 100, 250.0, 5.0));
+    let (status, found) = json(&slow, &fast);
+    assert_eq!((status, verdict(&found, "run-time")), (0, "better".into()), "{found:#}");
+    let (status, back) = json(&fast, &slow);
+    assert_eq!((status, verdict(&back, "run-time")), (1, "worse".into()));
+    for metric in ["allocation-rate", "overhead"] {
+        assert_eq!([verdict(&found, metric), verdict(&back, metric)], ["same same-work"; 2]);
+    }
+    let running: Vec<_> =
+        slow.iter().map(|log| log.replace(",heap,exit] Heap", "] idle")).collect();
+    assert_eq!(verdict(&json(&fast, &running).1, "run-time"), "inconclusive unfinished");
+}
+
+#[test]
+fn more_garbage_in_the_same_time_is_worse() {
+    let (status, found) = json(&job(200, 100, 500.0, 5.0), &job(400, 100, 247.5, 5.0));
+    assert_eq!((status, verdict(&found, "allocation-rate")), (1, "worse".into()));
+    assert_eq!(verdict(&found, "overhead"), "worse");
+}
+
+#[test]
+fn a_trade_off_is_the_headline_and_the_user_says_what_the_gate_is_on() {
+    let (small, large) = (job(1000, 20, 100.0, 4.0), job(100, 200, 1000.0, 12.0));
+    for (base, new, gain) in [(&small, &large, "throughput"), (&large, &small, "pauses")] {
+        let (status, text) = compare(base, new, &["--mmu-window", "100ms"]);
+        assert!(status == 1 && text.contains(&format!("TRADE-OFF: {gain} ")), "{text}");
+        assert!(text.contains(&format!("--gate-on {gain}")) && !text.contains("REGRESSION"));
+        for aspect in ["throughput", "pauses"] {
+            let (status, text) = compare(base, new, &["--gate-on", aspect]);
+            assert_eq!(status, i32::from(aspect != gain), "{text}");
+        }
+        assert_eq!(json(base, new).1["trade_off"], gain);
+    }
+}
+
+#[test]
+fn a_fall_in_mmu_is_printed_as_a_fall() {
+    let options = ["--mmu-window", "100ms", "--format", "markdown"];
+    let text = compare(&job(100, 100, 500.0, 10.0), &job(100, 100, 500.0, 20.0), &options).1;
+    assert!(text.contains("| MMU at 100 ms | 90.0% | 80.0% | -10.0 pt |"), "{text}");
+}
+
 #[test]
 fn any_formats_and_collectors_compare() {
     let (base, new) = (sample("jfr/jdk17-zgc-evac-stall.jfr"), sample("openj9/gencon.xml"));

@@ -1,8 +1,8 @@
 //! Which warnings one side has and the other lacks.
 
-use super::Verdict;
 use super::sample::{Loss, Sample};
 use super::statistics::chance_of_excess;
+use super::{Aspect, Verdict};
 use crate::{Check, Severity};
 
 /// A check that gave a warning, or worse, in some run.
@@ -17,6 +17,17 @@ pub struct FindingRow {
     pub new: Tally,
     /// Whether the difference is more than chance.
     pub verdict: Verdict,
+}
+
+impl FindingRow {
+    /// What it bears on, if it only puts a name to what the metrics show.
+    pub fn aspect(&self) -> Option<Aspect> {
+        match self.id {
+            Check::PauseOverhead | Check::FrequentYoung => Some(Aspect::Throughput),
+            Check::PauseGoalMissed => Some(Aspect::Pauses),
+            _ => None,
+        }
+    }
 }
 
 /// One check over the runs of one side.

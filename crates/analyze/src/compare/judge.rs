@@ -100,12 +100,17 @@ impl<'a> Measured<'a> {
         }
     }
 
+    /// The logarithm of the new cost over the base's.
+    pub(super) fn difference(&self) -> f64 {
+        mean(&self.new.logarithms(self.metric)) - mean(&self.base.logarithms(self.metric))
+    }
+
     pub(super) fn judge(&self, rules: Rules) -> Row {
-        let (metric, obstacle) = (self.metric, self.obstacle());
-        let difference = mean(&self.new.logarithms(metric)) - mean(&self.base.logarithms(metric));
+        let (metric, obstacle, difference) = (self.metric, self.obstacle(), self.difference());
         let has_change = !matches!(obstacle, Some(Reason::Unknown | Reason::Negligible));
         let mut row = Row {
             metric,
+            aspect: metric.aspect(),
             base: self.base.figures(metric),
             new: self.new.figures(metric),
             change: has_change.then(|| difference.exp_m1()),
@@ -165,7 +170,13 @@ impl<'a> Measured<'a> {
         let [base, new] = [&self.base, &self.new].map(|side| side.may_flatter(self.metric));
         let are_close =
             |(base, new): (f64, f64)| base.max(new) < base.min(new) * (1.0 + rules.threshold);
+        let has_exited = |sample: &&Sample<'_>| sample.report.trace.info.exited;
         match row.verdict {
+            Verdict::Worse
+                if self.metric == Metric::RunTime && !self.new.samples.iter().all(has_exited) =>
+            {
+                Some(Reason::Unfinished)
+            }
             Verdict::Worse if base => Some(Reason::Damage),
             Verdict::Better if new => Some(Reason::Damage),
             Verdict::Same if base || new => Some(Reason::Damage),

@@ -22,6 +22,32 @@ pub enum Metric {
     LiveSet,
     /// CPU time in pauses over elapsed time, which is a number of cores.
     PauseCpu,
+    /// Nanoseconds from the start of the process, where every run did the same work.
+    RunTime,
+}
+
+/// What a user may care about. A change often buys one with the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aspect {
+    /// How much of its time the program gets for its work.
+    Throughput,
+    /// How long the program is held up at a time.
+    Pauses,
+}
+
+impl Aspect {
+    /// Whether what bears on `aspect` counts for a gate on `chosen`. What bears on neither always does.
+    pub fn counts(aspect: Option<Self>, chosen: Option<Self>) -> bool {
+        aspect.zip(chosen).is_none_or(|(aspect, chosen)| aspect == chosen)
+    }
+
+    /// The name used in machine-readable output.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Throughput => "throughput",
+            Self::Pauses => "pauses",
+        }
+    }
 }
 
 impl Metric {
@@ -30,7 +56,7 @@ impl Metric {
         const PAUSE: f64 = (100 * MICROSECOND) as f64;
         const SHARE: f64 = 0.0001;
         match self {
-            Self::Percentile(_) | Self::MaxPause => PAUSE,
+            Self::Percentile(_) | Self::MaxPause | Self::RunTime => PAUSE,
             Self::Overhead | Self::Stalled => SHARE,
             Self::Mmu(window) => (PAUSE / window as f64).clamp(SHARE, 0.1),
             Self::AllocationRate => 64.0 * 1024.0,
@@ -51,6 +77,18 @@ impl Metric {
     /// It tells how long the program stood still.
     pub(super) fn is_of_pauses(self) -> bool {
         matches!(self, Self::Percentile(_) | Self::MaxPause | Self::Overhead | Self::Mmu(_))
+    }
+
+    pub(super) fn aspect(self) -> Option<Aspect> {
+        match self {
+            Self::Percentile(_) | Self::MaxPause | Self::Mmu(_) | Self::Stalled => {
+                Some(Aspect::Pauses)
+            }
+            Self::Overhead | Self::PauseCpu | Self::RunTime | Self::AllocationRate => {
+                Some(Aspect::Throughput)
+            }
+            Self::LiveSet => None,
+        }
     }
 
     /// One bad moment decides it, and a longer run has more moments.

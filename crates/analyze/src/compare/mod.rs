@@ -1,12 +1,13 @@
 //! Compares runs from before a change with runs from after it.
 //!
 //! Each run gives one value for each metric, and the scatter between runs gives the interval.
-//! docs/gates.md states the method.
+//! docs/compare.md states the method.
 
 mod blocks;
 mod findings;
 mod judge;
 mod metric;
+mod pace;
 mod row;
 mod rules;
 mod sample;
@@ -17,7 +18,7 @@ use gcscope_model::{MILLISECOND, Nanos, SECOND};
 pub use self::findings::{FindingRow, Tally};
 use self::judge::Measured;
 pub use self::judge::SINGLE_RUN_MARGIN;
-pub use self::metric::Metric;
+pub use self::metric::{Aspect, Metric};
 pub use self::row::{Figures, Reason, Row};
 use self::rules::Rules;
 use self::sample::{Loss, Sample};
@@ -62,11 +63,13 @@ pub struct Settings {
     pub threshold: f64,
     /// If there are any, they replace 100 ms, 1 s and 10 s.
     pub mmu_windows: Vec<Nanos>,
+    /// If set, what is worse in the other aspect does not fail the comparison.
+    pub gate_on: Option<Aspect>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { threshold: 0.1, mmu_windows: Vec::new() }
+        Self { threshold: 0.1, mmu_windows: Vec::new(), gate_on: None }
     }
 }
 
@@ -86,8 +89,13 @@ pub struct Side<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Comparison<'a> {
-    /// Fails if anything is worse. Passes if some figure of pauses has a verdict and nothing is `unchecked`.
+    /// Fails if anything that counts is worse. Passes if some figure of pauses that counts has a
+    /// verdict and nothing is `unchecked`.
     pub outcome: Outcome,
+    /// The aspect that alone counts, beside what belongs to neither.
+    pub gate_on: Option<Aspect>,
+    /// The aspect that gained, if the other one lost.
+    pub trade_off: Option<Aspect>,
     /// The runs from before the change.
     pub base: Side<'a>,
     /// The runs from after it.
@@ -122,22 +130,29 @@ pub fn compare<'a>(
 
     let tests = measured.iter().filter(|measured| measured.obstacle().is_none()).count();
     let rules = Rules { threshold: settings.threshold, tests, identical };
-    let rows: Vec<Row> = measured.iter().map(|measured| measured.judge(rules)).collect();
-    let findings = findings::compare(&base, &new, (1.0 - CONFIDENCE) / 2.0, identical);
+    let mut rows: Vec<Row> = measured.iter().map(|measured| measured.judge(rules)).collect();
+    let mut findings = findings::compare(&base, &new, (1.0 - CONFIDENCE) / 2.0, identical);
+    assign_mmu(&mut rows);
+    pace::allow_for(&mut rows, &mut findings, settings.threshold);
 
-    let mut verdicts =
-        rows.iter().map(|row| row.verdict).chain(findings.iter().map(|row| row.verdict));
+    let counts = |aspect| Aspect::counts(aspect, settings.gate_on);
+    let mut verdicts = (rows.iter().map(|row| (row.aspect, row.verdict)))
+        .chain(findings.iter().map(|row| (row.aspect(), row.verdict)));
     // That runs without a pause have equally little of it shows nothing.
     let has_pauses = base.iter().chain(&new).any(|run| run.pause_count() > 0);
     // Nor does the same live set or allocation rate, beside pauses that could have done anything.
-    let is_decided = has_pauses
-        && rows.iter().any(|row| row.metric.is_of_pauses() && row.verdict != Verdict::Inconclusive);
+    let mut telling = rows.iter().filter(|row| row.metric.is_of_pauses() && counts(row.aspect));
+    let is_decided = has_pauses && telling.any(|row| row.verdict != Verdict::Inconclusive);
     Comparison {
         outcome: match is_decided && unchecked.is_empty() {
-            _ if verdicts.any(|verdict| verdict == Verdict::Worse) => Outcome::Fail,
+            _ if verdicts.any(|(aspect, verdict)| counts(aspect) && verdict == Verdict::Worse) => {
+                Outcome::Fail
+            }
             true => Outcome::Pass,
             false => Outcome::Undecided,
         },
+        gate_on: settings.gate_on,
+        trade_off: trade_off(&rows),
         base: base_side,
         new: new_side,
         threshold: settings.threshold,
@@ -147,6 +162,34 @@ pub fn compare<'a>(
         piece: piece.filter(|_| base.iter().chain(&new).any(|run| run.pieces(piece).len() > 1)),
         unchecked,
     }
+}
+
+/// MMU in a long window tells of throughput, and in a short one of pauses. It is taken for the first
+/// where it moves with the overhead, and the longest pause does not.
+fn assign_mmu(rows: &mut [Row]) {
+    let rises = |row: &Row| row.change.map(|change| change > 0.0);
+    let of = |metric| rows.iter().find(|row| row.metric == metric).and_then(rises);
+    let (overhead, longest) = (of(Metric::Overhead), of(Metric::MaxPause));
+    for row in rows.iter_mut().filter(|row| matches!(row.metric, Metric::Mmu(_))) {
+        if overhead != longest && rises(row) == overhead {
+            row.aspect = Some(Aspect::Throughput);
+        }
+    }
+}
+
+/// The aspect that gained at the cost of the other.
+fn trade_off(rows: &[Row]) -> Option<Aspect> {
+    // Less allocation or CPU time is welcome, but is no gain in throughput by itself.
+    let has = |aspect, verdict| {
+        let mut telling = rows
+            .iter()
+            .filter(|row| !matches!(row.metric, Metric::AllocationRate | Metric::PauseCpu));
+        telling.any(|row| row.aspect == Some(aspect) && row.verdict == verdict)
+    };
+    let gained = |aspect| has(aspect, Verdict::Better) && !has(aspect, Verdict::Worse);
+    [(Aspect::Throughput, Aspect::Pauses), (Aspect::Pauses, Aspect::Throughput)]
+        .into_iter()
+        .find_map(|(one, other)| (gained(one) && has(other, Verdict::Worse)).then_some(one))
 }
 
 /// A run given twice would pass for two that agree.
@@ -190,11 +233,14 @@ fn measure<'a>(
     windows.dedup();
     let metrics = ([500, 900, 990, 999].map(Metric::Percentile).into_iter())
         .chain([Metric::MaxPause, Metric::Overhead])
+        .chain(pace::did_same_work(base.iter().chain(new)).then_some(Metric::RunTime))
         .chain(windows.into_iter().map(Metric::Mmu))
         .chain([Metric::Stalled, Metric::AllocationRate, Metric::LiveSet, Metric::PauseCpu]);
     let is_worth_a_row = |measured: &Measured<'_>| match measured.metric {
         Metric::Mmu(_) => true,
         Metric::Percentile(999) if measured.obstacle() == Some(Reason::TooFewPauses) => false,
+        // Runs that last a set time, and so allocate about the same, would all agree in it.
+        Metric::RunTime => measured.difference().abs() > settings.threshold.ln_1p(),
         Metric::Stalled => measured.costs().any(|cost| cost > 0.0),
         _ => measured.costs().next().is_some(),
     };

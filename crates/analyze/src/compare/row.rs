@@ -1,6 +1,6 @@
 //! One metric on both sides, and the verdict on it.
 
-use super::{Metric, Verdict};
+use super::{Aspect, Metric, Verdict};
 
 /// One metric, compared.
 #[derive(Clone, Debug, PartialEq)]
@@ -8,6 +8,8 @@ use super::{Metric, Verdict};
 pub struct Row {
     /// What is compared.
     pub metric: Metric,
+    /// What it bears on. The live set bears on neither.
+    pub aspect: Option<Aspect>,
     /// Its values before the change.
     pub base: Figures,
     /// Its values after.
@@ -56,6 +58,12 @@ pub enum Reason {
     Saturated,
     /// Every run is below [`Metric::floor`], so they are the same.
     Negligible,
+    /// The runs did the same work at another pace, which accounts for the change.
+    SameWork,
+    /// The program lost less time to GC, and may allocate faster only because it gets more done.
+    MoreWork,
+    /// A run does not show its process exiting, so it may only have been idle for longer.
+    Unfinished,
 }
 
 impl Reason {
@@ -64,7 +72,6 @@ impl Reason {
         match self {
             Self::Noise => "noise",
             Self::Chance => "chance",
-
             Self::Unknown => "unknown",
             Self::TooFewPauses => "too-few-pauses",
             Self::TooLittleData => "too-little-data",
@@ -72,6 +79,9 @@ impl Reason {
             Self::DifferentCollectors => "different-collectors",
             Self::Saturated => "saturated",
             Self::Negligible => "negligible",
+            Self::SameWork => "same-work",
+            Self::MoreWork => "more-work",
+            Self::Unfinished => "unfinished",
         }
     }
 }

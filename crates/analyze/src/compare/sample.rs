@@ -181,6 +181,11 @@ impl<'a> Sample<'a> {
                 (count > 0)
                     .then(|| readings.map(|reading| reading.1 as f64).sum::<f64>() / count as f64)
             }
+            // Each part stands for its share of the whole, whatever the bounds leave out.
+            Metric::RunTime => {
+                let share = part.span?.length() as f64 / self.report.span?.length().max(1) as f64;
+                Some(super::pace::run_time(self)? as f64 * share)
+            }
             Metric::PauseCpu if has_times && has_all(Signal::Cpu) => {
                 let times = pauses.iter().filter_map(|pause| pause.cpu);
                 self.share(

@@ -1,7 +1,7 @@
 //! A comparison for programs. No field is ever removed or renamed.
 
 use gcscope_analyze::compare::{
-    CONFIDENCE, Comparison, Figures, FindingRow, Metric, Reason, Row, Side, Tally,
+    Aspect, CONFIDENCE, Comparison, Figures, FindingRow, Metric, Reason, Row, Side, Tally,
 };
 use gcscope_model::MILLISECOND;
 use serde_json::{Value, json};
@@ -13,6 +13,8 @@ use crate::units::percentile;
 pub(super) fn comparison(comparison: &Comparison<'_>) -> Value {
     json!({
         "outcome": comparison.outcome.name(),
+        "gate_on": comparison.gate_on.map(Aspect::name),
+        "trade_off": comparison.trade_off.map(Aspect::name),
         "threshold": comparison.threshold,
         "confidence": CONFIDENCE,
         "metrics": comparison.rows.iter().map(row).collect::<Value>(),
@@ -38,6 +40,7 @@ fn row(row: &Row) -> Value {
         Metric::AllocationRate => ("allocation-rate".to_owned(), "bytes/s"),
         Metric::LiveSet => ("live-set".to_owned(), "bytes"),
         Metric::PauseCpu => ("pause-cpu".to_owned(), "cores"),
+        Metric::RunTime => ("run-time".to_owned(), "ms"),
         _ => ("other".to_owned(), ""),
     };
     let in_unit = |value: &f64| if unit == "ms" { value / MILLISECOND as f64 } else { *value };
@@ -45,6 +48,7 @@ fn row(row: &Row) -> Value {
     json!({
         "metric": name,
         "window_ms": if let Metric::Mmu(window) = row.metric { Some(ms(window)) } else { None },
+        "aspect": row.aspect.map(Aspect::name),
         "unit": unit,
         "base": figures(&row.base),
         "new": figures(&row.new),

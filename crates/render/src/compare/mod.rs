@@ -29,7 +29,7 @@ pub fn write_html(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Resul
     html::write_comparison(comparison, &summary::page(comparison), out)
 }
 
-/// Writes one JSON document, which docs/gates.md describes.
+/// Writes one JSON document, which docs/compare.md describes.
 pub fn write_json(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
     crate::json::write_document(json::comparison(comparison), out)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use gcscope_analyze::check::Outcome;
 use gcscope_analyze::compare::{
-    Comparison, Figures, FindingRow, Reason, Row, Side, Tally, Verdict,
+    Aspect, Comparison, Figures, FindingRow, Reason, Row, Side, Tally, Verdict,
 };
 
 use super::wording;
@@ -45,45 +45,100 @@ pub(super) fn page(comparison: &Comparison<'_>) -> Page {
     }
 }
 
+/// The metrics and findings that have `verdict`, and bear on an aspect that is `wanted`.
+fn named(
+    comparison: &Comparison<'_>,
+    verdict: Verdict,
+    wanted: impl Fn(Option<Aspect>) -> bool,
+) -> Vec<String> {
+    let rows = comparison.rows.iter().filter(|row| row.verdict == verdict && wanted(row.aspect));
+    let findings =
+        comparison.findings.iter().filter(|row| row.verdict == verdict && wanted(row.aspect()));
+    rows.map(|row| wording::metric(row.metric))
+        .chain(findings.map(|row| row.id.name().to_owned()))
+        .collect()
+}
+
 fn answer(comparison: &Comparison<'_>) -> Vec<Block> {
-    let named = |verdict| -> Vec<String> {
-        let rows = comparison.rows.iter().filter(|row| row.verdict == verdict);
-        let findings = comparison.findings.iter().filter(|row| row.verdict == verdict);
-        rows.map(|row| wording::metric(row.metric))
-            .chain(findings.map(|row| row.id.name().to_owned()))
-            .collect()
+    let [worse, better] =
+        [Verdict::Worse, Verdict::Better].map(|verdict| named(comparison, verdict, |_| true));
+    let listed = |label: &str, names: Vec<String>| {
+        (!names.is_empty())
+            .then(|| Block::Line(format!("{label}: {}.", list(names.into_iter(), 5))))
     };
-    let [worse, better, same, open] =
-        [Verdict::Worse, Verdict::Better, Verdict::Same, Verdict::Inconclusive].map(named);
-    let headline = match comparison.outcome {
-        Outcome::Fail => Block::Warning(format!("REGRESSION: {}.", list(worse.into_iter(), 5))),
-        Outcome::Undecided if comparison.unchecked.is_empty() => Block::Warning(
-            "UNDECIDED: these runs show neither a change in pauses nor the lack of one.".to_owned(),
-        ),
-        Outcome::Undecided => {
+    let counted_worse =
+        named(comparison, Verdict::Worse, |aspect| Aspect::counts(aspect, comparison.gate_on));
+    let is_all_named = comparison.trade_off.is_none() && counted_worse == worse;
+    let lines = [
+        Some(headline(comparison, counted_worse)),
+        suspects(comparison),
+        listed("Better", better),
+        listed("Worse", worse.clone()).filter(|_| !is_all_named),
+        gate(comparison).filter(|_| !is_all_named).map(Block::Line),
+    ];
+    lines.into_iter().flatten().collect()
+}
+
+fn headline(comparison: &Comparison<'_>, worse: Vec<String>) -> Block {
+    let [better, same, open] = [Verdict::Better, Verdict::Same, Verdict::Inconclusive]
+        .map(|verdict| named(comparison, verdict, |_| true).len());
+    match (comparison.outcome, comparison.trade_off, comparison.gate_on) {
+        (Outcome::Undecided, ..) if !comparison.unchecked.is_empty() => {
             Block::Warning("UNDECIDED: not every input could be compared.".to_owned())
         }
-        Outcome::Pass if open.is_empty() => {
+        (_, Some(Aspect::Throughput), _) => {
+            Block::Warning("TRADE-OFF: throughput is better, but pauses are worse.".to_owned())
+        }
+        (_, Some(Aspect::Pauses), _) => {
+            Block::Warning("TRADE-OFF: pauses are better, but throughput is worse.".to_owned())
+        }
+        (Outcome::Fail, ..) => {
+            Block::Warning(format!("REGRESSION: {}.", list(worse.into_iter(), 5)))
+        }
+        (Outcome::Undecided, _, aspect) => Block::Warning(format!(
+            "UNDECIDED: these runs show neither a change in {} nor the lack of one.",
+            aspect.map_or("pauses", Aspect::name)
+        )),
+        (Outcome::Pass, _, Some(aspect)) => {
+            Block::Line(format!("NO REGRESSION SHOWN in {}.", aspect.name()))
+        }
+        (Outcome::Pass, ..) if open == 0 => {
             Block::Line("NO REGRESSION: nothing is worse.".to_owned())
         }
-        Outcome::Pass => Block::Line(format!(
-            "NO REGRESSION SHOWN: {} better, {} the same and {} inconclusive.",
-            better.len(),
-            same.len(),
-            open.len()
+        (Outcome::Pass, ..) => Block::Line(format!(
+            "NO REGRESSION SHOWN: {better} better, {same} the same and {open} inconclusive."
         )),
-    };
-    let better = (!better.is_empty())
-        .then(|| Block::Line(format!("Better: {}.", list(better.into_iter(), 5))));
-    std::iter::once(headline).chain(suspects(comparison)).chain(better).collect()
+    }
+}
+
+/// What the exit status makes of a result that is worse in only one aspect.
+fn gate(comparison: &Comparison<'_>) -> Option<String> {
+    let others = named(comparison, Verdict::Worse, |aspect| aspect.is_none());
+    Some(match (comparison.outcome, comparison.gate_on) {
+        _ if !others.is_empty() => format!(
+            "The gate fails on {}, whichever of throughput and pauses matters.",
+            list(others.into_iter(), 5)
+        ),
+        (Outcome::Undecided, _) => return None,
+        (Outcome::Pass, aspect) => format!("The gate passes, as it is on {}.", aspect?.name()),
+        (Outcome::Fail, Some(aspect)) => format!("The gate fails, as it is on {}.", aspect.name()),
+        (Outcome::Fail, None) => format!(
+            "The gate fails. If this trade is what you want, add --gate-on {}.",
+            comparison.trade_off?.name()
+        ),
+    })
 }
 
 /// Names what looks worse but has no verdict, where no regression would draw the reader's eye.
 fn suspects(comparison: &Comparison<'_>) -> Option<Block> {
     let suspect = |row: &Row| {
         let change = row.change.filter(|&change| change > comparison.threshold)?;
-        (row.verdict == Verdict::Inconclusive && row.reason != Some(Reason::DifferentCollectors))
-            .then(|| format!("{} {}", wording::metric(row.metric), wording::change(change)))
+        let is_explained = matches!(
+            row.reason,
+            Some(Reason::DifferentCollectors | Reason::SameWork | Reason::MoreWork)
+        );
+        (row.verdict == Verdict::Inconclusive && !is_explained)
+            .then(|| format!("{} {}", wording::metric(row.metric), wording::change(row, change)))
     };
     let suspects: Vec<_> = comparison.rows.iter().filter_map(suspect).collect();
     (comparison.outcome != Outcome::Fail && !suspects.is_empty())
@@ -109,14 +164,12 @@ fn metrics(comparison: &Comparison<'_>) -> Table {
             ),
         };
         let mark = if row.within_runs && has_repetition { " *" } else { "" };
-        let interval =
-            |(low, high)| format!("{} to {}{mark}", wording::change(low), wording::change(high));
         [
             wording::metric(row.metric),
             typical(&row.base, &comparison.base),
             typical(&row.new, &comparison.new),
-            row.change.map(wording::change).unwrap_or_default(),
-            row.interval.map(interval).unwrap_or_default(),
+            row.change.map(|change| wording::change(row, change)).unwrap_or_default(),
+            wording::interval(row).map(|interval| interval + mark).unwrap_or_default(),
             verdict(row.verdict),
         ]
     };

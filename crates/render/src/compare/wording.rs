@@ -17,13 +17,16 @@ pub(super) fn metric(metric: Metric) -> String {
         Metric::AllocationRate => "allocation rate".to_owned(),
         Metric::LiveSet => "live set".to_owned(),
         Metric::PauseCpu => "GC CPU in pauses".to_owned(),
+        Metric::RunTime => "run time".to_owned(),
         _ => "other".to_owned(),
     }
 }
 
 pub(super) fn figure(metric: Metric, value: f64) -> String {
     match metric {
-        Metric::Percentile(_) | Metric::MaxPause => duration(value.round() as Nanos),
+        Metric::Percentile(_) | Metric::MaxPause | Metric::RunTime => {
+            duration(value.round() as Nanos)
+        }
         Metric::AllocationRate => byte_rate(value),
         Metric::LiveSet => bytes(value as u64),
         Metric::PauseCpu => format!("{value:.*} cores", if value < 0.1 { 4 } else { 2 }),
@@ -31,14 +34,30 @@ pub(super) fn figure(metric: Metric, value: f64) -> String {
     }
 }
 
-/// `+12%`, or `×25` where a percentage would be hard to read.
-pub(super) fn change(change: f64) -> String {
+/// How the figure in `row` moves if its cost changes by `change`: `+12%`, or `×25` where a percentage
+/// would be hard to read. MMU falls as its cost rises, and moves in percentage points.
+pub(super) fn change(row: &Row, change: f64) -> String {
+    if let (Metric::Mmu(_), Some(base)) = (row.metric, row.base.typical) {
+        let paused = ((1.0 - base).max(row.metric.floor()) * (1.0 + change)).min(1.0);
+        let points = (1.0 - paused - base) * 100.0;
+        return match points.abs() {
+            ..0.005 => "0 pt".to_owned(),
+            size => format!("{points:+.*} pt", usize::from(size < 20.0) + usize::from(size < 1.0)),
+        };
+    }
     match change {
         999.0.. => "×1000+".to_owned(),
         9.0.. => format!("×{:.0}", change + 1.0),
         _ if change.abs() < 0.0005 => "0%".to_owned(),
         _ => format!("{:+.*}%", usize::from(change.abs() < 0.2), change * 100.0),
     }
+}
+
+/// The interval of the change in `row`, from the lower figure to the higher.
+pub(super) fn interval(row: &Row) -> Option<String> {
+    let (low, high) = row.interval?;
+    let (from, to) = if matches!(row.metric, Metric::Mmu(_)) { (high, low) } else { (low, high) };
+    Some(format!("{} to {}", change(row, from).trim_end_matches(" pt"), change(row, to)))
 }
 
 pub(super) fn reason(row: &Row) -> Option<String> {
@@ -69,6 +88,19 @@ pub(super) fn reason(row: &Row) -> Option<String> {
             "the worst window is mostly pause on both sides; see a longer one".to_owned()
         }
         Reason::Negligible => "too small to matter in every run".to_owned(),
+        Reason::SameWork if row.change > Some(0.0) => {
+            "the new runs did the same work in less time, which accounts for the change".to_owned()
+        }
+        Reason::SameWork => {
+            "the new runs took longer for the same work, which accounts for the change".to_owned()
+        }
+        Reason::MoreWork => {
+            "the program loses less time to GC, and may just be getting more done".to_owned()
+        }
+        Reason::Unfinished => {
+            "a new run does not show the program exiting, so it may only have idled for longer"
+                .to_owned()
+        }
         other => other.name().to_owned(),
     })
 }
@@ -123,7 +155,11 @@ pub(super) fn method(comparison: &Comparison<'_>) -> String {
         "Changes within {} are the same. Intervals have {} confidence; better and worse must also hold up against the number of metrics.{}{}",
         chosen_percent(comparison.threshold),
         chosen_percent(CONFIDENCE),
-        if has_mmu { " For MMU, the change is that of the paused part of the window." } else { "" },
+        if has_mmu {
+            " MMU changes in percentage points (pt); its verdict goes by the paused part of the window."
+        } else {
+            ""
+        },
         if has_allocation {
             " Unlike a report's, the allocation rate leaves out the time in pauses."
         } else {
