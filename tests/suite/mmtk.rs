@@ -143,18 +143,44 @@ fn no_stretch_of_lost_lines_joins_two_pauses_in_silence() {
 }
 
 #[test]
-fn what_a_pause_does_once_shows_an_unreported_loss() {
+fn a_repeated_step_after_a_long_silence_shows_an_unreported_loss() {
     for middle in [
         "gen_full_heap,meta,1,11,0 gen_full_heap,meta,1,81,0",
         "add_schedule_collection_packet,i,1,11 add_schedule_collection_packet,i,1,81",
         "BUCKET_OPEN,i,1,11,9 BUCKET_OPEN,i,1,81,4",
         "plan_end_of_gc,E,1,11 WORK,B,1,81,7,5 WORK,E,1,82,7",
     ] {
-        let trace = read(&format!("GC,B,1,10 {middle} GC,E,1,90 GC,B,1,100 GC,E,2,110"));
-        assert_eq!(pauses(&trace), [(100, 110)], "{middle}");
+        let trace = read(&format!("GC,B,1,1 GC,E,2,5 GC,B,1,10 {middle} GC,E,1,90"));
+        assert_eq!(pauses(&trace), [(1, 5)], "{middle}");
         assert_eq!(harm(&trace), [DamageKind::UnfinishedPause; 2], "{middle}");
         assert_eq!(trace.gaps, [Interval::new(10, 90)], "{middle}");
     }
+}
+
+#[test]
+fn a_plan_may_have_its_events_in_any_order() {
+    for (inside, between) in [
+        ("BUCKET_OPEN,i,1,_11,5 BUCKET_OPEN,i,1,_12,5", ""),
+        ("BUCKET_OPEN,i,1,_11,9 BUCKET_OPEN,i,1,_40,4", ""),
+        ("gen_full_heap,meta,1,_11,0 immix_defrag,meta,1,_12,0,1,17", ""),
+        ("gen_full_heap,meta,1,_11,0 BUCKET_OPEN,i,1,_12,3 gen_full_heap,meta,1,_13,1", ""),
+        ("plan_end_of_gc,B,1,_11 WORK,B,1,_12,7,5 WORK,E,1,_13,7 plan_end_of_gc,E,1,_14", ""),
+        ("", "BUCKET_OPEN,i,1,_60,5 gen_full_heap,meta,1,_70,0"),
+    ] {
+        let one = format!("GC,B,1,_10 {inside} GC,E,1,_50 {between} ");
+        let trace =
+            read(&["1", "2", "3"].map(|number| one.replace(",_", &format!(",{number}"))).concat());
+        assert_eq!(pauses(&trace), [(110, 150), (210, 250), (310, 350)], "{one}");
+        assert_eq!((harm(&trace), trace.gaps), (vec![], vec![]), "{one}");
+    }
+}
+
+#[test]
+fn throughput_is_unknown_where_no_pause_can_be_measured() {
+    let capture = sample_text(GENERATIONAL).replace("\nGC,E,", "\nother,i,");
+    let run = only(runs_of(&capture, &[]));
+    assert!(run["pauses"]["throughput"].is_null() && run["mmu"].is_null(), "{run:#}");
+    assert!(!report(&capture).contains("No GC pause began"));
 }
 
 #[test]

@@ -83,7 +83,7 @@ use timeline::Timeline;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Leaves out what began before this.
+    /// Leaves out what began before this. Without it, a warm-up that the input marks is left out.
     pub from: Option<Bound>,
     /// Leaves out what began at or after this.
     pub to: Option<Bound>,

@@ -55,7 +55,12 @@ impl<'a> View<'a> {
         to: Option<Bound>,
     ) -> Result<Self, RangeError> {
         if from.is_none() && to.is_none() {
-            return Ok(Self { trace, span: trace.info.span, from: None, to: None });
+            let span = trace.info.span;
+            let measured = span.zip(trace.warm_up_end).and_then(|(whole, from)| {
+                whole.intersection(Interval::new(from, whole.end)).filter(|&rest| rest != whole)
+            });
+            let from = measured.map(|measured| measured.start);
+            return Ok(Self { trace, span: measured.or(span), from, to: None });
         }
         let whole = trace.info.span.ok_or(RangeError::NoTimestamps)?;
         let from = from.map(|bound| resolve(bound, trace, whole)).transpose()?;
@@ -64,6 +69,9 @@ impl<'a> View<'a> {
         if from.zip(to).is_some_and(|(from, to)| from >= to) {
             return Err(RangeError::Reversed);
         }
+        // Bounds that ask for the warm-up get it.
+        let end = to.map_or(whole.end, |to| to.min(whole.end));
+        let from = from.or(trace.warm_up_end.filter(|&time| time < end));
         let asked = Interval::new(from.unwrap_or(whole.start), to.unwrap_or(whole.end));
         Ok(Self {
             trace,

@@ -2,8 +2,8 @@
 
 use crate::{
     AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, Cycle, Damage, Flow, Fragmentation,
-    GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Packet, Pause, PauseBatch,
-    Percolation, Phase, RunInfo, Safepoint, SpaceUse, Span, Stall, Tenuring,
+    GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Nanos, Packet, Pause,
+    PauseBatch, Percolation, Phase, RunInfo, Safepoint, SpaceUse, Span, Stall, Tenuring,
 };
 
 /// Identifies a run within one [`Sink`].
@@ -62,6 +62,8 @@ pub enum Record<'a> {
     Damage(Damage),
     /// The time between two probes, with its attributes.
     Span(Span, &'a [Attribute]),
+    /// The recording was asked to measure only from this time on.
+    WarmUpEnd(Nanos),
 }
 
 /// Takes records as they are read. Several runs can be open at once.

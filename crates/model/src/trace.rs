@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::{
-    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, Cycle, Damage, DamageKind, Flow,
-    Fragmentation, GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Names, Nanos,
-    Packets, Pause, PauseBatch, Percolation, Phase, Position, Record, RunId, RunInfo, Safepoint,
-    Sink, SpaceUse, Span, Stall, Tenuring,
+    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, Coverage, Cycle, Damage, DamageKind,
+    Flow, Fragmentation, GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Names,
+    Nanos, Packets, Pause, PauseBatch, Percolation, Phase, Position, Record, RunId, RunInfo,
+    Safepoint, Signal, Sink, SpaceUse, Span, Stall, Tenuring,
 };
 
 /// Rows that each own a list of parts, with all the parts in one allocation.
@@ -112,6 +112,8 @@ pub struct Trace {
     pub damage: Vec<Damage>,
     /// Times between two probes, each with its attributes.
     pub spans: Nested<Span, Attribute>,
+    /// When the part begins that the recording was asked to measure.
+    pub warm_up_end: Option<Nanos>,
 }
 
 impl Trace {
@@ -142,6 +144,7 @@ impl Trace {
             marks: Nested::default(),
             damage: Vec::new(),
             spans: Nested::default(),
+            warm_up_end: None,
         }
     }
 
@@ -187,6 +190,20 @@ impl Trace {
         all.find(|(found, _)| *found == Some(name)).map(|(_, position)| position)
     }
 
+    /// Where pauses took place and none could be measured, the empty table is not a quiet run.
+    fn doubt_empty_pauses(&mut self) {
+        let is_pause = |damage: &Damage| {
+            matches!(damage.kind, DamageKind::UnfinishedPause | DamageKind::UnreadablePause)
+        };
+        if self.pauses.rows().is_empty()
+            && self.info.coverage.get(Signal::Pauses) == Coverage::Complete
+            && self.damage.iter().any(is_pause)
+        {
+            let coverage = Coverage::Sampled("there were some, but none could be measured");
+            self.info.coverage.set(Signal::Pauses, coverage);
+        }
+    }
+
     #[inline(always)]
     fn add(&mut self, record: Record<'_>) {
         match record {
@@ -214,6 +231,7 @@ impl Trace {
             Record::Mark(mark, attributes) => self.marks.push(mark, attributes),
             Record::Damage(damage) => self.damage.push(damage),
             Record::Span(span, attributes) => self.spans.push(span, attributes),
+            Record::WarmUpEnd(time) => self.warm_up_end = Some(time),
         }
     }
 }
@@ -275,6 +293,7 @@ impl TraceBuilder {
         let names = Arc::new(self.names);
         for trace in &mut self.traces {
             trace.names = Arc::clone(&names);
+            trace.doubt_empty_pauses();
         }
         self.traces
     }

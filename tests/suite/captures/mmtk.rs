@@ -112,3 +112,30 @@ fn slow_paths_that_wait_for_a_pause_are_timed_apart_and_nested_ones_once() {
     let across = json!(["alloc_slow_once across a pause", 1, 0.5]);
     assert_eq!(found, [across, json!(["alloc_slow_once", 1, 0.004])]);
 }
+
+#[test]
+fn without_a_loss_every_start_and_end_are_a_pause() {
+    let mut script = Script::new();
+    script.mmtk_pause(1, 2).at(10).fire("mmtk:gc_start", &[]).fire("mmtk:bucket_opened", &[5]);
+    script.at(90).fire("mmtk:bucket_opened", &[5]).fire("mmtk:gc_end", &[]);
+    let trace = script.at(95).fire("mmtk:bucket_opened", &[4]).trace();
+    assert_eq!((trace.pauses.rows().len(), damage(&trace)), (2, vec![]));
+}
+
+#[test]
+fn the_warm_up_is_left_out_only_if_the_harness_was_asked_for() {
+    for (harness, options, longest) in [
+        (true, &[][..], 0.01),
+        (true, &["--from", "0s"], 0.5),
+        (true, &["--to", "700us"], 0.5),
+        (false, &[], 0.5),
+    ] {
+        let mut header = Header::default();
+        header.harness = harness;
+        let mut script = Script::of(&header, None);
+        script.mmtk_pause(100, 600).at(1000).fire("mmtk:harness_begin", &[]).mmtk_pause(1500, 1510);
+        let run = only(runs_of(script.at(2000).fire("mmtk:harness_end", &[]).end(), options));
+        assert_eq!(run["pauses"]["max_ms"], longest, "{options:?}");
+        assert_eq!(run["span_ms"] == 1.0, longest < 0.5);
+    }
+}

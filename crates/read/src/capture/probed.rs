@@ -14,6 +14,9 @@ use super::process::Context;
 use crate::order::{Reorder, Timed};
 use crate::run::Run;
 
+const WARM_UP: &str =
+    "recorded with -H: the warm-up before harness_begin is left out, unless --from asks for it";
+
 enum Item {
     Hit(capture::Hit),
     Loss(Loss),
@@ -44,6 +47,8 @@ struct Ordered {
     reached: Nanos,
     interpreters: Interpreters,
     marks: Marks,
+    /// It was recorded with `-H`, and its harness has begun.
+    is_warm: bool,
 }
 
 impl Probed {
@@ -76,6 +81,7 @@ impl Probed {
             reached: Nanos::MIN,
             interpreters: Interpreters::default(),
             marks: Marks::default(),
+            is_warm: false,
         };
         Self { order: Reorder::default(), ordered }
     }
@@ -122,11 +128,12 @@ impl Probed {
 
     /// Publishes what the recorder has made `known`, with what the hits add to it.
     pub(super) fn publish(&mut self, known: RunInfo, context: &mut Context<'_>) {
-        let Ordered { run, span, clock, interpreters, .. } = &mut self.ordered;
+        let Ordered { run, span, clock, interpreters, is_warm, .. } = &mut self.ordered;
         // Interpreters read these facts, which must not depend on when they were last published.
         let unpublished = run.info.clone();
         let info = &mut run.info;
         (info.flags, info.notes) = (known.flags, known.notes);
+        info.notes.extend(is_warm.then(|| WARM_UP.to_owned()));
         (info.started, info.exited) = (known.started, known.exited);
         info.version = known.version.or(info.version.take());
         interpreters.describe(info);
@@ -165,6 +172,13 @@ impl Ordered {
             return self.interpreters.lose(loss, &mut out);
         };
         (self.reached, self.span) = (time, self.span.hull(Interval::new(time, time)));
+        if !self.is_warm
+            && context.header.is_some_and(|it| it.harness)
+            && hit.name() == "harness_begin"
+        {
+            self.is_warm = true;
+            out.push(Record::WarmUpEnd(time));
+        }
         let is_understood = hit.defined.provider.is_some_and(|index| {
             self.interpreters.get(index, context.header, &mut out).hit(&hit, &mut out)
         });

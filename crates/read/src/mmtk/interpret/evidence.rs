@@ -3,7 +3,6 @@
 use gcscope_model::{Nanos, Position};
 
 use super::flags::Flags;
-use super::stages;
 use crate::mmtk::event::{Event, Hit};
 
 /// To join two pauses unseen, a loss must take one's end and the other's start. Where packets are
@@ -61,7 +60,7 @@ impl Evidence {
     }
 
     pub(super) fn note(&mut self, hit: &Hit) {
-        self.silence = self.silence.max(hit.time - self.latest);
+        self.silence = self.silence.max(self.silence_before(hit));
         self.latest = hit.time;
         self.flags.note(&hit.event);
         match hit.event {
@@ -78,31 +77,42 @@ impl Evidence {
         }
     }
 
-    /// Whether `event` can only come after this pause's end. A tracer need not have reported a loss.
-    pub(super) fn is_over_by(&self, event: &Event) -> bool {
+    /// Whether `event` is one that MMTk's scheduler has only once in a pause, whatever the plan.
+    pub(super) fn repeats(&self, event: &Event) -> bool {
+        match event {
+            Event::PauseStart => true,
+            Event::Scheduled => self.scheduled,
+            Event::WrapUpStart => self.wrapping_up,
+            Event::WrapUpEnd => self.wrapped_up,
+            _ => false,
+        }
+    }
+
+    /// Whether MMTk's own plans would have `event` only after this pause's end. Other plans go
+    /// their own ways, so this alone shows no loss.
+    pub(super) fn is_out_of_order(&self, event: &Event) -> bool {
         let is_well_begun = self.stage.is_some() || self.wrapping_up;
         match *event {
-            Event::PauseStart => true,
-            Event::Scheduled => {
-                self.scheduled || self.has_packets || is_well_begun || !self.flags.is_empty()
-            }
+            Event::Scheduled => self.has_packets || is_well_begun || !self.flags.is_empty(),
             Event::FullHeap(_) | Event::Defrag { .. } | Event::ConcurrentPause(_) => {
                 is_well_begun || self.flags.exclude(event)
             }
             Event::StageOpened(next) => {
-                // A build with sanity checks goes through all the stages twice.
-                let is_second_round =
-                    |last| self.lost == 0 && stages::is_last_and_first(last, next);
-                self.wrapping_up
-                    || self.stage.is_some_and(|last| next <= last && !is_second_round(last))
+                self.wrapping_up || self.stage.is_some_and(|last| next <= last)
             }
             Event::Requested => self.wrapping_up || self.lost > 0,
-            Event::PacketStart { .. } | Event::PacketEnd(_) | Event::WrapUpStart => {
-                self.wrapping_up
-            }
-            Event::WrapUpEnd => self.wrapped_up,
+            Event::PacketStart { .. } | Event::PacketEnd(_) => self.wrapping_up,
             _ => false,
         }
+    }
+
+    pub(super) fn has_lost(&self) -> bool {
+        self.start.is_none() || self.lost > 0 || self.has_unreported_loss
+    }
+
+    /// The time from its last event to `hit`.
+    pub(super) fn silence_before(&self, hit: &Hit) -> Nanos {
+        hit.time - self.latest
     }
 
     /// Whether enough events were lost to hide this pause's end and another's start.

@@ -17,6 +17,7 @@ use self::marks::Marks;
 use self::pauses::Pauses;
 use self::plan::PlanClues;
 use self::sampling::Sampling;
+pub(crate) use self::sampling::sampled;
 use self::stages::Stages;
 use self::types::Types;
 use self::workers::Workers;
@@ -43,6 +44,7 @@ impl Interpreter {
         let mut interpreter = Self::default();
         (interpreter.sampling.every, interpreter.sampling.harness) = (Some(every), harness);
         interpreter.stages.trusts_whole_pause = true;
+        interpreter.pauses.is_told_of_losses = true;
         // Only the packets of the harness can name the plan for the pauses before it.
         interpreter.pauses.cycles.is_prompt = !harness;
         interpreter

@@ -14,6 +14,10 @@ const FEWEST_TO_HIDE_A_PAUSE: u64 = 2;
 #[derive(Default)]
 pub(super) struct Pauses {
     pub(super) cycles: Cycles,
+    /// The recorder reports every loss in its place, so there is no other.
+    pub(super) is_told_of_losses: bool,
+    /// A pause without a loss has had its events in another order than MMTk's own plans do.
+    has_own_order: bool,
     open: Option<Evidence>,
     /// Every pause up to this time is accounted for.
     settled: Option<Nanos>,
@@ -33,11 +37,12 @@ impl Pauses {
         out: &mut Writer<'_>,
     ) -> Option<Evidence> {
         self.settled.get_or_insert(hit.time);
-        let abandoned = self.open.take_if(|open| open.is_over_by(&hit.event));
+        let is_over = self.is_over_by(hit);
+        let abandoned = self.open.take_if(|_| is_over);
         if let Some(evidence) = &abandoned {
             self.give_up(evidence, Ending::Lost, plan, out);
         }
-        if self.open.is_none() && only_occurs_in_a_pause(&hit.event) {
+        if self.open.is_none() && shows_a_pause(&hit.event, is_over || self.lost > 0) {
             self.begin(hit, out);
         }
         if let Event::Lost(count) = hit.event {
@@ -52,6 +57,25 @@ impl Pauses {
         };
         self.end(&ended, hit.time, plan, out);
         Some(ended)
+    }
+
+    /// Whether `hit` shows that the open pause has lost its end.
+    fn is_over_by(&mut self, hit: &Hit) -> bool {
+        let Some(open) = &self.open else { return false };
+        let may_have_lost = open.has_lost() || !self.is_told_of_losses;
+        if hit.event == Event::PauseStart || may_have_lost && open.repeats(&hit.event) {
+            return true;
+        }
+        if !open.is_out_of_order(&hit.event) {
+            return false;
+        }
+        // Lines can be cut from a text without notice. That leaves a silence where they were.
+        let follows_cut = may_have_lost
+            && !self.has_own_order
+            && self.longest_intact.is_some_and(|longest| open.silence_before(hit) > longest);
+        let is_over = open.has_lost() || follows_cut;
+        self.has_own_order |= !is_over;
+        is_over
     }
 
     pub(super) fn lose(&mut self, count: u64) {
@@ -132,17 +156,19 @@ fn report(kind: DamageKind, evidence: &Evidence, out: &mut Writer<'_>) {
     out.earlier_damage(Damage::new(kind, 1, evidence.start.or(out.time), evidence.position));
 }
 
-fn only_occurs_in_a_pause(event: &Event) -> bool {
-    matches!(
-        event,
+/// A plan may state its flags and open its stages while the program runs, so those show a pause
+/// only `after_loss`.
+fn shows_a_pause(event: &Event, after_loss: bool) -> bool {
+    match event {
         Event::PauseStart
-            | Event::Scheduled
-            | Event::FullHeap(_)
-            | Event::Defrag { .. }
-            | Event::ConcurrentPause(_)
-            | Event::StageOpened(_)
-            | Event::WrapUpStart
-            | Event::WrapUpEnd
-            | Event::PauseEnd
-    )
+        | Event::Scheduled
+        | Event::WrapUpStart
+        | Event::WrapUpEnd
+        | Event::PauseEnd => true,
+        Event::FullHeap(_)
+        | Event::Defrag { .. }
+        | Event::ConcurrentPause(_)
+        | Event::StageOpened(_) => after_loss,
+        _ => false,
+    }
 }

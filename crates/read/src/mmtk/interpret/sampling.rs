@@ -22,14 +22,21 @@ impl Sampling {
 
     pub(super) fn coverage(&self) -> Coverage {
         let every_nth = self.every.map_or(self.skipped_after_packets, |every| every > 1);
-        match (every_nth, self.harness) {
-            _ if !self.saw_packets && !self.skipped => Coverage::Absent("a capture of a whole GC"),
-            _ if !self.saw_packets => Coverage::Absent("a capture without -H or -e"),
-            _ if !self.skipped => Coverage::Complete,
-            (true, true) => Coverage::Sampled("sampled: every Nth GC inside the harness"),
-            (true, false) => Coverage::Sampled("sampled: every Nth GC"),
-            (false, true) => Coverage::Sampled("sampled: the GCs inside the harness"),
-            (false, false) => Coverage::Sampled("sampled: some GCs have no packets"),
+        match (self.saw_packets, self.skipped) {
+            (false, false) => Coverage::Absent("a capture of a whole GC"),
+            (false, true) => Coverage::Absent("a capture without -H or -e"),
+            (true, false) => Coverage::Complete,
+            (true, true) => sampled(every_nth, self.harness),
         }
     }
+}
+
+/// The coverage of packets where some collections have none.
+pub(crate) fn sampled(every_nth: bool, harness: bool) -> Coverage {
+    Coverage::Sampled(match (every_nth, harness) {
+        (true, true) => "sampled: every Nth GC inside the harness",
+        (true, false) => "sampled: every Nth GC",
+        (false, true) => "sampled: the GCs inside the harness",
+        (false, false) => "sampled: some GCs have no packets",
+    })
 }

@@ -35,7 +35,7 @@ const LAST_NUMBERS: RangeInclusive<i64> = 17..=19;
 /// Openings wait for this many, so that a loss in the first pauses cannot shift the names.
 const SETTLING: u64 = 4096;
 
-pub(super) fn is_last_and_first(last: i64, first: i64) -> bool {
+fn is_last_and_first(last: i64, first: i64) -> bool {
     LAST_NUMBERS.contains(&last) && FIRST_NUMBERS.contains(&first)
 }
 
