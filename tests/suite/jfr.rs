@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use gcscope_model::{
-    Clock, Coverage, DamageKind, GcId, Interval, MILLISECOND, Nanos, PauseGoal, PauseKind, SECOND,
-    Signal, Trace,
+    Clock, Coverage, DamageKind, Flow, FlowKind, GcId, Interval, MILLISECOND, Nanos, PauseGoal,
+    PauseKind, SECOND, Signal, Trace,
 };
 use serde_json::Value;
 
@@ -184,12 +184,50 @@ fn durations_follow_the_rate_of_the_chunks_ticks() {
 
 #[test]
 fn pauses_that_were_not_recorded_are_unknown() {
-    let run = only(runs_of(without_type(sample(CMS), "jdk.GCPhasePause"), &[]));
+    let recording =
+        ["jdk.GCPhasePause", "jdk.GarbageCollection"].into_iter().fold(sample(CMS), without_type);
+    let run = only(runs_of(recording, &[]));
     assert_eq!(
         (&run["pauses"], &run["safepoints"]["gc_overhead_ms"]),
         (&Value::Null, &Value::Null)
     );
     assert!(run["heap"].is_object());
+}
+
+#[test]
+fn collections_alone_give_the_lengths_of_pauses() {
+    let lengths = |trace: &Trace| {
+        let mut lengths: Vec<_> = pauses(trace).into_iter().map(Interval::length).collect();
+        lengths.sort_unstable();
+        lengths
+    };
+    let both = |name, gone: &[&str]| {
+        let bare = gone.iter().copied().fold(sample(name), without_type);
+        (only(decode(sample(name))), only(decode(bare)))
+    };
+    for (whole, bare) in [both(G1, &["jdk.GCPhasePause"]), both(CMS, &["jdk.GCPhasePause"])] {
+        assert_eq!(bare.info.coverage.get(Signal::Pauses), Coverage::Complete);
+        assert_eq!((lengths(&bare), damage(&bare)), (lengths(&whole), vec![]));
+    }
+    // A cycle of ZGC has three pauses or more, and only their sum and the longest are known.
+    let (whole, bare) = both(ZGC, &["jdk.GCPhasePause"]);
+    assert!(matches!(bare.info.coverage.get(Signal::Pauses), Coverage::Sampled(_)));
+    assert_eq!(lengths(&bare).last(), lengths(&whole).last());
+}
+
+fn allocation(trace: &Trace) -> Vec<Flow> {
+    trace.flows.iter().copied().filter(|flow| flow.kind == FlowKind::Allocation).collect()
+}
+
+#[test]
+fn allocation_is_measured_again_from_the_end_of_a_sweep() {
+    let trace = only(decode(sample(CMS)));
+    let follows_sweep = |flow: &Flow| {
+        let mut cycles = trace.cycles.iter().filter(|cycle| cycle.concurrent);
+        cycles
+            .any(|cycle| cycle.end.is_some_and(|end| end.abs_diff(flow.interval.start) < 1_000_000))
+    };
+    assert!(allocation(&trace).iter().any(follows_sweep));
 }
 
 #[test]
@@ -287,6 +325,29 @@ fn fresh_recordings_agree_with_jfr_print_and_with_the_log() {
 }
 
 #[test]
+#[ignore = "runs JDK 21"]
+fn recordings_tell_what_was_allocated_and_what_the_machine_has() {
+    let jdk = Jdk::new(21);
+    for collector in [
+        "-XX:+UseG1GC -XX:InitiatingHeapOccupancyPercent=5",
+        "-XX:+UseZGC -XX:+ZGenerational",
+        "-XX:+UseShenandoahGC",
+    ] {
+        let options = format!("{collector} -Xms32m -XX:ActiveProcessorCount=3");
+        let trace = record(&jdk, "settings=gc.jfc", &options);
+        let flows = allocation(&trace);
+        assert!(trace.pauses.rows().iter().any(|pause| pause.kind == PauseKind::FinalMark));
+        assert!(flows.windows(2).all(|pair| pair[0].interval.end == pair[1].interval.start));
+        // Of the 400 MiB, some come before the first collection and after the last.
+        let mebibytes = flows.iter().map(|flow| flow.bytes).sum::<u64>() >> 20;
+        assert!((250..450).contains(&mebibytes), "{collector}: {mebibytes}");
+        let info = trace.info;
+        assert_eq!((info.heap_initial, info.cpus), (Some(32 << 20), Some(3)));
+        assert!(info.memory_limit > info.heap_max);
+    }
+}
+
+#[test]
 #[ignore = "runs JDK 8"]
 fn recordings_of_jdk_8_agree_with_jfr_print() {
     let jdk = Jdk::new(8);
@@ -303,7 +364,10 @@ fn recordings_of_jdk_8_agree_with_jfr_print() {
 fn settings_tell_what_was_left_out_from_what_never_happened() {
     let jdk = Jdk::new(21);
     let coverage = |settings, options| record(&jdk, settings, options).info.coverage;
-    let disabled = coverage("jdk.GCPhasePause#enabled=false", "-XX:+UseG1GC");
+    let disabled = coverage(
+        "jdk.GCPhasePause#enabled=false,jdk.GarbageCollection#enabled=false",
+        "-XX:+UseG1GC",
+    );
     assert!(matches!(disabled.get(Signal::Pauses), Coverage::Absent(_)));
     assert!(matches!(disabled.get(Signal::Safepoints), Coverage::Sampled(_)));
     for settings in [

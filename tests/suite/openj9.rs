@@ -1,5 +1,7 @@
 //! The reader of OpenJ9's verbose GC XML, on synthetic logs.
 
+mod clocks;
+
 use gcscope_model::PauseKind;
 use jiff::SignedDuration;
 use jiff::civil::DateTime;

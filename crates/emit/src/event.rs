@@ -127,6 +127,8 @@ pub enum EventKind {
     HarnessBegin,
     /// The measured part of a benchmark ended.
     HarnessEnd,
+    /// The emitter is closed, so the run is over. Only `Detached` follows.
+    Closed,
 }
 
 /// Who is reporting, and since when.

@@ -67,6 +67,7 @@ macro_rules! coded_enum {
 #[cfg(any(feature = "jfr", feature = "xml"))]
 mod backlog;
 mod cycle;
+mod details;
 mod emitter;
 mod error;
 mod event;

@@ -134,6 +134,7 @@ impl Emitter {
     /// finish. Call it before exiting if the emitter is never dropped.
     pub fn close(&self) -> Result<(), Error> {
         self.probes.switch(false, self.now(), true)?;
+        self.report(0, || EventKind::Closed);
         let attached = lock(&self.attached).clone();
         for id in attached {
             self.detach(id);

@@ -148,6 +148,12 @@ fn a_live_capture_gives_the_same_pauses_and_a_full_report() {
             let same = format!("/{same}");
             assert_eq!(live.pointer(&same).expect(&same), xml.pointer(&same).unwrap(), "{same}");
         }
+        for other in [&xml, &jfr] {
+            for same in ["/verdict/answer", "/verdict/cause", "/work/packets", "/marking/halted"] {
+                assert_eq!(live.pointer(same), other.pointer(same), "{same}");
+            }
+        }
+        assert_eq!(live["marking"]["allocation_tax"], jfr["marking"]["allocation_tax"]);
         let tax = &live["marking"]["allocation_tax"];
         let own = format!(
             "{} taxed allocations; paid 0%: {}, 25%: {},",

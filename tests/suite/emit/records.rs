@@ -200,17 +200,62 @@ fn xml_and_jfr_tell_the_same_story_under_the_collectors_own_name() {
             ("a \"step\"", 105 * MILLISECOND)
         );
     }
-    let report = only(runs([host.path("gc.xml")]));
+}
+
+#[test]
+fn xml_and_jfr_hold_the_same_details() {
+    let host = Host::new("xml=~/gc.xml,jfr=~/gc.jfr");
+    host.do_everything();
+    let [xml, jfr] = ["gc.xml", "gc.jfr"].map(|name| {
+        let trace = read(host.path(name));
+        assert_eq!(trace.markings[0].cards_cleaned_in_pause, Some(6));
+        assert_eq!(only(trace.compactions).moved, Some(64));
+        let goal_reports =
+            trace.goal_reports.iter().map(|it| (it.goal.max, it.paused / MILLISECOND, it.violated));
+        assert!(goal_reports.take(2).eq([(2_500_000, 1, false), (2_500_000, 3, true)]));
+        assert_eq!((trace.packets.len(), trace.marks.rows().len()), (1, 3));
+        only(runs([host.path(name)]))
+    });
+    for same in [
+        "/coverage",
+        "/heap/spaces",
+        "/heap/promotion/bytes",
+        "/tenuring",
+        "/marking/kickoff_free_bytes",
+        "/concurrent/kickoffs",
+        "/concurrent/halted",
+        "/concurrent/percolates",
+        "/verdict",
+    ] {
+        assert_eq!(xml.pointer(same).expect(same), jfr.pointer(same).unwrap(), "{same}");
+    }
+    let report = xml;
     for (field, count) in [("kickoffs", 3), ("halted", 1), ("aborted", 1), ("percolates", 1)] {
         assert_eq!(report["concurrent"][field], count, "{field}");
     }
     assert!(report["safepoints"].is_null());
-    assert_eq!(xml.markings[0].cards_cleaned_in_pause, Some(6));
-    assert_eq!(only(xml.compactions).moved, Some(64));
-    let goal_reports =
-        jfr.goal_reports.iter().map(|it| (it.goal.max, it.paused / MILLISECOND, it.violated));
-    assert!(goal_reports.take(2).eq([(2_500_000, 1, false), (2_500_000, 3, true)]));
-    assert_eq!(jfr.packets.len(), 1);
+}
+
+#[test]
+fn xml_and_jfr_show_the_same_idle_workers() {
+    let (host, name) = (Host::new("xml=~/gc.xml,jfr=~/gc.jfr"), Name::new("trace"));
+    for _ in 0..10 {
+        host.wait(100);
+        let cycle = host.emitter.cycle(Scope::Whole, Cause::Allocation);
+        let _pause = cycle.pause(PauseKind::Full);
+        for (worker, millis) in [(0, 1), (1, 1), (2, 1), (3, 47)] {
+            let _packet = host.emitter.packet(cycle.id(), worker, name);
+            host.wait(millis);
+        }
+    }
+    host.emitter.close().unwrap();
+    for name in ["gc.xml", "gc.jfr"] {
+        let trace = read(host.path(name));
+        let work = gcscope_analyze::analyze(&trace, &Default::default()).unwrap().work.unwrap();
+        let time = work.parallelism.unwrap().time;
+        assert_eq!((work.packets, work.cycles, time.efficiency()), (40, 10, 0.25), "{name}");
+        assert!(trace.info.started && trace.info.exited, "{name}");
+    }
 }
 
 fn rotate() -> Host {

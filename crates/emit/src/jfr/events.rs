@@ -6,7 +6,7 @@ use super::encode;
 use super::encode::Field::{self, Number, Text};
 use super::types::Type;
 use crate::event::nanos;
-use crate::{Event, EventKind, Heap, Identity, MmuReport, PauseKind, PhaseInfo};
+use crate::{Event, EventKind, Heap, Identity, MmuReport, PauseKind, PhaseInfo, Work, details};
 
 const MILLISECOND: u64 = 1_000_000;
 /// JFR counts losses in bytes, and this is about what an event takes.
@@ -68,15 +68,35 @@ impl Encoder {
                     self.instant(Type::CpuTime, time, &fields);
                 }
             }
-            EventKind::PhaseEnd { phase, start, .. } if start >= self.since => {
+            EventKind::PhaseEnd { phase, start, ref work, .. } if start >= self.since => {
                 self.span(phase_type(phase), start, time, &[id, Text(phase.name.as_str())]);
+                if let &Work::Compact { bytes, reason, .. } = work {
+                    let fields = [id, Number(bytes), Text(reason.as_str())];
+                    self.span(Type::Compaction, start.min(time), time, &fields);
+                } else if let Some(arguments) = details::phase_work(work, |_| 0) {
+                    self.detail(event, "phase_work", arguments);
+                }
             }
+            EventKind::Kickoff { ref stats, ref heap } => {
+                self.detail(event, "marking_tax", stats.lifetime_tax.buckets);
+                self.detail(event, "marking_room", details::marking_room(stats, heap));
+                self.detail(event, "marking_begin", details::marking_begin(stats, time));
+            }
+            EventKind::MarkingEnd { ref stats, ending } => {
+                self.detail(event, "marking_tax", stats.lifetime_tax.buckets);
+                self.detail(event, "marking_work", details::marking_work(stats));
+                self.detail(event, "marking_end", details::marking_end(stats, ending));
+            }
+            EventKind::Percolate(reason) => {
+                self.detail(event, "percolate", [reason.code().into(), time, 0, 0, 0]);
+            }
+            EventKind::Closed => self.instant(Type::Closed, time, &[]),
             EventKind::Packet { name, worker, start, .. } if start >= self.since => {
                 let fields = [id, Number(worker.into()), Text(name.as_str())];
                 self.span(Type::Parallel, start, time, &fields);
             }
-            EventKind::HeapBefore(ref heap) => self.heap(time, id, "Before GC", heap),
-            EventKind::HeapAfter(ref heap) => self.heap(time, id, "After GC", heap),
+            EventKind::HeapBefore(ref heap) => self.heap(event, false, heap),
+            EventKind::HeapAfter(ref heap) => self.heap(event, true, heap),
             EventKind::Mmu(MmuReport { slice, paused, max }) => {
                 let exact = [slice, paused, max];
                 let millis = exact.map(|nanos| Number(nanos / MILLISECOND));
@@ -119,7 +139,19 @@ impl Encoder {
             Paused { sum: paused.sum.saturating_add(length), longest: paused.longest.max(length) };
     }
 
-    fn heap(&mut self, time: u64, id: Field<'_>, when: &str, heap: &Heap) {
+    /// Writes what the JDK has no event for, as the `probe` of that name has it.
+    fn detail(&mut self, event: &Event, probe: &str, arguments: [u64; 5]) {
+        let fields = [&[gc_id(event.cycle), Text(probe)][..], &arguments.map(Number)].concat();
+        self.instant(Type::Detail, event.time, &fields);
+    }
+
+    fn heap(&mut self, event: &Event, after: bool, heap: &Heap) {
+        for (space, usage) in heap.spaces() {
+            let arguments = [after.into(), space.code().into(), usage.used, usage.capacity, 0];
+            self.detail(event, "heap_space", arguments);
+        }
+        let (time, id) = (event.time, gc_id(event.cycle));
+        let when = if after { "After GC" } else { "Before GC" };
         let whole = heap.whole();
         let reserved = self.identity.heap_max.unwrap_or(0).max(whole.capacity);
         // The heap is described as if it began at address 0.

@@ -20,6 +20,9 @@ pub(super) enum Type {
     Mmu,
     DataLoss,
     Mark,
+    Detail,
+    Compaction,
+    Closed,
     VirtualSpace,
     Boolean,
     Int,
@@ -129,6 +132,26 @@ pub(super) const EVENTS: &[(Type, &str, Fields)] = &[
     ),
     (Type::DataLoss, "jdk.DataLoss", &[START, ("amount", BYTES), ("total", BYTES)]),
     (Type::Mark, "gcscope.Mark", &[START, ("name", TEXT)]),
+    (
+        Type::Detail,
+        "gcscope.Detail",
+        &[
+            START,
+            GC_ID,
+            ("probe", TEXT),
+            ("arg1", LONG),
+            ("arg2", LONG),
+            ("arg3", LONG),
+            ("arg4", LONG),
+            ("arg5", LONG),
+        ],
+    ),
+    (
+        Type::Compaction,
+        "gcscope.Compaction",
+        &[START, DURATION, GC_ID, ("moved", BYTES), ("reason", TEXT)],
+    ),
+    (Type::Closed, "gcscope.Closed", &[START]),
 ];
 
 pub(super) const VALUES: &[(Type, &str, Fields)] = &[

@@ -2,12 +2,18 @@
 
 use super::announced;
 use super::note::probe;
+use crate::details::{self, UNKNOWN};
 use crate::{
-    Attributes, Collection, Counter, Ending, Event, EventKind, Figure, Heap, MarkingSnapshot,
-    PhaseInfo, Space, Value, Work,
+    Attributes, Collection, Ending, Event, EventKind, Heap, MarkingSnapshot, PhaseInfo, Value, Work,
 };
 
-const UNKNOWN: u64 = u64::MAX;
+/// Fires a probe with the cycle and five more arguments.
+macro_rules! detail {
+    ($name:ident, $cycle:expr, $arguments:expr) => {{
+        let [first, second, third, fourth, fifth] = $arguments;
+        probe!($name, $cycle, first, second, third, fourth, fifth);
+    }};
+}
 
 #[inline(never)]
 pub(super) fn fire(&Event { time, cycle, ref kind }: &Event) {
@@ -56,7 +62,10 @@ pub(super) fn fire(&Event { time, cycle, ref kind }: &Event) {
         }
         EventKind::HarnessBegin => probe!(harness_begin, time),
         EventKind::HarnessEnd => probe!(harness_end, time),
-        EventKind::Attached(_) | EventKind::Detached | EventKind::Lost { .. } => {}
+        EventKind::Attached(_)
+        | EventKind::Detached
+        | EventKind::Closed
+        | EventKind::Lost { .. } => {}
     }
 }
 
@@ -76,24 +85,9 @@ fn fire_attributes(attributes: &Attributes) -> u64 {
 }
 
 fn fire_work(cycle: u32, work: &Work) {
-    let [first, second, third, fourth] = match *work {
-        Work::Other => return,
-        Work::Mark { objects, scanned_objects, scanned_bytes } => {
-            [objects, scanned_bytes, scanned_objects, 0]
-        }
-        Work::Sweep => [0; 4],
-        Work::Compact { objects, bytes, reason } => [objects, bytes, announced(reason), 0],
-        Work::CompactPrevented { reason, obstacle } => {
-            [0, 0, announced(reason), announced(obstacle)]
-        }
-        Work::Scavenge { tenure_age, young, old, .. } => {
-            [tenure_age.into(), young.bytes, old.bytes, old.failed_bytes]
-        }
-        Work::RememberedSetScan { objects: count, bytes, overflows }
-        | Work::CardCleaning { cards: count, bytes, overflows } => [count, bytes, overflows, 0],
-        Work::Tracing { bytes, overflows } => [0, bytes, overflows, 0],
-    };
-    probe!(phase_work, cycle, work.code(), first, second, third, fourth);
+    if let Some(arguments) = details::phase_work(work, announced) {
+        detail!(phase_work, cycle, arguments);
+    }
 }
 
 #[inline(never)]
@@ -108,54 +102,17 @@ fn fire_heap(cycle: u32, after: bool, heap: &Heap, time: u64) {
 
 #[inline(never)]
 fn fire_tax(cycle: u32, stats: &MarkingSnapshot) {
-    let [none, quarter, half, most, all] = stats.lifetime_tax.buckets;
-    probe!(marking_tax, cycle, none, quarter, half, most, all);
+    detail!(marking_tax, cycle, stats.lifetime_tax.buckets);
 }
 
 fn fire_kickoff(cycle: u32, stats: &MarkingSnapshot, heap: &Heap, time: u64) {
     fire_tax(cycle, stats);
-    probe!(
-        marking_room,
-        cycle,
-        heap.old_free().unwrap_or(UNKNOWN),
-        heap.space(Space::Young).map_or(UNKNOWN, |young| young.free()),
-        stats.figure(Figure::CardCleaningThreshold),
-        stats.figure(Figure::InitialWork),
-        stats.count(Counter::Overflows)
-    );
-    probe!(
-        marking_begin,
-        cycle,
-        stats.kickoff_reason.map_or(0, |reason| reason.code()),
-        stats.figure(Figure::TraceTarget),
-        stats.figure(Figure::KickoffThreshold),
-        stats.figure(Figure::RemainingFree),
-        time
-    );
+    detail!(marking_room, cycle, details::marking_room(stats, heap));
+    detail!(marking_begin, cycle, details::marking_begin(stats, time));
 }
 
 fn fire_ending(cycle: u32, stats: &MarkingSnapshot, ending: Ending) {
     fire_tax(cycle, stats);
-    probe!(
-        marking_work,
-        cycle,
-        stats.count(Counter::MutatorTraced),
-        stats.count(Counter::MutatorCardCleaned),
-        stats.count(Counter::HelperTraced),
-        stats.count(Counter::HelperCardCleaned),
-        stats.count(Counter::Cards)
-    );
-    let reason = match ending {
-        Ending::Aborted(reason) => reason.code(),
-        _ => stats.card_cleaning_reason.map_or(0, |reason| reason.code()),
-    };
-    probe!(
-        marking_end,
-        cycle,
-        ending.code(),
-        reason,
-        stats.mode_at_gc.code(),
-        stats.figure(Figure::TraceTarget),
-        stats.count(Counter::Overflows)
-    );
+    detail!(marking_work, cycle, details::marking_work(stats));
+    detail!(marking_end, cycle, details::marking_end(stats, ending));
 }

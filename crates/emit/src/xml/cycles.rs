@@ -96,6 +96,11 @@ impl Cycles {
         self.stanzas.elapsed(last, time)
     }
 
+    /// When the last exclusive section began, or else the log.
+    pub(super) fn last_exclusive(&self) -> u64 {
+        self.last_written.get("exclusive").copied().unwrap_or(self.since)
+    }
+
     /// Writes the stanzas of any event but a pause or one of its phases.
     pub(super) fn write(&mut self, event: &Event) {
         let Event { time, cycle, .. } = *event;

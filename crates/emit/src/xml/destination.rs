@@ -40,6 +40,11 @@ impl Destination {
         self.held >= backlog::MOST_HELD
     }
 
+    /// Whether `more` bytes would still leave half of the room.
+    pub(super) fn has_room_to_spare(&self, more: usize) -> bool {
+        self.held + more < backlog::MOST_HELD / 2
+    }
+
     pub(super) fn add(&mut self, text: &str) {
         self.held += text.len();
         if let Some(part) = self.parts.back_mut() {

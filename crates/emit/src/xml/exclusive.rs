@@ -1,7 +1,7 @@
 //! Gathers the events of one pause, and writes them in the order that the format wants.
 
 use super::cycles::Cycles;
-use super::markup::Millis;
+use super::markup::{Markup, Millis};
 use crate::{Cause, Collection, CpuTime, Event, EventKind, PauseKind};
 
 /// A concurrent cycle that ends this soon after its pause is shown as ending inside it.
@@ -20,7 +20,9 @@ struct End {
 pub(super) struct Exclusive {
     cycle: u32,
     collection: Collection,
-    start: u64,
+    pub(super) start: u64,
+    /// What is to follow the section.
+    pub(super) asides: Markup,
     kind: PauseKind,
     events: Vec<Event>,
     left_out: u64,
@@ -30,7 +32,8 @@ pub(super) struct Exclusive {
 impl Exclusive {
     pub(super) fn new(begin: &Event, collection: Collection, kind: PauseKind) -> Self {
         let (cycle, start) = (begin.cycle, begin.time);
-        Self { cycle, collection, start, kind, events: Vec::new(), left_out: 0, end: None }
+        let (asides, events) = (Markup::default(), Vec::new());
+        Self { cycle, collection, start, asides, kind, events, left_out: 0, end: None }
     }
 
     /// Whether `event` is part of this section. The last reading of the heap and the end of the
@@ -106,7 +109,7 @@ impl Exclusive {
         let duration = cycles.stanzas.elapsed(self.start, end.time);
         cycles.stanzas.leaf("exclusive-end", end.time, &[("durationms", &duration)]);
         cycles.stanzas.bounds = None;
-        cycles.stanzas.out.text.push('\n');
+        cycles.stanzas.out.text.extend([&self.asides.text, "\n"]);
         if self.left_out > 0 {
             cycles.lose(self.left_out);
         }

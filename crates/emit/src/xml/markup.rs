@@ -18,6 +18,12 @@ impl Markup {
         self.tag(name, attributes, " />\n");
     }
 
+    /// Writes an element inside a processing instruction.
+    pub(super) fn aside(&mut self, name: &str, attributes: &[Attribute<'_>]) {
+        self.text.push_str("<?gcscope ");
+        self.tag(name, attributes, " /> ?>\n");
+    }
+
     pub(super) fn open(&mut self, name: &'static str, attributes: &[Attribute<'_>]) {
         self.tag(name, attributes, ">\n");
         self.open.push(name);

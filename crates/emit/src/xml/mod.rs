@@ -1,5 +1,6 @@
 //! Verbose GC logs in the XML format of Eclipse OMR and OpenJ9.
 
+mod asides;
 mod cycles;
 mod destination;
 mod exclusive;
@@ -21,7 +22,8 @@ use stanzas::{FOOTER, Hook, Stanzas};
 
 /// Writes a log that is valid against OMR's schema. One thread writes all stanzas, each whole.
 ///
-/// The format has no place for packets, marks, MMU reports or the parts of a phase.
+/// Packets, marks and MMU reports, for which the schema has no elements, are in processing
+/// instructions. The parts of a phase are left out.
 pub struct VerboseXml {
     destination: Destination,
     hook: Option<Hook>,
@@ -29,6 +31,8 @@ pub struct VerboseXml {
     exclusive: Option<Exclusive>,
     /// Stanzas were dropped since the last flush. The hole in the ids shows where.
     overflowed: bool,
+    /// Packets that were dropped, and not yet told of.
+    lost_packets: u64,
 }
 
 impl VerboseXml {
@@ -55,7 +59,14 @@ impl VerboseXml {
     /// Writes to any stream.
     pub fn new(to: impl Write + Send + 'static) -> Self {
         let destination = Destination::new(Box::new(to), None);
-        Self { destination, hook: None, cycles: None, exclusive: None, overflowed: false }
+        Self {
+            destination,
+            hook: None,
+            cycles: None,
+            exclusive: None,
+            overflowed: false,
+            lost_packets: 0,
+        }
     }
 
     /// Lets `hook` add children to each `gc-op`, given its [`EventKind::PhaseEnd`], and to each
@@ -97,9 +108,29 @@ impl VerboseXml {
         self.hand_over();
     }
 
+    fn take_aside(&mut self, event: &Event) {
+        let Some(cycles) = &mut self.cycles else { return };
+        let (origin, out) = match &mut self.exclusive {
+            Some(open) => (open.start, &mut open.asides),
+            None => (cycles.last_exclusive(), &mut cycles.stanzas.out),
+        };
+        // A flood of packets must not crowd out the pauses.
+        let is_packet = matches!(event.kind, EventKind::Packet { .. });
+        if self.destination.has_room_to_spare(out.text.len()) {
+            asides::write(event, origin, out);
+        } else {
+            self.lost_packets += u64::from(is_packet);
+        }
+        self.hand_over();
+    }
+
     fn write_exclusive(&mut self) {
-        if let Some((exclusive, cycles)) = self.exclusive.take().zip(self.cycles.as_mut()) {
+        let Some(cycles) = &mut self.cycles else { return };
+        if let Some(exclusive) = self.exclusive.take() {
             exclusive.write(cycles);
+        }
+        if self.lost_packets > 0 {
+            asides::write_loss(std::mem::take(&mut self.lost_packets), &mut cycles.stanzas.out);
         }
         self.hand_over();
     }
@@ -158,12 +189,13 @@ impl Output for VerboseXml {
             }
             EventKind::PhaseBegin(phase) if phase.depth > 0 || !phase.concurrent => {}
             EventKind::PhaseEnd { phase, .. } if phase.depth > 0 => {}
-            EventKind::Lost { others: 0, .. }
-            | EventKind::Packet { .. }
-            | EventKind::Mmu(_)
-            | EventKind::Mark { .. }
-            | EventKind::HarnessBegin
-            | EventKind::HarnessEnd => {}
+            EventKind::Lost { packets, others } => {
+                self.lost_packets += packets;
+                if others > 0 {
+                    self.take(event);
+                }
+            }
+            _ if asides::is_aside(event) => self.take_aside(event),
             _ => self.take(event),
         }
     }

@@ -138,6 +138,7 @@ fn a_stuck_output_costs_events_which_are_counted_and_placed() {
             EventKind::PauseEnd { .. },
             EventKind::CycleEnd { .. },
             EventKind::Lost { packets: 0, others: 4, .. },
+            EventKind::Closed,
             EventKind::Detached,
         ]
     ));

@@ -2,15 +2,17 @@
 
 use gcscope_model::{
     Anchor, Clock, Collector, Coverage, Damage, Format, Incident, IncidentKind, MILLISECOND, Nanos,
-    Position, Record, RunInfo, Signal, Sink,
+    Position, Record, RunInfo, SECOND, Signal, Sink,
 };
 
 use super::events::Events;
+use super::inferred::{self, Inferred};
 use super::jvm::{Jvm, LONGEST_START_UP};
 use super::kind::Kind;
 use super::losses::{self, Stretches};
+use super::samples::Samples;
 use super::workers::Packets;
-use super::{beside, coverage, cycles, heap, pauses, safepoints};
+use super::{beside, coverage, cycles, emitted, heap, pauses, safepoints};
 use crate::run::{Run, Writer};
 
 /// JDK 8 and 11 date their chunks to the millisecond.
@@ -47,7 +49,10 @@ fn write_all_but_packets(
 }
 
 fn write_others(jvm: &mut Jvm, run: &mut Run, sink: &mut dyn Sink) -> Option<Position> {
-    let (gaps, skipped) = describe(jvm, &mut run.info);
+    let has_only_summaries = !coverage::of_kind(jvm, Kind::Pause, "").is_present()
+        && jvm.events.seen.contains(&Kind::Collection);
+    let inferred = has_only_summaries.then(|| inferred::add_pauses(&mut jvm.events.collections));
+    let (gaps, skipped) = describe(jvm, inferred, &mut run.info);
     let mut last_anchor = None::<Anchor>;
     for part in jvm.parts.values() {
         let header = &part.header;
@@ -71,18 +76,32 @@ fn write_others(jvm: &mut Jvm, run: &mut Run, sink: &mut dyn Sink) -> Option<Pos
     gaps.all().iter().for_each(|&gap| out.push(Record::Gap(gap)));
     jvm.events.damage.iter().chain(&skipped).for_each(|&damage| out.earlier_damage(damage));
     let all_summaries = is_complete(jvm, Kind::Collection);
-    write_collections(&mut jvm.events, all_summaries, &gaps, out);
+    if jvm.settings.of(Kind::AllocationSample).disabled {
+        jvm.events.allocated = Samples::default();
+    }
+    let is_emitted = jvm.configuration.emitter.is_some();
+    write_collections(&mut jvm.events, all_summaries, is_emitted, &gaps, out);
+    if has_only_summaries {
+        // A recording that is still growing is assembled again.
+        jvm.events.collections.values_mut().for_each(|found| found.pauses.clear());
+    }
     write_samples(&mut jvm.events, jvm.configuration.max_tenuring_threshold, out);
     Some(position)
 }
 
 /// Fills in `info`, and returns the time that is missing and the collections that are.
-fn describe(jvm: &Jvm, info: &mut RunInfo) -> (Stretches, Vec<Damage>) {
+fn describe(jvm: &Jvm, inferred: Option<Inferred>, info: &mut RunInfo) -> (Stretches, Vec<Damage>) {
     let collections = &jvm.events.collections;
     jvm.configuration.describe(collections, info);
     let (span, mut gaps) = losses::span_and_gaps(jvm, &info.collector);
     info.span = span;
-    info.workers_vary = true;
+    if jvm.configuration.emitter.is_some() {
+        // Its ticks count from the making of the emitter.
+        info.started = span.is_some_and(|span| span.start < SECOND);
+        info.exited = jvm.events.seen.contains(&Kind::Closed);
+    } else {
+        info.workers_vary = true;
+    }
     info.short_packets_omitted = jvm.settings.of(Kind::WorkerPhase).thresholded;
 
     if let Some((first, last)) = jvm.parts.values().next().zip(jvm.parts.values().next_back()) {
@@ -113,6 +132,11 @@ fn describe(jvm: &Jvm, info: &mut RunInfo) -> (Stretches, Vec<Damage>) {
     }
     let gaps = Stretches::new(gaps);
     info.coverage = coverage::signals(jvm, &info.collector, &gaps);
+    info.notes = Vec::from_iter(inferred.and_then(Inferred::note).map(str::to_owned));
+    if let Some(inferred) = inferred {
+        let of_summaries = coverage::of_kind(jvm, Kind::Collection, "");
+        info.coverage.set(Signal::Pauses, inferred.coverage(of_summaries));
+    }
     (gaps, skipped)
 }
 
@@ -123,6 +147,7 @@ pub(super) fn is_complete(jvm: &Jvm, kind: Kind) -> bool {
 fn write_collections(
     events: &mut Events,
     all_summaries: bool,
+    is_emitted: bool,
     gaps: &Stretches,
     out: &mut Writer<'_>,
 ) {
@@ -148,7 +173,11 @@ fn write_collections(
             }
         }
     }
-    heap::write(&judged, gaps, out);
+    if is_emitted {
+        emitted::write(&judged, gaps, out);
+    } else {
+        heap::write(&judged, &mut events.allocated, gaps, out);
+    }
 }
 
 /// Writes the records that each come from one event.
@@ -157,6 +186,8 @@ fn write_samples(events: &mut Events, max_threshold: Option<u8>, out: &mut Write
     events.incidents.drain(..).for_each(|incident| out.push(Record::Incident(incident)));
     events.named.stalls.sort_by_key(|stall| stall.extent.end());
     events.named.stalls.drain(..).for_each(|stall| out.push(Record::Stall(stall)));
+    events.named.compactions.drain(..).for_each(|done| out.push(Record::Compaction(done)));
+    events.named.marks.drain(..).for_each(|mark| out.push(Record::Mark(mark, &[])));
     events.tenuring.sort_by_key(|tenuring| tenuring.time);
     for mut tenuring in events.tenuring.drain(..) {
         tenuring.max_threshold = max_threshold;

@@ -8,7 +8,7 @@ use gcscope_model::{
 };
 
 use super::fields::Fields;
-use crate::emitted;
+use crate::emitted::{self, Detail};
 use crate::hotspot::cause;
 use crate::run::Writer;
 
@@ -29,6 +29,7 @@ pub(super) struct Summary {
     pub(super) name: Option<Arc<str>>,
     pub(super) cause: Option<Arc<str>>,
     pub(super) paused: Option<Nanos>,
+    pub(super) longest_pause: Option<Nanos>,
     pub(super) stated: Option<Stated>,
 }
 
@@ -136,6 +137,8 @@ pub(super) struct Collection {
     pub(super) survived: Option<u64>,
     /// At most one of a kind, though each worker reports its own failures.
     pub(super) failures: Vec<(IncidentKind, Stamp)>,
+    /// From `gcscope-emit`, in the order reported.
+    pub(super) details: Vec<(Detail, [u64; 5], Stamp)>,
 }
 
 impl Collection {
@@ -151,6 +154,7 @@ impl Collection {
             after: HeapState::default(),
             survived: None,
             failures: Vec::new(),
+            details: Vec::new(),
         }
     }
 

@@ -41,7 +41,12 @@ pub(super) struct Configuration {
     shenandoah_mode: Option<String>,
     parallel_workers: Option<u32>,
     concurrent_workers: Option<u32>,
-    cpus: Option<u32>,
+    /// As a flag sets them, as the container has them, and as the machine does. The first counts.
+    cpus: [Option<u32>; 3],
+    /// The container's, and the machine's.
+    memory: [Option<u64>; 2],
+    heap_initial: Option<u64>,
+    has_wide_pointers: bool,
     heap_max: Option<u64>,
     region_size: Option<u64>,
     max_pause: Option<Nanos>,
@@ -54,6 +59,7 @@ impl Configuration {
         let text = |name| fields.text(name).map(String::from);
         let count =
             |name| fields.narrow::<i32>(name).filter(|&count| count > 0).map(i32::unsigned_abs);
+        let size = |name| fields.size(name).filter(|&size| size > 0);
         match kind {
             Kind::JvmInformation if text("collector").is_some() => {
                 self.identity = Identity::read(fields).or(self.identity);
@@ -76,11 +82,21 @@ impl Configuration {
                 self.parallel_workers = count("parallelGCThreads");
                 self.concurrent_workers = count("concurrentGCThreads");
             }
-            Kind::HeapConfiguration => self.heap_max = fields.size("maxSize"),
+            Kind::HeapConfiguration => {
+                (self.heap_max, self.heap_initial) = (size("maxSize"), size("initialSize"));
+                self.has_wide_pointers = fields.integer("usesCompressedOops") == Some(0);
+            }
             Kind::SurvivorConfiguration => {
                 self.max_tenuring_threshold = fields.narrow("maxTenuringThreshold");
             }
-            Kind::Container => self.cpus = count("effectiveCpuCount"),
+            Kind::Container => {
+                (self.cpus[1], self.memory[0]) = (count("effectiveCpuCount"), size("memoryLimit"));
+            }
+            Kind::Processors => self.cpus[2] = count("hwThreads"),
+            Kind::Memory => self.memory[1] = size("totalSize"),
+            Kind::Flag if fields.text("name").as_deref() == Some("ActiveProcessorCount") => {
+                self.cpus[0] = count("value");
+            }
             Kind::Flag => self.read_flag(fields),
             _ => {}
         }
@@ -115,7 +131,12 @@ impl Configuration {
         }
         info.pid = self.identity.and_then(|identity| identity.pid);
         info.heap_max = self.heap_max.filter(|&size| size > 0);
-        info.cpus = self.cpus;
+        info.heap_initial = self.heap_initial;
+        info.memory_limit = self.memory.into_iter().flatten().min();
+        info.cpus = self.cpus.into_iter().flatten().next();
+        if self.has_wide_pointers {
+            info.imply("-XX:-UseCompressedOops");
+        }
         info.parallel_workers = self.parallel_workers;
         info.concurrent_workers = self.concurrent_workers;
         // Other collectors have these flags too, and ignore them or mean something else by them.

@@ -27,6 +27,7 @@ pub(super) fn signals(jvm: &Jvm, collector: &Collector, gaps: &Stretches) -> Sig
         Signal::Timestamps if !jvm.parts.is_empty() => Coverage::Complete,
         // `gcscope-emit` has no settings: it writes all that its collector reports.
         Signal::Pauses | Signal::Concurrent if is_emitted => Coverage::Complete,
+        _ if jvm.events.detailed.contains(signal) => Coverage::Complete,
         Signal::Heap if is_emitted => of_some(false, Kind::Heap, ""),
         Signal::Safepoints if is_emitted => Coverage::Unavailable,
         Signal::Pauses => pauses(jvm, gaps),

@@ -20,6 +20,13 @@ pub(super) struct Judged<'a> {
     pub(super) cycle: Cycle,
 }
 
+impl Judged<'_> {
+    /// The heap summaries of such a cycle enclose young collections, and say nothing of the cycle.
+    pub(super) fn is_marking(&self, collector: &Collector) -> bool {
+        self.cycle.concurrent && matches!(collector, Collector::G1 | Collector::Cms)
+    }
+}
+
 struct Context<'a> {
     collections: &'a Collections,
     collector: Collector,

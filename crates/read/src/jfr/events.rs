@@ -18,7 +18,10 @@ use super::header::TickRate;
 use super::kind::Kind;
 use super::named::{Named, Tally};
 use super::safepoints::SafepointEvents;
+use super::samples::Samples;
 use super::texts::Texts;
+use crate::emitted::Detail;
+use crate::signal_set::SignalSet;
 
 /// Processors' counters can disagree by this much, which makes a short duration negative.
 const SKEW: Nanos = MILLISECOND;
@@ -59,8 +62,11 @@ pub(super) struct Events {
     pub(super) ages: Vec<AgeBucket>,
     pub(super) goal_reports: Vec<GoalReport>,
     pub(super) incidents: Vec<Incident>,
+    pub(super) allocated: Samples,
     pub(super) damage: Vec<Damage>,
     pub(super) seen: BTreeSet<Kind>,
+    /// The signals that `gcscope-emit`'s details have shown.
+    pub(super) detailed: SignalSet,
     last_seen: Option<Kind>,
     texts: Texts,
 }
@@ -122,12 +128,30 @@ impl Events {
             Kind::Mmu => self.goal_reports.push(goal_report(fields, stamp)?),
             Kind::MetaspaceExhausted => {
                 let mut incident = Incident::new(IncidentKind::OutOfMemory, time, None, position);
-                incident.space = Some(Space::Metaspace);
+                let of_classes = fields.text("metadataType").as_deref() == Some("Class");
+                incident.space =
+                    Some(if of_classes { Space::ClassSpace } else { Space::Metaspace });
                 self.incidents.push(incident);
             }
             Kind::DataLoss => {
                 let bytes = fields.size("amount")?;
                 self.damage.push(Damage::new(DamageKind::LostBytes, bytes, time, position));
+            }
+            Kind::Closed => {}
+            // A later library may write others.
+            Kind::Detail => {
+                let Some(detail) = Detail::of_probe(&fields.text("probe")?) else {
+                    return Some(());
+                };
+                let mut values = [0; 5];
+                for (value, name) in values.iter_mut().zip(["arg1", "arg2", "arg3", "arg4", "arg5"])
+                {
+                    *value = fields.integer(name)?.cast_unsigned();
+                }
+                detail.signal(values).into_iter().for_each(|signal| self.detailed.insert(signal));
+                collection(&mut self.collections, fields, stamp)?
+                    .details
+                    .push((detail, values, stamp));
             }
             Kind::YoungCollection => {
                 let threshold = fields.narrow("tenuringThreshold")?;
@@ -208,12 +232,13 @@ fn read_into(
         Kind::PromotionFailed => fail(IncidentKind::PromotionFailure),
         Kind::ConcurrentModeFailure => fail(IncidentKind::ConcurrentModeFailure),
         Kind::Collection => {
-            let paused = fields.integer("sumOfPauses").and_then(|ticks| rate.nanos(ticks));
+            let nanos = |name| fields.integer(name).and_then(|ticks| rate.nanos(ticks));
             collection.summary = Some(Summary {
                 stamp,
                 name: text("name"),
                 cause: text("cause"),
-                paused,
+                paused: nanos("sumOfPauses"),
+                longest_pause: nanos("longestPause"),
                 stated: Stated::read(fields),
             });
         }

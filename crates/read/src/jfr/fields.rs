@@ -55,6 +55,11 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// The key of the constant that the field refers to.
+    pub(super) fn key(&self, name: &str) -> Option<i64> {
+        self.integer_at(self.find(name).filter(|(_, field)| field.pooled)?.0)
+    }
+
     /// An integer that fits `T`.
     #[inline(always)]
     pub(super) fn narrow<T: TryFrom<i64>>(&self, name: &str) -> Option<T> {

@@ -47,6 +47,9 @@ enum Key {
     Phase(Option<Nanos>, Nanos, Name),
     Heap(Option<GcId>),
     Cycle(Option<GcId>),
+    Marking(Option<GcId>),
+    Tenuring(Option<GcId>, Option<Nanos>),
+    Percolation(Option<Nanos>),
     Incident(IncidentKind, Option<Nanos>),
     Damage(DamageKind, Name, u64),
 }
@@ -177,6 +180,7 @@ fn forget(events: &mut Events, closed: &BTreeSet<GcId>, cut: Nanos) {
     context.sort_unstable();
     let oldest_needed = context.get(context.len().saturating_sub(CONTEXT));
     let horizon = oldest_needed.map_or(horizon, |&end| horizon.min(end));
+    events.allocated.forget_before(horizon);
     let Events { collections, named, safepoints, damage, .. } = events;
     let Named { pause_phases, concurrent_phases, .. } = named;
     collections.retain(|id, found| !closed.contains(id) || found.seen.interval.end >= horizon);
@@ -220,6 +224,9 @@ impl Filter<'_> {
                 (among(self.ended, found.cycle), Key::Incident(found.kind, found.time))
             }
             Record::Cycle(cycle) => (among(self.closed, cycle.id), Key::Cycle(cycle.id)),
+            Record::Marking(found) => (among(self.closed, found.cycle), Key::Marking(found.cycle)),
+            Record::Tenuring(found) => (true, Key::Tenuring(found.cycle, found.time)),
+            Record::Percolation(found) => (true, Key::Percolation(found.time)),
             Record::ConcurrentPhase(phase) if phase.cycle.is_some() => {
                 let Extent { start, duration, .. } = phase.extent;
                 (among(self.closed, phase.cycle), Key::Phase(start, duration, phase.name))

@@ -3,37 +3,53 @@
 use std::num::NonZeroU64;
 
 use gcscope_model::{
-    Collector, Coverage, Cycle, HeapSample, Interval, MAX_TIME, Nanos, Outcome, PauseKind, Record,
-    Scope, Signal, Space, SpaceUse,
+    Collector, Coverage, Cycle, HeapSample, Interval, Nanos, Outcome, PauseKind, Record, Scope,
+    Signal, Space, SpaceUse,
 };
 
+use super::allocation::Allocation;
 use super::collection::{HeapState, PauseEvent, Use};
 use super::cycles::Judged;
 use super::losses::Stretches;
-use crate::flow::{AllocationMeter, PromotionMeter, Reading};
+use super::samples::Samples;
+use crate::flow::{PromotionMeter, Reading};
 use crate::run::Writer;
 
-pub(super) fn write(collections: &[Judged<'_>], gaps: &Stretches, out: &mut Writer<'_>) {
+pub(super) fn write(
+    collections: &[Judged<'_>],
+    allocated: &mut Samples,
+    gaps: &Stretches,
+    out: &mut Writer<'_>,
+) {
     let collector = out.run.info.collector.clone();
-    // The summaries of a marking cycle enclose young collections, and say nothing of the cycle.
-    let is_marking = |found: &&Judged<'_>| {
-        found.cycle.concurrent && matches!(collector, Collector::G1 | Collector::Cms)
-    };
     let mut samples: Vec<_> = collections
         .iter()
-        .filter(|found| !is_marking(found))
+        .filter(|found| !found.is_marking(&collector))
         .filter_map(|found| Some((sample(found)?, found)))
         .collect();
     samples.sort_by_key(|(sample, _)| sample.end);
 
     let all_pauses = out.run.info.coverage.get(Signal::Pauses) == Coverage::Complete;
-    let freeing = collections.iter().flat_map(|found| frees_during(found, &collector, all_pauses));
-    let unmeasurable = Stretches::new(freeing.chain(gaps.all().iter().copied()).collect());
     let mut old_collected: Vec<Nanos> = collections.iter().filter_map(old_collected_at).collect();
     old_collected.sort_unstable();
     let mut old_collected = old_collected.into_iter().peekable();
 
-    let (mut allocation, mut promotion) = (AllocationMeter::default(), PromotionMeter::default());
+    // The heap's growth tells only of the time between these collectors' cycles, which is the quiet time.
+    let frees_while_running = matches!(
+        collector,
+        Collector::Zgc
+            | Collector::ZgcGenerational
+            | Collector::Shenandoah
+            | Collector::ShenandoahGenerational
+    );
+    let mut allocation = if frees_while_running && allocated.exist() {
+        let ends: Vec<_> = samples.iter().filter_map(|(sample, _)| sample.end).collect();
+        allocated.write(&ends, gaps, out);
+        None
+    } else {
+        Some(Allocation::new(collections, gaps, &collector, all_pauses))
+    };
+    let mut promotion = PromotionMeter::default();
     let (mut last_end, mut losses) = (None, 0);
     for (mut sample, found) in samples {
         let HeapSample { start, end, before, after, .. } = sample;
@@ -46,22 +62,14 @@ pub(super) fn write(collections: &[Judged<'_>], gaps: &Stretches, out: &mut Writ
         }
         out.push(Record::Heap(sample, &spaces(&found.events.before, &found.events.after)));
 
-        if let Some(since_last) = last_end.zip(start).map(|(from, to)| Interval::new(from, to)) {
-            losses += u64::from(gaps.touch(since_last));
-            if unmeasurable.touch(since_last) {
-                allocation.interrupt();
-            }
-        }
+        let since_last = last_end.zip(start).map(|(from, to)| Interval::new(from, to));
+        losses += u64::from(since_last.is_some_and(|since_last| gaps.touch(since_last)));
         last_end = end;
-        let holds_both = |pause: &PauseEvent| {
-            let Interval { start: stopped, end: resumed, .. } = pause.stamp.interval;
-            Some(stopped) <= start && end <= Some(resumed)
-        };
-        let in_one_pause =
-            found.events.stated().is_some() && found.events.pauses.iter().any(holds_both);
-        let allocated_during = (!concurrent || in_one_pause).then_some(0);
+        let allocated_during = (!concurrent).then_some(0);
         let reading = Reading { start, end, before, after, allocated_during, losses };
-        allocation.measure(reading, out);
+        if let Some(allocation) = &mut allocation {
+            allocation.measure(found, reading, out);
+        }
         promotion.measure(reading, promoted(found), out);
     }
 }
@@ -72,30 +80,6 @@ fn sample(Judged { events, cycle }: &Judged<'_>) -> Option<HeapSample> {
     (sample.start, sample.end) = (Some(first.interval.start), Some(last.interval.end));
     (sample.cycle, sample.committed) = (cycle.id, after.capacity.and_then(NonZeroU64::new));
     Some(sample)
-}
-
-/// When a collection may free memory, so that the heap's growth then is not what was allocated.
-fn frees_during(found: &Judged<'_>, collector: &Collector, all_pauses: bool) -> Vec<Interval> {
-    let Judged { events, cycle } = found;
-    let (seen, remark) = (events.seen.interval, events.pause_of(PauseKind::FinalMark));
-    match collector {
-        _ if cycle.outcome == Outcome::Unfinished => {
-            vec![Interval::new(seen.start, cycle.end.map_or(seen.end, |_| MAX_TIME))]
-        }
-        _ if events.stated().is_some_and(|stated| stated.aborted) && sample(found).is_none() => {
-            Vec::new()
-        }
-        Collector::G1 if cycle.concurrent && all_pauses => {
-            events.pauses.iter().map(|pause| pause.stamp.interval).collect()
-        }
-        Collector::Cms if cycle.concurrent && all_pauses => {
-            Vec::from_iter(remark.map(|remark| Interval::new(remark.stamp.interval.end, seen.end)))
-        }
-        _ => {
-            let measured = sample(found).and_then(|sample| sample.start.zip(sample.end));
-            vec![measured.map_or(seen, |(start, end)| Interval::new(start, end))]
-        }
-    }
 }
 
 /// When a cycle that collects only the old generation had found what lives in it.

@@ -163,6 +163,8 @@ impl Jvm {
                     kind if kind.is_descriptive() => self.configuration.read(&event),
                     _ if offset < from => {}
                     Kind::ConcurrentPhase(_) => self.events.note_phase(&event, clock),
+                    // The program's threads store these, so they show nothing of what a cut spared.
+                    Kind::AllocationSample => _ = self.events.allocated.add(&event.fields, clock),
                     _ => latest = latest.max(self.events.add(&event, clock)),
                 }
             }

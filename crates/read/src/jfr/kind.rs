@@ -24,26 +24,39 @@ pub(super) enum Kind {
     ConcurrentModeFailure,
     MetaspaceExhausted,
     Stall,
+    AllocationSample,
     SafepointBegin,
     /// Waiting for threads to stop.
     SafepointWait,
     SafepointEnd,
     Operation,
     DataLoss,
+    /// These four are `gcscope-emit`'s own.
+    Detail,
+    Compaction,
+    Mark,
+    Closed,
     Setting,
     JvmInformation,
     GcConfiguration,
     HeapConfiguration,
     SurvivorConfiguration,
     Container,
+    Processors,
+    Memory,
     Flag,
 }
 
 impl Kind {
     pub(super) fn of(type_name: &str) -> Option<Self> {
-        if type_name == "gcscope.Collector" {
+        match type_name {
             // What `gcscope-emit` writes in place of the JVM's description.
-            return Some(Self::JvmInformation);
+            "gcscope.Collector" => return Some(Self::JvmInformation),
+            "gcscope.Detail" => return Some(Self::Detail),
+            "gcscope.Compaction" => return Some(Self::Compaction),
+            "gcscope.Mark" => return Some(Self::Mark),
+            "gcscope.Closed" => return Some(Self::Closed),
+            _ => {}
         }
         Some(match type_name.strip_prefix("jdk.")? {
             "GarbageCollection" => Self::Collection,
@@ -72,6 +85,7 @@ impl Kind {
             "ConcurrentModeFailure" => Self::ConcurrentModeFailure,
             "MetaspaceOOM" => Self::MetaspaceExhausted,
             "ZAllocationStall" => Self::Stall,
+            "ObjectAllocationSample" => Self::AllocationSample,
             "SafepointBegin" => Self::SafepointBegin,
             "SafepointStateSynchronization" | "SafepointWaitBlocked" => Self::SafepointWait,
             "SafepointEnd" => Self::SafepointEnd,
@@ -83,9 +97,10 @@ impl Kind {
             "GCHeapConfiguration" => Self::HeapConfiguration,
             "GCSurvivorConfiguration" => Self::SurvivorConfiguration,
             "ContainerConfiguration" => Self::Container,
-            "BooleanFlag" | "StringFlag" | "LongFlag" | "UnsignedLongFlag" | "UnsignedIntFlag" => {
-                Self::Flag
-            }
+            "CPUInformation" => Self::Processors,
+            "PhysicalMemory" => Self::Memory,
+            "BooleanFlag" | "IntFlag" | "StringFlag" | "LongFlag" | "UnsignedLongFlag"
+            | "UnsignedIntFlag" => Self::Flag,
             _ => return None,
         })
     }
@@ -94,7 +109,12 @@ impl Kind {
     pub(super) fn is_named(self) -> bool {
         matches!(
             self,
-            Self::PausePhase(_) | Self::ConcurrentPhase(_) | Self::WorkerPhase | Self::Stall
+            Self::PausePhase(_)
+                | Self::ConcurrentPhase(_)
+                | Self::WorkerPhase
+                | Self::Stall
+                | Self::Compaction
+                | Self::Mark
         )
     }
 
@@ -108,6 +128,8 @@ impl Kind {
                 | Self::HeapConfiguration
                 | Self::SurvivorConfiguration
                 | Self::Container
+                | Self::Processors
+                | Self::Memory
                 | Self::Flag
         )
     }

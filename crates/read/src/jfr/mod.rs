@@ -6,6 +6,7 @@
 //! [`assemble`] turns them into records once the input has ended, unless [`follow`] is asked to do so
 //! as it grows.
 
+mod allocation;
 mod assemble;
 mod beside;
 mod bytes;
@@ -15,11 +16,13 @@ mod configuration;
 mod constants;
 mod coverage;
 mod cycles;
+mod emitted;
 mod events;
 mod fields;
 mod follow;
 mod header;
 mod heap;
+mod inferred;
 mod jvm;
 mod kind;
 mod losses;
@@ -27,6 +30,7 @@ mod metadata;
 mod named;
 mod pauses;
 mod safepoints;
+mod samples;
 mod settings;
 mod split;
 mod texts;

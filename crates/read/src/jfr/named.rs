@@ -4,7 +4,8 @@
 use std::collections::BTreeSet;
 
 use gcscope_model::{
-    ConcurrentPhase, Damage, DamageKind, Extent, Nanos, Packet, Phase, Sink, Stall, StallKind,
+    Compaction, ConcurrentPhase, Damage, DamageKind, Extent, Mark, Nanos, Packet, Phase, Sink,
+    Stall, StallKind,
 };
 
 use super::bytes::Bytes;
@@ -21,6 +22,8 @@ pub(super) struct Named {
     pub(super) concurrent_phases: Vec<ConcurrentPhase>,
     pub(super) packets: Vec<Packet>,
     pub(super) stalls: Vec<Stall>,
+    pub(super) compactions: Vec<Compaction>,
+    pub(super) marks: Vec<Mark>,
 }
 
 /// What else one chunk's named events showed.
@@ -87,6 +90,15 @@ impl Named {
                 let worker = fields.integer("gcWorkerId")? as u32;
                 let name = fields.name("name", sink)?;
                 self.packets.push(Packet::new(interval, worker, name, id(fields)));
+            }
+            Kind::Compaction => {
+                let mut done = Compaction::new(Some(interval.end), interval.length(), position);
+                (done.cycle, done.moved) = (id(fields), fields.size("moved"));
+                done.reason = fields.name("reason", sink);
+                self.compactions.push(done);
+            }
+            Kind::Mark => {
+                self.marks.push(Mark::new(interval.end, fields.name("name", sink)?, None, None));
             }
             _ => {
                 let thread = fields.name("eventThread", sink);

@@ -2,7 +2,10 @@
 //!
 //! Daylight saving and clock steps move timestamps, but not the intervals and durations that the
 //! runtime measures. A stanza that states one is a checkpoint; the stanzas before it are held back
-//! and then fitted in between it and the last checkpoint.
+//! and then fitted in between it and the last checkpoint. The same figures place pauses within the
+//! millisecond of their timestamps.
+//!
+//! Time that the process spent frozen in a snapshot is left out, as if the clock had been stepped.
 
 use gcscope_model::{Anchor, MAX_TIME, MILLISECOND, Nanos};
 
@@ -28,6 +31,8 @@ pub(super) struct Placed {
     pub(super) went_back: Option<usize>,
     /// The run's first anchor, and one for a step of the clock.
     pub(super) anchors: [Option<Anchor>; 2],
+    /// They end with the process being restored from a snapshot.
+    pub(super) is_restored: bool,
 }
 
 #[derive(Debug, Default)]
@@ -37,12 +42,15 @@ pub(super) struct RunClock {
     latest: Option<Nanos>,
     exclusive: Option<Origin>,
     cycle: Option<Origin>,
+    /// When the last exclusive section ended, by its duration.
+    resumed: Option<Nanos>,
 }
 
 impl RunClock {
     pub(super) fn is_checkpoint(&self, stanza: &Stanza) -> bool {
         match stanza.body {
             Body::ExclusiveStart { .. } | Body::ExclusiveEnd { .. } => true,
+            Body::Initialized { restored, .. } => restored,
             // Metronome writes no exclusive sections.
             Body::CycleStart { of, .. } => {
                 self.exclusive.is_none() && of.collection == Collection::Global
@@ -62,12 +70,21 @@ impl RunClock {
         let (old_skew, is_first) = (self.skew, self.latest.is_none());
         let last = stanzas.iter().enumerate().rev().find_map(|(index, stanza)| {
             let wall = stanza.wall?;
-            let time = self.fix(wall, self.expected(stanza));
+            if let (Body::Initialized { restored: true, .. }, Some(latest)) =
+                (stanza.body, self.latest)
+            {
+                let time = self.thaw(latest, wall);
+                placed.anchors[1] = Some(Anchor::new(time, wall, None));
+                placed.is_restored = true;
+                return Some((index, time));
+            }
+            let expected = self.expected(stanza);
+            let time = self.fix(wall, expected);
             if self.skew != old_skew {
                 placed.anchors[1] = Some(Anchor::new(time, wall, None));
                 placed.went_back = (self.skew > old_skew).then_some(index);
             }
-            Some((index, time))
+            Some((index, self.refine(stanza, time, expected)))
         });
         for (index, stanza) in stanzas.iter_mut().enumerate() {
             match (stanza.wall, last) {
@@ -116,6 +133,31 @@ impl RunClock {
             self.skew = time - wall;
         }
         time
+    }
+
+    /// Carries on from `latest` as the process is restored. Its next intervals may count from before.
+    fn thaw(&mut self, latest: Nanos, wall: Nanos) -> Nanos {
+        let time = latest.max(self.resumed.unwrap_or(latest));
+        *self = Self { skew: time - wall, latest: self.latest, ..Self::default() };
+        time
+    }
+
+    /// Moves the start of an exclusive section on from its timestamp, which is cut to the
+    /// millisecond, so that sections which share one do not overlap.
+    fn refine(&mut self, stanza: &Stanza, time: Nanos, expected: Option<(Nanos, Nanos)>) -> Nanos {
+        match (stanza.body, expected) {
+            (Body::ExclusiveStart { interval: Some(interval), .. }, Some((measured, _))) => {
+                // Over a longer time, the two clocks may drift apart by more than a timestamp hides.
+                let is_exact = interval / DRIFT < MILLISECOND;
+                let within = if is_exact { measured.clamp(time, time + MILLISECOND) } else { time };
+                within.max(self.resumed.take().map_or(time, |resumed| resumed.min(measured)))
+            }
+            (Body::ExclusiveStart { .. } | Body::ExclusiveEnd { .. }, _) => {
+                self.resumed = expected.map(|(end, _)| end);
+                time
+            }
+            _ => time,
+        }
     }
 
     /// The time up to `limit` that is nearest to either reading, and how far from it that is.

@@ -17,6 +17,8 @@ pub(super) struct OpenCycle {
     pub(super) before: Option<Snapshot>,
     pub(super) after: Option<Snapshot>,
     pub(super) promoted: Option<u64>,
+    /// An operation has told of its copying. Otherwise only the heap shows what it promoted.
+    pub(super) told_of_copying: bool,
     pub(super) failed_to_promote: bool,
     /// When the concurrent phase under way began, with the count of holes then.
     pub(super) phase_start: Option<(Nanos, u64)>,
@@ -40,6 +42,7 @@ impl OpenCycle {
             before: None,
             after: None,
             promoted: Some(0),
+            told_of_copying: false,
             failed_to_promote: false,
             phase_start: None,
             latest: (stanza.time, stanza.holes),
@@ -202,7 +205,11 @@ impl Cycles {
                     allocated_during: None,
                     losses: holes,
                 };
-                self.promotion.measure(reading, open.promoted, out);
+                let growth = || open.after?.memory.old_growth_since(&open.before?.memory);
+                let promoted = open
+                    .promoted
+                    .and_then(|it| if open.told_of_copying { Some(it) } else { growth() });
+                self.promotion.measure(reading, promoted, out);
                 false
             }
             Collection::Other => false,

@@ -32,6 +32,17 @@ pub(super) enum Outer {
     NonMonotonicTime,
     /// Gives nothing but its number and its time.
     Marker,
+    Aside(Aside),
+}
+
+/// What `gcscope-emit` adds, in processing instructions, without an id or a timestamp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Aside {
+    Packet,
+    Mmu,
+    Mark,
+    LostPackets,
+    Closed,
 }
 
 /// An element that adds to the one around it.
@@ -124,6 +135,11 @@ fn outer(name: &[u8]) -> Option<Outer> {
         | b"trigger-start"
         | b"trigger-end"
         | b"utilization-tracker-overflow" => Outer::Marker,
+        b"gcscope-packet" => Outer::Aside(Aside::Packet),
+        b"gcscope-mmu" => Outer::Aside(Aside::Mmu),
+        b"gcscope-mark" => Outer::Aside(Aside::Mark),
+        b"gcscope-lost-packets" => Outer::Aside(Aside::LostPackets),
+        b"gcscope-closed" => Outer::Aside(Aside::Closed),
         _ => return None,
     })
 }

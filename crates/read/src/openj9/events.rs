@@ -1,13 +1,14 @@
 //! Hands each stanza, once it has its time, to the pause and the cycle that it belongs to.
 
 use gcscope_model::{
-    Cause, CauseKind, Coverage, CpuTime, HaltKind, IncidentKind, MarkingEnd, Outcome, PauseKind,
-    Percolation, Record, Signal, Tracing,
+    AbortKind, Cause, CauseKind, Coverage, CpuTime, DamageKind, HaltKind, IncidentKind, MarkingEnd,
+    Outcome, PauseKind, Percolation, Record, Signal, Tracing,
 };
 
 use super::allocation::StatedAllocation;
+use super::asides::Asides;
 use super::cycles::{Cycles, OpenCycle};
-use super::exclusive::{Exclusives, Work};
+use super::exclusive::{Exclusives, Section, Work};
 use super::header::{self, Header};
 use super::marking::{self, OverflowCounter};
 use super::memory::{Memory, Snapshot};
@@ -21,6 +22,7 @@ pub(super) struct Events {
     pub(super) cycles: Cycles,
     pub(super) exclusives: Exclusives,
     allocation: StatedAllocation,
+    asides: Asides,
     pub(super) overflows: OverflowCounter,
 }
 
@@ -28,7 +30,8 @@ impl Events {
     pub(super) fn read(&mut self, stanza: &Stanza, out: &mut Writer<'_>) {
         match stanza.body {
             Body::ExclusiveStart { .. } if self.header.is_emitted => {
-                self.exclusives.start(stanza, None, out)
+                self.asides.count_from(stanza);
+                self.exclusives.start(stanza, None, out);
             }
             Body::ExclusiveStart { time_to_stop, .. } => {
                 seen(Signal::Safepoints, out);
@@ -36,9 +39,19 @@ impl Events {
             }
             Body::ExclusiveEnd { duration } => {
                 self.cycles.resume_program(stanza);
+                let cycle = self.exclusives.open.as_ref().and_then(Section::cycle);
+                self.asides.pause = duration.map(|duration| (duration, cycle));
                 self.exclusives.end(stanza, duration, out);
             }
-            Body::Initialized { at_start: true } => self.allocation.restart(stanza),
+            Body::Initialized { at_start: true, .. } => {
+                self.allocation.restart(stanza);
+                self.asides.count_from(stanza);
+            }
+            Body::Aside(Some(said)) => {
+                let running = self.cycles.global().and_then(|open| open.cycle.id);
+                self.asides.write(said, running, stanza, out);
+            }
+            Body::Aside(None) => out.damage(DamageKind::UnreadableRecord, 1),
             Body::Trigger(cause) => self.blame(cause),
             Body::CycleStart { of, .. } => {
                 let cycle = self.cycles.start(of, stanza, out);
@@ -65,9 +78,11 @@ impl Events {
                 self.exclusives.add_phase(name, duration, stanza.time);
             }
             Body::Percolate(reason) => {
+                seen(Signal::Marking, out);
                 out.push(Record::Percolation(Percolation::new(out.time, reason, out.position)));
             }
             Body::Kickoff { kickoff, target } => {
+                seen(Signal::Marking, out);
                 marking::kick_off(kickoff, target, stanza, &mut self.cycles, out);
             }
             Body::FinalCollection { tracing, overflows } => {
@@ -132,6 +147,10 @@ impl Events {
     }
 
     fn end_marking(&mut self, how: MarkingEnd, work: Tracing, at: &Stanza, out: &mut Writer<'_>) {
+        // `gcscope-emit` also ends a cycle in this way whose collector tells nothing of marking.
+        if !matches!(how, MarkingEnd::Aborted(why) if why.kind == AbortKind::Other) {
+            seen(Signal::Marking, out);
+        }
         marking::end(how, work, at, &mut self.cycles, out);
         // A halt is reported after its increment has begun.
         let increment = self.exclusives.open.as_mut().and_then(|open| open.increment.as_mut());

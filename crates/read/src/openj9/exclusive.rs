@@ -58,6 +58,10 @@ impl Section {
         }
     }
 
+    pub(super) fn cycle(&self) -> Option<GcId> {
+        self.heaviest?.cycle
+    }
+
     pub(super) fn end_increment(&mut self) {
         if let Some(work) = self.increment.take() {
             self.add_work(work);

@@ -12,7 +12,7 @@ const MOST_FLAGS: usize = 256;
 pub(super) fn identify(version: Option<&str>, info: &mut RunInfo) -> Header {
     if version.is_some_and(|version| version.starts_with(emitted::LIBRARY)) {
         emitted::identify("", "", "", info);
-        return Header { is_emitted: true, ..Header::default() };
+        return Header { is_emitted: true };
     }
     // IBM named its builds after the release; OpenJ9 and bare OMR give a commit.
     let is_ibm = version.is_some_and(|version| version.starts_with("R2"));
@@ -27,13 +27,12 @@ pub(super) fn identify(version: Option<&str>, info: &mut RunInfo) -> Header {
 /// The part of the header that has no place in [`RunInfo`].
 #[derive(Debug, Default)]
 pub(super) struct Header {
-    initial_heap: Option<u64>,
     /// `gcscope-emit` wrote the log, with zeros where the schema demands what it does not know.
     pub(super) is_emitted: bool,
 }
 
 impl Header {
-    pub(super) fn add(&mut self, inner: Inner, tag: &Tag<'_>, info: &mut RunInfo) {
+    pub(super) fn add(&self, inner: Inner, tag: &Tag<'_>, info: &mut RunInfo) {
         let Some(name) = tag.value("name") else { return };
         if inner == Inner::VmArg {
             // Other runtimes write this format too, but only the JVM lists its arguments.
@@ -58,7 +57,9 @@ impl Header {
             "runtimeVersion" if self.is_emitted => info.version = text(),
             "gcPolicy" => name_policy(&text().unwrap_or_default(), info),
             "maxHeapSize" => info.heap_max = size,
-            "initialHeapSize" => self.initial_heap = size,
+            "initialHeapSize" => info.heap_initial = size,
+            // In a container with a limit, the runtime states that.
+            "physicalMemory" => info.memory_limit = size.filter(|&bytes| bytes > 0),
             "regionSize" => info.region_size = size,
             "gcthreads" => info.parallel_workers = count,
             "gcthreads Concurrent Mark" => info.concurrent_workers = count,
@@ -66,11 +67,6 @@ impl Header {
             "numCPUs" | "numCPUs active" => info.cpus = count,
             _ => {}
         }
-    }
-
-    /// The size of a heap that cannot grow.
-    pub(super) fn fixed_heap(&self, info: &RunInfo) -> Option<u64> {
-        self.initial_heap.filter(|_| self.initial_heap == info.heap_max)
     }
 }
 

@@ -86,11 +86,20 @@ impl Memory {
         self.spaces.iter().any(Option::is_some)
     }
 
+    fn tenure(&self) -> Option<Area> {
+        let mut areas = SPACES.iter().zip(self.spaces);
+        areas.find_map(|((_, space), area)| area.filter(|_| *space == Space::Old))
+    }
+
+    pub(super) fn old_growth_since(&self, earlier: &Self) -> Option<u64> {
+        Some(self.tenure()?.taken().saturating_sub(earlier.tenure()?.taken()))
+    }
+
     /// Reports the estimates of fragmentation, which come with only some readings.
     pub(super) fn write_fragmentation(&self, cycle: Option<GcId>, out: &mut Writer<'_>) {
-        let mut areas = SPACES.iter().zip(self.spaces);
-        let tenure = areas.find_map(|((_, space), area)| area.filter(|_| *space == Space::Old));
-        if let (Some(tenure), Some(_)) = (tenure, self.micro_fragmented.or(self.macro_fragmented)) {
+        if let (Some(tenure), Some(_)) =
+            (self.tenure(), self.micro_fragmented.or(self.macro_fragmented))
+        {
             let mut estimate = Fragmentation::new(out.time, cycle, tenure.free, out.position);
             (estimate.micro, estimate.macro_) = (self.micro_fragmented, self.macro_fragmented);
             out.push(Record::Fragmentation(estimate));

@@ -4,6 +4,7 @@
 //! [`clock`] places those in time, and [`events`] turns them into records.
 
 mod allocation;
+mod asides;
 mod clock;
 mod cycles;
 mod element;
@@ -110,7 +111,7 @@ impl Runs {
         let (id, wall) = (tag.number("id"), stamp.map(|stamp| stamp.unix));
         // The program's own output may be XML too.
         let is_own = match outer {
-            Outer::AllocationStats | Outer::HeapFixup => true,
+            Outer::AllocationStats | Outer::HeapFixup | Outer::Aside(_) => true,
             Outer::Event => id.is_some_and(|id| self.is_expected(id, wall)),
             Outer::Initialized => id.is_some() && wall.is_some(),
             _ => id.is_some() || wall.is_some(),

@@ -59,7 +59,9 @@ impl Events {
         } else if self.exclusives.open.is_none() {
             metronome::synchronous(operation, open, out);
         }
-        if let Some(size) = self.header.fixed_heap(&out.run.info) {
+        // Its heartbeats state only what is free, so the size must be one that cannot change.
+        let info = &out.run.info;
+        if let Some(size) = info.heap_initial.filter(|&size| Some(size) == info.heap_max) {
             metronome::read_heap(operation, size, open, out);
         }
     }
@@ -106,6 +108,7 @@ impl Events {
             open.failed_to_promote = true;
             out.incident(IncidentKind::PromotionFailure, stanza.cycle);
         }
+        open.told_of_copying |= details.tenure_age.is_some() || details.tenured > 0;
         let is_known = !(backed_out || stanza.cut || details.tenured_is_unreadable);
         open.promoted =
             open.promoted.filter(|_| is_known).map(|bytes| bytes.saturating_add(details.tenured));

@@ -4,6 +4,7 @@ use gcscope_model::{
     Cause, CauseKind, CpuTime, IncidentKind, Kickoff, Name, Reason, Sink, Tracing,
 };
 
+use super::asides::Said;
 use super::element::{Inner, Outer};
 use super::memory::Memory;
 use super::stanza::{Body, Details, Operation, OperationKind, Quanta, Typed};
@@ -16,7 +17,9 @@ const UNKNOWN: &[u8] = b"unknown";
 /// What an outer tag says by itself.
 pub(super) fn begin(outer: Outer, tag: &Tag<'_>, sink: &mut dyn Sink) -> Body {
     match outer {
-        Outer::Initialized => Body::Initialized { at_start: tag.number("id") == Some(1) },
+        Outer::Initialized => {
+            Body::Initialized { at_start: tag.number("id") == Some(1), restored: false }
+        }
         Outer::ExclusiveStart => {
             Body::ExclusiveStart { interval: tag.millis("intervalms"), time_to_stop: None }
         }
@@ -61,12 +64,17 @@ pub(super) fn begin(outer: Outer, tag: &Tag<'_>, sink: &mut dyn Sink) -> Body {
             Body::Event(Some(IncidentKind::OutOfMemory))
         }
         Outer::NonMonotonicTime | Outer::Marker => Body::Marker,
+        Outer::Aside(aside) => Body::Aside(Said::read(aside, tag, sink)),
     }
 }
 
 /// Adds what an inner tag says to the body around it.
 pub(super) fn add(body: &mut Body, inner: Inner, tag: &Tag<'_>, sink: &mut dyn Sink) {
     match (body, inner) {
+        (Body::Initialized { restored, .. }, Inner::Attribute) => {
+            *restored |= tag.value("name") == Some(b"Restored Snapshot")
+                && tag.value("value") == Some(b"true");
+        }
         (Body::ExclusiveStart { time_to_stop, .. }, Inner::ResponseInfo) => {
             *time_to_stop = tag.millis("timems");
         }

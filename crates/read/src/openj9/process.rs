@@ -16,6 +16,8 @@ use crate::run::Run;
 
 /// How many stanzas may wait for a checkpoint of the clock.
 const MOST_HELD: usize = 512;
+const RESTORED: &str =
+    "the process was restored from a checkpoint; the time that it was frozen is left out";
 
 #[derive(Debug)]
 pub(super) struct Process {
@@ -114,7 +116,8 @@ impl Process {
         match (&mut self.open, inner) {
             (Some((_, stanza)), _) if is_clock_error => stanza.clock_error = true,
             (None, _) => self.clock_error |= is_clock_error,
-            (Some((Outer::Initialized, _)), Inner::Attribute | Inner::VmArg) => {
+            (Some((Outer::Initialized, stanza)), Inner::Attribute | Inner::VmArg) => {
+                parse::add(&mut stanza.body, inner, tag, sink);
                 self.events.header.add(inner, tag, &mut self.run.info);
             }
             (Some((_, stanza)), _) => parse::add(&mut stanza.body, inner, tag, sink),
@@ -136,6 +139,10 @@ impl Process {
 
     pub(super) fn close(&mut self, outer: Outer, sink: &mut dyn Sink) {
         let Some((_, stanza)) = self.open.take_if(|(open, _)| *open == outer) else { return };
+        // What came before a snapshot is on the clock of that time.
+        if matches!(stanza.body, Body::Initialized { restored: true, .. }) {
+            self.read_held(sink);
+        }
         self.held.push(stanza);
         if self.clock.is_checkpoint(&stanza) || self.held.len() == MOST_HELD {
             self.read_held(sink);
@@ -170,7 +177,10 @@ impl Process {
             let concurrent = if only_pauses { Coverage::Unavailable } else { Coverage::Complete };
             let coverage = &mut self.run.info.coverage;
             coverage.set(Signal::Concurrent, concurrent);
-            coverage.set(Signal::Marking, concurrent);
+            // A collector of its own chooses what it reports.
+            if !self.events.header.is_emitted {
+                coverage.set(Signal::Marking, concurrent);
+            }
             if !coverage.has(Signal::Pauses) {
                 coverage.set(Signal::Pauses, Coverage::Complete);
             }
@@ -209,6 +219,10 @@ impl Process {
 
     fn read_held(&mut self, sink: &mut dyn Sink) {
         let placed = self.clock.place(&mut self.held);
+        let notes = &mut self.run.info.notes;
+        if placed.is_restored && !notes.iter().any(|note| note == RESTORED) {
+            notes.push(RESTORED.to_owned());
+        }
         for (index, stanza) in self.held.iter().enumerate() {
             let out = &mut self.run.at(stanza.position, stanza.time, sink);
             if index == 0 {

@@ -5,6 +5,7 @@ use gcscope_model::{
     PercolationKind, Position, Reason, Tracing,
 };
 
+use super::asides::Said;
 use super::memory::Memory;
 use super::words::Collection;
 
@@ -33,6 +34,8 @@ pub(super) enum Body {
     /// The header, which each rotated part repeats with a later id.
     Initialized {
         at_start: bool,
+        /// The process goes on from a snapshot (CRIU).
+        restored: bool,
     },
     ExclusiveStart {
         interval: Option<Nanos>,
@@ -87,6 +90,8 @@ pub(super) enum Body {
     },
     Event(Option<IncidentKind>),
     Marker,
+    /// `None` if it cannot be read.
+    Aside(Option<Said>),
 }
 
 /// A `type` attribute, classified and as written.

@@ -39,6 +39,7 @@ pub(super) fn cause(words: &[u8]) -> CauseKind {
         b"vm idle" | b"time triggered" => CauseKind::Periodic,
         b"complete concurrent cycle" | b"work triggered" => CauseKind::Heuristic,
         b"out of memory" => CauseKind::Allocation,
+        b"native out of memory" => CauseKind::NativeMemory,
         _ => str::from_utf8(words).ok().and_then(crate::emitted::cause).unwrap_or(CauseKind::Other),
     }
 }

@@ -2,15 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use gcscope_model::{
-    Cycle, GcId, IncidentKind, Name, Nanos, Outcome, Record, Scope, Signal, Tenuring,
-};
+use gcscope_model::{Cycle, GcId, Name, Nanos, Outcome, Record, Scope, Signal};
 
-use super::codes;
-use super::heap::{Meters, Readings};
-use super::marking::OpenMarking;
 use super::vocabulary::{Vocabulary, arguments};
 use crate::capture::hit::Hit;
+use crate::emitted::{Detail, Details, Meters, codes};
 use crate::run::Writer;
 use crate::signal_set::SignalSet;
 
@@ -21,16 +17,11 @@ const CONCURRENT: u64 = 1;
 const ABORTED: u64 = 2;
 
 const COMPACT: u64 = 3;
-const SCAVENGE: u64 = 5;
-const REMEMBERED_SET_SCAN: u64 = 6;
-const CARD_CLEANING: u64 = 7;
-const TRACING: u64 = 8;
 
 #[derive(Debug)]
-pub(super) struct OpenCycle {
+struct OpenCycle {
     cycle: Cycle,
-    pub(super) marking: OpenMarking,
-    readings: Readings,
+    details: Details,
 }
 
 /// What the phase that a thread is about to end has moved.
@@ -50,7 +41,7 @@ pub(super) struct Cycles {
 
 impl Cycles {
     /// The cycle with this `id`, whose beginning the capture may lack.
-    pub(super) fn open(&mut self, id: GcId, out: &mut Writer<'_>) -> &mut OpenCycle {
+    fn open(&mut self, id: GcId, out: &mut Writer<'_>) -> &mut OpenCycle {
         if self.open.len() == MOST_OPEN
             && !self.open.contains_key(&id)
             && let Some((_, oldest)) = self.open.pop_first()
@@ -61,7 +52,7 @@ impl Cycles {
             let mut cycle =
                 Cycle::new(Some(id), Scope::Unknown, out.intern(b"collection"), out.position);
             cycle.outcome = Outcome::Unfinished;
-            OpenCycle { cycle, marking: OpenMarking::default(), readings: Readings::default() }
+            OpenCycle { cycle, details: Details::default() }
         })
     }
 
@@ -96,51 +87,24 @@ impl Cycles {
         Some(())
     }
 
-    pub(super) fn work(
+    pub(super) fn detail(
         &mut self,
+        detail: Detail,
         hit: &Hit<'_>,
         words: &mut Vocabulary,
         seen: &mut SignalSet,
         out: &mut Writer<'_>,
     ) -> Option<()> {
-        let [id, work, first, second, third, fourth] = arguments(hit)?;
-        let id = words.cycle(id)?;
-        match work {
-            COMPACT => {
-                let (bytes, reason) = (codes::size(second), words.name(third, out));
-                self.compacted = Some(Compacted { thread: hit.thread, bytes, reason });
-            }
-            SCAVENGE => {
-                out.push(Record::Tenuring(Tenuring::new(
-                    out.time,
-                    Some(id),
-                    first.try_into().ok()?,
-                )));
-                seen.insert(Signal::Tenuring);
-                if fourth > 0 {
-                    out.incident(IncidentKind::PromotionFailure, Some(id));
-                }
-                self.open(id, out).readings.promote(codes::size(third)?);
-            }
-            REMEMBERED_SET_SCAN | CARD_CLEANING | TRACING => {
-                let cards = (work == CARD_CLEANING).then_some(first);
-                self.open(id, out).marking.take_final_work(cards, third);
-            }
-            _ => {}
+        let (id, mut values) = (words.cycle(hit.unsigned(0)?)?, [0; 5]);
+        for (value, index) in values.iter_mut().zip(1..=detail.arguments()) {
+            *value = hit.unsigned(index)?;
         }
-        Some(())
-    }
-
-    pub(super) fn space(
-        &mut self,
-        hit: &Hit<'_>,
-        words: &mut Vocabulary,
-        out: &mut Writer<'_>,
-    ) -> Option<()> {
-        let [id, _, space, used, capacity] = arguments(hit)?;
-        let sizes = codes::size(used).zip(codes::size(capacity))?;
-        self.open(words.cycle(id)?, out).readings.add_space(codes::space(space), sizes);
-        Some(())
+        if let (Detail::PhaseWork, [COMPACT, _, bytes, reason, _]) = (detail, values) {
+            let (bytes, reason) = (codes::size(bytes), words.name(reason, out));
+            self.compacted = Some(Compacted { thread: hit.thread, bytes, reason });
+        }
+        detail.signal(values).into_iter().for_each(|signal| seen.insert(signal));
+        self.open(id, out).details.take(id, detail, values, out)
     }
 
     pub(super) fn heap(
@@ -153,12 +117,9 @@ impl Cycles {
     ) -> Option<()> {
         let [id, after, used, capacity, time, spaces] = arguments(hit)?;
         let (sizes, time) = (codes::size(used).zip(codes::size(capacity))?, words.time(time, hit));
-        let readings = &mut self.open(words.cycle(id)?, out).readings;
+        let readings = &mut self.open(words.cycle(id)?, out).details.readings;
         readings.add(after != 0, sizes, spaces, (time, pause));
         seen.insert(Signal::Heap);
-        if spaces > 0 {
-            seen.insert(Signal::Spaces);
-        }
         Some(())
     }
 
@@ -176,10 +137,9 @@ impl Cycles {
         self.interrupt();
     }
 
-    fn write(&mut self, OpenCycle { cycle, marking, readings }: OpenCycle, out: &mut Writer<'_>) {
+    fn write(&mut self, OpenCycle { cycle, details }: OpenCycle, out: &mut Writer<'_>) {
         out.push(Record::Cycle(cycle));
-        marking.write(&cycle, out);
-        self.meters.write(&cycle, readings, out);
+        details.write(&cycle, &mut self.meters, out);
     }
 }
 

@@ -2,10 +2,7 @@
 //!
 //! Each probe that ends something also says when that began, so a lost beginning costs no figure.
 
-mod codes;
 mod cycles;
-mod heap;
-mod marking;
 mod pauses;
 mod vocabulary;
 
@@ -19,7 +16,8 @@ use gcscope_model::{
 
 use super::hit::Hit;
 use super::interpreter::{Interpreter, Loss, Provider};
-use crate::emitted;
+use crate::emitted::{self, Detail, codes};
+use crate::mmtk::interpret::sampled;
 use crate::run::Writer;
 use crate::signal_set::SignalSet;
 use cycles::Cycles;
@@ -27,8 +25,6 @@ use pauses::Pauses;
 use vocabulary::{Vocabulary, arguments, duration};
 
 pub(super) const PROVIDER: Provider = Provider { names: &["gcscope"], begin: Emitted::begin };
-
-const SAMPLED: Coverage = Coverage::Sampled("sampled: the GCs inside the harness");
 
 /// These bound memory where the probes that take attributes are lost.
 const MOST_THREADS: usize = 1 << 14;
@@ -57,7 +53,8 @@ struct Emitted {
 impl Emitted {
     fn begin(header: &Header, _: &mut RunInfo) -> Box<dyn Interpreter> {
         let words = Vocabulary::new(header.monotonic_ns);
-        let sampling = header.harness.then_some(SAMPLED);
+        let is_sampled = header.every > 1 || header.harness;
+        let sampling = is_sampled.then(|| sampled(header.every > 1, header.harness));
         Box::new(Self { words, sampling, ..Self::default() })
     }
 
@@ -77,22 +74,11 @@ impl Emitted {
             "pause_begin" => pauses.begin(hit, words, out)?,
             "pause_end" => pauses.end(hit, words, self.lossy_until, seen, out)?,
             "phase_begin" => {}
-            "phase_work" => cycles.work(hit, words, seen, out)?,
             "phase_end" => {
                 self.attributes.remove(&hit.thread);
                 pauses.phase(hit, words, cycles, seen, out)?;
             }
-            "heap_space" => cycles.space(hit, words, out)?,
             "heap" => cycles.heap(hit, words, pauses.open_since(), seen, out)?,
-            "marking_tax" | "marking_room" | "marking_begin" | "marking_work" | "marking_end" => {
-                seen.insert(Signal::Marking);
-                let id = words.cycle(hit.unsigned(0)?)?;
-                cycles.open(id, out).marking.take_probe(hit, out)?;
-            }
-            "percolate" => {
-                seen.insert(Signal::Marking);
-                marking::percolate(hit, words, out)?;
-            }
             "attribute" => self.attribute(hit, out)?,
             "packet" => self.packet(hit, out)?,
             "mmu" => self.goal_report(hit, out)?,
@@ -106,7 +92,10 @@ impl Emitted {
                 let (time, name) = (words.time(hit.unsigned(0)?, hit), out.intern(name.as_bytes()));
                 out.push(Record::Mark(Mark::new(time, name, Some(hit.thread), None), &[]));
             }
-            _ => return Some(false),
+            name => match Detail::of_probe(name) {
+                Some(detail) => cycles.detail(detail, hit, words, seen, out)?,
+                None => return Some(false),
+            },
         }
         Some(true)
     }

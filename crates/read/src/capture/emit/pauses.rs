@@ -5,10 +5,10 @@ use gcscope_model::{
     Pause, Phase, Position, Record, Signal,
 };
 
-use super::codes;
 use super::cycles::Cycles;
 use super::vocabulary::{Vocabulary, arguments, duration};
 use crate::capture::hit::Hit;
+use crate::emitted::codes;
 use crate::plausible::MOST_PHASES;
 use crate::run::Writer;
 use crate::signal_set::SignalSet;

@@ -23,32 +23,32 @@ fn reason<Kind: Copy>(
 }
 
 /// `None` for all ones, which stands for unknown.
-pub(super) fn size(bytes: u64) -> Option<u64> {
+pub(crate) fn size(bytes: u64) -> Option<u64> {
     (bytes < MAX_SIZE).then_some(bytes)
 }
 
-pub(super) fn scope(code: u64) -> Scope {
+pub(crate) fn scope(code: u64) -> Scope {
     find(&[Scope::Young, Scope::Mixed, Scope::Old, Scope::Whole], code).unwrap_or(Scope::Unknown)
 }
 
-pub(super) fn cause(code: u64, out: &mut Writer<'_>) -> Cause {
+pub(crate) fn cause(code: u64, out: &mut Writer<'_>) -> Cause {
     use CauseKind::{Allocation, Explicit, Heuristic, Other, Periodic, Tooling};
     let kind = find(&[Allocation, Heuristic, Periodic, Explicit, Tooling], code).unwrap_or(Other);
     Cause::new(kind, out.intern(kind.name().as_bytes()))
 }
 
-pub(super) fn pause(code: u64) -> PauseKind {
+pub(crate) fn pause(code: u64) -> PauseKind {
     use PauseKind::*;
     let table =
         [Young, Mixed, Full, Degenerated, InitialMark, FinalMark, Cleanup, Relocate, Increment];
     find(&table, code).unwrap_or(Other)
 }
 
-pub(super) fn space(code: u64) -> Option<Space> {
+pub(crate) fn space(code: u64) -> Option<Space> {
     find(&[Space::Young, Space::Eden, Space::Survivor, Space::Old, Space::LargeObjectArea], code)
 }
 
-pub(super) fn kickoff(code: u64, out: &mut Writer<'_>) -> Reason<KickoffKind> {
+pub(crate) fn kickoff(code: u64, out: &mut Writer<'_>) -> Reason<KickoffKind> {
     use KickoffKind::{ClassUnloading, OldSpaceLow, Other, Threshold};
     let table = [
         (Threshold, "threshold reached"),
@@ -59,7 +59,7 @@ pub(super) fn kickoff(code: u64, out: &mut Writer<'_>) -> Reason<KickoffKind> {
     reason(&table, code, Other, out)
 }
 
-pub(super) fn abort(code: u64, out: &mut Writer<'_>) -> Reason<AbortKind> {
+pub(crate) fn abort(code: u64, out: &mut Writer<'_>) -> Reason<AbortKind> {
     use AbortKind::{InsufficientProgress, Other, RememberedSetOverflow, Restart, Tooling};
     let table = [
         (InsufficientProgress, "insufficient progress made"),
@@ -71,7 +71,7 @@ pub(super) fn abort(code: u64, out: &mut Writer<'_>) -> Reason<AbortKind> {
     reason(&table, code, Other, out)
 }
 
-pub(super) fn percolation(code: u64, out: &mut Writer<'_>) -> Reason<PercolationKind> {
+pub(crate) fn percolation(code: u64, out: &mut Writer<'_>) -> Reason<PercolationKind> {
     use PercolationKind::*;
     let table = [
         (OldSpaceLow, "insufficient remaining tenure space"),

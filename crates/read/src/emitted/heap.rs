@@ -26,7 +26,7 @@ struct Snapshot {
 
 /// What one cycle has said about the heap.
 #[derive(Debug, Default)]
-pub(super) struct Readings {
+pub(crate) struct Readings {
     before: Option<Snapshot>,
     after: Option<Snapshot>,
     next_spaces: Spaces,
@@ -34,14 +34,14 @@ pub(super) struct Readings {
 }
 
 impl Readings {
-    pub(super) fn add_space(&mut self, space: Option<Space>, sizes: Sizes) {
+    pub(crate) fn add_space(&mut self, space: Option<Space>, sizes: Sizes) {
         if self.next_spaces.len() < MOST_SPACES {
             self.next_spaces.push((space, sizes));
         }
     }
 
     /// Takes a reading of the whole heap, which follows those of `count` spaces.
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         after: bool,
         sizes: Sizes,
@@ -54,24 +54,24 @@ impl Readings {
         *slot = Some(Snapshot { sizes, spaces, time, pause });
     }
 
-    pub(super) fn promote(&mut self, bytes: u64) {
+    pub(crate) fn promote(&mut self, bytes: u64) {
         self.promoted = Some(self.promoted.unwrap_or(0).saturating_add(bytes));
     }
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Meters {
+pub(crate) struct Meters {
     allocation: AllocationMeter,
     promotion: PromotionMeter,
     interruptions: u64,
 }
 
 impl Meters {
-    pub(super) fn interrupt(&mut self) {
+    pub(crate) fn interrupt(&mut self) {
         self.interruptions += 1;
     }
 
-    pub(super) fn write(&mut self, cycle: &Cycle, readings: Readings, out: &mut Writer<'_>) {
+    pub(crate) fn write(&mut self, cycle: &Cycle, readings: Readings, out: &mut Writer<'_>) {
         let Some((before, after)) = readings.before.zip(readings.after) else {
             // It may have freed memory that growth would then hide.
             if cycle.outcome != Outcome::Aborted {

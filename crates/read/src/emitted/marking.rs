@@ -1,13 +1,11 @@
 //! Concurrent marking, from its kickoff to its ending.
 
 use gcscope_model::{
-    AllocationTax, Cycle, HaltKind, IncidentKind, Kickoff, Marking, MarkingEnd, Percolation,
-    Reason, Record,
+    AllocationTax, Cycle, HaltKind, IncidentKind, Kickoff, Marking, MarkingEnd, Reason, Record,
 };
 
 use super::codes::{self, size};
-use super::vocabulary::{Vocabulary, arguments};
-use crate::capture::hit::Hit;
+use super::details::Detail;
 use crate::run::Writer;
 
 const COMPLETED: u64 = 1;
@@ -18,7 +16,7 @@ const EXHAUSTED: u64 = 30;
 
 /// The tax and the overflows are counted for the whole process, so a cycle's own are differences.
 #[derive(Debug, Default)]
-pub(super) struct OpenMarking {
+pub(crate) struct OpenMarking {
     marking: Option<Marking>,
     next_tax: Option<[u64; 5]>,
     tax_at_kickoff: Option<[u64; 5]>,
@@ -28,23 +26,27 @@ pub(super) struct OpenMarking {
 }
 
 impl OpenMarking {
-    pub(super) fn take_probe(&mut self, hit: &Hit<'_>, out: &mut Writer<'_>) -> Option<()> {
-        let [_, values @ ..] = arguments::<6>(hit)?;
+    pub(crate) fn take(
+        &mut self,
+        detail: Detail,
+        values: [u64; 5],
+        out: &mut Writer<'_>,
+    ) -> Option<()> {
         let marking = self.marking.get_or_insert(Marking::new(out.position));
-        match (hit.name(), values) {
-            ("marking_tax", buckets) => self.next_tax = Some(buckets),
-            ("marking_room", [old, young, _, _, overflows]) => {
+        match (detail, values) {
+            (Detail::MarkingTax, buckets) => self.next_tax = Some(buckets),
+            (Detail::MarkingRoom, [old, young, _, _, overflows]) => {
                 (self.free, self.overflows_at_kickoff) =
                     ((size(old), size(young)), Some(overflows));
             }
-            ("marking_begin", [reason, target, threshold, free, _]) => {
+            (Detail::MarkingBegin, [reason, target, threshold, free, _]) => {
                 let mut kickoff = Kickoff::new(codes::kickoff(reason, out));
                 (kickoff.threshold, kickoff.free) = (size(threshold), size(free));
                 (kickoff.old_free, kickoff.young_free) = self.free;
                 (marking.kickoff, marking.tracing.target) = (Some(kickoff), size(target));
                 self.tax_at_kickoff = self.next_tax.take();
             }
-            ("marking_work", [mutators, mutators_cards, helpers, helpers_cards, cards]) => {
+            (Detail::MarkingWork, [mutators, mutators_cards, helpers, helpers_cards, cards]) => {
                 let mutators = size(mutators)? + size(mutators_cards)?;
                 let helpers = size(helpers)? + size(helpers_cards)?;
                 let tracing = &mut marking.tracing;
@@ -72,7 +74,7 @@ impl OpenMarking {
     }
 
     /// Takes the figures of a phase. Until marking ends, its own statistics count them.
-    pub(super) fn take_final_work(&mut self, cards: Option<u64>, overflows: u64) {
+    pub(crate) fn take_final_work(&mut self, cards: Option<u64>, overflows: u64) {
         let Some(marking) = self.marking.as_mut().filter(|it| it.ending.is_some()) else { return };
         if let Some(cards) = cards {
             let so_far = marking.cards_cleaned_in_pause.unwrap_or(0);
@@ -82,7 +84,7 @@ impl OpenMarking {
         marking.overflows = marking.overflows.max(own);
     }
 
-    pub(super) fn write(self, cycle: &Cycle, out: &mut Writer<'_>) {
+    pub(crate) fn write(self, cycle: &Cycle, out: &mut Writer<'_>) {
         let Some(mut marking) = self.marking else { return };
         (marking.cycle, marking.start, marking.end) = (cycle.id, cycle.start, cycle.end);
         if marking.overflows > Some(0) {
@@ -97,11 +99,4 @@ fn halt(mode: u64, out: &mut Writer<'_>) -> Reason<HaltKind> {
         EXHAUSTED.. => Reason::new(HaltKind::Complete, out.intern(b"Complete")),
         _ => Reason::new(HaltKind::Incomplete, out.intern(b"Tracing incomplete")),
     }
-}
-
-pub(super) fn percolate(hit: &Hit<'_>, words: &mut Vocabulary, out: &mut Writer<'_>) -> Option<()> {
-    let [_, reason, time] = arguments(hit)?;
-    let (time, reason) = (Some(words.time(time, hit)), codes::percolation(reason, out));
-    out.push(Record::Percolation(Percolation::new(time, reason, out.position)));
-    Some(())
 }

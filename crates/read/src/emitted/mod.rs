@@ -1,6 +1,14 @@
 //! What the three records that `gcscope-emit` writes have in common.
 
+pub(crate) mod codes;
+mod details;
+mod heap;
+mod marking;
+
 use gcscope_model::{CauseKind, Collector, RunInfo};
+
+pub(crate) use self::details::{Detail, Details};
+pub(crate) use self::heap::Meters;
 
 /// Stands for the runtime where a collector names none.
 pub(crate) const LIBRARY: &str = "gcscope-emit";
