@@ -1,7 +1,7 @@
 //! One recorded process. It becomes a run only once it shows a collector, which a launcher does not.
 
 use gcscope_capture::{self as capture, Attached, Exit, ExitStatus, Header};
-use gcscope_model::{Damage, Format, Nanos, Position, RunInfo, Sink};
+use gcscope_model::{Damage, Format, Nanos, Position, RunInfo, Sink, is_gc_option};
 
 use super::definitions::Definitions;
 use super::interpreter::Loss;
@@ -172,6 +172,7 @@ impl Process {
         let mut info = RunInfo::new(Format::Gcscope);
         (info.pid, info.process_tag) = (Some(self.facts.pid.into()), Some(self.facts.pid.into()));
         (info.version, info.flags) = (self.facts.version.clone(), self.facts.options.clone());
+        info.flags.retain(|option| is_gc_option(option));
         (info.started, info.exited) = (self.facts.from_start, self.has_exited);
         info.notes = context.notes.iter().chain(&self.notes).cloned().collect();
         info

@@ -41,7 +41,8 @@ fn write_all_but_packets(
     run: &mut Run,
     sink: &mut dyn Sink,
 ) -> Option<(Packets, Position)> {
-    let mut packets = Packets::new(std::mem::take(&mut jvm.events.named.packets), sink);
+    let of_g1 = jvm.configuration.emitter.is_none();
+    let mut packets = Packets::new(std::mem::take(&mut jvm.events.named.packets), of_g1, sink);
     let at_once = jvm.has_second_thread && packets.are_many();
     let (position, ()) =
         beside::both(at_once, || write_others(jvm, run, sink), || packets.arrange());

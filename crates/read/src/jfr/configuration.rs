@@ -1,6 +1,6 @@
 //! What a recording says about the JVM.
 
-use gcscope_model::{Collector, MILLISECOND, Nanos, PauseGoal, RunInfo};
+use gcscope_model::{Collector, MILLISECOND, Nanos, PauseGoal, RunInfo, is_gc_option};
 
 use super::chunk::Event;
 use super::collection::Collections;
@@ -71,9 +71,8 @@ impl Configuration {
                 self.identity = Identity::read(fields).or(self.identity);
                 self.runtime = text("jvmName").map(|name| runtime_name(&name).to_owned());
                 self.version = text("jvmVersion").and_then(|text| Some(version(&text)?.to_owned()));
-                // System properties and agents' options may hold secrets, and reports get shared.
                 let arguments = text("jvmArguments").unwrap_or_default();
-                let options = arguments.split_whitespace().filter(|word| word.starts_with("-X"));
+                let options = arguments.split_whitespace().filter(|word| is_gc_option(word));
                 self.flags = options.map(str::to_owned).collect();
             }
             Kind::GcConfiguration => {

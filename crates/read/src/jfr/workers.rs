@@ -36,6 +36,7 @@ const WORTH_A_THREAD: usize = 1000;
 #[derive(Default)]
 pub(super) struct Packets {
     packets: Vec<Packet>,
+    of_g1: bool,
     waits: Vec<Name>,
     /// Each phase that can begin a stage, with that stage.
     stage_of: Vec<(Name, Name)>,
@@ -46,9 +47,10 @@ pub(super) struct Packets {
 }
 
 impl Packets {
-    pub(super) fn new(packets: Vec<Packet>, sink: &mut dyn Sink) -> Self {
-        if packets.is_empty() {
-            return Self::default();
+    /// Only those `of_g1` have steps inside them, and names that mean something.
+    pub(super) fn new(packets: Vec<Packet>, of_g1: bool, sink: &mut dyn Sink) -> Self {
+        if packets.is_empty() || !of_g1 {
+            return Self { packets, ..Self::default() };
         }
         let waits = WAITS.map(|name| sink.intern(name.as_bytes())).into();
         let mut stage_of = Vec::new();
@@ -56,7 +58,7 @@ impl Packets {
             let stage = sink.intern(stage.as_bytes());
             stage_of.extend(phases.iter().map(|phase| (sink.intern(phase.as_bytes()), stage)));
         }
-        Self { packets, waits, stage_of, ..Self::default() }
+        Self { packets, of_g1, waits, stage_of, ..Self::default() }
     }
 
     pub(super) fn are_many(&self) -> bool {
@@ -66,6 +68,9 @@ impl Packets {
     /// Works out their order, depths and stages.
     pub(super) fn arrange(&mut self) {
         self.order = in_order(&self.packets);
+        if !self.of_g1 {
+            return;
+        }
         let (mut workers, mut open) = (BTreeMap::<u32, Nesting>::new(), None);
         for &index in &self.order {
             let packet = &mut self.packets[index];

@@ -1,6 +1,6 @@
 //! What the root element and the `initialized` stanza say about the run.
 
-use gcscope_model::{Collector, RunInfo, Vm};
+use gcscope_model::{Collector, RunInfo, Vm, is_gc_option};
 
 use super::element::Inner;
 use super::tag::{Tag, to_string};
@@ -37,8 +37,7 @@ impl Header {
         if inner == Inner::VmArg {
             // Other runtimes write this format too, but only the JVM lists its arguments.
             info.vm = Vm::OpenJ9;
-            // System properties say nothing about GC, and often hold passwords.
-            let is_listed = name.starts_with(b"-X") || name.starts_with(b"-verbose");
+            let is_listed = str::from_utf8(name).is_ok_and(is_gc_option);
             if is_listed && info.flags.len() < MOST_FLAGS {
                 info.flags.extend(tag.unescaped("name").map(to_string));
             } else if is_listed && info.notes.is_empty() {
