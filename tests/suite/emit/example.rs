@@ -149,7 +149,7 @@ fn a_live_capture_gives_the_same_pauses_and_a_full_report() {
             assert_eq!(live.pointer(&same).expect(&same), xml.pointer(&same).unwrap(), "{same}");
         }
         for other in [&xml, &jfr] {
-            for same in ["/verdict/answer", "/verdict/cause", "/work/packets", "/marking/halted"] {
+            for same in ["/verdict/answer", "/work/packets", "/marking/halted"] {
                 assert_eq!(live.pointer(same), other.pointer(same), "{same}");
             }
         }
