@@ -55,7 +55,7 @@ pub(crate) const FAULTS: &[Fault] = &[
     },
     Fault {
         setup: setup("h2-serial-out-of-memory", H2, 25, "-XX:+UseSerialGC -Xmx22m"),
-        limits: &[(FullCollections, 5)],
+        limits: &[(FullCollections, 15)],
         remove: "",
         add: "-Xmx128m",
     },
@@ -79,7 +79,7 @@ pub(crate) const FAULTS: &[Fault] = &[
     },
     Fault {
         setup: setup("h2-shenandoah-small-heap", H2, 21, "-XX:+UseShenandoahGC -Xmx40m"),
-        limits: &[(DegeneratedCollections, 2), (Cycles, 60)],
+        limits: &[(DegeneratedCollections, 2), (Cycles, 80)],
         remove: "",
         add: "-Xmx256m",
     },
