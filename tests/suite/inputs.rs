@@ -1,5 +1,9 @@
 //! The forms in which people hand records over. Each must give the clean file's result.
 
+mod broken;
+mod exports;
+mod runtimes;
+
 use std::fs;
 
 use serde_json::{Value, json};
@@ -95,6 +99,23 @@ fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
                 json!({"_PID": "7", "SYSLOG_IDENTIFIER": "java", "MESSAGE": line}).to_string()
             }),
         ),
+        ("stern", prefixed("shop-7d9c4b6f5-x2k8q app ")),
+        (
+            "stern with namespaces and times",
+            prefixed(&format!("\x1b[32mprod shop-0\x1b[0m app {STAMP} ")),
+        ),
+        ("kubetail", prefixed("[shop-7d9c4b6f5-x2k8q app] ")),
+        ("aws logs tail", prefixed("2026-12-25T12:00:00.123000+00:00 ecs/shop/0a1b2c ")),
+        ("a logger's time and level", prefixed("2026-12-25 12:00:00,123 INFO ")),
+        (
+            "HTML entities",
+            text.replace('&', "&amp;")
+                .replace('<', "&lt;")
+                .replace('>', "&gt;")
+                .replace('"', "&quot;")
+                .into(),
+        ),
+        ("the escapes of JSON", text.replace('<', "\\u003c").replace('>', "\\u003e").into()),
         ("service wrapper", prefixed("INFO   | jvm 1    | 2026/12/25 12:00:00 | ")),
     ]
 }
@@ -129,17 +150,37 @@ fn line_numbers_are_those_of_the_wrapped_file() {
     };
     let line = longest(log.clone().into());
     assert!(log.lines().nth(line as usize - 1).unwrap().ends_with("96.535ms"));
+    assert_eq!(longest(log.replace('\n', "\r").into()), line);
+    assert_eq!(longest(log.replace('\n', "\r\r\n").into()), line);
     assert_eq!(longest(each_line(&log, |line| format!("other\r\n{STAMP} {line}"))), 2 * line);
 }
 
 #[test]
 fn processes_behind_different_prefixes_are_separate_runs() {
+    for ending in ["  | ", " "] {
+        assert_separate_behind(ending);
+    }
+}
+
+#[test]
+fn half_lines_of_the_programs_output_are_not_prefixes() {
+    let log = sample_text("legacy/jdk8-serial-churn-verbose.log");
+    let clean = without_places(runs_of(&log, &[]));
+    for halves in [&["Loading "][..], &["Loading ", "Loading "], &["Step one ", "Step two "]] {
+        let fronts = halves.iter().chain(std::iter::repeat(&""));
+        let text: String =
+            fronts.zip(log.lines()).map(|(front, line)| format!("{front}{line}\n")).collect();
+        assert!(without_places(runs_of(text, &[])) == clean, "{halves:?}");
+    }
+}
+
+fn assert_separate_behind(ending: &str) {
     let logs = TEXTS.into_iter().chain(["g1.log", "g1.log"]).map(sample_text).collect::<Vec<_>>();
     let mut lines: Vec<_> = (logs.iter().enumerate())
         .flat_map(|(service, log)| {
             log.lines()
                 .enumerate()
-                .map(move |(at, line)| (at, format!("app-{service}  | {line}\n")))
+                .map(move |(at, line)| (at, format!("app-{service}{ending}{line}\n")))
         })
         .collect();
     lines.sort_by_key(|(at, _)| *at);

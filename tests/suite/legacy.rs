@@ -310,8 +310,10 @@ fn time_running_backwards_is_damage_unless_dates_show_a_restart() {
 fn a_file_that_begins_inside_a_record_restores_that_pause_or_reports_it() {
     let first = "1234.000: [GC 1234.000: [DefNew: 9K->1K(9K), 0.0010000 secs] 9K->2K(30K), 0.0020000 secs]\n";
     let text = [first, &young_at("1235.000")].concat();
-    assert_eq!(pauses(&only(decode(&text[1..]))), pauses(&only(decode(&text))));
-    for cut in [6, 12, 28, 60] {
+    for cut in [1, 6] {
+        assert_eq!(pauses(&only(decode(&text[cut..]))), pauses(&only(decode(&text))));
+    }
+    for cut in [12, 28, 60] {
         let trace = only(decode(&text[cut..]));
         assert_eq!(pauses(&trace), [(PauseKind::Young, Some(1_235_000), 8000)], "cut at {cut}");
         assert_eq!(damage(&trace), [DamageKind::UnfinishedPause], "cut at {cut}");

@@ -51,6 +51,12 @@ named_enum! {
         TooManyNames = "too-many-names",
         /// A process was closed early to make room for another, so its run may be split.
         TooManyProcesses = "too-many-processes",
+        /// Places where other records show that a pause happened, and the input does not hold it.
+        MissingPause = "missing-pause",
+        /// A line of a record that was wrapped, or that other output has cut in two.
+        SplitLine = "split-line",
+        /// A notice that the system's log dropped messages, which may have been this run's.
+        RateLimited = "rate-limited",
     }
 }
 

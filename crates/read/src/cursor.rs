@@ -98,13 +98,14 @@ impl Cursor<'_> {
         scale(self.fixed_point()?, unit)
     }
 
-    /// A decimal number directly followed by `s`, `ms`, `us` or `ns`.
+    /// A decimal number directly followed by `s`, `ms`, `us` or `ns`, or by a final ` ms`.
     #[inline(always)]
     pub(crate) fn duration(&mut self) -> Option<Nanos> {
         let number = self.fixed_point()?;
         let (nanos, rest) = match self.0 {
             [b's', rest @ ..] => (scale(number, SECOND), rest),
             [b'm', b's', rest @ ..] => (scale(number, MILLISECOND), rest),
+            b" ms" => (scale(number, MILLISECOND), &[][..]),
             [b'u', b's', rest @ ..] => (scale(number, MICROSECOND), rest),
             [b'n', b's', rest @ ..] => (scale(number, 1), rest),
             _ => return None,

@@ -6,3 +6,16 @@ pub(crate) const LINE_FORMATS: &[LineFormat] =
     &[crate::unified::FORMAT, crate::legacy::FORMAT, crate::openj9::FORMAT, crate::mmtk::FORMAT];
 
 pub(crate) const BYTE_FORMATS: &[ByteFormat] = &[crate::jfr::FORMAT, crate::capture::FORMAT];
+
+/// Whether `text` holds a line of some format, if only after other text.
+pub(crate) fn is_claimed(text: &[u8]) -> bool {
+    LINE_FORMATS.iter().any(|format| (format.claims)(text))
+}
+
+/// Whether a record of some format begins at the very start of `text`.
+pub(crate) fn opens_record(text: &[u8]) -> bool {
+    crate::unified::opens(text)
+        || crate::legacy::opens(text)
+        || text.trim_ascii_start().starts_with(b"<") && (crate::openj9::FORMAT.claims)(text)
+        || (crate::mmtk::FORMAT.claims)(text)
+}

@@ -38,7 +38,9 @@ mod run;
 mod scans;
 mod sequence;
 mod signal_set;
+mod stages;
 mod unified;
+mod unsupported;
 mod vectors;
 mod words;
 

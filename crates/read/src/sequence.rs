@@ -56,6 +56,12 @@ impl IdSequence {
         self.next.is_some_and(|next| u64::from(id.0) > next + 1)
     }
 
+    /// Whether `id` is the very next, and so has not been seen.
+    #[inline]
+    pub(crate) fn is_next(&self, id: GcId) -> bool {
+        self.next == Some(u64::from(id.0))
+    }
+
     /// Whether `id` is the newest, or one of the two that may come next.
     pub(crate) fn is_current(&self, id: GcId) -> bool {
         self.next.is_some_and(|next| u64::from(id.0).abs_diff(next) <= 1)

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-
-use crate::cursor::{Cursor, after, contains, find_near};
+use super::export::{Layout, entries_of_line};
+use crate::cursor::{Cursor, after, find_near};
 
 const ESCAPE: u8 = 0x1b;
 const NO_BREAK_SPACE: &str = "\u{a0}";
@@ -13,14 +12,18 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const MOST_PREFIXES: usize = 4;
 
 /// What a line holds once it is unwrapped.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct Unwrapped<'a> {
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Unwrapped<'a> {
     /// Names the process that wrote it; empty if nothing does.
     pub(super) label: Cow<'a, [u8]>,
     pub(super) text: Cow<'a, [u8]>,
     /// The line goes on in the next one from the same channel.
     pub(super) partial: bool,
+    /// Its envelope says that the line ends here.
+    pub(super) ends_line: bool,
     pub(super) from_stderr: bool,
+    /// When a log service received it, in that service's unit.
+    pub(super) received: Option<i128>,
 }
 
 /// Whether `text` may hold colour codes, or the no-break spaces of a log pasted from a page.
@@ -80,44 +83,59 @@ fn after_seconds(text: &[u8]) -> Option<&[u8]> {
         .then(|| rest.strip_prefix(b"]").unwrap_or(rest).strip_prefix(b" "))?
 }
 
+pub(super) fn without_byte_order_mark(line: &[u8]) -> &[u8] {
+    line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line)
+}
+
 pub(super) fn unwrap(line: &[u8]) -> Unwrapped<'_> {
-    let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
-    match json(line) {
-        Some(unwrapped) => unwrapped,
-        None if may_be_styled(line) => strip_prefixes(&without_styling(line)).into_owned(),
-        None => strip_prefixes(line),
-    }
+    let line = without_byte_order_mark(line);
+    let mut unwrapped = match may_be_styled(line) {
+        false if is_bare(line) => Unwrapped { text: line.into(), ..Unwrapped::default() },
+        true => strip_prefixes(&without_styling(line)).into_owned(),
+        false => strip_prefixes(line),
+    };
+    unwrapped.ends_line = !unwrapped.partial && unwrapped.text.len() < line.len();
+    // A shipper's JSON can lie behind a prefix, or inside a service's.
+    let mut record = None;
+    entries_of_line(&unwrapped.text, &mut Layout::default(), &mut |entry, _| record = Some(entry));
+    let Some(mut record) = record else { return unwrapped };
+    record.text = without_styling(&record.text).into();
+    record.put_inside(&unwrapped);
+    record
 }
 
 impl Unwrapped<'_> {
-    fn into_owned(self) -> Unwrapped<'static> {
+    pub(super) fn into_owned(self) -> Unwrapped<'static> {
         Unwrapped {
             label: self.label.into_owned().into(),
             text: self.text.into_owned().into(),
             ..self
         }
     }
-}
 
-/// A line of Docker's json-file driver, of `journalctl -o json`, or of a shipper like them.
-fn json(line: &[u8]) -> Option<Unwrapped<'static>> {
-    const KEYS: [&str; 3] = ["log", "MESSAGE", "message"];
-    if !line.starts_with(b"{") || !KEYS.iter().any(|key| contains(line, key.as_bytes())) {
-        return None;
+    /// Adds what the envelope around this one says.
+    pub(super) fn put_inside(&mut self, outer: &Unwrapped<'_>) {
+        if !outer.label.is_empty() {
+            let inner = std::mem::replace(&mut self.label, outer.label.to_vec().into());
+            self.add_label(&inner);
+        }
+        self.partial |= outer.partial;
+        self.ends_line = (self.ends_line || outer.ends_line) && !self.partial;
+        self.from_stderr |= outer.from_stderr;
     }
-    let record: Value = serde_json::from_str(&String::from_utf8_lossy(line)).ok()?;
-    let field = |key: &str| record.get(key).and_then(Value::as_str);
-    let message = KEYS.into_iter().find_map(field)?;
-    let partial = field("log").is_some() && field("stream").is_some() && !message.ends_with('\n');
-    let text = message.trim_end_matches(['\r', '\n']).as_bytes();
-    let label =
-        field("SYSLOG_IDENTIFIER").zip(field("_PID")).map(|(name, pid)| format!("{name}[{pid}]"));
-    Some(Unwrapped {
-        label: label.unwrap_or_default().into_bytes().into(),
-        text: without_styling(text).into(),
-        partial,
-        from_stderr: field("stream") == Some("stderr"),
-    })
+
+    pub(super) fn add_label(&mut self, more: &[u8]) {
+        let space = (!self.label.is_empty() && !more.is_empty()).then_some(&b' ');
+        self.label.to_mut().extend(space.into_iter().chain(more));
+    }
+
+    /// Drops the first `length` bytes of the text.
+    pub(super) fn skip(&mut self, length: usize) {
+        match &mut self.text {
+            Cow::Borrowed(text) => *text = &text[length..],
+            Cow::Owned(text) => drop(text.drain(..length)),
+        }
+    }
 }
 
 fn strip_prefixes(line: &[u8]) -> Unwrapped<'_> {
@@ -133,7 +151,7 @@ fn strip_prefixes(line: &[u8]) -> Unwrapped<'_> {
             if unwrapped.label.is_empty() {
                 unwrapped.label = label.into();
             } else {
-                unwrapped.label.to_mut().extend([b" ", label].concat());
+                unwrapped.add_label(label);
             }
         } else if let Some((_, rest)) = iso_timestamp(text) {
             text = rest;

@@ -8,17 +8,19 @@ use crate::reader::Line;
 pub(super) const LONGEST_LINE: usize = 1 << 20;
 
 /// Ends a line at LF, at CR, and at the NULs that a crash or `copytruncate` leaves. Only LF counts
-/// towards line numbers, as in editors and `grep`. Empty lines are dropped.
+/// towards line numbers, as in `grep`, unless the file has had none. Empty lines are dropped.
 pub(crate) struct LineSplitter {
     source: Name,
     number: u64,
+    /// There has been no LF, so `number` counts CRs.
+    counts_returns: bool,
     /// The start of a line whose end has not come yet.
     carried: Vec<u8>,
 }
 
 impl LineSplitter {
     pub(crate) fn new(source: Name) -> Self {
-        Self { source, number: 1, carried: Vec::new() }
+        Self { source, number: 1, counts_returns: true, carried: Vec::new() }
     }
 
     pub(crate) fn position(&self) -> Position {
@@ -27,7 +29,7 @@ impl LineSplitter {
 
     /// Carries on, even in the middle of a line, at line `number` of `source`.
     pub(crate) fn move_to(&mut self, source: Name, number: u64) {
-        (self.source, self.number) = (source, number);
+        (self.source, self.number, self.counts_returns) = (source, number, false);
     }
 
     /// Counts whole `lines` that were split elsewhere, and returns the number of the first.
@@ -51,7 +53,11 @@ impl LineSplitter {
                 each(Line { text, position: self.position(), terminated: bytes[end] != 0 });
                 self.carried.clear();
             }
-            self.number += u64::from(bytes[end] == b'\n');
+            match (bytes[end], self.counts_returns) {
+                (b'\n', true) => (self.number, self.counts_returns) = (2, false),
+                (b'\n', false) | (b'\r', true) => self.number += 1,
+                _ => {}
+            }
         }
         self.carry(&bytes[start..], &mut each);
     }

@@ -1,25 +1,40 @@
 //! From the bytes of a file to the reader of its format.
 //!
-//! Text passes through [`encoding`], [`lines`], [`envelope`] and [`streams`], so that every reader
-//! sees clean lines of one process. A [`block`] of plain text takes a shorter way.
+//! Text passes through [`encoding`], [`lines`] or [`export`], [`arrangement`], [`cleaning`] and
+//! [`streams`], so that every reader sees the clean lines of one process in order. A [`block`] of
+//! plain text takes a shorter way.
 
+mod arrangement;
 mod block;
+mod cleaning;
 mod encoding;
 mod envelope;
+mod escapes;
+mod export;
+mod intake;
 mod lines;
+mod notices;
+mod piece;
+mod prefixes;
 mod quote;
 mod streams;
+mod wrapping;
 
+use std::io::{self, BufRead, BufReader, Read};
 use std::time::Duration;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use gcscope_model::{DamageKind, Name, Position, Sink};
 
+use self::arrangement::Arrangement;
 pub(crate) use self::block::{BLOCK_LENGTH, Block, Outlook};
 use self::encoding::TextEncoding;
+pub(crate) use self::export::Export;
+use self::intake::Intake;
 pub(crate) use self::lines::LineSplitter;
 pub(crate) use self::quote::Quoter;
 pub(crate) use self::streams::Streams;
-use crate::formats::BYTE_FORMATS;
+use crate::formats::{BYTE_FORMATS, is_claimed};
 use crate::reader::{ByteReader, WholeLines};
 
 /// Enough for any byte-order mark or magic number.
@@ -40,7 +55,7 @@ pub struct Decoder {
     offset: u64,
     content: Content,
     lines: LineSplitter,
-    streams: Streams,
+    intake: Intake,
     binary: Option<Box<dyn ByteReader>>,
 }
 
@@ -56,7 +71,7 @@ impl Decoder {
             offset: 0,
             content: Content::Undecided(Vec::new()),
             lines: LineSplitter::new(source),
-            streams: Streams::default(),
+            intake: Intake::default(),
             binary: None,
         }
     }
@@ -84,6 +99,53 @@ impl Decoder {
         }
     }
 
+    /// Says that the current file will be read to its end, so that its lines may be held back, and
+    /// put in order or joined where they need it.
+    pub(crate) fn expect_whole_file(&mut self) {
+        self.intake.arrange(Arrangement::default());
+    }
+
+    /// Reads all of the current file, which is an `export`.
+    pub(crate) fn read_export(
+        &mut self,
+        export: &Export,
+        content: impl Read,
+        sink: &mut dyn Sink,
+    ) -> io::Result<()> {
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .strip_bom(true)
+            .build(content);
+        let (mut text, source) = (BufReader::new(text), self.source);
+        self.intake.arrange(Arrangement::holding_all());
+        let mut holds_log = false;
+        let (line, outcome) = export.read(&mut text, &mut |entry, line| {
+            holds_log = holds_log || is_claimed(&entry.text);
+            self.intake.entry(entry, Position::line(source, line), sink)
+        });
+        self.lines.move_to(source, line);
+        // A program may print JSON of its own before the runtime's first line.
+        if holds_log {
+            outcome?;
+        } else {
+            self.intake.release(sink);
+            self.expect_whole_file();
+        }
+        while let bytes @ [_, ..] = text.fill_buf()? {
+            let length = bytes.len();
+            self.feed(bytes, sink);
+            text.consume(length);
+        }
+        Ok(())
+    }
+
+    /// Ends the current file, and says what it holds if that is a GC log which is not read.
+    pub(crate) fn unsupported(&mut self, sink: &mut dyn Sink) -> Option<&'static str> {
+        self.end_source(sink);
+        self.intake.streams().unsupported()
+    }
+
     /// Reads the next bytes, and brings the sink's facts about each open run up to date.
     pub fn feed(&mut self, bytes: &[u8], sink: &mut dyn Sink) {
         for bytes in bytes.chunks(BLOCK_LENGTH) {
@@ -105,7 +167,7 @@ impl Decoder {
 
     pub(crate) fn outlook(&self) -> Outlook {
         match &self.content {
-            Content::Text(encoding) if encoding.is_ascii_superset() => self.streams.outlook(),
+            Content::Text(encoding) if encoding.is_ascii_superset() => self.intake.outlook(),
             _ => Outlook::Bytes,
         }
     }
@@ -122,7 +184,8 @@ impl Decoder {
     /// a pause does for the line with its CPU times. Call it regularly while an input is followed.
     /// Reading can go on afterwards, and pushes none of them again.
     pub fn settle(&mut self, sink: &mut dyn Sink) {
-        self.streams.settle(sink);
+        self.intake.release(sink);
+        self.intake.streams().settle(sink);
         if let Some(reader) = &mut self.binary {
             reader.settle(sink);
             reader.publish(sink);
@@ -138,14 +201,18 @@ impl Decoder {
                 Position::byte(self.source, self.offset),
                 sink,
             ),
-            None => self.streams.damage(DamageKind::UnreadableInput, self.lines.position(), sink),
+            None => self.intake.streams().damage(
+                DamageKind::UnreadableInput,
+                self.lines.position(),
+                sink,
+            ),
         }
     }
 
     /// Ends the input, and pushes the records that were waiting for more.
     pub fn finish(mut self, sink: &mut dyn Sink) {
         self.end_source(sink);
-        self.streams.finish(sink);
+        self.intake.streams().finish(sink);
         if let Some(reader) = &mut self.binary {
             reader.finish(sink);
         }
@@ -168,7 +235,7 @@ impl Decoder {
                 self.route(head, sink);
                 let (texts, scans, source) = (block.lines.as_slice(), &block.scans, self.source);
                 let first_number = self.lines.pass_over(texts.len());
-                self.streams.lines(&WholeLines { texts, scans, source, first_number }, sink);
+                self.intake.lines(&WholeLines { texts, scans, source, first_number }, sink);
                 self.route(tail, sink);
             }
             _ => self.route(bytes, sink),
@@ -176,7 +243,7 @@ impl Decoder {
     }
 
     fn publish(&mut self, sink: &mut dyn Sink) {
-        self.streams.publish(sink);
+        self.intake.streams().publish(sink);
         if let Some(reader) = &mut self.binary {
             reader.publish(sink);
         }
@@ -198,8 +265,8 @@ impl Decoder {
         match (&mut self.content, &mut self.binary) {
             (Content::Text(encoding), _) => {
                 let text = encoding.transcode(bytes);
-                self.streams.styled = self.streams.styled || envelope::may_be_styled(text);
-                self.lines.feed(text, |line| self.streams.line(line, sink));
+                self.intake.styled = self.intake.styled || envelope::may_be_styled(text);
+                self.lines.feed(text, |line| self.intake.line(line, sink));
             }
             (_, Some(reader)) => reader.feed(bytes, sink),
             (_, None) => {}
@@ -208,6 +275,7 @@ impl Decoder {
 
     fn end_source(&mut self, sink: &mut dyn Sink) {
         self.decide(sink);
-        self.lines.finish(|line| self.streams.line(line, sink));
+        self.lines.finish(|line| self.intake.line(line, sink));
+        self.intake.release(sink);
     }
 }

@@ -6,11 +6,13 @@ use std::hash::BuildHasher;
 use gcscope_model::{DamageKind, Position, Sink};
 
 use super::Outlook;
-use super::envelope::{self, Unwrapped};
-use super::lines::LONGEST_LINE;
+use super::notices::{RateLimit, sender};
+use super::piece::Piece;
+use crate::cursor::contains;
 use crate::formats::LINE_FORMATS;
 use crate::reader::{KeptLine, Line, LineReader, WholeLines};
 use crate::scans::Stop;
+use crate::unsupported::{Unsupported, is_of_native_image};
 
 /// How many labels are followed at once. Past this the one seen longest ago is closed.
 const MOST_STREAMS: usize = 1024;
@@ -20,6 +22,8 @@ const MOST_CLOSED: usize = 1 << 16;
 const LEAD_IN: usize = 64;
 /// Container runtimes cut at 16 KiB, so this many pieces make the longest line.
 const MOST_PIECES: usize = 64;
+/// How many lines of a stream without a reader are searched for the signs of other runtimes.
+const SEARCHED_LINES: usize = 10_000;
 
 /// The lines behind one label.
 #[derive(Default)]
@@ -36,6 +40,8 @@ struct Stream {
     took_last: bool,
     /// It was closed to make room, and its next reader must say that its run is split.
     was_closed: bool,
+    unsupported: Option<Unsupported>,
+    searched: usize,
 }
 
 #[derive(Default)]
@@ -43,8 +49,6 @@ pub(crate) struct Streams {
     unlabelled: Stream,
     /// The one seen most recently is last.
     labelled: Vec<Stream>,
-    /// Styling has been seen, so any line may have some.
-    pub(crate) styled: bool,
     /// The last line that was too long, whose pieces share a position.
     overlong: Option<Position>,
     /// Hashes of the labels that were closed to make room.
@@ -52,44 +56,67 @@ pub(crate) struct Streams {
 }
 
 impl Streams {
+    /// Reads a line that has nothing around it.
     #[inline]
     pub(crate) fn line(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
-        self.deal(line, sink);
-        if line.text.len() == LONGEST_LINE && self.overlong != Some(line.position) {
-            let stream = self.stream(&envelope::unwrap(line.text).label, sink);
-            if stream.took_last {
-                stream.damage(DamageKind::LineTooLong, line.position, sink);
-                self.overlong = Some(line.position);
-            }
+        self.unlabelled.line(line, sink);
+        if !self.unlabelled.took_last {
+            self.look_for_notice(b"", line, sink);
         }
     }
 
-    #[inline]
-    fn deal(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
-        if envelope::is_bare(line.text) && !(self.styled && envelope::may_be_styled(line.text)) {
-            return self.unlabelled.line(line, sink);
+    pub(super) fn piece(&mut self, piece: &Piece<'_>, sink: &mut dyn Sink) {
+        let is_too_long = piece.is_overlong && self.overlong != Some(piece.position);
+        let stream = self.stream(&piece.content.label, sink);
+        stream.join(piece, sink);
+        if !stream.took_last {
+            self.look_for_notice(&piece.content.label, piece.line(), sink);
+        } else if is_too_long {
+            stream.damage(DamageKind::LineTooLong, piece.position, sink);
+            self.overlong = Some(piece.position);
         }
-        let unwrapped = envelope::unwrap(line.text);
-        self.stream(&unwrapped.label, sink).join(&unwrapped, line, sink);
     }
 
-    pub(super) fn lines(&mut self, lines: &WholeLines<'_>, sink: &mut dyn Sink) {
-        let mut index = 0;
-        while index < lines.texts.len() {
-            let reader = self.unlabelled.reader.as_mut();
-            match reader.map_or(Stop::Before(index), |(_, it)| it.scanned(lines, index, sink)) {
-                Stop::Before(next) => {
-                    if lines.texts.get(next).is_some_and(|text| !text.is_empty()) {
-                        self.line(lines.line(next), sink);
-                    }
-                    index = next + 1;
-                }
+    /// Reads `lines` from `index` for as long as their scan knows them. Returns the index of the next.
+    pub(super) fn scanned(
+        &mut self,
+        lines: &WholeLines<'_>,
+        mut index: usize,
+        sink: &mut dyn Sink,
+    ) -> usize {
+        while let Some((_, reader)) = &mut self.unlabelled.reader {
+            match reader.scanned(lines, index, sink) {
+                Stop::Before(next) => return next,
                 Stop::Foreign(last) => {
                     self.unlabelled.offer_to_other_formats(lines.line(last), sink);
+                    self.look_for_notice(b"", lines.line(last), sink);
                     index = last + 1;
                 }
             }
         }
+        index
+    }
+
+    /// If `line` says that messages were dropped, tells the readers whose they may have been.
+    fn look_for_notice(&mut self, label: &[u8], line: Line<'_>, sink: &mut dyn Sink) {
+        let Some(RateLimit { unit }) = RateLimit::parse(line.text) else { return };
+        // A unit need not be named after its program, so its name counts only if a program has it.
+        let is_program = |unit: &&[u8]| self.labelled.iter().any(|it| sender(&it.label).1 == *unit);
+        let (host, program) = (sender(label).0, unit.filter(is_program));
+        for stream in std::iter::once(&mut self.unlabelled).chain(&mut self.labelled) {
+            let (own_host, own_program) = sender(&stream.label);
+            if host.zip(own_host).is_none_or(|(host, own)| host == own)
+                && program.is_none_or(|program| program == own_program)
+            {
+                stream.damage(DamageKind::RateLimited, line.position, sink);
+            }
+        }
+    }
+
+    /// What some of the lines are, if they are the GC log of a runtime that is not read.
+    pub(super) fn unsupported(&self) -> Option<&'static str> {
+        let mut streams = std::iter::once(&self.unlabelled).chain(&self.labelled);
+        streams.find_map(|stream| Some(stream.unsupported?.name))
     }
 
     pub(super) fn outlook(&self) -> Outlook {
@@ -162,19 +189,19 @@ impl Streams {
 
 impl Stream {
     /// Reads the line that `piece` is, or completes.
-    fn join(&mut self, piece: &Unwrapped<'_>, wrapped: Line<'_>, sink: &mut dyn Sink) {
-        let line = Line { text: &piece.text, ..wrapped };
+    fn join(&mut self, piece: &Piece<'_>, sink: &mut dyn Sink) {
+        let (line, piece) = (piece.line(), &piece.content);
         let pieces = &mut self.partial[usize::from(piece.from_stderr)];
-        self.ends_lines |= !piece.partial && piece.text.len() < wrapped.text.len();
+        self.ends_lines |= piece.ends_line;
         if pieces.is_empty() && !piece.partial {
             return self.line(line, sink);
         }
         pieces.push(KeptLine::new(line));
         if !piece.partial || pieces.len() == MOST_PIECES {
             let pieces = std::mem::take(pieces);
-            self.read_pieces(&pieces, wrapped.terminated, sink);
+            self.read_pieces(&pieces, line.terminated, sink);
             if piece.partial && self.ends_lines && self.took_last {
-                self.damage(DamageKind::LineTooLong, wrapped.position, sink);
+                self.damage(DamageKind::LineTooLong, line.position, sink);
             }
         }
     }
@@ -207,6 +234,9 @@ impl Stream {
     /// A file of standard output can go on with another runtime after an upgrade.
     fn offer_to_other_formats(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
         let current = self.reader.as_ref().map(|(index, _)| *index);
+        if current.is_none() && self.unsupported.is_none() && self.searched < SEARCHED_LINES {
+            (self.unsupported, self.searched) = (Unsupported::of(line.text), self.searched + 1);
+        }
         let mut others =
             LINE_FORMATS.iter().enumerate().filter(|(index, _)| Some(*index) != current);
         let Some((index, format)) = others.find(|(_, format)| (format.claims)(line.text)) else {
@@ -216,6 +246,9 @@ impl Stream {
             }
             return;
         };
+        if self.refuses(line.text) {
+            return;
+        }
         if let Some((_, mut previous)) = self.reader.take() {
             previous.finish(sink);
         }
@@ -229,6 +262,15 @@ impl Stream {
             reader.damage(DamageKind::TooManyProcesses, line.position, sink);
         }
         (self.reader, self.took_last) = (Some((index, reader)), true);
+    }
+
+    /// Whether a line that some format claims is from a runtime that only resembles HotSpot.
+    fn refuses(&mut self, text: &[u8]) -> bool {
+        if is_of_native_image(text) {
+            self.unsupported = Unsupported::of(text);
+        }
+        // Only HotSpot writes several decorators in a row.
+        self.unsupported.is_some_and(|it| it.resembles_hotspot) && !contains(text, b"][")
     }
 
     fn finish(&mut self, sink: &mut dyn Sink) {

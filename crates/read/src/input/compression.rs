@@ -1,4 +1,4 @@
-//! Undoes gzip and zstd, told by their first bytes.
+//! Undoes gzip, zstd, xz and bzip2, told by their first bytes.
 
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -9,9 +9,22 @@ use super::expansion::Allowance;
 /// Enough to tell a tar archive, and what a foreign file is.
 const HEAD_LENGTH: u64 = 4096;
 const MOST_LAYERS: usize = 4;
+/// `xz -9` needs 65 MiB.
+const MOST_XZ_KIBIBYTES: u32 = 256 << 10;
+/// What the names of compressed files end in.
+pub(super) const SUFFIXES: [&str; 4] = [".gz", ".zst", ".xz", ".bz2"];
 
 pub(super) fn is_compressed(head: &[u8]) -> bool {
-    is_gzip(head) || is_zstd(head)
+    is_gzip(head) || is_zstd(head) || is_xz(head) || is_bzip2(head)
+}
+
+fn is_xz(head: &[u8]) -> bool {
+    head.starts_with(b"\xfd7zXZ\0")
+}
+
+fn is_bzip2(head: &[u8]) -> bool {
+    // The level, and then the mark of a block or of the end.
+    matches!(head, [b'B', b'Z', b'h', b'1'..=b'9', b'1' | 0x17, ..])
 }
 
 fn is_gzip(head: &[u8]) -> bool {
@@ -47,6 +60,12 @@ impl Opened {
             let inner: Box<dyn Read + Send> = match opened.head() {
                 head if is_gzip(head) => Box::new(flate2::read::MultiGzDecoder::new(opened)),
                 head if is_zstd(head) => Box::new(zstd::Decoder::new(opened)?),
+                head if is_xz(head) => Box::new(lzma_rust2::XzReader::new_mem_limit(
+                    io::BufReader::new(opened),
+                    true,
+                    MOST_XZ_KIBIBYTES,
+                )),
+                head if is_bzip2(head) => Box::new(bzip2::read::MultiBzDecoder::new(opened)),
                 [] => return opened.failure.take().map_or(Ok(opened), Err),
                 _ => return Ok(opened),
             };
@@ -96,5 +115,40 @@ impl<R: Read> Read for Counted<R> {
         let length = self.inner.read(buffer)?;
         self.count.fetch_add(length as u64, Ordering::Relaxed);
         Ok(length)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    fn xz(text: &[u8]) -> Vec<u8> {
+        let options = lzma_rust2::XzOptions::with_preset(0);
+        let mut writer = lzma_rust2::XzWriter::new(Vec::new(), options).unwrap();
+        writer.write_all(text).unwrap();
+        writer.finish().unwrap()
+    }
+
+    fn bzip2(text: &[u8]) -> Vec<u8> {
+        let mut writer = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+        writer.write_all(text).unwrap();
+        writer.finish().unwrap()
+    }
+
+    fn read(stored: Vec<u8>) -> io::Result<String> {
+        io::read_to_string(Opened::new(io::Cursor::new(stored), None)?)
+    }
+
+    #[test]
+    fn xz_and_bzip2_are_read_through_every_stream_and_fail_where_cut() {
+        for compress in [xz, bzip2] {
+            let mut stored = [compress(b"one\n"), compress(b"two\n")].concat();
+            assert_eq!(read(stored.clone()).unwrap(), "one\ntwo\n");
+            stored.truncate(stored.len() - 9);
+            assert!(read(stored).is_err());
+        }
+        assert_eq!(read(b"BZh is a word".to_vec()).unwrap(), "BZh is a word");
     }
 }

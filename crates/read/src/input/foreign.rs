@@ -1,63 +1,73 @@
-//! Says what a file is when it is not a GC record, so that the user knows what to fetch instead.
+//! Says what a file is when gcscope cannot read it, so that the user knows what to fetch instead.
 
+use super::Problem;
+use super::compression::is_compressed;
 use crate::cursor::contains;
+use crate::unsupported::Unsupported;
 
-/// What a file is, if its first bytes show that it cannot hold a GC record.
-pub(super) fn binary(head: &[u8]) -> Option<&'static str> {
-    const MAGIC: &[(&[u8], &str)] = &[
-        (b"JAVA PROFILE 1.0", "a heap dump (HPROF)"),
-        (b"\0\x12portable heap dump", "a heap dump (OpenJ9 PHD)"),
-        (b"\x7fELF", "an ELF program or core dump"),
-        (b"\xca\xfe\xba\xbe", "a Java class file"),
-        (b"\x89PNG", "a PNG image"),
-        (b"\xff\xd8\xff", "a JPEG image"),
-        (b"%PDF-", "a PDF document"),
-        (b"FLR\0\0\0", "a flight recording of Oracle JDK 7 or 8, which is another format"),
-        (b"FLR\0\0\x01", "a flight recording of Oracle JDK 9 or 10, which is another format"),
-        (b"PAR1", "a Parquet file"),
-        (b"BZh", "compressed with bzip2; pipe it in: bzip2 -dc FILE | gcscope -"),
-        (b"\xfd7zXZ\0", "compressed with xz; pipe it in: xz -dc FILE | gcscope -"),
-        (b"\x04\x22\x4d\x18", "compressed with LZ4; pipe it in: lz4 -dc FILE | gcscope -"),
-        (b"7z\xbc\xaf\x27\x1c", "a 7-Zip archive; unpack it first"),
-        (b"Rar!\x1a\x07", "a RAR archive; unpack it first"),
-    ];
-    if crate::capture::is_of_another_version(head) {
-        return Some("a capture in a format that needs a newer gcscope");
-    }
-    MAGIC.iter().find(|(magic, _)| head.starts_with(magic)).map(|(_, what)| *what)
+/// Files that hold no GC record.
+const OTHER_THINGS: &[(&[u8], &str)] = &[
+    (b"JAVA PROFILE 1.0", "a heap dump (HPROF)"),
+    (b"\0\x12portable heap dump", "a heap dump (OpenJ9 PHD)"),
+    (b"\x7fELF", "an ELF program or core dump"),
+    (b"\xca\xfe\xba\xbe", "a Java class file"),
+    (b"\x89PNG", "a PNG image"),
+    (b"\xff\xd8\xff", "a JPEG image"),
+    (b"%PDF-", "a PDF document"),
+    (b"PAR1", "a Parquet file"),
+];
+
+/// Files that hold one, or may.
+const UNSUPPORTED: &[(&[u8], &str)] = &[
+    (b"FLR\0\0\0", "a flight recording of Oracle JDK 7 or 8, which is another format"),
+    (b"FLR\0\0\x01", "a flight recording of Oracle JDK 9 or 10, which is another format"),
+    (b"Nettrace", "a trace of .NET (nettrace)"),
+    (b"\x04\x22\x4d\x18", "compressed with LZ4; pipe it in: lz4 -dc FILE | gcscope -"),
+    (b"LZIP\x01", "compressed with lzip; pipe it in: lzip -dc FILE | gcscope -"),
+    (b"\x89LZO\0", "compressed with lzop; pipe it in: lzop -dc FILE | gcscope -"),
+    (b"\x5d\0\0", "compressed with LZMA; pipe it in: xz -dc FILE | gcscope -"),
+    (b"\x1f\x9d", "compressed with compress; pipe it in: gzip -dc FILE | gcscope -"),
+    (b"\xff\x06\0\0sNaPpY", "compressed with Snappy; unpack it first"),
+    (b"7z\xbc\xaf\x27\x1c", "a 7-Zip archive; unpack it first"),
+    (b"Rar!\x1a\x07", "a RAR archive; unpack it first"),
+];
+
+fn among(known: &[(&[u8], &'static str)], head: &[u8]) -> Option<&'static str> {
+    known.iter().find(|(magic, _)| head.starts_with(magic)).map(|(_, what)| *what)
+}
+
+fn unsupported(head: &[u8]) -> Option<&'static str> {
+    let is_newer = crate::capture::is_of_another_version(head);
+    among(UNSUPPORTED, head)
+        .or(is_newer.then_some("a capture in a format that needs a newer gcscope"))
+}
+
+fn other_thing(head: &[u8]) -> Option<&'static str> {
+    let is_report = head.starts_with(b"<!doctype html>") && contains(head, b"gcscope</title>");
+    among(OTHER_THINGS, head).or(is_report.then_some("a gcscope report"))
+}
+
+/// What is wrong with a file, if its first bytes show that it is not to be read.
+pub(super) fn binary(head: &[u8]) -> Option<Problem> {
+    let foreign = || other_thing(head).map(|what| Problem::Foreign(what.to_owned()));
+    unsupported(head).map(Problem::Unsupported).or_else(foreign)
 }
 
 /// What a file is, if it can be read only once it is whole, or not at all.
 pub(super) fn unfollowable(head: &[u8]) -> Option<&'static str> {
-    match head {
-        [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] => {
-            Some("compressed, and so cannot be followed; use gcscope report")
-        }
-        _ if super::archive::is_archive(head) => {
-            Some("an archive, and so cannot be followed; use gcscope report")
-        }
-        _ => binary(head),
+    if is_compressed(head) {
+        return Some("compressed, and so cannot be followed; use gcscope report");
+    } else if super::archive::is_archive(head) {
+        return Some("an archive, and so cannot be followed; use gcscope report");
     }
+    // The lines of the other runtimes may lie beside a JVM's.
+    let runtime = head.split(|&byte| byte == b'\n').find_map(Unsupported::of);
+    let runtime = runtime.filter(|found| found.resembles_hotspot).map(|found| found.name);
+    unsupported(head).or(other_thing(head)).or(runtime)
 }
 
-/// The XML of Java 5 and 6, which has no namespace, or the text that came before it.
-fn is_early_ibm_log(head: &[u8]) -> bool {
-    const SIGNS: &[&[u8]] = &[
-        b"<af type=\"",
-        b"<con event=\"",
-        b"<gc type=\"",
-        b"<AF[",
-        b"<AF: ",
-        b"<GC(",
-        b"<GC[",
-        b"GC: initial heap(KB)",
-    ];
-    contains(head, b"<verbosegc version=") && !contains(head, b"j9/verbosegc")
-        || SIGNS.iter().any(|sign| contains(head, sign))
-}
-
-/// What a file seems to be, given that no reader found anything in it.
-pub(super) fn text(head: &[u8]) -> String {
+/// What is wrong with the file called `name`, if no reader finds anything in it.
+pub(super) fn text(name: &str, head: &[u8]) -> Problem {
     const SIGNS: &[(&[u8], &str)] = &[
         (b"Full thread dump", "a thread dump"),
         (b"A fatal error has been detected by the Java", "a JVM crash report (hs_err)"),
@@ -68,29 +78,31 @@ pub(super) fn text(head: &[u8]) -> String {
         (b"<!DOCTYPE html", "an HTML page"),
         (b"<!doctype html", "an HTML page"),
     ];
-    if let Some((_, what)) = SIGNS.iter().find(|(sign, _)| contains(head, sign)) {
-        return (*what).to_owned();
-    }
-    if is_early_ibm_log(head) {
-        return "IBM's verbose GC format from before R2.6 (also written by \
-                -Xgc:verboseFormat=deprecated); only the XML of R2.6 and later is read"
-            .to_owned();
+    if head.trim_ascii().is_empty() {
+        return Problem::Empty;
     }
     let is_wide =
         |parity: usize| head.iter().skip(parity).step_by(2).take(16).all(|&byte| byte == 0);
-    if head.len() > 32 && is_wide(0) != is_wide(1) {
-        return "UTF-16 without a byte-order mark; convert it to UTF-8, as with iconv".to_owned();
-    }
+    let has_mark = encoding_rs::Encoding::for_bom(head).is_some();
     let is_control =
         |byte: &&u8| byte.is_ascii_control() && !byte.is_ascii_whitespace() && **byte != 0x1b;
-    if head.iter().filter(is_control).count() > head.len() / 20 {
-        return "binary data".to_owned();
-    }
-    let text = String::from_utf8_lossy(head);
-    let first_line =
-        text.trim_start_matches('\u{feff}').trim_start().lines().next().unwrap_or_default();
-    format!(
-        "text with no GC lines, beginning {:?}",
-        first_line.chars().take(60).collect::<String>()
-    )
+    let is_binary = !has_mark && head.iter().filter(is_control).count() > head.len() / 20;
+    let file_name = name.rsplit(['/', '\\']).next().unwrap_or(name);
+    // Its lines are never quoted, since they may hold secrets.
+    let what = match SIGNS.iter().find(|(sign, _)| contains(head, sign)) {
+        Some((_, what)) => what,
+        None if head.len() > 32 && is_wide(0) != is_wide(1) => {
+            return Problem::Unsupported(
+                "UTF-16 without a byte-order mark; convert it to UTF-8, as with iconv",
+            );
+        }
+        None if is_binary && file_name.contains(".log") && head.iter().any(|&byte| byte != 0) => {
+            return Problem::Unsupported(
+                "named as a log, but is binary data; it may be encrypted, or compressed in another way",
+            );
+        }
+        None if is_binary => "binary data",
+        None => "text with no GC lines",
+    };
+    Problem::Foreign(what.to_owned())
 }

@@ -56,8 +56,8 @@ fn print(part: &Part, out: &mut dyn Write, notes: &mut Vec<String>) -> io::Resul
         Ok(opened) => opened,
         Err(error) => return Ok(Some(Problem::Unreadable(error))),
     };
-    if let Some(what) = foreign::binary(opened.head()) {
-        return Ok(Some(Problem::Foreign(what.to_owned())));
+    if let Some(problem) = foreign::binary(opened.head()) {
+        return Ok(Some(problem));
     }
     if !opened.head().starts_with(&MAGIC) {
         return Ok(Some(Problem::NotACapture));

@@ -1,6 +1,6 @@
 //! Reads one file, or one chain of files, into traces. Several threads do so at once.
 
-use std::io;
+use std::io::{self, Read};
 use std::num::NonZeroUsize;
 
 use gcscope_model::{Trace, TraceBuilder};
@@ -12,6 +12,7 @@ use super::rotation::Link;
 use super::sources::Files;
 use super::{InputError, Problem, foreign, overlap};
 use crate::Decoder;
+use crate::decode::Export;
 
 /// What reading a file alone gave.
 pub(super) struct ReadAlone {
@@ -20,6 +21,8 @@ pub(super) struct ReadAlone {
     pub(super) problem: Problem,
     /// What cut the reading short, after some run had begun.
     pub(super) interruption: Option<io::Error>,
+    /// What some of its lines are, if they are of a runtime that is not read.
+    pub(super) unsupported: Option<&'static str>,
     /// Its length once decompressed.
     pub(super) length: u64,
 }
@@ -45,29 +48,34 @@ impl Reading {
     }
 
     pub(super) fn alone(&self, part: &Part) -> ReadAlone {
-        let failed =
-            |problem| ReadAlone { traces: Vec::new(), problem, interruption: None, length: 0 };
+        let failed = |problem| ReadAlone {
+            traces: Vec::new(),
+            problem,
+            interruption: None,
+            unsupported: None,
+            length: 0,
+        };
         let opened = match self.open(part) {
             Ok(opened) => opened,
             Err(error) => return failed(Problem::Unreadable(error)),
         };
-        if let Some(what) = foreign::binary(opened.head()) {
+        if let Some(problem) = foreign::binary(opened.head()) {
             self.crew.count_as_read(part.size().unwrap_or(0));
-            return failed(Problem::Foreign(what.to_owned()));
+            return failed(problem);
         }
-        let problem = if opened.head().trim_ascii().is_empty() {
-            Problem::Empty
-        } else {
-            Problem::Foreign(foreign::text(opened.head()))
-        };
+        let problem = foreign::text(&part.name, opened.head());
         let mut builder = TraceBuilder::default();
         let mut decoder = Decoder::new(&part.name, &mut builder);
-        let (length, outcome) = self.pump(opened, &mut decoder, &mut builder);
+        let (length, outcome) = self.pump(opened, true, &mut decoder, &mut builder);
+        let unsupported = decoder.unsupported(&mut builder);
+        let problem = unsupported.map_or(problem, Problem::Unsupported);
         decoder.finish(&mut builder);
         let traces = builder.finish();
         match outcome {
             Err(error) if traces.is_empty() => failed(Problem::Unreadable(error)),
-            outcome => ReadAlone { traces, problem, interruption: outcome.err(), length },
+            outcome => {
+                ReadAlone { traces, problem, interruption: outcome.err(), unsupported, length }
+            }
         }
     }
 
@@ -88,7 +96,9 @@ impl Reading {
             });
             match opened {
                 // A failure to read was noted the first time, and is in the trace as damage.
-                Ok(opened) => drop(self.pump(opened, &mut decoder, &mut builder)),
+                Ok(opened) => {
+                    drop(self.pump(opened, link.repeated == 0, &mut decoder, &mut builder))
+                }
                 Err(error) => {
                     errors.push(InputError::new(part.name.clone(), Problem::Unreadable(error)))
                 }
@@ -101,11 +111,26 @@ impl Reading {
     /// Returns how many bytes the decoder was given.
     fn pump(
         &self,
-        opened: Opened,
+        mut opened: Opened,
+        is_at_start: bool,
         decoder: &mut Decoder,
         builder: &mut TraceBuilder,
     ) -> (u64, io::Result<()>) {
-        let (length, outcome) = self.crew.decode(opened, decoder, builder);
+        let (length, outcome) = match Export::of(opened.head()).filter(|_| is_at_start) {
+            Some(export) => {
+                let mut content = opened.by_ref().take(u64::MAX);
+                let outcome = decoder.read_export(&export, &mut content, builder);
+                let length = u64::MAX - content.limit();
+                self.crew.count_as_read(opened.stored_bytes_read());
+                (length, outcome)
+            }
+            None => {
+                if is_at_start {
+                    decoder.expect_whole_file();
+                }
+                self.crew.decode(opened, decoder, builder)
+            }
+        };
         (length, outcome.inspect_err(|_| decoder.lose_rest(builder)))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::compression::SUFFIXES;
 use super::part::Part;
 
 /// A name such as `gc.log.3.current`, taken apart.
@@ -19,9 +20,8 @@ pub(super) struct RotationName {
 
 impl RotationName {
     pub(super) fn of(name: &str) -> Self {
-        let uncompressed = [".gz", ".zst"]
-            .iter()
-            .fold(name, |name, suffix| name.strip_suffix(suffix).unwrap_or(name));
+        let uncompressed =
+            SUFFIXES.iter().fold(name, |name, suffix| name.strip_suffix(suffix).unwrap_or(name));
         let name = uncompressed.strip_suffix(".current").unwrap_or(uncompressed);
         let (stem, number) = Self::split(name);
         let padded = number.is_some_and(|number| name.contains(&format!(".{number:03}")));
@@ -110,7 +110,7 @@ pub(super) fn hint_at_siblings(parts: &[Part]) -> Option<String> {
         own_name
             .strip_prefix(name)
             .or(name.strip_prefix(own_name))
-            .is_some_and(|rest| ["", ".gz", ".zst"].contains(&rest))
+            .is_some_and(|rest| rest.is_empty() || SUFFIXES.contains(&rest))
     };
     let siblings: Vec<String> =
         names.filter(|name| !is_copy(name) && are_siblings(name, own_name)).collect();

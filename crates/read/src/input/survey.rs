@@ -92,6 +92,9 @@ impl Survey {
             if let Some(error) = read.interruption {
                 loaded.notes.push(format!("{}: read only in part: {error}", part.name));
             }
+            if let Some(what) = read.unsupported.filter(|_| !read.traces.is_empty()) {
+                loaded.note_unread(format!("skipped part of {}: it is {what}", part.name));
+            }
             if !(read.traces.is_empty()
                 && matches!(read.problem, Problem::Foreign(_) | Problem::Empty))
             {
@@ -169,7 +172,10 @@ impl Survey {
                 Some(traces) => (traces, Vec::new()),
                 None => reading.joined(&chain, parts),
             };
-            let problem = first.problem.filter(|_| traces.is_empty());
+            let is_recording =
+                |run: &Trace| run.info.format == Format::Jfr && run.info.span.is_some();
+            let problem = (first.problem.filter(|_| traces.is_empty()))
+                .or(traces.iter().any(is_recording).then_some(Problem::NoGcEvents));
             let runs: Vec<T> = traces.into_iter().filter(says_anything).map(&prepare).collect();
             (&parts[chain[0].part], runs, problem, errors)
         };
@@ -213,13 +219,13 @@ fn says_anything(trace: &Trace) -> bool {
 /// A file that was asked for by name is an error; one that came along with others is a note.
 fn reject(part: &Part, problem: Problem, all: &[Part], loaded: &mut Loaded) {
     let just_rotated = || {
-        matches!(problem, Problem::Empty | Problem::NoCollections)
+        matches!(problem, Problem::Empty | Problem::NoCollections | Problem::NoGcEvents)
             && all.iter().any(|other| {
                 other.name != part.name && rotation_name::are_siblings(&other.name, &part.name)
             })
     };
     if !part.asked_for || just_rotated() {
-        let is_unread = matches!(problem, Problem::Unreadable(_));
+        let is_unread = matches!(problem, Problem::Unreadable(_) | Problem::Unsupported(_));
         let note = format!("skipped {}", InputError::new(part.name.clone(), problem));
         if is_unread { loaded.note_unread(note) } else { loaded.notes.push(note) }
     } else {

@@ -17,6 +17,8 @@ pub(super) struct RunClock {
     pub(super) before_latest: Option<Nanos>,
     /// The time of a stamp that was written apart from its record.
     spare: Option<Nanos>,
+    /// Added to every date, to make up for the clock having been set back.
+    skew: Nanos,
 }
 
 impl RunClock {
@@ -24,12 +26,19 @@ impl RunClock {
     pub(super) fn read(&mut self, stamp: &Stamp<'_>) -> Option<Nanos> {
         match self.kind? {
             Clock::Uptime => stamp.uptime,
-            _ => self.wall(stamp).map(|wall| wall.unix),
+            _ => self.wall(stamp).map(|wall| wall.unix.saturating_add(self.skew).min(MAX_TIME)),
         }
     }
 
+    /// Makes up for the date having been set back by `step`.
+    pub(super) fn step(&mut self, step: Nanos) {
+        self.skew = self.skew.saturating_add(step);
+    }
+
     pub(super) fn keep_spare(&mut self, stamp: &Stamp<'_>) {
-        self.spare = self.read(stamp).or(self.spare).max(self.latest);
+        let by_date = self.anchor.zip(self.wall(stamp)).map(|(it, wall)| it.time_at(wall.unix));
+        let by_date = by_date.map(|time| time.clamp(0, MAX_TIME));
+        self.spare = self.read(stamp).or(by_date).or(self.spare).max(self.latest);
     }
 
     /// Moves on to the record that `stamp` precedes, and sets the writer's time to it. A record

@@ -39,7 +39,7 @@ impl Collections {
         match pause.kind {
             PauseKind::InitialMark => self.marking.begin_cms(pause, facts.detailed, out),
             PauseKind::Full => self.marking.full_collection(draft, pause, out),
-            PauseKind::FinalMark | PauseKind::Cleanup => self.marking.claim(pause),
+            PauseKind::FinalMark | PauseKind::Cleanup => self.marking.claim(pause, out),
             _ if draft.is_g1() && draft.has(Note::InitialMark) => {
                 // G1 gives the cycle the id after its first pause's.
                 let id = self.number(None);
@@ -86,14 +86,17 @@ impl Collections {
         facts.suggest(record.family);
         facts.seen.insert(Signal::Concurrent);
         facts.detailed |= record.family == Family::Cms;
-        if let (b"concurrent-sweep", Event::End(_)) = (record.phase, record.event) {
-            self.heap.old_collected = true;
+        if record.phase == b"concurrent-sweep" {
+            let has_ended = matches!(record.event, Event::End(_));
+            self.heap.old_collected |= has_ended;
+            self.heap.continuity.note_sweep(has_ended);
         }
         self.marking.read(record, id, out);
     }
 
     pub(super) fn finish(&mut self, out: &mut Writer<'_>) {
         self.marking.finish(out);
+        self.heap.continuity.finish(out);
     }
 
     fn report_incidents(&self, draft: &Draft, pause: &Pause, facts: &Facts, out: &mut Writer<'_>) {

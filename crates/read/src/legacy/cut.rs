@@ -1,4 +1,4 @@
-//! A file that was cut in the middle of its first record's stamp.
+//! A line that begins in the middle of a stamp, because the file was cut or the line split there.
 
 use gcscope_model::{Nanos, SECOND};
 
@@ -23,12 +23,12 @@ impl CutStamp {
             && front.iter().all(|byte| byte.is_ascii_digit() || b"T.,:+-# ".contains(byte));
         let mut tokens = Scanner::new(line);
         let (own, _) = tokens.next().filter(|(own, _)| may_be_stamp && own.date.is_none())?;
-        match (own.uptime, tokens.next()) {
-            (None, _) => (!front.starts_with(b"#")).then_some(Self::Lost),
-            (Some(own), Some((inner, Token::Generation(_)))) => {
-                inner.uptime.filter(|&inner| inner > own + LOST_DIGIT).map(Self::Restored)
-            }
-            _ => None,
+        let inner = tokens.next().filter(|(_, token)| matches!(token, Token::Generation(_)));
+        let inner = inner.and_then(|(stamp, _)| stamp.uptime);
+        match own.uptime {
+            None if front.starts_with(b"#") => None,
+            None => Some(inner.map_or(Self::Lost, Self::Restored)),
+            Some(own) => inner.filter(|&inner| inner > own + LOST_DIGIT).map(Self::Restored),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::num::NonZeroU64;
 
 use gcscope_model::{HeapSample, Pause, PauseKind, Record, Signal, Space, SpaceUse};
 
+use super::continuity::Continuity;
 use super::draft::HeapFigures;
 use super::facts::Facts;
 use super::sizes::Sizes;
@@ -15,6 +16,7 @@ use crate::run::Writer;
 pub(super) struct HeapTracker {
     pub(super) allocation: AllocationMeter,
     promotion: PromotionMeter,
+    pub(super) continuity: Continuity,
     /// A concurrent cycle has dealt with the old generation, and no collection has followed.
     pub(super) old_collected: bool,
     /// CMS may be freeing old objects unseen, so growth of the whole heap understates allocation.
@@ -42,6 +44,8 @@ impl HeapTracker {
         let collects = is_whole || is_young || pause.kind == PauseKind::Mixed;
         // A cleanup gives whole gibibytes, which would not compare with the tenths around it.
         let usable = |total: &Sizes| !(is_cleanup && total.coarse && facts.detailed);
+        let generations = figures.total.and_then(|total| generations(total, figures));
+        self.continuity.pause(pause, figures, generations.map(|[_, old]| old), facts, out);
         let Some(total) = figures.total.filter(usable) else {
             if collects || figures.total.is_some() {
                 self.old_collected |= is_cleanup;
@@ -49,7 +53,6 @@ impl HeapTracker {
             }
             return;
         };
-        let generations = generations(total, figures);
         self.list_spaces(generations, figures);
 
         let mut sample = HeapSample::new(total.before, total.after, pause.position);

@@ -5,6 +5,7 @@ use gcscope_model::{
 };
 
 use super::clock::RunClock;
+use super::cut::CutStamp;
 use super::facts::Facts;
 use super::header::{self, Header};
 use super::pauses::PauseTracker;
@@ -25,6 +26,10 @@ const PAUSE_DISORDER: Nanos = 5 * MILLISECOND;
 const START_UP: Nanos = 10 * SECOND;
 /// No JVM starts and collects sooner than this after another's last record.
 const QUICKEST_RESTART: Nanos = 50 * MILLISECOND;
+/// Another JVM may well pass the uptime at which one had paused this often, and not pause at all.
+const FEW_PAUSES: u64 = 2;
+/// A date that goes back by more than this is from another part of the log, not a clock set back.
+const LONGEST_STEP: Nanos = 2 * 3600 * SECOND;
 
 /// How a record fits the run so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,8 +51,11 @@ pub(super) struct Jvm {
     summaries: Summaries,
     pub(super) has_records: bool,
     last_pause: Option<Nanos>,
+    pause_count: u64,
     /// JDK 7 leaves stopped times unstamped whatever the flags say.
     stamps_safepoints: bool,
+    /// The last line whose stamp was reported as split.
+    split: Option<Position>,
     position: Position,
 }
 
@@ -65,13 +73,40 @@ impl Jvm {
             summaries: Summaries::default(),
             has_records: false,
             last_pause: None,
+            pause_count: 0,
             stamps_safepoints: false,
+            split: None,
             position,
         }
     }
 
     pub(super) fn take_header(&mut self, header: Header) {
         header.describe(&mut self.facts, &mut self.run.info);
+    }
+
+    /// A better stamp for a pause whose own was split by other output, if its line has one.
+    #[inline]
+    pub(super) fn mend<'a>(
+        &mut self,
+        stamp: &Stamp<'a>,
+        token: &Token<'_>,
+        line: Line<'_>,
+        sink: &mut dyn Sink,
+    ) -> Option<Stamp<'a>> {
+        let is_doubtful = stamp.date.is_none() && stamp.uptime <= self.last_pause;
+        if !(is_doubtful && is_pause(token)) {
+            return None;
+        }
+        match CutStamp::at_start_of(line.text)? {
+            CutStamp::Restored(uptime) => Some(Stamp { uptime: Some(uptime), ..*stamp }),
+            // Two threads that stamp at once can leave a colon alone.
+            CutStamp::Lost if line.text.starts_with(b":") => None,
+            CutStamp::Lost => {
+                self.split = Some(line.position);
+                self.damage(DamageKind::SplitLine, line.position, sink);
+                None
+            }
+        }
     }
 
     /// Judges the record that `token` begins. Mends the run's clock if its last stamp was wrong.
@@ -99,7 +134,15 @@ impl Jvm {
             is_pause && self.last_pause.is_some_and(|last| time + PAUSE_DISORDER < last);
         // A JVM can pass the uptime of the one before it without collecting.
         let has_run = self.clock.latest > Some(QUICKEST_RESTART);
-        if is_pause && is_uptime && has_run && !stamp.doubled && self.clock.started_since(stamp) {
+        // One that took over would have collected sooner, so otherwise only the date has jumped.
+        let may_be_first = self.pause_count <= FEW_PAUSES || Some(time / 2) > self.clock.latest;
+        if is_pause
+            && is_uptime
+            && has_run
+            && may_be_first
+            && !stamp.doubled
+            && self.clock.started_since(stamp)
+        {
             return Fit::Restarts;
         }
         if lag <= DISORDER && !out_of_turn {
@@ -111,6 +154,9 @@ impl Jvm {
         if let Some(before) = self.clock.before_latest.filter(|&before| before <= time) {
             (self.clock.latest, self.last_pause) = (Some(before), None);
             self.run.info.span = self.run.info.span.map(|span| Interval::new(span.start, before));
+        } else if !is_uptime && (DISORDER..LONGEST_STEP).contains(&lag) {
+            let end = self.run.info.span.map_or(time + lag, |span| span.end);
+            self.clock.step(end - time);
         } else if lag > DISORDER || is_uptime && time < START_UP {
             return Fit::Behind;
         }
@@ -133,7 +179,14 @@ impl Jvm {
             clock.advance(stamp, !is_safepoint || self.stamps_safepoints, out);
             (self.has_records, self.position) = (true, line.position);
             if is_pause(&token) {
-                self.last_pause = out.time;
+                if out.time.is_none() && clock.kind.is_some() {
+                    // It lies after the record before it, and the run's other times still hold.
+                    out.time = out.run.info.span.map(|span| span.end);
+                    if self.split != Some(line.position) {
+                        out.damage(DamageKind::SplitLine, 1);
+                    }
+                }
+                (self.last_pause, self.pause_count) = (out.time, self.pause_count + 1);
             }
         }
         match token {
@@ -154,7 +207,7 @@ impl Jvm {
             Token::Milliseconds(duration) => {
                 shenandoah.end(duration, &mut pauses.collections, facts, out);
             }
-            Token::Sizes(sizes) if pauses.current().is_none() && !facts.is(Family::G1) => {
+            Token::Sizes(sizes) if pauses.current().is_none() && shenandoah.is_in_step() => {
                 shenandoah.take_sizes(sizes);
             }
             Token::Tenuring(text) => {
@@ -187,6 +240,7 @@ impl Jvm {
         let facts = &mut self.facts;
         let out = &mut self.run.at(line.position, self.clock.latest, sink);
         self.pauses.settle(facts, out);
+        self.pauses.end_line(line, out);
         if self.pauses.awaits_details() && is_table_row(line.text) {
             return true;
         }
@@ -207,6 +261,9 @@ impl Jvm {
     }
 
     pub(super) fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
+        if kind == DamageKind::RateLimited && self.run.info.exited {
+            return;
+        }
         self.run.at(position, self.clock.latest, sink).damage(kind, 1);
     }
 

@@ -1,7 +1,8 @@
 //! The concurrent cycles of CMS and G1, of which one runs at a time.
 
 use gcscope_model::{
-    ConcurrentPhase, Cycle, Extent, GcId, IncidentKind, Outcome, Pause, PauseKind, Record, Scope,
+    ConcurrentPhase, Cycle, DamageKind, Extent, GcId, IncidentKind, Outcome, Pause, PauseKind,
+    Record, Scope,
 };
 
 use super::draft::Draft;
@@ -25,23 +26,33 @@ struct OpenCycle {
     cycle: Cycle,
     family: Family,
     progress: Progress,
+    /// The log holds its beginning, and so should hold all its pauses.
+    is_whole: bool,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct MarkingCycles {
     open: Option<OpenCycle>,
     any_seen: bool,
+    /// The last cycle ran to its end, so the next must begin with a pause.
+    last_completed: bool,
     /// Without details CMS logs only a cycle's pauses, which do not tell how it ended.
     ends_unlogged: bool,
 }
 
 impl MarkingCycles {
     pub(super) fn begin_cms(&mut self, pause: &Pause, detailed: bool, out: &mut Writer<'_>) {
+        if let Some(open) = self.open.as_ref().filter(|open| open.progress == Progress::Marking) {
+            open.lack_pause(out);
+        }
         self.begin(Family::Cms, pause.cycle, out).start = pause.extent.start;
         self.ends_unlogged = !detailed;
     }
 
     pub(super) fn begin_g1(&mut self, id: GcId, pause: &Pause, out: &mut Writer<'_>) {
+        if let Some(open) = self.open.as_ref().filter(|open| open.progress == Progress::Remarked) {
+            open.lack_pause(out);
+        }
         let cycle = self.begin(Family::G1, Some(id), out);
         (cycle.start, cycle.cause) = (pause.extent.end(), pause.cause);
     }
@@ -53,8 +64,11 @@ impl MarkingCycles {
     }
 
     /// Makes a remark or a cleanup part of the open cycle.
-    pub(super) fn claim(&mut self, pause: &mut Pause) {
+    pub(super) fn claim(&mut self, pause: &mut Pause, out: &mut Writer<'_>) {
         let Some(open) = &mut self.open else { return };
+        if (pause.kind, open.progress) == (PauseKind::Cleanup, Progress::Marking) {
+            open.lack_pause(out);
+        }
         pause.cycle = open.cycle.id.or(pause.cycle);
         if open.progress == Progress::Aborted {
             return;
@@ -66,6 +80,7 @@ impl MarkingCycles {
     }
 
     pub(super) fn full_collection(&mut self, draft: &Draft, pause: &Pause, out: &mut Writer<'_>) {
+        self.last_completed = false;
         let Some(open) = &mut self.open else { return };
         let cut_short =
             draft.has(Note::ConcurrentModeFailure) || draft.has(Note::ConcurrentModeInterrupted);
@@ -88,6 +103,18 @@ impl MarkingCycles {
         // A file can begin in the middle of a cycle.
         if in_cycle && !self.any_seen && record.event != Event::Start {
             self.begin(record.family, id, out);
+            self.open.iter_mut().for_each(|open| open.is_whole = false);
+        }
+        match (&self.open, record.phase, record.event) {
+            (None, b"concurrent-mark", Event::End(_)) if self.last_completed => {
+                out.damage(DamageKind::MissingPause, 1)
+            }
+            (Some(open), b"concurrent-sweep", Event::End(_))
+                if open.progress == Progress::Marking =>
+            {
+                open.lack_pause(out)
+            }
+            _ => {}
         }
         let open = self.open.as_mut().filter(|_| in_cycle);
         let cycle = open.as_ref().and_then(|open| open.cycle.id);
@@ -123,7 +150,8 @@ impl MarkingCycles {
             if family == Family::Cms { "Concurrent Mark Sweep" } else { "Concurrent Cycle" };
         let mut cycle = Cycle::new(id, Scope::Old, out.intern(label.as_bytes()), out.position);
         cycle.concurrent = true;
-        &mut self.open.insert(OpenCycle { cycle, family, progress: Progress::Marking }).cycle
+        let open = OpenCycle { cycle, family, progress: Progress::Marking, is_whole: true };
+        &mut self.open.insert(open).cycle
     }
 
     fn close(&mut self, out: &mut Writer<'_>) {
@@ -133,6 +161,7 @@ impl MarkingCycles {
             Progress::Tidying | Progress::CleanedUp => Outcome::Completed,
             Progress::Aborted => Outcome::Aborted,
         };
+        self.last_completed = cycle.outcome == Outcome::Completed;
         if !self.ends_unlogged {
             out.push(Record::Cycle(cycle));
         }
@@ -140,6 +169,12 @@ impl MarkingCycles {
 }
 
 impl OpenCycle {
+    fn lack_pause(&self, out: &mut Writer<'_>) {
+        if self.is_whole {
+            out.damage(DamageKind::MissingPause, 1);
+        }
+    }
+
     /// Returns whether `record` is the cycle's last.
     fn advance(&mut self, record: Concurrent<'_>, out: &Writer<'_>) -> bool {
         let freed = matches!(self.progress, Progress::Tidying | Progress::CleanedUp);

@@ -9,6 +9,7 @@ mod byte_set;
 mod clock;
 mod collections;
 mod concurrent;
+mod continuity;
 mod cut;
 mod draft;
 mod facts;
@@ -36,7 +37,7 @@ use self::scan::Scanner;
 use self::stamp::Stamp;
 use self::token::Token;
 pub(crate) use self::tokens::Tokens;
-use crate::cursor::contains;
+use crate::cursor::{contains, starts_with_any};
 use crate::decode::Outlook;
 use crate::hotspot::safepoint::Stopped;
 use crate::reader::{Line, LineFormat, LineReader, Reader, WholeLines};
@@ -52,19 +53,34 @@ pub(crate) const FORMAT: LineFormat = LineFormat {
     },
 };
 
-fn claims(line: &[u8]) -> bool {
-    let is_own = |(stamp, token): (Stamp<'_>, Token<'_>)| match token {
+fn is_own((stamp, token): (Stamp<'_>, Token<'_>)) -> bool {
+    match token {
         Token::Pause(..) | Token::Concurrent(_) | Token::Shenandoah(_) => true,
         // Unified logs have these lines too, stamped otherwise and always with the second figure.
         Token::Stopped(stopped) => stamp.has_time() || stopped.time_to_safepoint.is_none(),
         Token::ApplicationTime => stamp.has_time(),
         _ => false,
-    };
+    }
+}
+
+fn claims(line: &[u8]) -> bool {
     let begins_record =
         Stamp::parse(line).is_some() || line.starts_with(b"[") || line.starts_with(Stopped::PREFIX);
     begins_record && Scanner::new(line).next().is_some_and(is_own)
         || contains(line, b"secs]") && Scanner::new(line).any(is_own)
         || matches!(HeaderLine::parse(line), Some(HeaderLine::Version(_) | HeaderLine::Created(_)))
+}
+
+/// Whether a record or a line of the header begins at the first byte of `line`.
+pub(crate) fn opens(line: &[u8]) -> bool {
+    const RECORDS: &[&str] =
+        &["[GC", "[Full GC", "[CMS-", "[Pause ", "[Concurrent ", "Total time", "Application time"];
+    let record = Stamp::parse(line).map_or(line, |(_, rest)| rest.trim_ascii_start());
+    starts_with_any(record, RECORDS) && Scanner::new(line).next().is_some_and(is_own)
+        || match HeaderLine::parse(line) {
+            Some(HeaderLine::Version(_)) => starts_with_any(line, &["OpenJDK ", "Java HotSpot"]),
+            header => header.is_some(),
+        }
 }
 
 #[derive(Debug, Default)]
@@ -153,6 +169,8 @@ impl LegacyReader {
         line: Line<'_>,
         sink: &mut dyn Sink,
     ) -> bool {
+        let mended = self.current.as_mut().and_then(|jvm| jvm.mend(stamp, token, line, sink));
+        let stamp = mended.as_ref().unwrap_or(stamp);
         if token.begins_record() {
             self.place(stamp, token, line.position, sink);
         }

@@ -8,10 +8,12 @@ use gcscope_model::{
 use super::collections::Collections;
 use super::draft::{Draft, StepName, Steps};
 use super::facts::Facts;
+use super::scan::Scanner;
 use super::sizes::{G1Heap, Sizes};
 use super::token::{Family, Generation, Note, Opener, Token};
 use crate::cursor::Cursor;
 use crate::hotspot::cause;
+use crate::reader::Line;
 use crate::run::Writer;
 
 /// Steps outside a pause nest no deeper.
@@ -34,6 +36,8 @@ pub(super) struct PauseTracker {
     outside: u8,
     /// The end of a pause with no beginning has been reported, and more of it may follow.
     headless: bool,
+    /// A young pause has named its cause, so every pause should.
+    names_causes: bool,
     /// The length of a phase of CMS whose CPU times have not come yet.
     pub(super) concurrent_times_due: Option<Nanos>,
     pub(super) collections: Collections,
@@ -107,6 +111,8 @@ impl PauseTracker {
             }
             Token::Close => self.steps.close_untimed(),
             Token::Seconds(duration) => self.close(duration, facts, out),
+            // Only a pause has sizes, so what seemed to be a step outside any was one.
+            Token::Sizes(_) if self.open.is_none() && self.outside > 0 => self.outside = 0,
             Token::Sizes(sizes) => self.take_sizes(sizes, false),
             Token::Occupancy(sizes) => self.take_sizes(sizes, true),
             Token::Note(note) => self.open.iter_mut().for_each(|draft| draft.note(note)),
@@ -129,6 +135,29 @@ impl PauseTracker {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Reports a `line` that breaks off, or goes on, in the middle of a word or figure of a pause.
+    #[inline]
+    pub(super) fn end_line(&mut self, line: Line<'_>, out: &mut Writer<'_>) {
+        // HotSpot writes a space before sizes.
+        let begins_in_sizes = || {
+            let is_in_sizes = |byte: &&u8| byte.is_ascii_digit() || b"KMG->(".contains(byte);
+            let length = line.text.iter().take_while(is_in_sizes).count();
+            matches!(
+                line.text.split_at(length),
+                ([.., b'0'..=b'9', b'K' | b'M' | b'G'], [b')', ..])
+            )
+        };
+        let ends_in_note = || {
+            let last = memchr::memrchr2(b'(', b')', line.text).map(|at| &line.text[at..]);
+            matches!(last, Some([b'(', ..]))
+                && line.terminated
+                && (line.text.starts_with(b" (") || Scanner::new(line.text).next().is_some())
+        };
+        if self.open.is_some() && ends_in_note() || begins_in_sizes() {
+            out.damage(DamageKind::SplitLine, 1);
         }
     }
 
@@ -226,6 +255,13 @@ impl PauseTracker {
             return out.damage(DamageKind::DuplicatePause, 1);
         }
         let (kind, label) = draft.kind_and_label();
+        let collects = matches!(kind, PauseKind::Young | PauseKind::Mixed | PauseKind::Full);
+        if self.names_causes && collects && draft.cause.is_none() {
+            out.earlier_damage(Damage::new(DamageKind::SplitLine, 1, draft.start, draft.position));
+        }
+        if kind == PauseKind::Young && draft.opener != Opener::FullGc {
+            self.names_causes = draft.cause.is_some();
+        }
         let mut pause = Pause::new(extent, kind, out.intern(label.as_bytes()), draft.position);
         (pause.cause, pause.cycle) = (draft.cause, Some(draft.id));
         if draft.is_g1() {

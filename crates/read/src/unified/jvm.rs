@@ -1,7 +1,7 @@
 //! One JVM's lines: where they lie in time, and when they show that another JVM has taken over.
 
 use gcscope_model::{
-    Clock, Damage, DamageKind, Format, Interval, Nanos, Position, SECOND, Signal, Sink,
+    Clock, Damage, DamageKind, Format, Interval, Nanos, Place, Position, SECOND, Signal, Sink,
 };
 
 use super::clock::{DISORDER, RunClock};
@@ -44,6 +44,8 @@ pub(super) struct Jvm {
     /// The last time on a line that cannot be the first of the next JVM.
     surely_own: Option<Nanos>,
     position: Position,
+    /// What became of the line at `position`.
+    fate: Fate,
 }
 
 impl Jvm {
@@ -66,6 +68,7 @@ impl Jvm {
             layout: entry.layout(),
             surely_own: None,
             position,
+            fate: Fate::Ignored,
         }
     }
 
@@ -203,11 +206,15 @@ impl Jvm {
             out.run.info.process_tag = entry.number;
         }
         let fate = self.messages.read(entry, out);
+        self.fate = fate;
         if !line.terminated && (entry.count > 0 || entry.id.is_some()) {
             // An editor may have dropped the last line ending from a line that is whole.
             let ends_well = out.run.info.exited || matches!(entry.text, [.., b's' | b')']);
             if fate != Fate::Read || !ends_well {
                 out.damage(DamageKind::CutRecord, 1);
+                if let Some(id) = entry.id {
+                    self.messages.missing.name(id);
+                }
             }
         } else if let Fate::Unreadable(kind) = fate {
             out.damage(kind, 1);
@@ -244,7 +251,8 @@ impl Jvm {
         self.clock.advance(entry, out);
         while let Some(row) = lines.scans.unified.row(index) {
             (entry.tags, entry.text, out.position) = (row.tags, row.text, lines.position(index));
-            if let Fate::Unreadable(kind) = self.messages.with_id(id, entry, out) {
+            self.fate = self.messages.with_id(id, entry, out);
+            if let Fate::Unreadable(kind) = self.fate {
                 out.damage(kind, 1);
             }
             index += 1;
@@ -288,6 +296,12 @@ impl Jvm {
         saw_fresh_id || self.clock.kind() == Some(Clock::Wall)
     }
 
+    /// What became of the line just before `position`, if that was this JVM's.
+    pub(super) fn fate_before(&self, position: Position) -> Option<Fate> {
+        let Place::Line(last) = self.position.place() else { return None };
+        (position == Position::line(self.position.source(), last + 1)).then_some(self.fate)
+    }
+
     /// A writer for something found beside the run's own lines.
     pub(super) fn beside<'a>(
         &'a mut self,
@@ -299,7 +313,11 @@ impl Jvm {
 
     pub(super) fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
         let damage = Damage::new(kind, 1, self.clock.latest, position);
-        self.beside(position, sink).earlier_damage(damage);
+        match kind {
+            DamageKind::RateLimited if self.run.info.exited => {}
+            DamageKind::RateLimited => _ = self.messages.rate_limit.get_or_insert(damage),
+            _ => self.beside(position, sink).earlier_damage(damage),
+        }
     }
 
     pub(super) fn publish(&mut self, sink: &mut dyn Sink) {

@@ -13,6 +13,7 @@ mod heap;
 mod jvm;
 mod marking;
 mod messages;
+mod missing;
 mod pause_name;
 mod pauses;
 mod phases;
@@ -30,9 +31,10 @@ mod zgc_table;
 use gcscope_model::{DamageKind, Sink};
 
 use self::decorators::Entry;
+use self::messages::Fate;
 use self::runs::Runs;
 pub(crate) use self::scanner::Scan;
-use crate::cursor::find_near;
+use crate::cursor::{contains, find_near};
 use crate::decode::Outlook;
 use crate::hotspot::out_of_memory::OutOfMemory;
 use crate::reader::{Line, LineFormat, LineReader, WholeLines};
@@ -42,6 +44,11 @@ pub(crate) const FORMAT: LineFormat =
     LineFormat { claims, reader: |label| Box::new(Runs::new(label)) };
 
 fn claims(line: &[u8]) -> bool {
+    opens(line) || Entry::embedded_in(line).is_some()
+}
+
+/// Whether `line` is the JVM's from its first byte.
+pub(crate) fn opens(line: &[u8]) -> bool {
     let is_own = |entry: Entry<'_>| {
         // JDK 8's Shenandoah starts with some of the same words, undecorated.
         let is_header = header::collector_named(entry.text).is_some()
@@ -50,7 +57,7 @@ fn claims(line: &[u8]) -> bool {
             || entry.count > 0 && entry.text.starts_with(b"Entering safepoint region");
         entry.is_about_gc() || is_header || is_safepoint
     };
-    Entry::parse(line).is_some_and(is_own) || Entry::embedded_in(line).is_some()
+    Entry::parse(line).is_some_and(is_own)
 }
 
 impl Runs {
@@ -77,9 +84,23 @@ impl Runs {
             error.record(&mut jvm.beside(line.position, sink));
         } else if !line.terminated && jvm.layout.count > 0 && line.text.starts_with(b"[") {
             jvm.damage(DamageKind::CutRecord, line.position, sink);
+        } else if is_rest_of_record(line.text, jvm.fate_before(line.position)) {
+            jvm.damage(DamageKind::SplitLine, line.position, sink);
         }
         false
     }
+}
+
+/// Whether `text`, which is no entry, is the end of a collection's line. `last` is what became of
+/// the line before, if that was an entry.
+fn is_rest_of_record(text: &[u8], last: Option<Fate>) -> bool {
+    let names_pause = || contains(text, b"Pause ");
+    matches!(text, [.., b'0'..=b'9', b'm', b's'])
+        && match last {
+            Some(Fate::Unreadable(_)) => true,
+            Some(Fate::Ignored) => names_pause() || contains(text, b"M->"),
+            _ => names_pause() && contains(text, b"GC("),
+        }
 }
 
 /// Where in `text` the first line of another JVM begins, after a crash cut a line short.

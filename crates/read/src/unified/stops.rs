@@ -37,7 +37,7 @@ impl Stops {
             pauses.release(facts, out);
             let operation = Some(operation).filter(|name| !name.is_empty());
             if pauses.safepoints.record(stopped, operation, out) {
-                pauses.unlogged.sign(false, out);
+                pauses.unlogged.safepoint(stopped, out);
             }
             facts.seen.insert(Signal::Safepoints);
         }

@@ -76,7 +76,7 @@ impl<'a> Timed<'a> {
     fn figure(&mut self, text: &'a [u8]) -> &'a [u8] {
         let mut cursor = Cursor(text);
         if let Some(duration) =
-            cursor.duration().filter(|_| matches!(cursor.0, [] | [b' ' | b',' | b'"', ..]))
+            cursor.duration().filter(|_| matches!(cursor.0, [] | [b' ' | b',' | b'"' | b'<', ..]))
         {
             self.duration.get_or_insert(duration);
             return cursor.0;

@@ -1,12 +1,15 @@
 //! Finds the stretches of a log in which collections ran and pauses were not being logged, as
 //! before `jcmd VM.log` raises the level.
 
-use gcscope_model::{Damage, DamageKind, Interval, Nanos, Record};
+use gcscope_model::{Damage, DamageKind, Interval, MILLISECOND, Nanos, Record};
 
+use crate::hotspot::safepoint::Stopped;
 use crate::run::Writer;
 
 /// One alone may have its pause in the file before, or have found no need to collect.
 const FEWEST: u64 = 2;
+/// A safepoint that finds no need to collect is over far sooner than this.
+const SURELY_COLLECTED: Nanos = 5 * MILLISECOND;
 
 /// Signs of collections since the last pause line.
 #[derive(Debug, Default)]
@@ -16,6 +19,8 @@ pub(super) struct UnloggedPauses {
     has_ids: bool,
     last_pause: Option<Nanos>,
     any_pause: bool,
+    /// One of the safepoints took too long to have done nothing.
+    is_sure: bool,
 }
 
 impl UnloggedPauses {
@@ -25,6 +30,13 @@ impl UnloggedPauses {
         self.signs
             .get_or_insert(Damage::new(DamageKind::UnloggedPauses, 0, out.time, out.position))
             .count += 1;
+    }
+
+    /// Notes a safepoint of the collector that held no pause.
+    pub(super) fn safepoint(&mut self, stopped: Stopped, out: &Writer<'_>) {
+        let at_work = stopped.total - stopped.time_to_safepoint.unwrap_or(0);
+        self.is_sure |= self.any_pause && at_work >= SURELY_COLLECTED;
+        self.sign(false, out);
     }
 
     #[inline]
@@ -43,7 +55,9 @@ impl UnloggedPauses {
     }
 
     fn report(&self, out: &mut Writer<'_>) {
-        let Some(signs) = self.signs.filter(|signs| signs.count >= FEWEST) else { return };
+        let Some(signs) = self.signs.filter(|signs| signs.count >= FEWEST || self.is_sure) else {
+            return;
+        };
         out.earlier_damage(signs);
         let from = self.last_pause.or(out.run.info.span.map(|span| span.start));
         if let Some((from, to)) = from.zip(out.time) {

@@ -17,6 +17,7 @@ use crate::cursor::contains;
 use crate::hotspot::cause;
 use crate::hotspot::pacing::PacingTable;
 use crate::run::Writer;
+use crate::stages::Stages;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Role {
@@ -61,6 +62,7 @@ pub(super) struct Shenandoah {
     announced: Option<Step>,
     announces: bool,
     cycles: Cycles,
+    stages: Stages,
     pacing: PacingTable,
 }
 
@@ -72,6 +74,14 @@ impl Shenandoah {
             None if name == b"Concurrent reset" => Role::Reset,
             None => Role::OtherPhase,
         };
+        match role {
+            Role::Pause(PauseKind::Full | PauseKind::Degenerated) => {
+                self.stages = Stages::default()
+            }
+            Role::Pause(_) => self.stages.pause(),
+            _ if self.stages.lacks_pause_before(name) => out.damage(DamageKind::MissingPause, 1),
+            _ => {}
+        }
         let may_be_last = role == Role::Cleanup || name.starts_with(b"Pause Final Evac");
         let name = out.intern(name);
         abandon(self.announced.take_if(|step| step.name != name), out);
@@ -92,6 +102,10 @@ impl Shenandoah {
             abandon(self.announced.replace(step), out);
             (self.announces, facts.detailed) = (true, true);
         }
+    }
+
+    pub(super) fn is_in_step(&self) -> bool {
+        self.step.is_some()
     }
 
     pub(super) fn take_sizes(&mut self, sizes: Sizes) {

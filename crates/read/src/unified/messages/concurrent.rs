@@ -1,6 +1,6 @@
 //! Lines that begin or end a concurrent phase.
 
-use gcscope_model::{ConcurrentPhase, Extent, GcId, IncidentKind, Record, Signal};
+use gcscope_model::{ConcurrentPhase, DamageKind, Extent, GcId, IncidentKind, Record, Signal};
 
 use crate::cursor::{find_near, starts_with_any};
 use crate::run::Writer;
@@ -21,17 +21,29 @@ impl Messages {
         out: &mut Writer<'_>,
     ) -> Fate {
         let line = Timed::parse(text);
+        let stages = self.missing.cycle(id);
         if entry.verbose == Some(true)
             || find_near(line.name, b':').is_some()
             || is_zgc_sub_phase(line.name)
         {
             return Fate::Ignored;
         }
+        let has_stages = self.facts.is_mostly_concurrent() || self.facts.is(Family::Cms);
+        if line.duration.is_some()
+            && stages.lacks_pause_before(line.name)
+            && has_stages
+            && self.facts.summaries
+        {
+            out.damage(DamageKind::MissingPause, 1);
+        }
         match line.name {
             b"Concurrent Cycle" | b"Concurrent Mark Cycle" | b"Concurrent Undo Cycle" => {
                 self.facts.suggest(Family::G1);
                 self.facts.seen.insert(Signal::Concurrent);
                 self.marking.g1_cycle(id, &line, out);
+                if !line.name.ends_with(b"Undo Cycle") {
+                    self.missing.g1_cycle(id, line.duration.is_some(), out);
+                }
                 return Fate::Read;
             }
             b"Concurrent Mark Abort" => self.marking.abort(),

@@ -3,11 +3,12 @@
 mod concurrent;
 mod pause;
 
-use gcscope_model::{DamageKind, GcId, IncidentKind, Signal, Space};
+use gcscope_model::{Damage, DamageKind, GcId, IncidentKind, Signal, Space};
 
 use super::decorators::{Entry, Tags};
 use super::facts::{Facts, Family};
 use super::marking::MarkingCycles;
+use super::missing::MissingPauses;
 use super::pause_name::{PauseName, has_fresh_id};
 use super::pauses::PauseTracker;
 use super::shenandoah::ShenandoahCycles;
@@ -38,6 +39,9 @@ pub(super) struct Messages {
     pub(super) facts: Facts,
     pub(super) ids: IdSequence,
     pauses: PauseTracker,
+    pub(super) missing: MissingPauses,
+    /// A notice of dropped messages. It is damage unless a later GC id shows what was lost.
+    pub(super) rate_limit: Option<Damage>,
     marking: MarkingCycles,
     shenandoah: ShenandoahCycles,
     zgc: ZgcCycles,
@@ -54,7 +58,10 @@ impl Messages {
     #[inline]
     pub(super) fn read(&mut self, entry: &Entry<'_>, out: &mut Writer<'_>) -> Fate {
         let Some(id) = entry.id else { return self.without_id(entry, out) };
-        if !self.ids.has_begun() && has_fresh_id(entry.text) {
+        if self.ids.is_next(id) {
+            self.missing.begin(id, &self.facts, out);
+            self.rate_limit = None;
+        } else if !self.ids.has_begun() && has_fresh_id(entry.text) {
             self.ids.begin_at(id, out.time);
         }
         self.ids.see(id, out);
@@ -78,6 +85,8 @@ impl Messages {
         self.shenandoah.finish(&mut self.pauses.heap, out);
         self.zgc.finish(out);
         self.ids.finish(out);
+        self.missing.finish(&self.facts, out);
+        self.rate_limit.take().into_iter().for_each(|notice| out.earlier_damage(notice));
     }
 
     #[inline(always)]
@@ -122,7 +131,8 @@ impl Messages {
         match tags {
             Tags::Heap if self.facts.is(Family::Zgc) => self.zgc_heap(id, text, out),
             Tags::Heap => self.space(id, text),
-            Tags::Cpu => self.pauses.cpu(id, text, &mut self.facts, out),
+            Tags::Cpu => (self.pauses.cpu(id, text, &mut self.facts, out))
+                .map(|()| self.missing.cpu(id, &self.facts, out)),
             Tags::Mmu => goal::read(id, text, &mut self.facts, out),
             Tags::Age => tenuring::read(text, Some(id), out)
                 .map(|()| self.facts.seen.insert(Signal::Tenuring)),
@@ -253,6 +263,7 @@ impl Messages {
 
     fn zgc_cycle(&mut self, id: GcId, text: &[u8], out: &mut Writer<'_>) -> Option<()> {
         let scope = zgc::cycle_scope(text)?;
+        self.missing.cycle(id);
         let context = Context {
             losses: self.losses(out),
             heap: &mut self.pauses.heap,

@@ -2,7 +2,7 @@
 
 use gcscope_model::{DamageKind, Extent, GcId, IncidentKind, Pause, PauseKind, Scope};
 
-use crate::cursor::{contains, find_near};
+use crate::cursor::{contains, find_near, starts_with_any};
 use crate::hotspot::cause;
 use crate::run::Writer;
 use crate::unified::decorators::{Entry, Tags};
@@ -13,6 +13,9 @@ use crate::unified::shenandoah::Step;
 use crate::unified::timed::Timed;
 
 use super::{Fate, Messages};
+
+/// A GraalVM native image can carry on in the file that a JVM began.
+const OF_NATIVE_IMAGE: &[&str] = &["Pause Incremental GC", "Pause Full GC"];
 
 impl Messages {
     #[inline(never)]
@@ -25,6 +28,7 @@ impl Messages {
     ) -> Fate {
         if entry.tags == Some(Tags::Start) && text.starts_with(b"Pause Young (") {
             // By far the commonest start line, and nothing more on it is needed.
+            self.missing.pause(id, PauseKind::Young);
             self.start_pause(id, PauseKind::Young, out);
             return Fate::Read;
         }
@@ -33,11 +37,15 @@ impl Messages {
         if self.is_not_a_pause(entry, &line, &name) {
             return Fate::Ignored;
         }
+        self.missing.pause(id, name.kind);
         // A bracket in the name is the start of another line, written over this one.
-        let Some(duration) = line.duration.filter(|_| find_near(line.name, b'[').is_none()) else {
+        let is_own = find_near(line.name, b'[').is_none()
+            && (name.kind != PauseKind::Other || !starts_with_any(text, OF_NATIVE_IMAGE));
+        let Some(duration) = line.duration.filter(|_| is_own) else {
             let zgc = name.family == Some(Family::Zgc);
             if !(line.is_bare && entry.may_be(Tags::Start)) {
                 self.pauses.lose(id, &self.facts, out);
+                self.missing.pause_ended(id, out);
                 return Fate::Unreadable(DamageKind::UnreadablePause);
             } else if !zgc {
                 self.start_pause(id, name.kind, out);
@@ -90,6 +98,7 @@ impl Messages {
         out: &mut Writer<'_>,
     ) {
         self.upgraded = false;
+        self.missing.pause_ended(id, out);
         let losses = self.losses(out);
         let mut heap = line.heap;
         let scope = name.is_whole_collection().then_some(match name.kind {

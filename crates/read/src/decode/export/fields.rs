@@ -1,0 +1,154 @@
+//! Which field of a record is the message, which its time, and which name the process.
+
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+
+use crate::calendar::WallTime;
+use crate::decode::envelope::Unwrapped;
+use crate::formats::is_claimed;
+
+/// No name of a host, pod or file is longer.
+const LONGEST_NAME: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Message,
+    Time,
+    /// Standard output or standard error.
+    Channel,
+    Host,
+    Pod,
+    Container,
+    Stream,
+    Program,
+    Pid,
+    File,
+}
+
+/// What a name means, and its rank among the names for that; the least is best.
+fn meaning(name: &str) -> Option<(Role, u8)> {
+    use Role::*;
+    Some(match name {
+        "log" | "textpayload" | "raw" | "logmessage" | "logentry" => (Message, 0),
+        "message" | "line" => (Message, 1),
+        "msg" | "body" | "content" | "text" | "shortmessage" => (Message, 2),
+        "tsns" | "timeunixnano" | "realtimetimestamp" => (Time, 0),
+        "timestamp" | "timegenerated" | "timegeneratedutc" | "messagetime" => (Time, 1),
+        "time" | "ts" | "date" | "datetime" => (Time, 2),
+        "stream" => (Channel, 0),
+        "hostname" | "host" | "computer" => (Host, 0),
+        "instanceid" | "instance" | "nodename" => (Host, 1),
+        "podname" | "pod" => (Pod, 0),
+        "containername" | "container" => (Container, 0),
+        "containerid" => (Container, 1),
+        "logstreamname" | "logstream" => (Stream, 0),
+        "syslogidentifier" | "ident" | "program" => (Program, 0),
+        "servicename" | "service" | "appname" | "app" | "job" => (Program, 1),
+        "pid" => (Pid, 0),
+        "filename" | "filepath" | "source" => (File, 0),
+        _ => return None,
+    })
+}
+
+/// Goes by the last words of `path`, so `kubernetes.pod.name` and `labels.pod_name` are alike. Of
+/// two fields with the same name, the less deeply nested ranks first.
+pub(super) fn role_of(path: &str) -> Option<(Role, (u8, usize))> {
+    let path = path.to_ascii_lowercase();
+    let mut words = path.rsplit(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+    let depth = words.clone().count();
+    let last = words.next()?;
+    let two = words.next().and_then(|before| meaning(&[before, last].concat()));
+    two.or_else(|| meaning(last)).map(|(role, rank)| (role, (rank, depth)))
+}
+
+#[derive(Debug)]
+pub(super) struct Field {
+    path: String,
+    role: Option<(Role, (u8, usize))>,
+    text: String,
+    line: u64,
+}
+
+impl Field {
+    pub(super) fn new(path: &str, text: String, line: u64) -> Self {
+        Self { path: path.to_owned(), role: role_of(path), text, line }
+    }
+}
+
+/// What the records of one file have shown about their fields.
+#[derive(Debug, Default)]
+pub(crate) struct Layout {
+    /// The path of the field that has held GC lines, whatever it is called.
+    message: Option<String>,
+}
+
+impl Layout {
+    /// The message of the record whose fields begin at `own`, and its line. The fields before those
+    /// are of the records around it, as Loki's labels are.
+    pub(super) fn entry(&mut self, all: &[Field], own: usize) -> Option<(Unwrapped<'static>, u64)> {
+        let message = self.message(&all[own..])?;
+        let channel = best(all, Role::Channel).map(|field| field.text.as_str());
+        let partial = message.path == "log" && channel.is_some() && !message.text.ends_with('\n');
+        let entry = Unwrapped {
+            label: label(all).into_bytes().into(),
+            text: message.text.trim_end_matches(['\r', '\n']).as_bytes().to_vec().into(),
+            partial,
+            ends_line: !partial,
+            from_stderr: channel == Some("stderr"),
+            received: best(&all[own..], Role::Time).and_then(|field| instant(&field.text)),
+        };
+        Some((entry, message.line))
+    }
+
+    fn message<'a>(&mut self, fields: &'a [Field]) -> Option<&'a Field> {
+        let named = best(fields, Role::Message);
+        if let Some(path) = &self.message {
+            return fields.iter().find(|field| field.path == *path).or(named);
+        }
+        let found = named.into_iter().chain(fields).find(|field| is_claimed(field.text.as_bytes()));
+        self.message = found.map(|field| field.path.clone());
+        found.or(named)
+    }
+}
+
+fn best(fields: &[Field], role: Role) -> Option<&Field> {
+    let fits =
+        |field: &&Field| field.role.is_some_and(|own| own.0 == role) && !field.text.is_empty();
+    fields.iter().filter(fits).min_by_key(|field| field.role.map(|(_, rank)| rank))
+}
+
+fn label(fields: &[Field]) -> String {
+    let name = |role| {
+        let text = best(fields, role)?.text.as_str();
+        (text.len() <= LONGEST_NAME && !["stdout", "stderr", "-"].contains(&text)).then_some(text)
+    };
+    let workload = [Role::Pod, Role::Container, Role::Stream].map(name);
+    let host = name(Role::Host).filter(|_| workload[0].is_none());
+    if workload.iter().any(Option::is_some) {
+        return Vec::from_iter(host.into_iter().chain(workload.into_iter().flatten())).join(" ");
+    }
+    let process = match (name(Role::Program), name(Role::Pid)) {
+        (program, Some(pid)) => Some(format!("{}[{pid}]", program.unwrap_or_default())),
+        (program, None) => program.map(str::to_owned),
+    };
+    // The parts of a rotation are one log.
+    let file = name(Role::File).map(|file| {
+        let file = file.trim_end_matches(".current");
+        file.rsplit_once('.').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(file, |it| it.0)
+    });
+    Vec::from_iter([host, process.as_deref(), file].into_iter().flatten()).join(" ")
+}
+
+/// A number that grows with time. Its unit is the same all through one export, and does not matter.
+fn instant(text: &str) -> Option<i128> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    if let Ok(whole) = whole.parse::<u64>() {
+        let billionths: u32 = format!("{fraction:0<9.9}").parse().ok()?;
+        return Some(i128::from(whole) * 1_000_000_000 + i128::from(billionths));
+    }
+    let of_kibana = || {
+        let local = DateTime::strptime("%b %d, %Y @ %H:%M:%S%.f", text).ok()?;
+        Some(Offset::UTC.to_timestamp(local).ok()?.as_nanosecond())
+    };
+    WallTime::parse(text.as_bytes()).map(|wall| wall.unix.into()).or_else(of_kibana)
+}

@@ -1,0 +1,125 @@
+//! Learns the prefixes that tools such as stern and kubetail put before each line.
+//!
+//! Those have no marks of their own, and look like half a line of the program's output. So some
+//! words count as a prefix only once two records have followed them, and none has come without.
+
+use std::collections::{HashSet, VecDeque};
+
+use super::piece::Piece;
+use crate::formats::opens_record;
+
+const MOST_WORDS: usize = 10;
+/// How many lines are held while a prefix waits for its second record.
+const MOST_WAITING: usize = 4096;
+/// A file that has had no record in this many lines is not searched for prefixes any more.
+const MOST_SEARCHED: usize = 200_000;
+const MOST_KNOWN: usize = 1 << 16;
+
+/// How many words a prefix has, and those among them that name the process.
+type Prefix = (usize, Vec<u8>);
+
+#[derive(Default)]
+pub(super) struct Prefixes {
+    known: HashSet<Prefix>,
+    /// Those that one record has followed.
+    suspected: HashSet<Prefix>,
+    waiting: VecDeque<Piece<'static>>,
+    /// A record has come without a prefix, so no more are learnt.
+    is_closed: bool,
+    searched: usize,
+}
+
+impl Prefixes {
+    /// Whether every line now passes unchanged.
+    pub(super) fn are_absent(&self) -> bool {
+        self.is_closed && self.known.is_empty()
+    }
+
+    pub(super) fn take(&mut self, piece: Piece<'_>, each: &mut dyn FnMut(Piece<'_>)) {
+        if !self.known.is_empty() {
+            return each(self.strip(piece));
+        }
+        self.searched += 1;
+        self.is_closed |= self.searched > MOST_SEARCHED;
+        if self.is_closed || opens_record(&piece.content.text) || self.waiting.len() == MOST_WAITING
+        {
+            self.is_closed = true;
+            self.release(each);
+            return each(piece);
+        }
+        let prefix = before_record(&piece.content.text);
+        if prefix.is_none() && self.waiting.is_empty() {
+            return each(piece);
+        }
+        self.waiting.push_back(piece.into_owned());
+        if prefix.is_some_and(|prefix| !self.suspected.insert(prefix)) {
+            self.known = std::mem::take(&mut self.suspected);
+            self.release(each);
+        }
+    }
+
+    /// Hands on the lines that wait.
+    pub(super) fn release(&mut self, each: &mut dyn FnMut(Piece<'_>)) {
+        while let Some(piece) = self.waiting.pop_front() {
+            each(if self.known.is_empty() { piece } else { self.strip(piece) });
+        }
+    }
+
+    fn strip<'a>(&mut self, mut piece: Piece<'a>) -> Piece<'a> {
+        let text = &piece.content.text;
+        let is_bare = opens_record(text);
+        self.is_closed |= is_bare;
+        let may_learn = !self.is_closed && self.known.len() < MOST_KNOWN;
+        let mut found =
+            cuts(text).filter(|(prefix, _)| !is_bare && self.known.contains(prefix)).last();
+        if found.is_none() && may_learn {
+            found = cuts(text).find(|(_, at)| opens_record(&text[*at..]));
+            self.known.extend(found.iter().map(|(prefix, _)| prefix.clone()));
+        }
+        // One prefix among bare lines was the program's output after all, and so they are one log.
+        let only = self.known.iter().next().filter(|_| self.is_closed && self.known.len() == 1);
+        if let Some(((_, label), at)) = found.or_else(|| Some((only?.clone(), 0))) {
+            piece.content.skip(at);
+            piece.content.add_label(&label);
+        }
+        piece
+    }
+}
+
+fn before_record(text: &[u8]) -> Option<Prefix> {
+    // Most lines of a program have none of these, and nearly every record has one.
+    memchr::memchr3(b'[', b'(', b'<', text).or(memchr::memchr2(b',', b'=', text))?;
+    cuts(text).find(|(_, at)| opens_record(&text[*at..])).map(|(prefix, _)| prefix)
+}
+
+/// Each way to take a prefix off `text`, shortest first, with where the rest begins.
+fn cuts(text: &[u8]) -> impl Iterator<Item = (Prefix, usize)> {
+    let (mut at, mut label) = (0, Vec::new());
+    let words = text.split(|byte| b" \t".contains(byte)).map(move |word| {
+        at += word.len() + 1;
+        (word, at.min(text.len()))
+    });
+    let is_plain = |byte: &u8| byte.is_ascii_graphic() && !b"()<>".contains(byte);
+    let words = words.take_while(move |(word, _)| word.iter().all(is_plain));
+    let words = words.filter(|(word, _)| !word.is_empty()).take(MOST_WORDS).zip(1..);
+    words.filter_map(move |((word, at), count)| {
+        if is_name(word) {
+            let name = word.iter().filter(|byte| !b"[]{}\"".contains(byte));
+            label.extend((!label.is_empty()).then_some(&b' ').into_iter().chain(name));
+        }
+        (!word.ends_with(b".")).then(|| ((count, label.clone()), at))
+    })
+}
+
+/// Dates, times and levels change from line to line of one process.
+fn is_name(word: &[u8]) -> bool {
+    const CHANGING: &str = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri \
+        Sat Sun AM PM OUT ERR STDOUT STDERR TRACE DEBUG INFO WARN WARNING ERROR";
+    let mut parts = word.split(|byte| !byte.is_ascii_alphabetic());
+    let is_changing = |part: &[u8]| {
+        matches!(part, b"" | b"T" | b"Z")
+            || CHANGING.split(' ').any(|known| known.as_bytes().eq_ignore_ascii_case(part))
+    };
+    let is_address = word.iter().filter(|&&byte| byte == b'.').count() == 3;
+    is_address || !parts.all(is_changing)
+}
