@@ -1,5 +1,7 @@
 //! `gcscope check`: when it passes, fails and cannot tell.
 
+mod missing;
+
 use std::fs;
 
 use proptest::prelude::*;
@@ -83,10 +85,15 @@ fn the_last_part_of_a_rotation_does_not_pass_for_the_whole_run() {
 }
 
 #[test]
-fn a_log_whose_start_was_overwritten_says_from_where_it_was_judged() {
+fn a_log_whose_start_was_overwritten_is_undecided_and_says_what_to_do() {
     let headless = |ids| log(ids).split_once('\n').unwrap().1.to_owned();
     let (status, text, _) = check(headless(6..12), "--max-pause 20ms");
-    assert!(status == 0 && text.contains("Nothing before 6.990s was judged"), "{text}");
+    assert!(status == 3 && text.contains("the start of the run is not in the input"), "{text}");
+    let bound = text.split_whitespace().skip_while(|&word| word != "--from").nth(1).expect(&text);
+    assert_statuses(
+        headless(6..12),
+        &[(&format!("--max-pause 20ms --from {bound}"), 0), ("--max-pause 5ms", 1)],
+    );
 
     let lacks_start = |input: &[u8], options: &str| {
         let printed = check(input, &format!("--max-pause 1h --format json {options}")).1;
@@ -172,6 +179,10 @@ fn a_file_that_cannot_be_read_keeps_its_directory_from_passing() {
     assert_eq!(status(), 0);
     fs::write(directory.path().join("b.log.gz"), &gzip(log(0..10).as_bytes())[..12]).unwrap();
     assert_eq!(status(), 3);
+    for unread in [&b"\x04\x22\x4d\x18 LZ4"[..], &[1; 99], b"gc: collecting generation 2...\n"] {
+        fs::write(directory.path().join("b.log.gz"), unread).unwrap();
+        assert_eq!(status(), 3);
+    }
 }
 
 #[test]

@@ -64,6 +64,7 @@ impl<'a> Losses<'a> {
                 | DamageKind::DroppedMessages
                 | DamageKind::LostEvents
                 | DamageKind::LostBytes
+                | DamageKind::SplitLine
                 | DamageKind::TimeBackwards => 1,
                 // The events that it lost are counted on their own.
                 DamageKind::DoubtfulPause => 2,

@@ -86,6 +86,8 @@ pub enum Doubt {
     Damage(DamageKind, Position),
     /// The first stretch of time that the input has lost.
     Gap(Interval),
+    /// The run collected before the input begins, and the bounds reach back there.
+    LostStart,
     /// The window is longer than the run, which lasts this long.
     ShortRun(Nanos),
     /// There is no pause, and too little time for that to mean anything.

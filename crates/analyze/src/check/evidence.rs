@@ -1,8 +1,9 @@
 //! What is certain about a run, and what keeps it from being all there is to know.
 
-use gcscope_model::{Clock, Coverage, Damage, Nanos, Pause, PauseBatch, SECOND, Signal};
+use gcscope_model::{Coverage, Damage, Nanos, Pause, PauseBatch, SECOND, Signal};
 
 use super::Doubt;
+use super::start::Start;
 use crate::Report;
 use crate::losses::{Losses, certain_pauses};
 use crate::range::View;
@@ -16,12 +17,17 @@ pub(super) struct Evidence<'a> {
     pub(super) losses: Losses<'a>,
     /// Those outside the bounds too, since they may reach in.
     pub(super) certain: Vec<&'a Pause>,
+    /// Of the time that the bounds ask for.
+    pub(super) start: Start,
 }
 
 impl<'a> Evidence<'a> {
     pub(super) fn new(report: &'a Report<'a>) -> Self {
         let view = View::of(report);
-        Self { report, losses: Losses::new(&view), certain: certain_pauses(report.trace), view }
+        let Report { trace, span, .. } = *report;
+        let reaches_back = span.map(|span| span.start) == trace.info.span.map(|span| span.start);
+        let start = if reaches_back { Start::of(trace) } else { Start::Held };
+        Self { report, losses: Losses::new(&view), certain: certain_pauses(trace), start, view }
     }
 
     /// The certain pauses that begin within the bounds.
@@ -64,20 +70,19 @@ impl<'a> Evidence<'a> {
             .or_else(|| self.nothing_seen())
     }
 
-    /// Whether collections that the bounds ask for may have come before the input begins.
-    pub(super) fn lacks_start(&self) -> bool {
-        let Report { trace, span, .. } = *self.report;
-        let (info, start) = (&trace.info, span.map(|span| span.start));
-        let counts_from_zero = info.sequence.as_ref().is_some_and(|ids| *ids.start() == 0);
-        let begins_at_once = info.clock == Some(Clock::Uptime)
-            && start.is_some_and(|start| start < SECOND)
-            && trace.cycles.iter().filter_map(|cycle| cycle.id).min().is_none_or(|id| id.0 <= 1);
-        !(info.started || counts_from_zero || begins_at_once)
-            && start == info.span.map(|span| span.start)
+    /// When the last loss ends, if recorded pauses follow it.
+    pub(super) fn sound_from(&self) -> Option<Nanos> {
+        let start = self.report.span.filter(|_| self.start == Start::Lost).map(|span| span.start);
+        let mut damage = self.losses.of_pauses.iter();
+        let damage = damage.try_fold(None, |last, damage| Some(last.max(Some(damage.time?))))?;
+        let end = self.losses.gaps.iter().map(|gap| gap.end).max().max(damage).max(start)?;
+        self.pauses().any(|pause| pause.extent.start > Some(end)).then_some(end)
     }
 
     fn lost_pauses(&self) -> Option<Doubt> {
-        first(&self.losses.of_pauses).or(self.losses.gaps.first().copied().map(Doubt::Gap))
+        first(&self.losses.of_pauses)
+            .or(self.losses.gaps.first().copied().map(Doubt::Gap))
+            .or((self.start == Start::Lost).then_some(Doubt::LostStart))
     }
 
     fn nothing_seen(&self) -> Option<Doubt> {

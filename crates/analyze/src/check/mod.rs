@@ -7,12 +7,14 @@ mod budget;
 mod evidence;
 mod lengths;
 mod other;
+mod start;
 mod windows;
 
 use gcscope_model::Nanos;
 
 pub use self::budget::{Budget, Doubt, Figure, Judgement, Outcome};
 use self::evidence::Evidence;
+use self::start::Start;
 use crate::Report;
 
 /// Some runs, held to the same budgets.
@@ -39,8 +41,10 @@ pub struct CheckedRun<'a> {
     pub judgements: Vec<Judgement>,
     /// Only the end of the input is damaged, from this time on.
     pub damaged_from: Option<Nanos>,
+    /// Something is missing or damaged, but nothing after this time.
+    pub sound_from: Option<Nanos>,
     /// The bounds reach back to where the input begins, and the run may have collected before that.
-    /// The outcome is that of the part which the input holds.
+    /// No budget passes if a log shows that it did.
     pub lacks_start: bool,
 }
 
@@ -77,6 +81,7 @@ fn check_run<'a>(report: &'a Report<'a>, budgets: &[Budget]) -> CheckedRun<'a> {
         outcome: joint(judgements.iter().map(|judgement| judgement.outcome)),
         judgements,
         damaged_from: evidence.losses.start_of_damaged_end(),
-        lacks_start: evidence.lacks_start(),
+        sound_from: evidence.sound_from(),
+        lacks_start: evidence.start != Start::Held,
     }
 }

@@ -1,6 +1,6 @@
 //! A page for each run, after one for them all if there are several.
 
-use gcscope_analyze::check::{Budget, CheckedRun, Gate, Judgement, Outcome};
+use gcscope_analyze::check::{Budget, CheckedRun, Doubt, Gate, Judgement, Outcome};
 use gcscope_model::MILLISECOND;
 
 use super::wording::{self, some_of};
@@ -69,7 +69,8 @@ fn run(run: &CheckedRun<'_>) -> Page {
 
 fn late_start(run: &CheckedRun<'_>) -> Option<Block> {
     let start = run.report.span.map(|span| units::instant(run.report.trace, span.start));
-    run.lacks_start.then(|| {
+    let is_explained = run.judgements.iter().any(|it| it.doubt == Some(Doubt::LostStart));
+    (run.lacks_start && !is_explained).then(|| {
         Block::Warning(format!(
             "Nothing before {} was judged: the input does not show the program starting. Rotation \
              may have overwritten that, or recording began later.",
@@ -116,6 +117,16 @@ fn doubts(run: &CheckedRun<'_>) -> Vec<String> {
         format!("Only the end is damaged. If the program is still running, check again or add --to {before}")
     });
     lines.extend(remedy);
+    let is_loss =
+        |doubt: &Doubt| matches!(doubt, Doubt::Damage(..) | Doubt::Gap(_) | Doubt::LostStart);
+    if run.damaged_from.is_none() && run.judgements.iter().flat_map(|it| &it.doubt).any(is_loss) {
+        let later = run.sound_from.map(|time| {
+            let after = units::instant(trace, time + MILLISECOND);
+            format!(" Or judge only what follows the loss: add --from {after}")
+        });
+        let later = later.unwrap_or_default();
+        lines.push(format!("For a decision, give the whole log as the runtime wrote it.{later}"));
+    }
     lines
 }
 

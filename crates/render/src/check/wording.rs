@@ -73,6 +73,9 @@ pub(super) fn doubt(trace: &Trace, doubt: &Doubt) -> String {
                 units::instant(trace, gap.start)
             )
         }
+        Doubt::LostStart => "the start of the run is not in the input; rotation may have \
+                             overwritten it, or logging began later"
+            .to_owned(),
         Doubt::ShortRun(length) => format!("the run is too short: it lasts {}", duration(*length)),
         Doubt::NothingSeen => {
             "there is no pause, and too little time for that to show anything".to_owned()

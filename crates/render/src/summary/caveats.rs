@@ -22,6 +22,7 @@ pub(crate) fn damage(report: &Report<'_>) -> Option<Block> {
         DamageKind::SkippedGcIds => "missing collection".to_owned(),
         DamageKind::UnloggedPauses => "unlogged collection".to_owned(),
         DamageKind::InterleavedProcesses => "mix-up with another process's lines".to_owned(),
+        DamageKind::RateLimited => "rate-limit notice".to_owned(),
         DamageKind::TimeBackwards => "backward time jump".to_owned(),
         DamageKind::UnreadableInput => "unreadable file ending".to_owned(),
         DamageKind::LineTooLong => "overlong line".to_owned(),
@@ -37,9 +38,27 @@ pub(crate) fn damage(report: &Report<'_>) -> Option<Block> {
         0 => String::new(),
         lost => format!(" Throughput leaves out the {} that is missing.", duration(lost)),
     };
+    let advice: String = report.damage.iter().filter_map(|found| advice(found.kind)).collect();
     Some(Block::Warning(format!(
-        "The input is damaged, and the figures cover only what could be read: {found}.{unobserved}"
+        "The input is damaged, and the figures cover only what could be read: \
+         {found}.{unobserved}{advice}"
     )))
+}
+
+fn advice(kind: DamageKind) -> Option<&'static str> {
+    Some(match kind {
+        DamageKind::SplitLine => {
+            " Lines were wrapped, or other output cut into them. Have the JVM log to a file of its \
+             own, and give that file."
+        }
+        DamageKind::MissingPause => {
+            " Other lines show pauses that the log does not hold. If it was filtered, give all of it."
+        }
+        DamageKind::RateLimited => {
+            " The system's log dropped messages. Have the JVM log to a file of its own."
+        }
+        _ => return None,
+    })
 }
 
 /// `3 things (first at gc.log:7), 1 other thing (gc.log:9)`

@@ -1,0 +1,59 @@
+//! Whether an input holds the first collections of its run.
+
+use gcscope_model::{Clock, Format, Nanos, SECOND, Space, Trace};
+
+/// Most programs collect for the first time within this long, unless they seldom collect at all.
+const START_UP: Nanos = 10 * SECOND;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Start {
+    Held,
+    /// Nothing tells, or the input is a recording, which covers the stretch that its maker chose.
+    Unseen,
+    /// The log shows that collections came before its first.
+    Lost,
+}
+
+impl Start {
+    pub(super) fn of(trace: &Trace) -> Self {
+        let info = &trace.info;
+        let first_id = info.sequence.as_ref().map(|ids| *ids.start());
+        if info.started || first_id == Some(0) {
+            return Self::Held;
+        }
+        let uptime = info.span.filter(|_| info.clock == Some(Clock::Uptime)).map(|span| span.start);
+        let least_id = trace.cycles.iter().filter_map(|cycle| cycle.id).min();
+        let begins_at_once =
+            uptime.is_some_and(|at| at < SECOND) && least_id.is_none_or(|id| id.0 <= 1);
+        let shown = match info.format {
+            Format::HotspotLegacy => by_heap(trace, uptime),
+            Format::HotspotUnified | Format::OpenJ9
+                if first_id.or(least_id.map(|id| id.0.into())) > Some(0) =>
+            {
+                Some(Self::Lost)
+            }
+            _ => None,
+        };
+        shown.unwrap_or(if begins_at_once { Self::Held } else { Self::Unseen })
+    }
+}
+
+/// For a log without GC ids or the JVM's first header, which begins at `uptime`.
+fn by_heap(trace: &Trace, uptime: Option<Nanos>) -> Option<Start> {
+    // The header is one that a later part of a rotation repeats.
+    if trace.info.version.is_some() {
+        return Some(Start::Lost);
+    }
+    let starts = trace.pauses.rows().iter().filter_map(|pause| pause.extent.start);
+    let longest_silence = starts.clone().zip(starts.skip(1)).map(|(one, next)| next - one).max();
+    let is_late = uptime.map(|at| at / 2 > longest_silence.unwrap_or(0));
+    let spaces = trace.heap.iter().next().map_or(&[][..], |(_, spaces)| spaces);
+    let used = |space| spaces.iter().find(|it| it.space == space).map(|it| it.before > 0);
+    // Only a collection fills the survivor space. Large arrays can also go straight to the old one.
+    match (used(Space::Survivor), used(Space::Old)) {
+        (Some(false), _) | (None, Some(false)) => Some(Start::Held),
+        (Some(true), _) => Some(Start::Lost),
+        (None, Some(true)) => (is_late != Some(false)).then_some(Start::Lost),
+        (None, None) => (is_late == Some(true) && uptime > Some(START_UP)).then_some(Start::Lost),
+    }
+}
