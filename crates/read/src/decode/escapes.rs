@@ -8,12 +8,12 @@ use crate::cursor::contains;
 
 /// Whether `text` has an escape in the arrow between two sizes, or at the start of a tag.
 pub(super) fn are_in(text: &[u8]) -> bool {
-    const SIGNS: [&[u8]; 7] =
-        [b"-&gt;", b"-&amp;gt;", b"-&#62;", b"-&#x3", b"-\\u003", b"&nbsp;", b"/\\u003"];
+    const SIGNS: [&[u8]; 6] = [b"-&gt;", b"-&amp;gt;", b"-&#62;", b"-&#x3", b"-\\u003", b"&nbsp;"];
     memchr::memchr2(b'&', b'\\', text).is_some()
         && !text.trim_ascii_start().starts_with(b"<")
         && (SIGNS.iter().any(|sign| contains(text, sign))
-            || contains(text, b"&lt;") && text.ends_with(b"&gt;"))
+            || contains(text, b"&lt;") && text.ends_with(b"&gt;")
+            || contains(text, b"\\u003c") && text.ends_with(b"\\u003e"))
 }
 
 pub(super) fn undo(text: &[u8]) -> Cow<'_, [u8]> {
