@@ -202,3 +202,23 @@ impl Window {
         trace
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use gcscope_model::{Format, Interval};
+
+    use super::*;
+
+    #[test]
+    fn a_window_knows_when_records_inside_it_were_dropped() {
+        let mut info = RunInfo::new(Format::HotspotUnified);
+        info.observe(Interval::new(0, 100 * SECOND));
+        let mut window = Window::new(info);
+        (1..=100).for_each(|at| window.add(Record::Gap(Interval::new(0, at * SECOND))));
+        window.tally(None, &Arc::default());
+        window.trim(60 * SECOND, 70);
+        assert_eq!(window.shortened_to(60 * SECOND), None);
+        window.trim(60 * SECOND, 20);
+        assert_eq!(window.shortened_to(60 * SECOND), Some(20 * SECOND));
+    }
+}

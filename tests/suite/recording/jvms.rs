@@ -172,6 +172,8 @@ fn a_java_that_fails_before_its_jvm_starts_is_not_blamed_on_probes() {
             assert!(errors.contains("missing.jar") && !errors.contains("probes"), "{errors}");
         }
     }
+    let (_, _, errors) = rig.run(&format!("./gcscope watch -- {}/bin/java -Xbad Main", home(21)));
+    assert!(errors.contains("failed before it started") && !errors.contains("probes"), "{errors}");
 }
 
 #[test]

@@ -85,6 +85,12 @@ impl Jvm {
         Ok(Self { pid, inner_pid: pid, user, directory: File::open("/tmp")? })
     }
 
+    /// From Java 9 a JVM opens its log before it checks its options, and writes to it once it runs.
+    pub(super) fn has_empty_log(&self, option: &LaunchOption) -> bool {
+        let [unified, _] = option.file_names(self.inner_pid);
+        self.open(&unified).and_then(|file| file.metadata()).is_ok_and(|facts| facts.len() == 0)
+    }
+
     fn temporary(&self, name: &str) -> PathBuf {
         procfs::path_of(&self.directory).join(name)
     }

@@ -93,9 +93,8 @@ impl Session<'_> {
         let ended = |_| {
             Jvm::ended(process.pid, invoking_user().map_or_else(own_user, |(user, _)| Ok(user))?)
         };
-        if let Some(log) =
-            Jvm::of(process.pid).or_else(ended).ok().and_then(|jvm| JvmLog::launched(jvm, option))
-        {
+        let jvm = Jvm::of(process.pid).or_else(ended).ok().filter(|jvm| !jvm.has_empty_log(option));
+        if let Some(log) = jvm.and_then(|jvm| JvmLog::launched(jvm, option)) {
             self.begin_log(process, log, true);
         }
     }
