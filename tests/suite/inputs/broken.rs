@@ -23,6 +23,7 @@ fn fold(text: &str, width: usize, by_word: bool) -> String {
 fn wrapped_lines_are_joined() {
     for name in [
         "g1.log",
+        "unified/jdk21-g1-sysgc-stdout.log",
         "unified/jdk11-serial-evac-plain.log",
         "legacy/jdk8-cms-evac-tenuring-stopped.log",
         "legacy/jdk8-parallel-churn-german.log",
@@ -48,6 +49,13 @@ fn a_line_that_is_wrapped_alone_is_named() {
     );
     let report = outcome(gcscope().arg("-").write_stdin(log)).1;
     assert!(report.contains("split line") && report.contains("wrapped"), "{report}");
+}
+
+#[test]
+fn the_programs_own_lines_are_not_the_rest_of_a_record() {
+    let noise = "\n[INFO] Pause requested, cache 40M->12M, took 12.345ms\n";
+    let run = only(runs_of(sample_text("g1.log").replace('\n', noise), &[]));
+    assert!(run["pauses"]["count"] == 75 && counts(&run["damage"]).is_empty());
 }
 
 /// What a verdict rests on: each pause with its time and cause, the heap, and the failures.

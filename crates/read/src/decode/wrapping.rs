@@ -22,7 +22,7 @@ impl Wrapping {
         let texts = || sample.iter().map(|piece| &*piece.content.text);
         let is_exported = |piece: &Piece<'_>| piece.content.ends_line || piece.content.partial;
         let width = texts().map(<[u8]>::len).max().filter(|width| WIDTHS.contains(width));
-        let width = width.filter(|_| !sample.iter().any(is_exported));
+        let width = width.filter(|_| !sample.iter().all(is_exported));
         let ways = width
             .into_iter()
             .flat_map(|width| [false, true].map(|by_word| Self { width, by_word }));

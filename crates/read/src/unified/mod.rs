@@ -28,13 +28,15 @@ mod unlogged;
 mod zgc;
 mod zgc_table;
 
-use gcscope_model::{DamageKind, Sink};
+use gcscope_model::{DamageKind, PauseKind, Sink};
 
 use self::decorators::Entry;
 use self::messages::Fate;
+use self::pause_name::PauseName;
 use self::runs::Runs;
 pub(crate) use self::scanner::Scan;
-use crate::cursor::{contains, find_near};
+use self::timed::Timed;
+use crate::cursor::{contains, find, find_near};
 use crate::decode::Outlook;
 use crate::hotspot::out_of_memory::OutOfMemory;
 use crate::reader::{Line, LineFormat, LineReader, WholeLines};
@@ -94,11 +96,15 @@ impl Runs {
 /// Whether `text`, which is no entry, is the end of a collection's line. `last` is what became of
 /// the line before, if that was an entry.
 fn is_rest_of_record(text: &[u8], last: Option<Fate>) -> bool {
-    let names_pause = || contains(text, b"Pause ");
+    let is_known =
+        |at: usize| PauseName::parse(Timed::parse(&text[at..]).name).kind != PauseKind::Other;
+    let names_pause = || find(text, b"Pause ").is_some_and(is_known);
     matches!(text, [.., b'0'..=b'9', b'm', b's'])
         && match last {
             Some(Fate::Unreadable(_)) => true,
-            Some(Fate::Ignored) => names_pause() || contains(text, b"M->"),
+            Some(Fate::Ignored) => {
+                names_pause() || contains(text, b"M->") && contains(text, b"M) ")
+            }
             _ => names_pause() && contains(text, b"GC("),
         }
 }
