@@ -48,7 +48,7 @@ pub(crate) struct ReportArguments {
     #[arg(long, value_name = "MAX/SLICE", value_parser = values::pause_goal)]
     pause_goal: Option<PauseGoal>,
 
-    /// Follow the ranking of more than three runs with each one's report
+    /// Give every section and note, and each run's report after a ranking of more than three
     #[arg(long)]
     full: bool,
 
@@ -104,9 +104,13 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
                 out.write_all(if format == Format::Markdown { b"\n" } else { b"" })?;
             }
             match format {
-                Format::Text => write_text(&reports, output.text_style(), out),
+                Format::Text => {
+                    let mut style = output.text_style();
+                    style.full = arguments.full;
+                    write_text(&reports, style, out)
+                }
                 Format::Json => write_json(&reports, out),
-                Format::Markdown => write_markdown(&reports, out),
+                Format::Markdown => write_markdown(&reports, arguments.full, out),
                 Format::Html => {
                     write_html(&reports, &|name, lines| sources.lines(name, lines), out)
                 }

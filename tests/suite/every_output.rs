@@ -68,7 +68,7 @@ fn text(traces: &[Trace]) {
     let standings = Vec::from_iter(reports.iter().map(Standing::of));
     assert_printable(&written(|out| {
         gcscope_render::write_text(&reports, Default::default(), out)?;
-        gcscope_render::write_markdown(&reports, out)?;
+        gcscope_render::write_markdown(&reports, true, out)?;
         gcscope_render::write_ranking_text(&standings, Default::default(), out)?;
         gcscope_render::write_ranking_markdown(&standings, out)
     }));

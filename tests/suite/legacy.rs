@@ -399,3 +399,15 @@ fn fresh_jdk8_runs_agree_with_the_jvms_own_counts() {
         }
     }
 }
+
+#[test]
+fn a_collection_during_exit_belongs_to_the_run_however_long_the_last_pause_was() {
+    let full = |time| {
+        format!(
+            "{time}.000: [Full GC [PSYoungGen: 900K->900K(1000K)] [PSOldGen: 4000K->4000K(4000K)] 4900K->4900K(5000K), 2.0000000 secs]\n"
+        )
+    };
+    let exit = "Heap\n PSYoungGen      total 1000K, used 900K [0x1, 0x2, 0x3)\n";
+    let runs = |next| decode(full(100) + exit + &full(next)).len();
+    assert_eq!([runs(102), runs(110)], [1, 2]);
+}

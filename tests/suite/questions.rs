@@ -63,8 +63,10 @@ fn the_goal_defaults_to_the_logs_and_full_collections_are_named() {
         [json!([3, 2, 100.0]), json!([2, 1, 40.0]), json!([2, 1, 39.9])]
     );
 
-    let text =
-        String::from_utf8(gcscope().arg("-").write_stdin(LOG).output().unwrap().stdout).unwrap();
+    let text = String::from_utf8(
+        gcscope().args(["-", "--full"]).write_stdin(LOG).output().unwrap().stdout,
+    )
+    .unwrap();
     assert!(text.contains("G1's own figure: missed at 1 of 2 pauses; worst 39.9 ms"), "{text}");
     assert!(
         text.contains("Full collections, which G1 leaves out of its figure, cause 1 of the misses"),

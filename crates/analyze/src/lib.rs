@@ -29,8 +29,6 @@ mod concurrent;
 mod cover;
 mod distribution;
 mod durations;
-#[doc(hidden)]
-pub mod figures;
 mod findings;
 mod flows;
 mod fragmentation;
@@ -59,6 +57,8 @@ pub use concurrent::Concurrent;
 pub use durations::{Bucket, Group, Percentiles};
 pub use findings::{Answer, Check, Diagnosis, Evidence, Finding, NotAssessable, Severity, Verdict};
 pub use fragmentation::{Compactions, FragmentationSummary};
+#[doc(hidden)]
+pub use gcscope_model::figures;
 pub use goal::{CollectorView, Goal, GoalUse, goal_use_over_time};
 pub use heap::{Heap, LiveSet, Rate, SpaceSummary, Trend};
 pub use marking::{MarkingSummary, Spread, TracedAgainstTarget, TracedByThreads};

@@ -1,6 +1,10 @@
 //! The part of a run that `--from` and `--to` leave.
 
-use gcscope_model::{Anchor, Clock, Extent, Interval, Nanos, SECOND, Signal, Trace};
+use gcscope_model::{
+    Anchor, Clock, Extent, Interval, MILLISECOND, Nanos, Pause, SECOND, Signal, Trace,
+};
+
+use crate::cover::Cover;
 
 const DAY: Nanos = 86_400 * SECOND;
 
@@ -103,6 +107,35 @@ impl<'a> View<'a> {
     #[inline]
     pub(crate) fn clip(&self, extent: Extent) -> Option<Interval> {
         extent.interval()?.intersection(self.span?)
+    }
+
+    /// Those of `pauses` that reach into the span, cut to it, in order of their starts.
+    ///
+    /// No two pauses are at once, but timestamps in whole milliseconds make close ones overlap. The
+    /// later one is then moved on, so that the time of both counts.
+    pub(crate) fn place<'p>(
+        &self,
+        pauses: impl IntoIterator<Item = &'p Pause>,
+    ) -> Vec<(Interval, &'p Pause)> {
+        let pauses = pauses.into_iter();
+        let mut placed = Vec::with_capacity(pauses.size_hint().0);
+        placed.extend(pauses.filter_map(|pause| Some((self.clip(pause.extent)?, pause))));
+        placed.sort_by_key(|(interval, _)| interval.start);
+        let mut resumed = Nanos::MIN;
+        for (interval, _) in &mut placed {
+            if interval.start < resumed && resumed <= interval.start + MILLISECOND {
+                let moved = Extent::starting_at(Some(resumed), interval.length());
+                *interval = self.clip(moved).unwrap_or(*interval);
+            }
+            resumed = resumed.max(interval.end);
+        }
+        placed.sort_by_key(|(interval, _)| interval.start);
+        placed
+    }
+
+    /// The time in the span that `pauses` take.
+    pub(crate) fn paused<'p>(&self, pauses: impl IntoIterator<Item = &'p Pause>) -> Cover {
+        self.place(pauses).into_iter().map(|(interval, _)| interval).collect()
     }
 
     /// `Some` if the input holds `signal`.

@@ -23,12 +23,8 @@ impl<'a> Timeline<'a> {
         if trace.info.coverage.get(Signal::Pauses) != Coverage::Complete {
             return None;
         }
-        let mut pauses = Vec::with_capacity(rows.len());
-        for pause in rows {
-            pause.extent.start?;
-            pauses.extend(view.clip(pause.extent).map(|interval| (interval, pause)));
-        }
-        pauses.sort_by_key(|(interval, _)| interval.start);
+        rows.iter().try_for_each(|pause| pause.extent.start.map(drop))?;
+        let pauses = view.place(rows);
         let paused: Cover = pauses.iter().map(|(interval, _)| *interval).collect();
         let lost = Cover::from_iter(trace.gaps.iter().copied()).without(&paused);
         Some(Self { span, pauses, paused, observed: Cover::from_iter([span]).without(&lost) })

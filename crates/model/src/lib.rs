@@ -50,6 +50,8 @@ mod batch;
 mod coverage;
 mod cycle;
 mod damage;
+#[doc(hidden)]
+pub mod figures;
 mod fragmentation;
 mod heap;
 mod incident;
@@ -57,7 +59,9 @@ mod marking;
 mod names;
 mod options;
 mod pause;
+mod remedy;
 mod run;
+mod runtime;
 mod sink;
 mod stop;
 mod time;
@@ -78,7 +82,9 @@ pub use marking::{
 pub use names::{Name, Names, Place, Position};
 pub use options::is_gc_option;
 pub use pause::{CpuTime, GoalReport, Pause, PauseGoal, PauseKind, Phase};
-pub use run::{Collector, Format, RunInfo, Vm};
+pub use remedy::{Change, Remedy};
+pub use run::{Collector, Format, RunInfo};
+pub use runtime::{Detail, OtherRuntime, Runtime, Trait};
 pub use sink::{Record, RunId, Sink};
 pub use stop::{Safepoint, Stall, StallKind};
 pub use time::{

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Clock, Interval, PauseGoal, Signals};
+use crate::{Clock, Interval, OtherRuntime, PauseGoal, Runtime, Signals};
 
 named_enum! {
     /// The kind of record that a run was read from.
@@ -19,18 +19,6 @@ named_enum! {
         MmtkBpftrace = "mmtk-bpftrace",
         /// A capture made by `gcscope record`.
         Gcscope = "gcscope",
-    }
-}
-
-named_enum! {
-    /// Whose command-line options a runtime takes.
-    Vm {
-        /// OpenJDK's and Oracle's JVM.
-        HotSpot = "hotspot",
-        /// Eclipse's and IBM's JVM.
-        OpenJ9 = "openj9",
-        /// Any other, or one that the input does not identify.
-        Other = "other",
     }
 }
 
@@ -133,8 +121,8 @@ pub struct RunInfo {
     pub workers_vary: bool,
     /// Packets below some duration were not recorded, so a worker without one need not be idle.
     pub short_packets_omitted: bool,
-    /// Whose options the runtime takes.
-    pub vm: Vm,
+    /// Describes the collector to the diagnoses, and words their advice.
+    pub vm: &'static dyn Runtime,
     /// The major versions of the JDK that could have written the input.
     pub releases: RangeInclusive<u32>,
     /// Options that the input shows to be in effect, though `flags` need not list them.
@@ -175,7 +163,7 @@ impl RunInfo {
             coverage: Signals::default(),
             workers_vary: false,
             short_packets_omitted: false,
-            vm: Vm::Other,
+            vm: &OtherRuntime,
             releases: 0..=u32::MAX,
             implied_flags: Vec::new(),
             notes: Vec::new(),

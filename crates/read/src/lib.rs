@@ -27,6 +27,7 @@ mod formats;
 mod hotspot;
 mod input;
 mod jfr;
+mod jvm_options;
 mod legacy;
 mod memo;
 mod mmtk;

@@ -10,9 +10,9 @@ use crate::summary::summarize;
 use crate::units::printable;
 
 /// Writes the same summary as the text report, with headings and tables.
-pub fn write_markdown(reports: &[Report<'_>], out: &mut dyn Write) -> io::Result<()> {
-    let opinions: Vec<_> = reports.iter().map(Opinion::of).collect();
-    write(&summarize(reports), &opinions, out)
+pub fn write_markdown(reports: &[Report<'_>], full: bool, out: &mut dyn Write) -> io::Result<()> {
+    let opinions: Vec<_> = reports.iter().map(|it| Opinion::of(it, full)).collect();
+    write(&summarize(reports, full), &opinions, out)
 }
 
 pub(crate) fn write_pages(pages: &[Page], out: &mut dyn Write) -> io::Result<()> {
@@ -27,9 +27,10 @@ fn write(pages: &[Page], opinions: &[Opinion], out: &mut dyn Write) -> io::Resul
         paragraphs.push(format!("## {}", escape(&page.title)));
         paragraphs.push(escape(&page.subtitle));
         paragraphs.extend(opinion.map(|opinion| format!("**{}**", escape(&opinion.verdict))));
+        paragraphs.extend(opinion.and_then(|opinion| opinion.first_change.as_deref()).map(escape));
         paragraphs.extend(page.lead.iter().map(block));
         paragraphs.extend(opinion.iter().flat_map(|opinion| &opinion.entries).flat_map(finding));
-        for section in page.sections.iter().chain(opinion.map(|opinion| &opinion.checks)) {
+        for section in page.sections.iter().chain(opinion.iter().flat_map(|it| &it.closing)) {
             paragraphs.push(format!("### {}", section.label));
             paragraphs.extend(section.blocks.iter().map(block));
         }

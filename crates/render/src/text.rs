@@ -14,7 +14,7 @@ use crate::units::printable;
 const LABEL_WIDTH: usize = 12;
 const NARROWEST: usize = 40;
 const GLUE: char = '\u{a0}';
-const UNITS: [&str; 10] = ["µs", "ms", "s", "min", "h", "B", "KiB", "MiB", "GiB", "TiB"];
+const UNITS: [&str; 11] = ["µs", "ms", "s", "min", "h", "days", "B", "KiB", "MiB", "GiB", "TiB"];
 const BETWEEN_TABLES: &str = "     ";
 
 /// How the text report looks.
@@ -25,18 +25,20 @@ pub struct TextStyle {
     pub colour: bool,
     /// Sentences wrap at this many columns.
     pub width: usize,
+    /// Give every section and note, whether or not it bears on the verdict.
+    pub full: bool,
 }
 
 impl Default for TextStyle {
     fn default() -> Self {
-        Self { colour: false, width: 100 }
+        Self { colour: false, width: 100, full: false }
     }
 }
 
 /// Writes about one screen for each run, the answer first.
 pub fn write_text(reports: &[Report<'_>], style: TextStyle, out: &mut dyn Write) -> io::Result<()> {
-    let opinions: Vec<_> = reports.iter().map(Opinion::of).collect();
-    write(&summarize(reports), &opinions, style, out)
+    let opinions: Vec<_> = reports.iter().map(|it| Opinion::of(it, style.full)).collect();
+    write(&summarize(reports, style.full), &opinions, style, out)
 }
 
 pub(crate) fn write_pages(pages: &[Page], style: TextStyle, out: &mut dyn Write) -> io::Result<()> {
@@ -77,7 +79,7 @@ impl TextStyle {
             entries.iter().enumerate().flat_map(|(rank, entry)| self.finding(entry, rank == 0)),
         );
         lines.extend((!entries.is_empty()).then(String::new));
-        let sections = page.sections.iter().chain(opinion.map(|opinion| &opinion.checks));
+        let sections = page.sections.iter().chain(opinion.iter().flat_map(|it| &it.closing));
         lines.extend(sections.flat_map(|section| self.section(section)));
         lines
     }
@@ -88,7 +90,8 @@ impl TextStyle {
             Answer::NoProblem => AnsiColor::Green,
             Answer::CannotTell => AnsiColor::Yellow,
         };
-        self.paragraph(&opinion.verdict, colour.on_default().bold(), width)
+        let lines = std::iter::once(&opinion.verdict).chain(&opinion.first_change);
+        lines.flat_map(|line| self.paragraph(line, colour.on_default().bold(), width)).collect()
     }
 
     fn section(self, section: &Section) -> Vec<String> {
@@ -110,9 +113,9 @@ impl TextStyle {
             entry.consequences.iter().map(|found| found.brief.as_str()).collect();
         let rows = [
             (label, colour.on_default().bold(), format!("{}. {}", entry.heading, entry.summary)),
+            ("  Advice", Style::new().dimmed(), entry.advice.clone()),
             ("  Evidence", Style::new().dimmed(), evidence.join("; ")),
             ("  Led to", Style::new().dimmed(), consequences.join(", ")),
-            ("  Advice", Style::new().dimmed(), entry.advice.clone()),
         ];
         let width = self.width.max(NARROWEST) - LABEL_WIDTH;
         let row = |(label, style, text): &(&str, Style, String)| {

@@ -4,8 +4,8 @@ use gcscope_analyze::{Answer, Check, Options, Severity, analyze};
 use gcscope_model::Place;
 use serde_json::json;
 
+use super::logs::Log;
 use super::planted_path;
-use super::rules::Log;
 use crate::support::{decode, gcscope, only, outcome, project_path, run_of, runs, sample_path};
 
 #[test]
@@ -26,6 +26,8 @@ fn every_check_has_one_outcome_and_every_finding_its_evidence() {
             for finding in &diagnosis.findings {
                 assert!(!finding.evidence.is_empty() && !finding.advice.is_empty());
                 assert!(finding.options.iter().all(|option| finding.advice.contains(option)));
+                let has_change = !finding.options.is_empty() || !finding.remove_options.is_empty();
+                assert!(finding.cause.is_none() || !has_change);
                 let leads = |cause| {
                     diagnosis
                         .causes()
@@ -94,7 +96,7 @@ fn text_and_markdown_open_with_the_verdict_and_keep_input_as_text() {
     let print = |format| outcome(gcscope().args(["-", "--format", format]).write_stdin(log)).1;
     let (text, markdown) = (print("text"), print("markdown"));
     assert!(text.lines().nth(3).unwrap().starts_with("GC is a problem here."), "{text}");
-    assert!(text.contains("Critical    Allocation stalls, costing 250 ms."), "{text}");
+    assert!(text.contains("Warning     Allocation stalls (250 ms lost)."), "{text}");
     assert!(text.contains(r"<b>*x*\u{9b}2J") && !text.contains('\u{9b}'), "{text}");
     assert!(markdown.split("\n\n").nth(2).unwrap().starts_with("**GC is a problem here."));
     assert!(markdown.contains(r"\<b\>\*x\*") && !markdown.contains('\u{9b}'), "{markdown}");
@@ -104,4 +106,16 @@ fn text_and_markdown_open_with_the_verdict_and_keep_input_as_text() {
 fn the_manual_lists_every_check() {
     let manual = std::fs::read_to_string(project_path("docs/findings.md")).unwrap();
     assert!(Check::ALL.iter().all(|check| manual.contains(&format!("| `{}` |", check.name()))));
+}
+
+#[test]
+fn the_text_report_leads_with_the_options_and_leaves_detail_to_full() {
+    let path = planted_path("humongous.jdk21-g1.log");
+    let print = |options: &[&str]| outcome(gcscope().arg(&path).args(options)).1;
+    let (short, full) = (print(&[]), print(&["--full"]));
+    assert!(short.contains("\nTry first: add -XX:G1HeapRegionSize=8m\n"), "{short}");
+    for section in ["\nMMU ", "\nPhases ", "\nCauses "] {
+        assert!(!short.contains(section) && full.contains(section), "{section}");
+    }
+    assert!(print(&["--mmu-window", "1s"]).contains("\nMMU "));
 }

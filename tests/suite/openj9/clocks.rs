@@ -88,3 +88,14 @@ fn a_long_quiet_time_is_the_programs() {
     let run = run_of(&begin().pauses(2, 36_000, 3_600_000_000).text);
     assert_near(&run["pauses"]["throughput"], 0.99999, 1e-9);
 }
+
+#[test]
+fn pauses_of_any_log_count_in_full_though_they_share_a_timestamp() {
+    let line = |id: u32| {
+        let millis = 1000 + id * 2 / 5;
+        let stamp = format!("[{}.{:03}s]", millis / 1000, millis % 1000);
+        format!("{stamp}[info][gc] GC({id}) Pause Young (Allocation Failure) 2M->1M(8M) 0.200ms\n")
+    };
+    let run = run_of(&String::from_iter((0..1000).map(line)));
+    assert_near(&run["pauses"]["throughput"], 0.5, 0.002);
+}

@@ -123,7 +123,7 @@ fn longest_alone(evidence: &Evidence<'_>, window: Nanos) -> Worst {
 }
 
 fn paused(evidence: &Evidence<'_>) -> Cover {
-    evidence.certain.iter().filter_map(|pause| evidence.view.clip(pause.extent)).collect()
+    evidence.view.paused(evidence.certain.iter().copied())
 }
 
 /// The time in certain pauses and in batches, and by how much rounding may have moved that.

@@ -51,7 +51,7 @@ impl<'a> Sample<'a> {
         let mut pauses: Vec<_> =
             rows.iter().filter(|pause| view.holds(pause.extent.start)).collect();
         pauses.sort_by_key(|pause| pause.extent.start);
-        let paused: Cover = rows.iter().filter_map(|pause| view.clip(pause.extent)).collect();
+        let paused = view.paused(rows);
         let stalled: Cover =
             trace.stalls.iter().filter_map(|stall| view.clip(stall.extent)).collect();
         let allocated = (view.span.into_iter())

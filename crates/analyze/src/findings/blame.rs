@@ -1,85 +1,111 @@
 //! Finds what a set of pauses mostly went on.
 
-use gcscope_model::{Cause, CauseKind, MILLISECOND, Nanos, Pause, PauseKind};
+use gcscope_model::{CauseKind, MILLISECOND, Nanos, Pause, PauseKind};
 
 use super::Check::{self, *};
-use super::case::{Case, time_on_references};
+use super::context::{Context, REQUESTS, time_on_references};
 use crate::durations;
 
 /// Less time than this on references is not worth a look.
 pub(super) const SLOW_REFERENCES: Nanos = 50 * MILLISECOND;
 
 /// The part of a pause that a check would account for.
-type Part = fn(&Pause) -> Nanos;
+type Part = fn(&Context<'_>, &Pause) -> Nanos;
 
-/// Why the collections were needed comes before why they were slow.
-const EXPLANATIONS: [(&[Check], Part); 8] = [
-    (&[ExplicitGc], |pause| all_if(pause, pause.cause.is_some_and(is_request))),
-    (&[MetaspacePressure], |pause| all_if(pause, has_cause(pause, CauseKind::Metaspace))),
-    (&[HumongousAllocation], |pause| {
-        all_if(pause, has_cause(pause, CauseKind::HumongousAllocation))
+const SHORTAGE: &[Check] = &[
+    HeapExhausted,
+    FallbackFullGc,
+    DegeneratedCycle,
+    CrowdedHeap,
+    Percolation,
+    ConcurrentMarkLate,
+];
+
+/// Each with the share of the time that it must account for. A machine that freezes for
+/// seconds comes first. Otherwise, why the collections were needed comes before why they were slow.
+const EXPLANATIONS: [(&[Check], f64, Part); 15] = [
+    (&[StarvedCollector], 0.5, |run, pause| {
+        Some(waiting(run, pause)).filter(|&wait| wait / 2 >= run.long_stop()).unwrap_or(0)
     }),
-    (
-        &[
-            HeapExhausted,
-            FallbackFullGc,
-            DegeneratedCycle,
-            CrowdedHeap,
-            Percolation,
-            ConcurrentMarkLate,
-        ],
-        forced_and_full,
-    ),
-    (&[StarvedCollector], |pause| {
-        let used = pause.cpu.map(|cpu| cpu.user.saturating_add(cpu.system));
-        used.map_or(0, |used| {
-            pause.extent.duration.saturating_sub(used).max(-pause.extent.duration)
-        })
+    (&[ExplicitGc], 0.4, |run, pause| if_caused(run, pause, REQUESTS)),
+    (&[MetaspacePressure], 0.4, |run, pause| if_caused(run, pause, &[CauseKind::Metaspace])),
+    (&[CodeCachePressure], 0.4, |run, pause| if_caused(run, pause, &[CauseKind::CodeCache])),
+    (&[NativeMemory], 0.4, |run, pause| if_caused(run, pause, &[CauseKind::NativeMemory])),
+    (&[HumongousAllocation], 0.4, |run, pause| {
+        if_caused(run, pause, &[CauseKind::HumongousAllocation])
     }),
-    (&[KernelHeavyPauses], |pause| {
-        all_if(pause, pause.cpu.is_some_and(|cpu| cpu.system > cpu.user))
+    (SHORTAGE, 0.4, |run, pause| all_if(pause, run.is_forced_full(pause))),
+    (&[TooManyGcThreads], 0.0, |_, pause| pause.extent.duration),
+    (&[StarvedCollector], 0.6, waiting),
+    (&[FrequentYoung], 0.4, |run, pause| {
+        all_if(pause, is_young(pause) && pause.extent.duration < run.long_stop())
     }),
-    (&[PrematurePromotion], |pause| {
-        forced_and_full(pause).max(all_if(pause, pause.kind == PauseKind::Mixed))
+    (&[StarvedCollector], 0.4, waiting),
+    (&[KernelHeavyPauses], 0.4, |_, pause| all_if(pause, in_kernel(pause).is_some())),
+    (&[LongMarkingPauses], 0.4, |_, pause| {
+        all_if(pause, matches!(pause.kind, PauseKind::InitialMark | PauseKind::FinalMark))
     }),
-    (&[FrequentYoung], |pause| {
-        all_if(pause, matches!(pause.kind, PauseKind::Young | PauseKind::Mixed))
+    (&[TooFewGcThreads], 0.4, |_, pause| all_if(pause, is_on_one_thread(pause))),
+    (&[PrematurePromotion], 0.4, |run, pause| {
+        all_if(pause, run.is_forced_full(pause) || pause.kind == PauseKind::Mixed)
     }),
 ];
 
-/// Whether the program or a tool asked for the collection.
-pub(super) fn is_request(cause: Cause) -> bool {
-    matches!(cause.kind, CauseKind::Explicit | CauseKind::Tooling)
-}
-
-/// The checks that would account for two fifths or more of the time of `pauses`.
-pub(super) fn blame<'a>(pauses: impl Iterator<Item = &'a Pause> + Clone) -> Vec<Check> {
-    let sum = |part: Part| durations::total(pauses.clone().map(part));
-    let least = (sum(|pause| pause.extent.duration) / 5 * 2).max(1);
-    let sufficient = EXPLANATIONS.iter().filter(|(_, part)| sum(*part) >= least);
-    sufficient.flat_map(|(checks, _)| checks.iter().copied()).collect()
+/// The checks that would account for enough of the time of `pauses`, the likeliest first.
+pub(super) fn blame<'a>(
+    run: &Context<'_>,
+    pauses: impl Iterator<Item = &'a Pause> + Clone,
+) -> Vec<Check> {
+    let total = durations::total(pauses.clone().map(|pause| pause.extent.duration)).max(1) as f64;
+    let sufficient = EXPLANATIONS.iter().filter(|(_, least, part)| {
+        durations::total(pauses.clone().map(|pause| part(run, pause))) as f64 > least * total
+    });
+    sufficient.flat_map(|(checks, ..)| checks.iter().copied()).collect()
 }
 
 /// Blames references if they took a third of the `total` of the pauses that are `chosen`.
 pub(super) fn blame_references(
-    case: &Case<'_>,
+    run: &Context<'_>,
     total: Nanos,
     chosen: impl Fn(&Pause) -> bool,
 ) -> Option<Check> {
-    let long = case.pauses_from(SLOW_REFERENCES).filter(|(pause, _)| chosen(pause));
+    let long = run.pauses_from(SLOW_REFERENCES).filter(|(pause, _)| chosen(pause));
     let time = durations::total(long.map(|(_, phases)| time_on_references(phases)));
     (time > total / 3).then_some(SlowReferenceProcessing)
 }
 
-fn has_cause(pause: &Pause, kind: CauseKind) -> bool {
-    pause.cause.is_some_and(|cause| cause.kind == kind)
+pub(super) fn is_young(pause: &Pause) -> bool {
+    matches!(pause.kind, PauseKind::Young | PauseKind::Mixed)
+}
+
+/// The share of its CPU time that a pause spent in the kernel, if that is far more than usual.
+pub(super) fn in_kernel(pause: &Pause) -> Option<f64> {
+    let cpu =
+        pause.cpu.filter(|cpu| cpu.system > cpu.user / 2 && cpu.system >= 50 * MILLISECOND)?;
+    Some(cpu.system as f64 / (cpu.system as f64 + cpu.user as f64))
+}
+
+/// Whether a pause used about as much CPU time as it lasted.
+pub(super) fn is_on_one_thread(pause: &Pause) -> bool {
+    let threads = |used: Nanos| used as f64 / pause.extent.duration as f64;
+    pause.cpu.is_some_and(|cpu| (0.7..1.3).contains(&threads(cpu.user.saturating_add(cpu.system))))
+}
+
+/// Rounding can make it negative, which evens out over many pauses.
+fn waiting(run: &Context<'_>, pause: &Pause) -> Nanos {
+    match pause.cpu {
+        Some(cpu) => {
+            let used = cpu.user.saturating_add(cpu.system);
+            pause.extent.duration.saturating_sub(used).max(-10 * MILLISECOND)
+        }
+        None => all_if(pause, run.occupancy.is_too_slow_to_be_work(pause)),
+    }
+}
+
+fn if_caused(run: &Context<'_>, pause: &Pause, kinds: &[CauseKind]) -> Nanos {
+    all_if(pause, run.cause_of(pause).is_some_and(|kind| kinds.contains(&kind)))
 }
 
 fn all_if(pause: &Pause, condition: bool) -> Nanos {
     if condition { pause.extent.duration } else { 0 }
-}
-
-fn forced_and_full(pause: &Pause) -> Nanos {
-    let is_full = matches!(pause.kind, PauseKind::Full | PauseKind::Degenerated);
-    all_if(pause, is_full && !pause.cause.is_some_and(is_request))
 }

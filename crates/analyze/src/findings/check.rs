@@ -1,7 +1,11 @@
 //! The questions that are asked of every run.
 
+use super::context::Context;
+use super::draft::Assessment;
+use super::rules;
+
 macro_rules! checks {
-    ($($variant:ident = $name:literal, $title:literal, $phrase:literal;)+) => {
+    ($($variant:ident = $name:literal, $rule:ident, $title:literal, $phrase:literal;)+) => {
         /// One question that is asked of every run. docs/findings.md describes each.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
@@ -33,57 +37,79 @@ macro_rules! checks {
                     $(Self::$variant => $phrase,)+
                 }
             }
+
+            pub(super) fn assess(self, run: &Context<'_>) -> Assessment {
+                match self {
+                    $(Self::$variant => rules::$rule::assess(run),)+
+                }
+            }
         }
     };
 }
 
 checks! {
-    HeapExhausted = "heap-exhausted", "Heap exhausted",
-        "an exhausted heap";
-    FallbackFullGc = "fallback-full-gc", "Fallback full collections",
+    HeapExhausted = "heap-exhausted", heap_exhausted, "Heap exhausted",
+        "a heap that has run out";
+    FallbackFullGc = "fallback-full-gc", fallback_full_gc, "Fallback full collections",
         "concurrent collection that does not finish in time";
-    EvacuationFailure = "evacuation-failure", "Evacuation failures",
+    EvacuationFailure = "evacuation-failure", evacuation_failure, "Evacuation failures",
         "too little free room to copy live objects to";
-    AllocationStall = "allocation-stall", "Allocation stalls",
-        "allocation that outruns the collector";
-    DegeneratedCycle = "degenerated-cycle", "Degenerated cycles",
-        "allocation that outruns the collector";
-    ConcurrentSaturated = "concurrent-saturated", "Concurrent collector saturated",
-        "a collector that cannot keep up with allocation";
-    PauseOverhead = "pause-overhead", "High pause overhead",
+    AllocationStall = "allocation-stall", allocation_stall, "Allocation stalls",
+        "a program that allocates faster than the collector frees";
+    DegeneratedCycle = "degenerated-cycle", degenerated_cycle, "Degenerated cycles",
+        "a program that allocates faster than the collector frees";
+    AllocationPacing = "allocation-pacing", allocation_pacing, "Threads slowed by pacing",
+        "a program that allocates faster than the collector frees";
+    ConcurrentSaturated = "concurrent-saturated", concurrent_saturated, "Concurrent cycles without a break",
+        "concurrent collection that never stops";
+    PauseOverhead = "pause-overhead", pause_overhead, "High pause overhead",
         "the time spent in pauses";
-    PauseGoalMissed = "pause-goal-missed", "Long or clustered pauses",
+    PauseGoalMissed = "pause-goal-missed", pause_goal_missed, "Long pauses",
         "the length of pauses";
-    CrowdedHeap = "crowded-heap", "Crowded heap",
-        "a heap too small for its live data";
-    GrowingLiveSet = "growing-live-set", "Suspected leak",
-        "a suspected leak";
-    HumongousAllocation = "humongous-allocation", "Humongous allocation",
-        "the allocation of humongous objects";
-    PrematurePromotion = "premature-promotion", "Premature promotion",
-        "premature promotion";
-    FrequentYoung = "frequent-young", "Frequent young collections",
-        "too high an allocation rate for the young generation";
-    MetaspacePressure = "metaspace-pressure", "Metaspace pressure",
-        "metaspace filling with classes";
-    ExplicitGc = "explicit-gc", "Requested collections",
+    LongMarkingPauses = "long-marking-pauses", long_marking_pauses, "Long marking pauses",
+        "the pauses that begin and end concurrent marking";
+    CrowdedHeap = "crowded-heap", crowded_heap, "Crowded heap",
+        "too little room for the data that the program keeps";
+    GrowingLiveSet = "growing-live-set", growing_live_set, "Suspected leak",
+        "a suspected memory leak";
+    SoftReferences = "soft-references", soft_references, "Soft references fill the heap",
+        "a cache of soft references that fills the heap";
+    Fragmentation = "fragmentation", fragmentation, "Fragmented old generation",
+        "fragmentation of the old generation";
+    HumongousAllocation = "humongous-allocation", humongous_allocation, "Humongous allocation",
+        "the allocation of very large (humongous) objects";
+    PrematurePromotion = "premature-promotion", premature_promotion, "Premature promotion",
+        "short-lived objects that end up in the old generation";
+    FrequentYoung = "frequent-young", frequent_young, "Frequent young collections",
+        "a young generation that is too small for how fast the program allocates";
+    MetaspacePressure = "metaspace-pressure", metaspace_pressure, "Metaspace pressure",
+        "too little room for class metadata";
+    CodeCachePressure = "code-cache-pressure", code_cache_pressure, "Code cache pressure",
+        "too little room for compiled code";
+    NativeMemory = "native-memory", native_memory, "Native memory exhausted",
+        "a lack of native memory, outside the heap";
+    ExplicitGc = "explicit-gc", explicit_gc, "Requested collections",
         "collections that the program or a tool asks for";
-    StarvedCollector = "starved-collector", "Starved collector",
-        "a lack of CPU, swapping or slow I/O during pauses";
-    KernelHeavyPauses = "kernel-heavy-pauses", "Kernel-heavy pauses",
-        "time spent in the kernel during pauses";
-    SafepointOverhead = "safepoint-overhead", "Safepoint overhead",
-        "time lost at safepoints, outside the collections themselves";
-    GcLocker = "gc-locker", "JNI critical regions",
+    StarvedCollector = "starved-collector", starved_collector, "Starved collector",
+        "the machine: swapping, a lack of CPU or a slow disk";
+    KernelHeavyPauses = "kernel-heavy-pauses", kernel_heavy_pauses, "Kernel-heavy pauses",
+        "the machine: pauses spend their time in the kernel";
+    TooManyGcThreads = "too-many-gc-threads", too_many_gc_threads, "Too many GC threads",
+        "more GC threads than there are CPUs";
+    TooFewGcThreads = "too-few-gc-threads", too_few_gc_threads, "Too few GC threads",
+        "collections that run on one thread";
+    SafepointOverhead = "safepoint-overhead", safepoint_overhead, "Safepoint overhead",
+        "time lost in stopping the program, apart from the collections themselves";
+    GcLocker = "gc-locker", gc_locker, "JNI critical regions",
         "native code that holds off collections";
-    SlowReferenceProcessing = "slow-reference-processing", "Slow reference processing",
-        "slow reference processing";
-    ConcurrentMarkLate = "concurrent-mark-late", "Late concurrent marking",
+    SlowReferenceProcessing = "slow-reference-processing", slow_reference_processing, "Slow reference processing",
+        "slow processing of weak references and finalizers";
+    ConcurrentMarkLate = "concurrent-mark-late", concurrent_mark_late, "Late concurrent marking",
         "concurrent marking that finishes too late";
-    Percolation = "percolation", "Scavenges turned global",
+    Percolation = "percolation", percolation, "Scavenges turned global",
         "too little room in the old generation";
-    WorkStackOverflow = "work-stack-overflow", "Mark stack overflow",
+    WorkStackOverflow = "work-stack-overflow", work_stack_overflow, "Mark stack overflow",
         "overflow of the mark stack";
-    WorkerImbalance = "worker-imbalance", "Idle workers",
-        "work that is not shared among the workers";
+    WorkerImbalance = "worker-imbalance", worker_imbalance, "Idle workers",
+        "work that is not shared among the GC threads";
 }

@@ -3,9 +3,9 @@
 use gcscope_model::{Cause, CpuTime, Cycle, Incident, Interval, Name, Nanos, Pause, Position};
 
 use super::Evidence;
-use super::case::Case;
-use super::tally::{EXAMPLES, Tally};
-use crate::figures::duration;
+use super::context::Context;
+use super::tally::{EXAMPLES, Tally, by_duration};
+use gcscope_model::figures::duration;
 
 pub(super) fn instant(text: String, position: Position, time: Option<Nanos>) -> Evidence {
     Evidence { text, position, interval: time.map(|time| Interval::new(time, time)) }
@@ -15,19 +15,22 @@ pub(super) fn pause_as(text: String, pause: &Pause) -> Evidence {
     Evidence { text, position: pause.position, interval: pause.extent.interval() }
 }
 
-pub(super) fn pauses(case: &Case<'_>, pauses: &Tally<&Pause>) -> Vec<Evidence> {
+/// The longest of `pauses`.
+pub(super) fn pauses(run: &Context<'_>, pauses: &[&Pause]) -> Vec<Evidence> {
     let cite = |pause: &Pause| {
-        let name = named(case, pause.label, pause.cause);
+        let name = named(run, pause.label, pause.cause);
         pause_as(format!("{name} took {}", duration(pause.extent.duration)), pause)
     };
-    pauses.examples().map(cite).collect()
+    by_duration(pauses.iter().copied()).examples().map(cite).collect()
 }
 
 pub(super) fn cpu_times(pauses: &Tally<(&Pause, CpuTime)>) -> Vec<Evidence> {
     let cite = |(pause, cpu): (&Pause, CpuTime)| {
         let [real, user, system] = [pause.extent.duration, cpu.user, cpu.system].map(duration);
         pause_as(
-            format!("a pause of {real} used {user} of user and {system} of system time"),
+            format!(
+                "a pause of {real} used {user} of CPU in the collector and {system} in the kernel"
+            ),
             pause,
         )
     };
@@ -36,14 +39,14 @@ pub(super) fn cpu_times(pauses: &Tally<(&Pause, CpuTime)>) -> Vec<Evidence> {
 
 /// The longest of the `pauses` or, where those are unknown, the first of the `cycles`.
 pub(super) fn collections(
-    case: &Case<'_>,
+    run: &Context<'_>,
     cycles: &[&Cycle],
-    pauses: &Tally<&Pause>,
+    pauses: &[&Pause],
 ) -> Vec<Evidence> {
-    if pauses.count > 0 && cycles.iter().any(|cycle| !cycle.concurrent) || cycles.is_empty() {
-        return self::pauses(case, pauses);
+    if !pauses.is_empty() && cycles.iter().any(|cycle| !cycle.concurrent) || cycles.is_empty() {
+        return self::pauses(run, pauses);
     }
-    let cite = |found: &&Cycle| cycle(named(case, found.label, found.cause), found);
+    let cite = |found: &&Cycle| cycle(named(run, found.label, found.cause), found);
     cycles.iter().take(EXAMPLES).map(cite).collect()
 }
 
@@ -57,7 +60,7 @@ pub(super) fn incidents<'a>(text: &str, all: impl Iterator<Item = &'a Incident>)
     all.take(EXAMPLES).map(|found| instant(text.to_owned(), found.position, found.time)).collect()
 }
 
-fn named(case: &Case<'_>, label: Name, cause: Option<Cause>) -> String {
-    let label = case.text(label);
-    cause.map_or(label.to_owned(), |cause| format!("{label} ({})", case.text(cause.label)))
+fn named(run: &Context<'_>, label: Name, cause: Option<Cause>) -> String {
+    let label = run.text(label);
+    cause.map_or(label.to_owned(), |cause| format!("{label} ({})", run.text(cause.label)))
 }

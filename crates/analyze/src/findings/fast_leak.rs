@@ -2,7 +2,7 @@
 
 use gcscope_model::{HeapSample, Nanos, SECOND};
 
-use super::case::Case;
+use super::context::Context;
 use super::growth::{Growth, LEAST_GROWTH};
 use super::occupancy::{Reading, cite_use, held, samples};
 use super::{Check, Finding};
@@ -11,31 +11,29 @@ use super::{Check, Finding};
 const SETTLING: Nanos = 5 * SECOND;
 
 /// Says so in the finding that would otherwise blame the heap's size alone. Returns which that is.
-pub(super) fn mention(case: &Case<'_>, findings: &mut [Finding]) -> Option<Check> {
+pub(super) fn mention(run: &Context<'_>, findings: &mut [Finding]) -> Option<Check> {
     let blames_size = |found: &&mut Finding| match found.id {
         _ if found.cause.is_some() => false,
-        Check::HeapExhausted => case.occupancy.exhausted,
+        Check::HeapExhausted => run.occupancy.exhausted,
         id => id == Check::CrowdedHeap,
     };
     let finding = findings.iter_mut().find(blames_size)?;
-    let rise = last_rise(case)?;
-    finding.summary += &format!(
-        " Use after collections rose {}, so a fast leak fits as well as a heap too small.",
-        rise.describe()
-    );
+    let rise = last_rise(run)?;
+    finding.summary +=
+        &format!(" The data in use grew {}, so this may also be a fast leak.", rise.describe());
     finding.evidence.push(cite_use(rise.first));
     Some(finding.id)
 }
 
 /// The rise that ended in exhaustion, or that the input ends too soon after.
-fn last_rise<'a>(case: &Case<'a>) -> Option<Growth<'a>> {
-    let (occupancy, ceiling) = (&case.occupancy, case.occupancy.ceiling?);
+fn last_rise<'a>(run: &Context<'a>) -> Option<Growth<'a>> {
+    let (occupancy, ceiling) = (&run.occupancy, run.occupancy.ceiling?);
     let top: &Reading<'a> = occupancy.first_at_top(ceiling.bytes).or(occupancy.readings.last())?;
-    let settling = SETTLING.max(case.length() / 5);
+    let settling = SETTLING.max(run.length() / 5);
     let is_recent = |sample: &&HeapSample| {
         top.sample.end.zip(sample.end).is_none_or(|(top, time)| top - time <= settling)
     };
-    let all = samples(case.view).map(|(sample, _)| sample);
+    let all = samples(run.view).map(|(sample, _)| sample);
     let before = all.take_while(|&sample| !std::ptr::eq(sample, top.sample));
     let lowest = before.filter(is_recent).min_by_key(|sample| held(sample))?;
     let rise = Growth { first: lowest, middle: lowest, last: top.sample };

@@ -44,10 +44,12 @@ pub struct Finding {
     pub cost: Option<Nanos>,
     /// What happened, in a sentence or two.
     pub summary: String,
-    /// What to change, for this collector and version.
+    /// What to change, what that should gain and what it costs. A consequence points to its cause.
     pub advice: String,
-    /// The runtime's options that `advice` proposes.
+    /// The runtime's options to add, for the change that `advice` says to try first.
     pub options: Vec<String>,
+    /// The options to take off before that, each whole or up to its value.
+    pub remove_options: Vec<String>,
     /// A few examples, the most telling first. Never empty.
     pub evidence: Vec<Evidence>,
     /// The finding that this one is a consequence of, which itself has no cause.

@@ -3,50 +3,67 @@
 use std::cmp::Reverse;
 
 use super::Check::{self, *};
-use super::{Finding, Severity};
+use super::Severity;
+use super::draft::Draft;
 
 /// What can leave a collector short of room.
-const SHORTAGE: [Check; 4] = [GrowingLiveSet, HeapExhausted, CrowdedHeap, HumongousAllocation];
+const SHORTAGE: [Check; 5] =
+    [SoftReferences, GrowingLiveSet, HeapExhausted, CrowdedHeap, HumongousAllocation];
 
 /// What is known to lead to `check`, the likeliest first.
 fn usual_causes(check: Check) -> Vec<Check> {
     let shortage_or = |others: &[Check]| [&SHORTAGE, others].concat();
     match check {
-        HeapExhausted => vec![GrowingLiveSet],
-        CrowdedHeap => vec![GrowingLiveSet, HeapExhausted],
-        FallbackFullGc => shortage_or(&[EvacuationFailure, DegeneratedCycle, ConcurrentSaturated]),
-        AllocationStall | DegeneratedCycle => shortage_or(&[ConcurrentSaturated]),
+        HeapExhausted => vec![SoftReferences, GrowingLiveSet],
+        CrowdedHeap => vec![SoftReferences, GrowingLiveSet, HeapExhausted],
+        FallbackFullGc => shortage_or(&[EvacuationFailure, DegeneratedCycle]),
+        AllocationPacing => shortage_or(&[DegeneratedCycle]),
+        ConcurrentSaturated => shortage_or(&[
+            AllocationStall,
+            DegeneratedCycle,
+            AllocationPacing,
+            EvacuationFailure,
+            FallbackFullGc,
+        ]),
         ConcurrentMarkLate => shortage_or(&[Percolation]),
-        EvacuationFailure | ConcurrentSaturated | Percolation | PrematurePromotion => {
+        AllocationStall | DegeneratedCycle | EvacuationFailure | Fragmentation | Percolation => {
             shortage_or(&[])
         }
-        FrequentYoung | PauseOverhead => shortage_or(&[PrematurePromotion]),
+        PrematurePromotion | FrequentYoung => shortage_or(&[EvacuationFailure]),
+        KernelHeavyPauses => vec![StarvedCollector],
+        SafepointOverhead => vec![StarvedCollector, KernelHeavyPauses],
         _ => Vec::new(),
     }
 }
 
-/// Takes each finding with the checks that it blames by measurement.
-pub(super) fn fold(found: Vec<(Finding, Vec<Check>)>) -> Vec<Finding> {
-    let (mut findings, blamed): (Vec<_>, Vec<_>) = found.into_iter().unzip();
-    let index_of = |check| findings.iter().position(|finding: &Finding| finding.id == check);
-    // These two are only notes until something comes of them.
-    let convinces = |&index: &usize| {
-        let Finding { id, severity, .. } = findings[index];
-        severity > Severity::Note || matches!(id, CrowdedHeap | PrematurePromotion)
-    };
-    let mut parents: Vec<Option<usize>> = vec![None; findings.len()];
-    for (own, finding) in findings.iter().enumerate() {
-        let measured = blamed[own].iter().copied().filter_map(index_of);
-        let usual = usual_causes(finding.id).into_iter().filter_map(index_of).filter(convinces);
+pub(super) struct Folded {
+    pub(super) id: Check,
+    /// The finding that this one is a consequence of, which itself has no cause.
+    pub(super) cause: Option<Check>,
+    pub(super) draft: Draft,
+}
+
+pub(super) fn fold(drafts: Vec<(Check, Draft)>) -> Vec<Folded> {
+    let mut all: Vec<Folded> =
+        drafts.into_iter().map(|(id, draft)| Folded { id, cause: None, draft }).collect();
+    let index_of = |check| all.iter().position(|found| found.id == check);
+    // A crowded heap is only a note until something comes of it.
+    let convinces =
+        |&index: &usize| all[index].draft.severity > Severity::Note || all[index].id == CrowdedHeap;
+    let mut parents: Vec<Option<usize>> = vec![None; all.len()];
+    for (own, found) in all.iter().enumerate() {
+        let measured = found.draft.blamed.iter().copied().filter_map(index_of);
+        let usual = usual_causes(found.id).into_iter().filter_map(index_of).filter(convinces);
         parents[own] = measured.chain(usual).find(|&parent| root(&parents, parent) != own);
     }
 
-    let roots: Vec<usize> = (0..findings.len()).map(|own| root(&parents, own)).collect();
-    let costless: Vec<bool> = findings.iter().map(|finding| finding.cost.is_none()).collect();
+    let roots: Vec<usize> = (0..all.len()).map(|own| root(&parents, own)).collect();
+    let costless: Vec<bool> = all.iter().map(|found| found.draft.cost.is_none()).collect();
     for (own, &root) in roots.iter().enumerate().filter(|&(own, &root)| own != root) {
-        let Finding { id, severity, cost, .. } = findings[own];
-        findings[own].cause = Some(findings[root].id);
-        let cause = &mut findings[root];
+        let (id, Draft { severity, cost, .. }) = (all[own].id, &all[own].draft);
+        let (severity, cost) = (*severity, *cost);
+        all[own].cause = Some(all[root].id);
+        let cause = &mut all[root].draft;
         cause.severity = cause.severity.max(severity);
         // These include the pauses that a healthy run would have had too.
         if costless[root] && !matches!(id, PauseOverhead | FrequentYoung | PrematurePromotion) {
@@ -54,17 +71,22 @@ pub(super) fn fold(found: Vec<(Finding, Vec<Check>)>) -> Vec<Finding> {
         }
     }
 
-    let rank = |finding: &Finding| {
-        let is_symptom = matches!(finding.id, PauseOverhead | PauseGoalMissed);
-        let ends_badly = matches!(finding.id, GrowingLiveSet | HeapExhausted);
-        (Reverse(finding.severity), is_symptom, !ends_badly, Reverse(finding.cost), finding.id)
+    // A cause ranks by the most that it, or anything that it led to, cost.
+    let mut costs: Vec<_> = all.iter().map(|found| found.draft.cost).collect();
+    roots.iter().enumerate().for_each(|(own, &root)| costs[root] = costs[root].max(costs[own]));
+    let rank = |index: usize| {
+        let Folded { id, draft, .. } = &all[index];
+        let ends_badly = matches!(id, GrowingLiveSet | HeapExhausted | SoftReferences)
+            || *id == StarvedCollector && draft.forbids_more_memory;
+        // A symptom that nothing explains gives way to a cause that explains a tenth as much.
+        let discount = if matches!(id, PauseOverhead | PauseGoalMissed) { 10 } else { 1 };
+        (Reverse(draft.severity), !ends_badly, Reverse(costs[index].map(|it| it / discount)), *id)
     };
-    let keys: Vec<_> = (findings.iter().zip(&roots))
-        .map(|(finding, &root)| (rank(&findings[root]), finding.cause, rank(finding)))
-        .collect();
-    let mut ranked: Vec<_> = keys.into_iter().zip(findings).collect();
+    let key = |(own, &root): (usize, &usize)| (rank(root), all[own].cause, rank(own));
+    let keys: Vec<_> = roots.iter().enumerate().map(key).collect();
+    let mut ranked: Vec<_> = keys.into_iter().zip(all).collect();
     ranked.sort_by_key(|&(key, _)| key);
-    ranked.into_iter().map(|(_, finding)| finding).collect()
+    ranked.into_iter().map(|(_, found)| found).collect()
 }
 
 fn root(parents: &[Option<usize>], from: usize) -> usize {

@@ -6,9 +6,9 @@
 
 use gcscope_model::{HeapSample, Nanos};
 
-use super::case::Case;
+use super::context::Context;
 use super::occupancy::{held, samples};
-use crate::figures::{bytes, duration};
+use gcscope_model::figures::{bytes, duration};
 
 /// The least rise that matters, as a share of the heap.
 pub(super) const LEAST_GROWTH: f64 = 0.1;
@@ -45,15 +45,19 @@ impl Growth<'_> {
 
 impl<'a> Floor<'a> {
     /// The floor up to `last`. What is freed later counts only `with_sequel`.
-    pub(super) fn up_to(case: &Case<'a>, last: &'a HeapSample, with_sequel: bool) -> Option<Self> {
-        let all = || samples(case.view).map(|(sample, _)| sample).enumerate();
+    pub(super) fn up_to(
+        run: &Context<'a>,
+        last: &'a HeapSample,
+        with_sequel: bool,
+    ) -> Option<Self> {
+        let all = || samples(run.view).map(|(sample, _)| sample).enumerate();
         // Without timestamps, collections stand in for time.
         let along = |index: usize, sample: &HeapSample| sample.end.unwrap_or(index as Nanos);
         let index_of_last = || all().position(|(_, sample)| std::ptr::eq(sample, last));
         let end = last.end.or_else(|| Some(index_of_last()? as Nanos))?;
         let first = along(0, all().next()?.1);
         // Programs load what they need as they start.
-        let start = first + if case.info.started { (end - first) / 10 } else { 0 };
+        let start = first + if run.info.started { (end - first) / 10 } else { 0 };
         let scale = SLICES as f64 / Some(end - start).filter(|&length| length > 0)? as f64;
 
         let mut lowest = [last; SLICES + 1];

@@ -1,30 +1,36 @@
 //! Explains a run: whether GC is a problem, why, and what to change.
 //!
-//! Each rule looks at the run alone. `fold` then relates what they found, and `verdict` sums it up.
+//! Each rule looks at the run alone, and knows its collector only by its traits. `harm` weighs what
+//! a rule finds, `fold` puts consequences under their cause, `advice` has the runtime word the
+//! cause's remedies, and `verdict` sums it up.
 
 mod advice;
 mod blame;
-mod busiest;
-mod case;
 mod check;
 mod cite;
-mod family;
+mod context;
+mod draft;
 mod fast_leak;
 mod finding;
-mod flags;
 mod fold;
 mod growth;
+mod harm;
+mod load;
 mod occupancy;
 mod rules;
+mod sizing;
 mod tally;
+mod trend;
 mod unseen;
+mod unstated;
 mod verdict;
 
 pub use check::Check;
 pub use finding::{Evidence, Finding, NotAssessable, Severity};
 pub use verdict::{Answer, Verdict};
 
-use self::case::{Case, Draft, Skip};
+use self::context::Context;
+use self::draft::Skip;
 use crate::Report;
 use crate::range::View;
 use crate::timeline::Timeline;
@@ -67,16 +73,11 @@ pub(crate) fn diagnose(
     timeline: Option<&Timeline<'_>>,
     report: &Report<'_>,
 ) -> Diagnosis {
-    let case = Case::new(view, timeline, report);
-    let (mut diagnosis, mut found) = (Diagnosis::default(), Vec::new());
+    let run = Context::new(view, timeline, report);
+    let (mut diagnosis, mut drafts) = (Diagnosis::default(), Vec::new());
     for &id in Check::ALL {
-        match unseen::qualify(id, &case, rules::assess(id, &case)) {
-            Ok(Some(Draft { severity, cost, summary, evidence, advice, blamed })) => {
-                let (advice, options) = (advice.sentences.join(" "), advice.options);
-                let finding =
-                    Finding { id, severity, cost, summary, advice, options, evidence, cause: None };
-                found.push((finding, blamed));
-            }
+        match unseen::qualify(id, &run, id.assess(&run)) {
+            Ok(Some(draft)) => drafts.push((id, draft)),
             Ok(None) => diagnosis.passed.push(id),
             Err(Skip::NotApplicable) => diagnosis.not_applicable.push(id),
             Err(Skip::Lacks(missing, remedy)) => {
@@ -84,8 +85,8 @@ pub(crate) fn diagnose(
             }
         }
     }
-    diagnosis.findings = fold::fold(found);
-    let may_be_a_leak = fast_leak::mention(&case, &mut diagnosis.findings);
-    diagnosis.verdict = verdict::reach(&case, &diagnosis, may_be_a_leak);
+    diagnosis.findings = advice::attach(&run, fold::fold(drafts));
+    let may_be_a_leak = fast_leak::mention(&run, &mut diagnosis.findings);
+    diagnosis.verdict = verdict::reach(&run, &diagnosis, may_be_a_leak);
     diagnosis
 }

@@ -4,15 +4,17 @@ use std::collections::HashMap;
 use std::num::NonZeroU64;
 
 use gcscope_model::{
-    CauseKind, GcId, HeapSample, IncidentKind, MILLISECOND, Pause, PauseKind, Space, SpaceUse,
+    CauseKind, GcId, HeapSample, IncidentKind, MILLISECOND, Nanos, Pause, PauseKind, SECOND, Space,
+    SpaceUse, Trait,
 };
 
-use super::case::Skip;
-use super::family::Family;
+use super::context::has_other_reason;
+use super::draft::Skip;
+use super::unstated::InferredCauses;
 use super::{Evidence, cite};
 use crate::Report;
-use crate::figures::bytes;
 use crate::range::View;
+use gcscope_model::figures::bytes;
 
 pub(super) const NO_OLD_COLLECTION: Skip =
     Skip::Lacks("a recent collection of the old generation", Some("a longer run"));
@@ -50,6 +52,14 @@ pub(super) struct Occupancy<'a> {
     /// The last full collection that was retried at once, in a heap with room: one allocation was
     /// too large for it.
     pub(super) retried: Option<Forced<'a>>,
+    /// The full collections that ran at once after another, and freed much of what that had kept.
+    pub(super) relieved: Vec<Forced<'a>>,
+    /// The full collections that freed most of what several concurrent cycles had just kept.
+    pub(super) outdone: Vec<Forced<'a>>,
+    /// Full collections that took far longer than collecting their heap could.
+    too_slow: Vec<GcId>,
+    /// The runtime reported that the heap had run out.
+    pub(super) has_error: bool,
     /// The heap ran out, by that series or by the runtime's own word.
     pub(super) exhausted: bool,
 }
@@ -72,39 +82,72 @@ impl Ceiling {
 
     pub(super) fn describe(self) -> String {
         match self.inferred {
-            true => format!("the {} at which the heap stopped growing", bytes(self.bytes)),
+            true => format!("the heap, which stopped growing at {}", bytes(self.bytes)),
             false => format!("the {} heap", bytes(self.bytes)),
         }
     }
 }
 
 impl<'a> Occupancy<'a> {
-    pub(super) fn new(view: &'a View<'a>, report: &Report<'_>, family: Family) -> Self {
+    pub(super) fn new(
+        view: &'a View<'a>,
+        report: &Report<'_>,
+        traits: &[Trait],
+        inferred: &InferredCauses,
+    ) -> Self {
         let full = full_pauses(view, report);
-        let readings = readings(view, &full, family);
+        let readings = readings(view, &full, traits);
         let heap = report.heap.as_ref();
         let stated = heap.and_then(|heap| heap.max).map(|bytes| Ceiling { bytes, inferred: false });
         let ceiling = stated.or_else(|| infer_ceiling(heap?.committed_peak?, &readings));
-        let forced = forced(view, &full);
+        let forced = forced(view, &full, inferred);
         let retried = retried(&forced, ceiling);
-        let mut occupancy =
-            Self { readings, ceiling, futile: Vec::new(), retried, exhausted: false };
-        if let Some(ceiling) = ceiling {
-            for reading in &mut occupancy.readings {
-                let committed = reading.sample.committed.map_or(0, NonZeroU64::get);
-                reading.old = reading.old.filter(|&(_, capacity)| {
-                    ceiling.share(capacity) >= 0.6 || ceiling.share(committed) >= 0.9
-                });
-            }
-            occupancy.futile = futile(&forced, ceiling);
-        }
-        occupancy.exhausted = !occupancy.futile.is_empty()
-            || view.trace.incidents.iter().any(|found| {
-                found.kind == IncidentKind::OutOfMemory
-                    && found.space.is_none()
-                    && view.holds(found.time)
+        let (mut readings, mut futile_series) = (readings, Vec::new());
+        for reading in &mut readings {
+            let committed = reading.sample.committed.map_or(0, NonZeroU64::get);
+            let is_firm = reading.firm;
+            reading.old = reading.old.filter(|&(used, capacity)| {
+                // One that a full collection left full would have grown if it could.
+                is_firm && used as f64 >= 0.95 * capacity as f64
+                    || ceiling.is_some_and(|ceiling| {
+                        ceiling.share(capacity) >= 0.6 || ceiling.share(committed) >= 0.9
+                    })
             });
-        occupancy
+        }
+        if let Some(ceiling) = ceiling {
+            futile_series = futile(&forced, ceiling);
+        }
+        let errors = view.trace.incidents.iter();
+        let errors =
+            errors.filter(|it| it.kind == IncidentKind::OutOfMemory && view.holds(it.time));
+        // An error that names no space, in a heap with room, is the echo of one that names another.
+        let is_echo = errors.clone().any(|error| error.space.is_some())
+            && futile_series.is_empty()
+            && retried.is_none();
+        let has_error = !is_echo && errors.clone().any(|error| error.space.is_none());
+        let relieved = if has_error { Vec::new() } else { relieved(&forced) };
+        Self {
+            exhausted: has_error || !futile_series.is_empty(),
+            too_slow: readings.iter().filter_map(|reading| too_slow(reading.sample)).collect(),
+            outdone: outdone(&forced, &readings),
+            futile: futile_series,
+            readings,
+            ceiling,
+            retried,
+            relieved,
+            has_error,
+        }
+    }
+
+    /// Whether the heap ran out, or was at some time left nearly full by an old collection.
+    pub(super) fn is_short_of_room(&self) -> bool {
+        let is_full =
+            |ceiling: Ceiling| self.readings.iter().any(|it| ceiling.share(it.bytes) > FULL);
+        self.exhausted || self.ceiling.is_some_and(is_full)
+    }
+
+    pub(super) fn is_too_slow_to_be_work(&self, pause: &Pause) -> bool {
+        pause.kind == PauseKind::Full && pause.cycle.is_some_and(|id| self.too_slow.contains(&id))
     }
 
     /// In a heap of `size` that ran out, the first reading that was about as high as any.
@@ -130,12 +173,12 @@ fn full_pauses<'a>(view: &'a View<'a>, report: &Report<'_>) -> HashMap<GcId, &'a
 fn readings<'a>(
     view: &'a View<'a>,
     full: &HashMap<GcId, &Pause>,
-    family: Family,
+    traits: &[Trait],
 ) -> Vec<Reading<'a>> {
     let old_in = |spaces: &[SpaceUse]| {
         let old = spaces
             .iter()
-            .find(|found| family.has_fixed_generations() && found.space == Space::Old)?;
+            .find(|found| traits.contains(&Trait::FixedGenerations) && found.space == Space::Old)?;
         Some((old.after, old.capacity?.get()))
     };
     let mut readings = Vec::<Reading<'_>>::new();
@@ -155,7 +198,7 @@ fn readings<'a>(
         }
     }
     // These free what marking found over the next few collections, which the input may not reach.
-    let frees_later = matches!(family, Family::G1 | Family::Balanced | Family::Cms);
+    let frees_later = traits.contains(&Trait::FreesAfterMarking);
     readings.pop_if(|last| frees_later && !last.firm && since_lowest < 2);
     readings
 }
@@ -172,13 +215,14 @@ fn infer_ceiling(committed_peak: u64, readings: &[Reading<'_>]) -> Option<Ceilin
     readings.windows(2).any(stuck).then_some(ceiling)
 }
 
-fn forced<'a>(view: &'a View<'a>, full: &HashMap<GcId, &'a Pause>) -> Vec<Forced<'a>> {
+fn forced<'a>(
+    view: &'a View<'a>,
+    full: &HashMap<GcId, &'a Pause>,
+    inferred: &InferredCauses,
+) -> Vec<Forced<'a>> {
     let is_forced = |pause: &Pause| {
-        let is_elsewhere = |kind| {
-            use CauseKind::{CodeCache, Explicit, Metaspace, Periodic, Tooling};
-            matches!(kind, Explicit | Tooling | Metaspace | CodeCache | Periodic)
-        };
-        pause.kind == PauseKind::Full && !pause.cause.is_some_and(|cause| is_elsewhere(cause.kind))
+        pause.kind == PauseKind::Full
+            && !inferred.or_stated(pause.cause, pause.cycle).is_some_and(has_other_reason)
     };
     let with_pause = |(sample, _): (&'a HeapSample, _)| {
         let pause = *full.get(&sample.cycle.filter(|_| sample.follows_old_collection)?)?;
@@ -226,4 +270,32 @@ fn futile<'a>(forced: &[Forced<'a>], ceiling: Ceiling) -> Vec<Forced<'a>> {
         _ => series.len() >= 3,
     };
     series.filter(shows_exhaustion).max_by_key(|series| series.len()).unwrap_or_default().to_vec()
+}
+
+/// Only soft references can be alive in one collection and gone in the next, with the program still.
+fn relieved<'a>(forced: &[Forced<'a>]) -> Vec<Forced<'a>> {
+    let is_relief = |&((earlier, first), (pause, second)): &(Forced<'_>, Forced<'_>)| {
+        let wait = earlier.extent.end().zip(pause.extent.start).map(|(end, start)| start - end);
+        wait.is_some_and(|wait| wait <= 3 * MILLISECOND)
+            && gained(first, second) == 0
+            && second.after < first.after - first.after / 5
+    };
+    forced.windows(2).map(|pair| (pair[0], pair[1])).filter(is_relief).map(|(_, it)| it).collect()
+}
+
+/// One slow thread collects tens of mebibytes of live data in a second, and passes garbage faster.
+fn too_slow(sample: &HeapSample) -> Option<GcId> {
+    let seconds = (sample.end? - sample.start?) / SECOND;
+    let most_work = (sample.after >> 22).saturating_add(sample.before >> 25) as Nanos;
+    sample.cycle.filter(|_| seconds >= 10.max(most_work))
+}
+
+fn outdone<'a>(forced: &[Forced<'a>], readings: &[Reading<'a>]) -> Vec<Forced<'a>> {
+    let is_outdone = |run: &&[Reading<'a>]| {
+        let (cycles, full) = (&run[..3], run[3]);
+        full.firm && cycles.iter().all(|cycle| !cycle.firm && cycle.bytes / 3 > full.bytes)
+    };
+    let ids: Vec<_> =
+        readings.windows(4).filter(is_outdone).map(|run| run[3].sample.cycle).collect();
+    forced.iter().filter(|(pause, _)| ids.contains(&pause.cycle)).copied().collect()
 }

@@ -1,6 +1,7 @@
 //! Adds up some records in one pass, and keeps the worst few as evidence.
 
-use gcscope_model::Nanos;
+use gcscope_model::figures::{counted, duration};
+use gcscope_model::{Nanos, Pause};
 
 /// How many examples a finding cites.
 pub(super) const EXAMPLES: usize = 3;
@@ -34,7 +35,17 @@ impl<Item: Copy> Tally<Item> {
         self.worst.first().map_or(0, |&(time, _)| time)
     }
 
+    /// `1 pause of 2 s`, or `3 pauses of up to 2 s`.
+    pub(super) fn describe(&self, noun: &str) -> String {
+        let most = if self.count > 1 { "up to " } else { "" };
+        format!("{} of {most}{}", counted(self.count, noun), duration(self.longest()))
+    }
+
     pub(super) fn examples(&self) -> impl Iterator<Item = Item> + Clone + '_ {
         self.worst.iter().map(|&(_, item)| item)
     }
+}
+
+pub(super) fn by_duration<'a>(pauses: impl Iterator<Item = &'a Pause>) -> Tally<&'a Pause> {
+    pauses.map(|pause| (pause.extent.duration, pause)).collect()
 }

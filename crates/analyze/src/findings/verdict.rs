@@ -1,11 +1,11 @@
 //! Whether GC is a problem.
 
-use gcscope_model::{Coverage, DamageKind, Signal};
+use gcscope_model::{Coverage, DamageKind, Signal, Trait};
 
-use super::case::Case;
-use super::family::Family;
+use super::context::Context;
+use super::rules::worker_imbalance::unsampled_work;
 use super::{Check, Diagnosis, Severity, unseen};
-use crate::figures::{counted, duration, percent};
+use gcscope_model::figures::{counted, duration, percent};
 
 /// Whether GC is a problem in a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,12 +47,12 @@ pub struct Verdict {
 
 /// `may_be_a_leak` is a finding that a fast leak would explain too.
 pub(super) fn reach(
-    case: &Case<'_>,
+    run: &Context<'_>,
     diagnosis: &Diagnosis,
     may_be_a_leak: Option<Check>,
 ) -> Verdict {
     let doubts: Vec<String> =
-        [too_little(case), unseen_stalls(case), unseen::doubt(case), damage(case)]
+        [too_little(run), unseen_stalls(run), unseen::doubt(run), unsampled_work(run), damage(run)]
             .into_iter()
             .flatten()
             .collect();
@@ -63,16 +63,7 @@ pub(super) fn reach(
             let why = explain(cause, diagnosis, may_be_a_leak == Some(cause));
             (Answer::Problem, format!("GC is a problem here. {why}"))
         }
-        None if doubts.is_empty() => {
-            let notes = match diagnosis.causes().count() as u64 {
-                0 => String::new(),
-                notes => format!(
-                    " {} worth reading.",
-                    counted(notes, "note") + if notes == 1 { " is" } else { " are" }
-                ),
-            };
-            (Answer::NoProblem, format!("GC is not a problem here.{notes}"))
-        }
+        None if doubts.is_empty() => (Answer::NoProblem, "GC is not a problem here.".to_owned()),
         None => (
             Answer::CannotTell,
             format!("Cannot tell whether GC is a problem: {}.", doubts.join("; ")),
@@ -101,40 +92,42 @@ fn explain(cause: Check, diagnosis: &Diagnosis, may_be_a_leak: bool) -> String {
 }
 
 /// Why the share of time that pauses took is unknown.
-fn too_little(case: &Case<'_>) -> Option<String> {
-    Some(match case.info.coverage.get(Signal::Pauses) {
-        Coverage::Complete if case.busiest.is_some() => return None,
-        Coverage::Complete if case.view.span.is_none() => "there are no timestamps".to_owned(),
-        Coverage::Complete if case.length() == 0 => "the input covers no time".to_owned(),
-        Coverage::Complete if case.timeline.is_none() => {
+fn too_little(run: &Context<'_>) -> Option<String> {
+    Some(match run.info.coverage.get(Signal::Pauses) {
+        Coverage::Complete if run.load.is_some() => return None,
+        Coverage::Complete if run.view.span.is_none() => "there are no timestamps".to_owned(),
+        Coverage::Complete if run.length() == 0 => "the input covers no time".to_owned(),
+        Coverage::Complete if run.timeline.is_none() => {
             "not every pause has a timestamp".to_owned()
         }
-        Coverage::Complete => format!("the input covers only {}", duration(case.length())),
+        Coverage::Complete => format!("the input covers only {}", duration(run.length())),
         Coverage::Sampled(_) => "only some pauses are recorded".to_owned(),
         _ => "pauses are not recorded".to_owned(),
     })
 }
 
-/// With ZGC, pauses stay short however badly things go.
-fn unseen_stalls(case: &Case<'_>) -> Option<String> {
-    let unseen = case.family == Family::Zgc && !case.info.coverage.has(Signal::Stalls);
+/// A collector that stalls threads keeps its pauses short however badly things go.
+fn unseen_stalls(run: &Context<'_>) -> Option<String> {
+    let unseen = run.has(Trait::StallsThreads) && !run.info.coverage.has(Signal::Stalls);
     unseen.then(|| "allocation stalls are not recorded".to_owned())
 }
 
 /// A cut last line is routine. Losing a twentieth of the run, or an unknown part of it, is not.
-fn damage(case: &Case<'_>) -> Option<String> {
+fn damage(run: &Context<'_>) -> Option<String> {
     use DamageKind::*;
     let count = |kinds: &[DamageKind]| {
-        let found = case.report.damage.iter().filter(|found| kinds.contains(&found.kind));
+        let found = run.report.damage.iter().filter(|found| kinds.contains(&found.kind));
         found.map(|found| found.count).fold(0, u64::saturating_add)
     };
-    let pauses = case.report.pauses.as_ref().map_or(0, |pauses| pauses.count);
+    let pauses = run.report.pauses.as_ref().map_or(0, |pauses| pauses.count);
     // A file may begin and end inside a pause.
-    let lost = count(&[SkippedGcIds, UnreadablePause, UnloggedPauses])
+    let lost = count(&[SkippedGcIds, UnreadablePause, UnloggedPauses, MissingPause, SplitLine])
         .saturating_add(count(&[UnfinishedPause]).saturating_sub(2));
-    let unobserved = case.share(case.report.unobserved);
+    let unobserved = run.share(run.report.unobserved);
     if count(&[UnreadableInput]) > 0 {
         Some("the end of a file could not be read".to_owned())
+    } else if count(&[RateLimited]) > 0 {
+        Some("the journal dropped some of the log's lines".to_owned())
     } else if count(&[InterleavedProcesses]) > 0 {
         Some("several processes' lines are mixed up".to_owned())
     } else if lost > pauses / 20 {

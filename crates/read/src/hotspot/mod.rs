@@ -1,14 +1,16 @@
 //! HotSpot's vocabulary, which its logs old and new and its JFR events share.
 
+mod advice;
 pub(crate) mod cause;
 pub(crate) mod out_of_memory;
 pub(crate) mod pacing;
+mod runtime;
 pub(crate) mod safepoint;
 pub(crate) mod tenuring;
 
 use std::ops::RangeInclusive;
 
-use gcscope_model::{Extent, Name, Phase, RunInfo, Vm};
+use gcscope_model::{Extent, Name, Phase, RunInfo};
 
 use crate::cursor::Cursor;
 
@@ -16,7 +18,8 @@ use crate::cursor::Cursor;
 pub(crate) fn identify(releases: RangeInclusive<u32>, info: &mut RunInfo) {
     let version = info.version.as_deref().unwrap_or_default();
     let major = Cursor(version.strip_prefix("1.").unwrap_or(version).as_bytes()).narrow();
-    (info.vm, info.releases) = (Vm::HotSpot, major.map_or(releases, |major| major..=major));
+    info.vm = &runtime::HotSpot;
+    info.releases = major.map_or(releases, |major| major..=major);
 }
 
 /// Whether the phase of a pause that is called `name` processes references.

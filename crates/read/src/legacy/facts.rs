@@ -14,6 +14,8 @@ pub(super) struct Facts {
     pub(super) seen: SignalSet,
     /// `PrintGCDetails` is on.
     pub(super) detailed: bool,
+    /// That dates the log to JDK 7 or earlier.
+    pub(super) has_permanent_generation: bool,
     /// Collections would be logged if there were any.
     pub(super) logs_collections: bool,
 }
@@ -30,7 +32,7 @@ impl Facts {
     /// Brings the collector and the coverage in `info` up to date.
     pub(super) fn describe(&self, info: &mut RunInfo) {
         info.collector = self.collector();
-        hotspot::identify(0..=8, info);
+        hotspot::identify(0..=if self.has_permanent_generation { 7 } else { 8 }, info);
         for &signal in Signal::ALL {
             info.coverage.set(signal, self.coverage(signal, info));
         }

@@ -15,7 +15,10 @@ const DEFAULT_PAUSE_MILLISECONDS: u64 = 200;
 /// A line of a header, or of the notices around a rotation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum HeaderLine<'a> {
-    Version(&'a [u8]),
+    /// The JDK's version, and whether the JVM is one of 64 bits.
+    Version(&'a [u8], bool),
+    /// The machine's physical memory, in bytes.
+    Memory(u64),
     Flags(&'a [u8]),
     /// What `-XX:+PrintCommandLineFlags` writes, which later JDKs write too.
     PrintedFlags(&'a [u8]),
@@ -40,9 +43,17 @@ impl<'a> HeaderLine<'a> {
             _ if line.starts_with(b"-XX:") && contains(line, b"-XX:InitialHeapSize=") => {
                 Some(Self::PrintedFlags(line))
             }
+            _ if line.starts_with(b"Memory: ") => physical_memory(line).map(Self::Memory),
             _ => line.strip_prefix(FLAGS_PREFIX).map(Self::Flags).or_else(|| version(line)),
         }
     }
+}
+
+fn physical_memory(line: &[u8]) -> Option<u64> {
+    let mut cursor = Cursor(line);
+    cursor.skip_past(b" page, physical ")?;
+    let kibibytes = cursor.integer().filter(|size| (1..MAX_SIZE >> 10).contains(size))?;
+    cursor.eat(b"k").map(|()| kibibytes << 10)
 }
 
 /// The line may follow the last words of a JVM that was killed.
@@ -54,7 +65,7 @@ fn version(line: &[u8]) -> Option<HeaderLine<'_>> {
     let version = &front[memchr::memrchr(b'(', front)? + 1..];
     let is_crash_report = front.starts_with(b"vm_info:");
     (version.starts_with(b"1.") && contains(front, b" VM (") && !is_crash_report)
-        .then_some(HeaderLine::Version(version))
+        .then_some(HeaderLine::Version(version, contains(front, b"64-Bit")))
 }
 
 #[derive(Debug, Default)]
@@ -62,6 +73,8 @@ pub(super) struct Header {
     /// It only repeats, in a later part of a rotation, what the JVM wrote when it started.
     pub(super) repeated: bool,
     pub(super) version: Option<String>,
+    pub(super) is_32_bit: bool,
+    pub(super) memory: Option<u64>,
     flags: Vec<String>,
 }
 
@@ -83,8 +96,13 @@ impl Header {
         if info.flags.is_empty() && !self.flags.is_empty() {
             self.read_flags(facts, info);
             info.flags = self.flags;
+            info.flags_include_defaults = self.repeated;
         }
         info.version = info.version.take().or(self.version);
+        info.memory_limit = info.memory_limit.or(self.memory);
+        if self.is_32_bit {
+            info.imply("-d32");
+        }
     }
 
     fn read_flags(&self, facts: &mut Facts, info: &mut RunInfo) {
@@ -105,6 +123,8 @@ impl Header {
         info.parallel_workers = threads("ParallelGCThreads");
         info.concurrent_workers = threads("ConcGCThreads");
         info.heap_max = self.heap_max();
+        info.heap_initial = self.number("InitialHeapSize");
+        info.cpus = threads("ActiveProcessorCount");
         if self.is_on("UseG1GC") {
             info.region_size = self.number("G1HeapRegionSize").and_then(region_size);
             info.pause_goal = self.pause_goal();

@@ -13,6 +13,7 @@ use super::shenandoah::Shenandoah;
 use super::stamp::Stamp;
 use super::summary::Summaries;
 use super::token::{Concurrent, Event, Family, Token};
+use crate::cursor::contains;
 use crate::hotspot::out_of_memory::OutOfMemory;
 use crate::hotspot::tenuring;
 use crate::reader::Line;
@@ -118,7 +119,9 @@ impl Jvm {
         if is_pause && self.run.info.exited {
             // Daemon threads can cause a collection while the JVM exits.
             let soon = if is_uptime { DISORDER } else { QUICKEST_RESTART };
-            if !lag.is_some_and(|lag| (-soon..=PAUSE_DISORDER).contains(&lag)) {
+            let end = self.run.info.span.map(|span| span.end);
+            let is_soon = end.zip(time).is_some_and(|(end, time)| time - end <= soon);
+            if !is_soon || lag.is_none_or(|lag| lag > PAUSE_DISORDER) {
                 return Fit::Restarts;
             }
         }
@@ -241,6 +244,10 @@ impl Jvm {
         let out = &mut self.run.at(line.position, self.clock.latest, sink);
         self.pauses.settle(facts, out);
         self.pauses.end_line(line, out);
+        // Incremental CMS adds its duty cycle to every collection, so the first few tell.
+        if self.pause_count <= 5 && contains(line.text, b" icms_dc=") {
+            out.run.info.imply("-XX:+CMSIncrementalMode");
+        }
         if self.pauses.awaits_details() && is_table_row(line.text) {
             return true;
         }

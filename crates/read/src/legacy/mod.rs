@@ -68,7 +68,7 @@ fn claims(line: &[u8]) -> bool {
         Stamp::parse(line).is_some() || line.starts_with(b"[") || line.starts_with(Stopped::PREFIX);
     begins_record && Scanner::new(line).next().is_some_and(is_own)
         || contains(line, b"secs]") && Scanner::new(line).any(is_own)
-        || matches!(HeaderLine::parse(line), Some(HeaderLine::Version(_) | HeaderLine::Created(_)))
+        || matches!(HeaderLine::parse(line), Some(HeaderLine::Version(..) | HeaderLine::Created(_)))
 }
 
 /// Whether a record or a line of the header begins at the first byte of `line`.
@@ -78,7 +78,7 @@ pub(crate) fn opens(line: &[u8]) -> bool {
     let record = Stamp::parse(line).map_or(line, |(_, rest)| rest.trim_ascii_start());
     starts_with_any(record, RECORDS) && Scanner::new(line).next().is_some_and(is_own)
         || match HeaderLine::parse(line) {
-            Some(HeaderLine::Version(_)) => starts_with_any(line, &["OpenJDK ", "Java HotSpot"]),
+            Some(HeaderLine::Version(..)) => starts_with_any(line, &["OpenJDK ", "Java HotSpot"]),
             header => header.is_some(),
         }
 }
@@ -142,10 +142,14 @@ impl LegacyReader {
                 }
                 self.header = Some((Header::repeated(), position));
             }
-            HeaderLine::Version(version) => {
+            HeaderLine::Version(version, is_64_bit) => {
                 self.header.take_if(|(header, _)| header.version.is_some());
                 let (header, _) = self.header.get_or_insert((Header::default(), position));
                 header.version = Some(String::from_utf8_lossy(version).into_owned());
+                header.is_32_bit = !is_64_bit;
+            }
+            HeaderLine::Memory(bytes) => {
+                self.header.iter_mut().for_each(|(header, _)| header.memory = Some(bytes));
             }
             HeaderLine::Flags(flags) => {
                 let (header, _) = self.header.get_or_insert((Header::default(), position));

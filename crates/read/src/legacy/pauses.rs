@@ -178,6 +178,7 @@ impl PauseTracker {
             generation.note.into_iter().for_each(|note| draft.note(note));
             generation.family.into_iter().for_each(|family| facts.suggest(family));
             facts.detailed = true;
+            facts.has_permanent_generation |= generation.name.contains("Perm");
         } else if generation.timed {
             return self.outside = MOST_OUTSIDE.min(self.outside + 1);
         }

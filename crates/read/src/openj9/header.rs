@@ -1,8 +1,9 @@
 //! What the root element and the `initialized` stanza say about the run.
 
-use gcscope_model::{Collector, RunInfo, Vm, is_gc_option};
+use gcscope_model::{Collector, RunInfo, is_gc_option};
 
 use super::element::Inner;
+use super::runtime::{Omr, OpenJ9};
 use super::tag::{Tag, to_string};
 use crate::emitted;
 
@@ -18,9 +19,7 @@ pub(super) fn identify(version: Option<&str>, info: &mut RunInfo) -> Header {
     let is_ibm = version.is_some_and(|version| version.starts_with("R2"));
     info.runtime = Some(if is_ibm { "IBM J9" } else { "OpenJ9/OMR" }.to_owned());
     info.version = version.map(str::to_owned);
-    if is_ibm {
-        info.vm = Vm::OpenJ9;
-    }
+    info.vm = if is_ibm { &OpenJ9 } else { &Omr };
     Header::default()
 }
 
@@ -36,7 +35,7 @@ impl Header {
         let Some(name) = tag.value("name") else { return };
         if inner == Inner::VmArg {
             // Other runtimes write this format too, but only the JVM lists its arguments.
-            info.vm = Vm::OpenJ9;
+            info.vm = &OpenJ9;
             let is_listed = str::from_utf8(name).is_ok_and(is_gc_option);
             if is_listed && info.flags.len() < MOST_FLAGS {
                 info.flags.extend(tag.unescaped("name").map(to_string));

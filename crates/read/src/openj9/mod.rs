@@ -18,6 +18,7 @@ mod numbering;
 mod operations;
 mod parse;
 mod process;
+mod runtime;
 mod scan;
 mod stanza;
 mod tag;

@@ -50,7 +50,7 @@ pub fn write_html(
     fetch: &FetchLines<'_>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let pages = summarize(reports);
+    let pages = summarize(reports, true);
     let standings: Vec<Standing> = reports.iter().map(Standing::of).collect();
     let order = rank(&standings);
     let detailed = &order[..order.len().min(MOST_DETAILED)];

@@ -35,6 +35,7 @@ pub(super) fn findings(trace: &Trace, diagnosis: &Diagnosis) -> Value {
             "evidence": finding.evidence.iter().map(evidence).collect::<Value>(),
             "advice": finding.advice,
             "options": finding.options,
+            "remove_options": finding.remove_options,
         })
     };
     diagnosis.findings.iter().map(finding).collect()

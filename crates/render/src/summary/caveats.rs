@@ -13,7 +13,9 @@ pub(super) fn incidents(report: &Report<'_>) -> Option<Block> {
         IncidentKind::UpgradeToFull => "forced full collection".to_owned(),
         other => words(other.name()),
     };
-    let found = located(report, report.incidents.iter(), noun)?;
+    // A collector may report many overflows as one, and their finding has the true count.
+    let incidents = report.incidents.iter().filter(|it| it.kind != IncidentKind::MarkStackOverflow);
+    let found = located(report, incidents, noun)?;
     Some(Block::Warning(format!("The collector met {found}.")))
 }
 

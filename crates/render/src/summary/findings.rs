@@ -9,8 +9,11 @@ use crate::units::{count, duration, instant, position};
 pub(crate) struct Opinion {
     pub(crate) answer: Answer,
     pub(crate) verdict: String,
+    /// The options of the change to try first.
+    pub(crate) first_change: Option<String>,
     pub(crate) entries: Vec<Entry>,
-    pub(crate) checks: Section,
+    /// What a short report says of the notes and checks that it leaves out.
+    pub(crate) closing: Vec<Section>,
 }
 
 /// One cause.
@@ -24,28 +27,44 @@ pub(crate) struct Entry {
 }
 
 pub(crate) struct Consequence {
-    /// Its id and cost.
+    /// Its title and cost.
     pub(crate) brief: String,
     /// What happened, and the first place that shows it.
     pub(crate) summary: String,
 }
 
 impl Opinion {
-    pub(crate) fn of(report: &Report<'_>) -> Self {
-        let verdict = &report.diagnosis.verdict;
+    pub(crate) fn of(report: &Report<'_>, full: bool) -> Self {
+        let (diagnosis, verdict) = (&report.diagnosis, &report.diagnosis.verdict);
+        // Beside a problem, a note would only be in the way.
+        let is_aside = |finding: &&Finding| {
+            !full && verdict.answer == Answer::Problem && finding.severity == Severity::Note
+        };
+        let (asides, shown): (Vec<_>, Vec<_>) = diagnosis.causes().partition(is_aside);
+        let titles: Vec<_> = asides.iter().map(|finding| finding.id.title()).collect();
+        let asides = (!titles.is_empty()).then(|| Block::Line(titles.join("; ")));
+        let closing = [Section::new("Also noted", asides), Some(checks(diagnosis, full))];
         Self {
             answer: verdict.answer,
             verdict: verdict.summary.clone(),
-            entries: entries(report),
-            checks: checks(&report.diagnosis),
+            first_change: verdict.cause.and(diagnosis.findings.first()).and_then(first_change),
+            entries: entries(report, &shown),
+            closing: closing.into_iter().flatten().collect(),
         }
     }
 }
 
-fn entries(report: &Report<'_>) -> Vec<Entry> {
+fn first_change(finding: &Finding) -> Option<String> {
+    let lists = [("remove", &finding.remove_options), ("add", &finding.options)];
+    let lists = lists.into_iter().filter(|(_, options)| !options.is_empty());
+    let lists: Vec<_> = lists.map(|(verb, list)| format!("{verb} {}", list.join(" "))).collect();
+    (!lists.is_empty()).then(|| format!("Try first: {}", lists.join(" and ")))
+}
+
+fn entries(report: &Report<'_>, causes: &[&Finding]) -> Vec<Entry> {
     let diagnosis = &report.diagnosis;
     let entry = |finding: &Finding| {
-        let cost = finding.cost.map(|cost| format!(", costing {}", duration(cost)));
+        let cost = finding.cost.map(|cost| format!(" ({} lost)", duration(cost)));
         Entry {
             severity: finding.severity,
             heading: format!("{}{}", finding.id.title(), cost.unwrap_or_default()),
@@ -58,7 +77,7 @@ fn entries(report: &Report<'_>) -> Vec<Entry> {
             advice: finding.advice.clone(),
         }
     };
-    diagnosis.causes().map(entry).collect()
+    causes.iter().copied().map(entry).collect()
 }
 
 fn evidence(report: &Report<'_>, evidence: &Evidence) -> String {
@@ -79,13 +98,22 @@ fn consequence(report: &Report<'_>, finding: &Finding) -> Consequence {
         .first()
         .map(|first| format!(" See {}.", position(report.trace, first.position)));
     Consequence {
-        brief: format!("{}{}", finding.id.name(), cost.unwrap_or_default()),
+        brief: format!("{}{}", finding.id.title(), cost.unwrap_or_default()),
         summary: format!("{}{}", finding.summary, place.unwrap_or_default()),
     }
 }
 
 /// How many checks found nothing, and what the others lacked.
-fn checks(diagnosis: &Diagnosis) -> Section {
+fn checks(diagnosis: &Diagnosis, full: bool) -> Section {
+    if !full {
+        let lacking = match diagnosis.not_assessable.len() as u64 {
+            0 => String::new(),
+            lacking => format!(", and {} had too little to go on", count(lacking)),
+        };
+        let passed = count(diagnosis.passed.len() as u64);
+        let line = format!("{passed} found nothing{lacking}. Add --full for the details.");
+        return Section { label: "Checks", blocks: vec![Block::Line(line)] };
+    }
     let mut by_lack: Vec<(String, Vec<Check>)> = Vec::new();
     for check in &diagnosis.not_assessable {
         let lack = match check.remedy {

@@ -23,7 +23,7 @@ pub(super) fn heap(report: &Report<'_>) -> Option<Section> {
     ]);
     let live = heap
         .live
-        .map_or("live set unknown: no collection covered the old generation".to_owned(), live_set);
+        .map_or("live set unknown: the old generation was never collected".to_owned(), live_set);
     Section::new("Heap", [chart, Block::Line(flows), Block::Line(live)])
 }
 
@@ -55,9 +55,9 @@ fn live_set(live: LiveSet) -> String {
         None => "trend unknown".to_owned(),
     };
     format!(
-        "live set at most {} at the last of {}; {trend}",
+        "live set at most {} after the last of {}; {trend}",
         bytes(live.last),
-        counted(live.readings, "reading")
+        counted(live.readings, "old collection")
     )
 }
 

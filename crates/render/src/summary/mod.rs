@@ -14,7 +14,7 @@ mod utilization;
 mod work;
 mod workers;
 
-use gcscope_analyze::Report;
+use gcscope_analyze::{Check, Report};
 use gcscope_model::{Collector, Coverage, Signal};
 
 pub(crate) use self::heap::partly_measured;
@@ -24,7 +24,8 @@ pub(crate) use self::utilization::{WINDOW_COLUMNS, window_row};
 use crate::page::Page;
 use crate::units;
 
-pub(crate) fn summarize(reports: &[Report<'_>]) -> Vec<Page> {
+/// Unless it is to be `full`, a page has only the sections that bear on its verdict or were asked for.
+pub(crate) fn summarize(reports: &[Report<'_>], full: bool) -> Vec<Page> {
     let number = |index: usize| {
         if reports.len() > 1 {
             format!("Run {} of {}: ", index + 1, reports.len())
@@ -32,38 +33,46 @@ pub(crate) fn summarize(reports: &[Report<'_>]) -> Vec<Page> {
             String::new()
         }
     };
-    reports.iter().enumerate().map(|(index, report)| page(report, &number(index))).collect()
+    reports.iter().enumerate().map(|(index, report)| page(report, &number(index), full)).collect()
 }
 
-fn page(report: &Report<'_>, number: &str) -> Page {
+fn page(report: &Report<'_>, number: &str, full: bool) -> Page {
+    use Check::*;
+    let found = |checks: &[Check]| {
+        full || report.diagnosis.findings.iter().any(|finding| checks.contains(&finding.id))
+    };
+    let mut windows = report.utilization.iter().flat_map(|utilization| &utilization.windows);
     let sections = [
-        pauses::overview(report),
-        pauses::longest(report),
-        pauses::causes(report),
-        pauses::phases(report),
-        pauses::cpu(report),
-        utilization::mmu(report),
-        utilization::goal(report),
-        heap::heap(report),
-        fragmentation::fragmentation(report),
-        heap::tenuring(report),
-        other_time::concurrent(report),
-        marking::marking(report),
-        marking::percolations(report),
-        other_time::stalls(report),
-        other_time::safepoints(report),
-        work::work(report),
-        workers::workers(report),
-        workers::serial(report),
-        probes::probes(report),
-        probes::notes(report),
-        caveats::not_recorded(report),
+        (true, pauses::overview(report, full)),
+        (true, pauses::longest(report, if full { 3 } else { 1 })),
+        (full, pauses::causes(report)),
+        (full, pauses::phases(report)),
+        (found(&[StarvedCollector, KernelHeavyPauses]), pauses::cpu(report)),
+        (full || windows.any(|window| window.requested), utilization::mmu(report)),
+        (full || report.goal.is_some_and(|goal| !goal.stated), utilization::goal(report)),
+        (true, heap::heap(report)),
+        (full, fragmentation::fragmentation(report)),
+        (full, heap::tenuring(report)),
+        (found(&[ConcurrentSaturated]), other_time::concurrent(report)),
+        (found(&[ConcurrentMarkLate, WorkStackOverflow]), marking::marking(report)),
+        (found(&[Percolation]), marking::percolations(report)),
+        (found(&[AllocationStall, AllocationPacing]), other_time::stalls(report)),
+        (found(&[SafepointOverhead]), other_time::safepoints(report)),
+        // Whoever records packets or probes has come for these.
+        (true, work::work(report)),
+        (true, workers::workers(report)),
+        (true, workers::serial(report)),
+        (true, probes::probes(report)),
+        (true, probes::notes(report)),
+        (full, caveats::not_recorded(report)),
     ];
+    let sections =
+        sections.into_iter().filter_map(|(is_shown, section)| section.filter(|_| is_shown));
     Page {
         title: format!("{number}{}", report.trace.name()),
         subtitle: subtitle(report),
         lead: batches::batched_pauses(report).into_iter().chain(lead::lead(report)).collect(),
-        sections: sections.into_iter().flatten().collect(),
+        sections: sections.collect(),
     }
 }
 

@@ -66,15 +66,17 @@ pub(super) fn safepoints(report: &Report<'_>) -> Option<Section> {
     let operations =
         if named.is_empty() { String::new() } else { format!(" ({})", list(named.into_iter(), 2)) };
     let others = match safepoints.other_count {
-        0 => "none logged apart from GC".to_owned(),
+        0 => "no stops logged for work other than GC".to_owned(),
         number => format!(
-            "{} apart from GC took {}{operations}",
-            count(number),
+            "{} for work other than GC took {}{operations}",
+            counted(number, "stop"),
             duration(safepoints.other_total)
         ),
     };
     let of_gc = (safepoints.gc_count > 0).then(|| match safepoints.gc_overhead {
-        Some(overhead) => format!("GC's own add {} to its pauses", duration(overhead)),
+        Some(overhead) => {
+            format!("stopping and restarting threads added {} to the GC pauses", duration(overhead))
+        }
         None => {
             format!("{} for GC took {}", count(safepoints.gc_count), duration(safepoints.gc_total))
         }
@@ -82,7 +84,7 @@ pub(super) fn safepoints(report: &Report<'_>) -> Option<Section> {
     let waits =
         safepoints.time_to_safepoint.zip(safepoints.slowest_to_reach).map(|(waits, slowest)| {
             format!(
-                "time to safepoint p99 {}, max {} ({})",
+                "waiting for threads to stop took p99 {}, max {} ({})",
                 duration(waits.p99),
                 duration(waits.max),
                 units::position(trace, slowest.position)

@@ -14,7 +14,7 @@ fn any_pauses<'a>(report: &'a Report<'_>) -> Option<&'a Pauses> {
     report.pauses.as_ref().filter(|pauses| pauses.count > 0)
 }
 
-pub(super) fn overview(report: &Report<'_>) -> Option<Section> {
+pub(super) fn overview(report: &Report<'_>, with_histogram: bool) -> Option<Section> {
     let pauses = any_pauses(report)?;
     let at = pauses.percentiles?;
     let figures =
@@ -25,10 +25,8 @@ pub(super) fn overview(report: &Report<'_>) -> Option<Section> {
     });
     let kinds =
         Table::new([("kind", Left), ("count", Right), ("total", Right), ("max", Right)], kinds);
-    Section::new(
-        "Pauses",
-        [Block::Line(figures), Block::Tables(vec![kinds, histogram(&pauses.histogram)])],
-    )
+    let tables = [kinds].into_iter().chain(with_histogram.then(|| histogram(&pauses.histogram)));
+    Section::new("Pauses", [Block::Line(figures), Block::Tables(tables.collect())])
 }
 
 fn histogram(buckets: &[Bucket]) -> Table {
@@ -40,7 +38,7 @@ fn histogram(buckets: &[Bucket]) -> Table {
     Table::new([("under", Right), ("count", Right), ("", Left)], buckets.iter().map(row))
 }
 
-pub(super) fn longest(report: &Report<'_>) -> Option<Section> {
+pub(super) fn longest(report: &Report<'_>, how_many: usize) -> Option<Section> {
     let trace = report.trace;
     let line = |pause: &Pause| {
         let cause =
@@ -57,7 +55,7 @@ pub(super) fn longest(report: &Report<'_>) -> Option<Section> {
             units::file_position(trace, pause.position)
         ))
     };
-    Section::new("Longest", any_pauses(report)?.longest.iter().take(3).map(line))
+    Section::new("Longest", any_pauses(report)?.longest.iter().take(how_many).map(line))
 }
 
 fn share(part: Nanos, pauses: &Pauses) -> String {

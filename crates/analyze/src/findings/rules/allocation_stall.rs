@@ -1,59 +1,56 @@
 //! Threads waited for the collector to free memory.
 
-use gcscope_model::{MILLISECOND, Nanos, Signal, Stall, StallKind};
+use gcscope_model::figures::{duration, times};
+use gcscope_model::{Extent, Signal, Stall, StallKind, Trait};
 
 use crate::cover::Cover;
-use crate::figures::{counted, duration};
 use crate::findings::Evidence;
-use crate::findings::case::{Assessment, Case, Draft, applies, critical_if};
-use crate::findings::family::Family;
-use crate::findings::flags::Flag;
+use crate::findings::context::Context;
+use crate::findings::draft::{Assessment, Draft, applies, warning_if};
 use crate::findings::tally::Tally;
 
-const CRITICAL: Nanos = 100 * MILLISECOND;
+/// A collector that was chosen for its short pauses has less to spare.
+const TOLERATED: f64 = 0.01;
 
-pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
-    let all = case.view.trace.stalls.iter();
+pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
+    let all = run.view.trace.stalls.iter();
     let waits = all
-        .filter(|stall| stall.kind == StallKind::Allocation && case.view.holds(stall.extent.start));
+        .filter(|stall| stall.kind == StallKind::Allocation && run.view.holds(stall.extent.start));
     let stalls: Tally<_> = waits.clone().map(|stall| (stall.extent.duration, stall)).collect();
     if stalls.count == 0 {
+        let has_others = run.has(Trait::PacesAndDegenerates);
         applies(
-            case.family == Family::Zgc
-                || case.family == Family::Unknown && case.info.coverage.has(Signal::Stalls),
+            run.has(Trait::StallsThreads) || !has_others && run.info.coverage.has(Signal::Stalls),
         )?;
-        return case.require(Signal::Stalls).map(|()| None);
+        return run.require(Signal::Stalls).map(|()| None);
     }
     // Threads stall together, so their times do not add up.
-    let elapsed: Cover = waits.filter_map(|stall| case.view.clip(stall.extent)).collect();
-    let cite = |stall: &Stall| Evidence {
-        text: format!("{} waited {}", thread(case, stall), duration(stall.extent.duration)),
-        position: stall.position,
-        interval: stall.extent.interval(),
+    let elapsed: Cover = waits.clone().filter_map(|stall| run.view.clip(stall.extent)).collect();
+    let episodes =
+        elapsed.intervals().iter().map(|it| Extent::starting_at(Some(it.start), it.length()));
+    let harm = match run.view.span {
+        Some(_) => run.weigh(episodes.clone(), TOLERATED),
+        None => run.weigh(waits.map(|stall| stall.extent), TOLERATED),
     };
+    let cite = |stall: &Stall| {
+        let thread = stall.thread.map(|name| format!("thread \"{}\"", run.text(name)));
+        let thread = thread.unwrap_or("a thread".to_owned());
+        Evidence {
+            text: format!("{thread} waited {}", duration(stall.extent.duration)),
+            position: stall.position,
+            interval: stall.extent.interval(),
+        }
+    };
+    let summary = format!(
+        "Threads had to wait for free memory {}, for up to {}. Pause times do not show these waits.",
+        times(stalls.count),
+        duration(stalls.longest())
+    );
+    let recurs = run.keeps_failing(episodes.map(|episode| episode.start));
+    let severity = harm.severity.max(warning_if(recurs));
     Ok(Some(Draft {
-        severity: critical_if(stalls.longest() > CRITICAL || case.share(elapsed.length()) >= 0.1),
-        cost: case.view.span.map(|_| elapsed.length()),
-        summary: format!(
-            "Threads waited for free memory in {}, which pause times do not show. The \
-                 longest took {}.",
-            counted(stalls.count, "stall"),
-            duration(stalls.longest())
-        ),
-        evidence: stalls.examples().map(cite).collect(),
-        advice: case
-            .advice()
-            .larger_heap("Enlarge the heap, or allocate less")
-            .earlier_cycles()
-            .offer_at(
-                "If allocation comes in bursts, start cycles earlier",
-                Flag::SpikeTolerance,
-                Some(5),
-            ),
-        blamed: Vec::new(),
+        cost: run.view.span.map(|_| harm.total),
+        remedies: run.keep_up(),
+        ..Draft::new(severity, summary, stalls.examples().map(cite).collect())
     }))
-}
-
-fn thread(case: &Case<'_>, stall: &Stall) -> String {
-    stall.thread.map_or("a thread".to_owned(), |name| format!("thread \"{}\"", case.text(name)))
 }

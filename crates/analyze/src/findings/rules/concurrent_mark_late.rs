@@ -1,24 +1,25 @@
 //! A collection was needed before concurrent marking had done its work.
 
-use gcscope_model::{AbortKind, Coverage, HaltKind, Interval, Marking, MarkingEnd, Signal};
+use gcscope_model::figures::{bytes, count, counted, percent};
+use gcscope_model::{
+    AbortKind, Coverage, HaltKind, Interval, Marking, MarkingEnd, Remedy, Signal, Trait,
+};
 
-use crate::figures::{bytes, count, counted, percent};
 use crate::findings::Evidence;
-use crate::findings::advice::{round_up, size};
-use crate::findings::case::{Assessment, Case, Draft, applies, warning_if};
-use crate::findings::family::Family;
-use crate::findings::flags::Flag;
+use crate::findings::context::Context;
+use crate::findings::draft::{Assessment, Draft, applies, paragraph, warning_if};
+use crate::findings::harm::AVOIDABLE;
 use crate::findings::tally::EXAMPLES;
 use crate::marking;
 
-pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
+pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(
-        case.info.coverage.get(Signal::Marking) != Coverage::Unavailable
-            && !matches!(case.family, Family::Balanced | Family::Metronome),
+        run.info.coverage.get(Signal::Marking) != Coverage::Unavailable
+            && !run.has(Trait::MarksInIncrements),
     )?;
-    case.require(Signal::Marking)?;
-    let Some(summary) = &case.report.marking else { return Ok(None) };
-    let late = marking::within(case.view).filter(|marking| match marking.ending {
+    run.require(Signal::Marking)?;
+    let Some(all) = &run.report.marking else { return Ok(None) };
+    let late = marking::within(run.view).filter(|marking| match marking.ending {
         Some(MarkingEnd::Halted(reason)) => reason.kind == HaltKind::Incomplete,
         Some(MarkingEnd::Aborted(reason)) => reason.kind == AbortKind::InsufficientProgress,
         _ => false,
@@ -27,37 +28,21 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
     if times == 0 {
         return Ok(None);
     }
-    let pauses = case.pauses_at(late.clone().map(|marking| marking.end));
-    let figures: Vec<String> = [
-        summary
-            .free_at_kickoff
-            .map(|free| format!("began with {} free at the median", bytes(free.median))),
-        summary
-            .against_target
-            .and_then(|traced| traced.ratio)
-            .map(|ratio| format!("traced {} of its target", percent(ratio))),
-        summary.by_threads.and_then(|traced| traced.mutator_share).map(|share| {
-            format!("left {} of the tracing to the program's threads", percent(share))
-        }),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
-    let figures = if figures.is_empty() {
-        String::new()
-    } else {
-        format!(" Marking {}.", figures.join(", "))
-    };
+    let summary = paragraph([
+        Some(format!(
+            "Memory ran out before {} of {} had finished, and a pause did the rest.",
+            count(times),
+            counted(all.cycles, "marking cycle")
+        )),
+        all.free_at_kickoff
+            .map(|free| format!("Marking usually began with {} free.", bytes(free.median))),
+        (all.against_target.and_then(|traced| traced.ratio))
+            .map(|ratio| format!("It got through {} of the work that it planned.", percent(ratio))),
+    ]);
     let cite = |marking: &Marking| {
-        let verb = if matches!(marking.ending, Some(MarkingEnd::Halted(_))) {
-            "halted"
-        } else {
-            "discarded"
-        };
-        let progress = marking
-            .tracing
-            .traced
-            .zip(marking.tracing.target)
+        let is_halted = matches!(marking.ending, Some(MarkingEnd::Halted(_)));
+        let verb = if is_halted { "halted" } else { "discarded" };
+        let progress = (marking.tracing.traced.zip(marking.tracing.target))
             .map(|(traced, target)| format!(" at {} of {}", bytes(traced), bytes(target)));
         Evidence {
             text: format!("marking was {verb}{}", progress.unwrap_or_default()),
@@ -65,24 +50,12 @@ pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
             interval: marking.end.map(|end| Interval::new(marking.start.unwrap_or(end), end)),
         }
     };
-    let slack = case.info.heap_max.map(|max| size(round_up(max / 10)));
+    let ends = late.clone().map(|marking| marking.end);
+    let harm = run.weigh_pauses(&run.pauses_at(ends), AVOIDABLE);
+    let severity = harm.severity.max(warning_if(times >= 2.max(all.cycles / 4)));
     Ok(Some(Draft {
-        severity: warning_if(
-            times >= 2.max(summary.cycles / 4)
-                || pauses.as_ref().is_some_and(|pauses| case.is_costly(pauses)),
-        ),
-        cost: pauses.map(|pauses| pauses.total),
-        summary: format!(
-            "A collection overtook {} of {}, and did the rest in a pause.{figures}",
-            count(times),
-            counted(summary.cycles, "marking cycle")
-        ),
-        evidence: late.take(EXAMPLES).map(cite).collect(),
-        advice: case
-            .advice()
-            .say_with("Start marking earlier", Flag::ConcurrentSlack, slack)
-            .more_concurrent_threads()
-            .larger_heap("Or enlarge the heap"),
-        blamed: Vec::new(),
+        cost: harm.cost(),
+        remedies: [vec![Remedy::EarlierCycles(60)], run.more_room()].concat(),
+        ..Draft::new(severity, summary, late.take(EXAMPLES).map(cite).collect())
     }))
 }

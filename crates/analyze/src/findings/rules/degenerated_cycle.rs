@@ -1,60 +1,32 @@
-//! Shenandoah finished cycles in a pause, or slowed the program down to avoid that.
+//! Concurrent cycles ran out of memory, and were finished in a pause.
 
-use gcscope_model::{MILLISECOND, PauseKind, Signal, StallKind};
+use gcscope_model::{PauseKind, Signal, Trait};
 
-use crate::figures::{counted, duration};
-use crate::findings::case::{
-    Assessment, Case, Draft, LONG_PAUSE, applies, by_duration, critical_if, warning_if,
-};
 use crate::findings::cite;
-use crate::findings::family::Family;
+use crate::findings::context::Context;
+use crate::findings::draft::{Assessment, Draft, applies, warning_if};
+use crate::findings::harm::AVOIDABLE;
+use crate::findings::tally::by_duration;
 
-pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
-    let degenerated = by_duration(case.pauses_of(&[PauseKind::Degenerated]));
+pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
+    let pauses: Vec<_> = run.pauses_of(&[PauseKind::Degenerated]).collect();
     // Where the collector accounts for its marking, `concurrent_mark_late` tells of these.
-    let has_them = degenerated.count > 0 && !case.info.coverage.has(Signal::Marking);
-    applies(case.family == Family::Shenandoah || has_them)?;
-    case.require(Signal::Pauses)?;
-    let mut kinds = case.report.stalls.iter().flat_map(|stalls| &stalls.by_kind);
-    let pacing = kinds
-        .find(|found| found.kind == StallKind::Pacing && case.share(found.thread_time) >= 0.01);
-
-    let (mut sentences, mut evidence) = (Vec::new(), cite::pauses(case, &degenerated));
-    if degenerated.count > 0 {
-        sentences.push(format!(
-            "{} ran out of memory and had to be finished in a pause. The longest took {}.",
-            counted(degenerated.count, "concurrent cycle"),
-            duration(degenerated.longest())
-        ));
+    let has_them = !pauses.is_empty() && !run.info.coverage.has(Signal::Marking);
+    applies(run.has(Trait::PacesAndDegenerates) || has_them)?;
+    run.require(Signal::Pauses)?;
+    if pauses.is_empty() {
+        return Ok(None);
     }
-    if let Some(pacing) = pacing {
-        sentences.push(format!(
-            "Pacing delayed allocating threads by {} in all.",
-            duration(pacing.thread_time)
-        ));
-        let stall =
-            case.view.trace.stalls.iter().find(|stall| stall.position == pacing.max_position);
-        let text = format!("a thread was delayed by {} in one cycle", duration(pacing.max));
-        evidence.push(cite::instant(
-            text,
-            pacing.max_position,
-            stall.and_then(|stall| stall.extent.end()),
-        ));
-    }
-    let severity = match pacing {
-        _ if degenerated.count > 0 => critical_if(case.is_crippling(&degenerated)),
-        Some(pacing) => warning_if(
-            pacing.max >= LONG_PAUSE
-                || pacing.max >= 50 * MILLISECOND && case.share(pacing.thread_time) >= 0.1,
-        ),
-        None => return Ok(None),
-    };
+    let harm = run.weigh_pauses(&pauses, AVOIDABLE);
+    let recurs = run.keeps_failing(pauses.iter().map(|pause| pause.extent.start));
+    let summary = format!(
+        "Memory ran out during a concurrent cycle, and the collector had to finish it in a pause. \
+         That caused {}.",
+        by_duration(pauses.iter().copied()).describe("degenerated pause")
+    );
     Ok(Some(Draft {
-        severity,
-        cost: (degenerated.count > 0).then_some(degenerated.total),
-        summary: sentences.join(" "),
-        evidence,
-        advice: case.advice().larger_heap("Enlarge the heap, or allocate less").earlier_cycles(),
-        blamed: Vec::new(),
+        cost: harm.cost(),
+        remedies: run.keep_up(),
+        ..Draft::new(harm.severity.max(warning_if(recurs)), summary, cite::pauses(run, &pauses))
     }))
 }

@@ -1,34 +1,31 @@
 //! The collector found no room to copy live objects to.
 
-use gcscope_model::{IncidentKind, Signal};
+use gcscope_model::figures::counted;
+use gcscope_model::{IncidentKind, Signal, Trait};
 
-use crate::figures::counted;
-use crate::findings::case::{Assessment, Case, Draft, applies};
-use crate::findings::family::Family;
-use crate::findings::flags::Flag;
-use crate::findings::{Severity, cite};
+use crate::findings::cite;
+use crate::findings::context::Context;
+use crate::findings::draft::{Assessment, Draft, applies, warning_if};
+use crate::findings::harm::AVOIDABLE;
 
-pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
-    let failures = case.incidents(IncidentKind::EvacuationFailure);
+pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
+    let failures = run.incidents(IncidentKind::EvacuationFailure);
+    let times = failures.clone().map(|failure| failure.time);
     let count = failures.clone().count() as u64;
     if count == 0 {
-        applies(matches!(case.family, Family::G1 | Family::Balanced))?;
-        return case.require(Signal::Pauses).map(|()| None);
+        applies(run.has(Trait::EvacuationCanFail))?;
+        return run.require(Signal::Pauses).map(|()| None);
     }
-    let pauses = case.pauses_at(failures.clone().map(|failure| failure.time));
+    let harm = run.weigh_pauses(&run.pauses_at(times.clone()), AVOIDABLE);
+    let severity = harm.severity.max(warning_if(run.keeps_failing(times)));
+    let summary = format!(
+        "{} found no free room to copy live objects to. That makes a pause slow, and often leads \
+         to a full collection.",
+        counted(count, "collection")
+    );
     Ok(Some(Draft {
-        severity: Severity::Warning,
-        cost: pauses.map(|pauses| pauses.total),
-        summary: format!(
-            "{} ran out of free regions to copy live objects to.",
-            counted(count, "collection")
-        ),
-        evidence: cite::incidents("evacuation failed", failures),
-        advice: case
-            .advice()
-            .larger_heap("Enlarge the heap")
-            .offer_at("Keep more of it free for copying", Flag::Reserve, Some(20))
-            .earlier_cycles(),
-        blamed: Vec::new(),
+        cost: harm.cost(),
+        remedies: run.keep_up(),
+        ..Draft::new(severity, summary, cite::incidents("evacuation failed", failures))
     }))
 }

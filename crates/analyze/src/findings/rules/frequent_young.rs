@@ -1,60 +1,92 @@
 //! Young collections come so often that even short ones add up.
 
-use gcscope_model::{MILLISECOND, Nanos, Pause, PauseKind, SECOND};
+use gcscope_model::figures::{byte_rate, bytes, duration, percent, setting};
+use gcscope_model::{MILLISECOND, Nanos, Remedy, SECOND, Trait};
 
-use crate::figures::{byte_rate, duration, percent};
-use crate::findings::blame::{blame, is_request};
-use crate::findings::busiest::Busiest;
-use crate::findings::case::{Assessment, Case, Draft, applies, by_duration};
-use crate::findings::family::Family;
-use crate::findings::{Check, Severity, cite};
+use crate::findings::blame::{blame, is_young};
+use crate::findings::context::{Context, has_other_reason};
+use crate::findings::draft::{Assessment, Draft, applies, paragraph, warning_if};
+use crate::findings::load::Load;
+use crate::findings::tally::by_duration;
+use crate::findings::{Check, cite};
 
-pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
-    const YOUNG: &[PauseKind] = &[PauseKind::Young, PauseKind::Mixed];
-    applies(
-        case.total_of(YOUNG).0 > 0
-            || case.family.has_fixed_generations()
-            || case.family == Family::G1,
-    )?;
-    let busiest = Busiest::of(case)?;
-    let is_young =
-        |pause: &Pause| YOUNG.contains(&pause.kind) && !pause.cause.is_some_and(is_request);
-    let pauses = busiest.pauses(case).filter(|pause| is_young(pause));
-    let young = by_duration(pauses.clone());
-    let interval = busiest.window.length() / young.count.max(1) as Nanos;
-    let share = busiest.share(young.total.min(busiest.paused));
-    if young.count < 10 || interval >= SECOND || share < 0.05 {
+/// With fewer, the time goes on what survives, and rarer collections would copy as much.
+const FEWEST: u64 = 20;
+/// Collections that are rarer than this cost what they do by being long.
+const LONGEST_INTERVAL: Nanos = 3 * SECOND;
+/// The share of the time that advice aims to bring young collections down to.
+const AIM: f64 = 0.015;
+/// A goal under this is stricter than any collector's default.
+const STRICT_GOAL: Nanos = 100 * MILLISECOND;
+
+pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
+    applies(run.has_young_pauses())?;
+    let load = Load::of(run)?;
+    if load.share(load.paused) < load.tolerated / 2.0 {
         return Ok(None);
     }
-    let allocation = case.report.heap.as_ref().and_then(|heap| heap.allocation);
-    let rate = allocation.map(|rate| {
-        format!(" Over the run, the program allocated {}.", byte_rate(rate.bytes_per_second))
+    let pauses = load.pauses(run);
+    let pauses =
+        pauses.filter(|it| is_young(it) && !run.cause_of(it).is_some_and(has_other_reason));
+    let all = by_duration(pauses.clone());
+    let share = load.share(all.total.min(load.paused));
+    let mean = all.total / all.count.max(1) as Nanos;
+    let interval = load.window.length() / all.count.max(1) as Nanos;
+    if all.count < FEWEST || share < load.tolerated / 2.0 || interval > LONGEST_INTERVAL {
+        return Ok(None);
+    }
+
+    let young = run.young();
+    let goal = run.info.pause_goal.map(|goal| goal.max).filter(|&goal| {
+        run.has(Trait::FlexibleGenerations) && goal < STRICT_GOAL && mean >= goal / 2
     });
-    let is_strict = case.family == Family::G1
-        && case.info.pause_goal.is_some_and(|goal| goal.max < 100 * MILLISECOND);
-    let mut blamed = blame(pauses);
-    blamed.retain(|check| {
-        matches!(
-            check,
-            Check::HumongousAllocation | Check::StarvedCollector | Check::KernelHeavyPauses
-        )
-    });
-    Ok(Some(Draft {
-        severity: Severity::Note,
-        cost: Some(young.total.max(busiest.in_busy_minutes(case, is_young))),
-        summary: format!(
-            "Young collections came every {} and took {} of {}.{}",
+    let factor = (share / AIM).clamp(2.0, 32.0);
+    let (mut remedies, reached) = run.more_young(factor);
+    let is_pinned = young.is_some_and(|young| young.is_pinned);
+    let looser =
+        goal.filter(|_| !is_pinned).map(|goal| (goal * 10).clamp(STRICT_GOAL, 2 * STRICT_GOAL));
+    remedies.splice(..0, looser.map(Remedy::LooserPauseGoal));
+    remedies.push(Remedy::ByHand("Profile allocation, to find what the program need not allocate"));
+    // A setting that wastes the heap that there is should go, even where the run can bear it.
+    let is_tiny = young.zip(run.heap_max()).is_some_and(|(young, max)| young.size < max / 16);
+    let is_misconfigured = looser.is_some() || is_tiny && (is_pinned || reached >= Some(3.0));
+    if !is_misconfigured && !load.is_notable() {
+        return Ok(None);
+    }
+
+    let allocation = run.report.heap.as_ref().and_then(|heap| heap.allocation);
+    let summary = paragraph([
+        Some(format!(
+            "Young collections came every {} and took {} of {}.",
             duration(interval),
             percent(share),
-            busiest.describe(),
-            rate.unwrap_or_default()
-        ),
-        evidence: cite::pauses(case, &young),
-        advice: case
-            .advice()
-            .larger_young()
-            .say_if(is_strict, "Relax G1's pause goal, which keeps the young generation small")
-            .say("Profile allocation to find what can be avoided"),
-        blamed,
+            load.describe(run)
+        )),
+        young.zip(allocation).map(|(young, rate)| {
+            let (rate, size) = (byte_rate(rate.bytes_per_second), bytes(young.size));
+            format!("The program allocates {rate} into a young generation of {size}.")
+        }),
+        is_pinned.then(|| "An option has fixed that size.".to_owned()),
+        looser.and(goal).map(|goal| format!("The pause goal of {} keeps it small.", setting(goal))),
+    ]);
+    let mut blamed = blame(run, pauses.clone());
+    let first = blamed.iter().position(|&check| check == Check::FrequentYoung);
+    blamed.truncate(first.unwrap_or(0));
+    let gain = match reached {
+        Some(factor) => {
+            format!("Young collections should come about {factor:.0} times less often.")
+        }
+        None => "Young collections should come less often.".to_owned(),
+    };
+    Ok(Some(Draft {
+        cost: Some(all.total),
+        remedies,
+        gain: Some(gain),
+        blamed: if is_misconfigured { Vec::new() } else { blamed },
+        ..Draft::new(
+            warning_if(is_misconfigured),
+            summary,
+            cite::pauses(run, &all.examples().collect::<Vec<_>>()),
+        )
     }))
 }

@@ -1,146 +1,162 @@
 //! What survives collections of the old generation keeps growing.
 
-use gcscope_model::{MILLISECOND, Nanos, SECOND, Signal, Vm};
+use gcscope_model::figures::{HOUR, MINUTE, byte_rate, counted, duration, whole_percent};
+use gcscope_model::{MILLISECOND, Nanos, Remedy, SECOND, Signal};
 
-use crate::figures::{MINUTE, bytes, duration, percent};
-use crate::findings::Severity;
-use crate::findings::case::{Assessment, Case, Draft, warning_if};
-use crate::findings::flags::Flag;
+use crate::findings::context::Context;
+use crate::findings::draft::{Assessment, Draft, paragraph, warning_if};
 use crate::findings::growth::{Floor, Growth, LEAST_GROWTH};
-use crate::findings::occupancy::{Ceiling, NO_OLD_COLLECTION, Reading, cite_use, held, samples};
+use crate::findings::occupancy::{NO_OLD_COLLECTION, Reading, cite_use, held, samples};
+use crate::findings::{Severity, trend};
 
-/// As a share of the heap.
-const LARGE_GROWTH: f64 = 0.25;
-/// Growth over less time than this is a program loading its data.
+/// Growth over less time than this cannot be told from a program that loads its data.
+const LOADING: Nanos = 2 * MINUTE;
+/// Growth over less time than this is one.
 const SHORTEST: Nanos = 700 * MILLISECOND;
-/// Growth over less time than this is warm-up, unless it is large and fills most of the heap.
-const BRIEF: Nanos = 5 * SECOND;
-/// Growth over this much time is no warm-up.
-const SUSTAINED: Nanos = 30 * MINUTE;
+/// Growth over less time than this may well be warm-up.
+const SUSTAINED: Nanos = HOUR;
 
-pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
-    case.require(Signal::Heap)?;
-    let Some(heap) = &case.report.heap else { return Ok(None) };
-    let ceiling = case.occupancy.ceiling;
-    let scale =
-        ceiling.map(|ceiling| ceiling.bytes).or(heap.committed_peak).unwrap_or(heap.peak).max(1);
-    let share = |growth: &Growth<'_>| growth.bytes() as f64 / scale as f64;
-    let fills_heap = |growth: &Growth<'_>| {
-        let reached = ceiling.map_or(0.0, |ceiling| ceiling.share(held(growth.last)));
-        share(growth) >= LARGE_GROWTH && (reached >= 0.65 || case.occupancy.exhausted)
-    };
-    let counts = |growth: &Growth<'_>| match growth.length() {
-        Some(..SHORTEST) => false,
-        Some(BRIEF..) => share(growth) >= LEAST_GROWTH,
-        _ => fills_heap(growth),
-    };
-
+pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
+    run.require(Signal::Heap)?;
+    let Some(heap) = &run.report.heap else { return Ok(None) };
+    // Memory that came back did not leak.
+    if !run.occupancy.relieved.is_empty() {
+        return Ok(None);
+    }
+    let size = run.heap_max().or(heap.committed_peak).unwrap_or(heap.peak).max(1);
     // Growth that an old collection confirmed long ago has since stopped, or is untested.
     let is_recent = |reading: &&Reading<'_>| {
-        reading
-            .sample
-            .end
-            .zip(case.view.span)
-            .is_none_or(|(time, span)| span.end - time <= span.length() / 5 * 2)
+        let end = reading.sample.end.zip(run.view.span);
+        end.is_none_or(|(time, span)| span.end - time <= span.length() / 5 * 2)
     };
-    let latest = case.occupancy.readings.last().filter(is_recent);
-    let fractions: &[usize] = if case.length() >= SUSTAINED { &[1, 2, 4] } else { &[1] };
-    let ongoing =
-        latest.and_then(|latest| Floor::up_to(case, latest.sample, true)).and_then(|floor| {
-            fractions.iter().find_map(|&fraction| floor.steady_rise(fraction).filter(counts))
-        });
-    if let Some(growth) = ongoing.or_else(|| until_exhausted(case, scale).filter(counts)) {
-        let room = ceiling.map(|ceiling| ceiling.bytes.saturating_sub(held(growth.last)));
-        let is_imminent = room.is_some_and(|room| room / 2 <= growth.bytes());
-        let is_sustained = growth.length() >= Some(SUSTAINED) && case.occupancy.readings.len() >= 3;
-        let summary = format!(
-            "The live set grew steadily {}.{}{}",
-            describe(growth, ceiling),
-            forecast(case, growth, room),
-            other_start(case, growth).unwrap_or_default()
-        );
-        return Ok(Some(draft(
-            case,
-            growth,
-            warning_if(is_imminent || is_sustained || case.occupancy.exhausted),
-            summary,
-        )));
+    let latest = run.occupancy.readings.last().filter(is_recent);
+    let by_trend = latest.and_then(|_| by_trend(run, size));
+    let is_warning = |draft: &Draft| draft.severity > Severity::Note;
+    if by_trend.as_ref().is_some_and(is_warning) {
+        return Ok(by_trend);
     }
-    let last = samples(case.view).last().filter(|_| latest.is_none());
-    let Some(floor) = last.and_then(|(last, _)| Floor::up_to(case, last, true)) else {
-        return Ok(None);
-    };
-    match floor.steady_rise(1).filter(counts) {
-        Some(growth) if share(&growth) >= LARGE_GROWTH => {
-            let summary = format!(
-                "Use after collections grew steadily {}. It may be garbage: no recent \
-                 collection of the old generation has tested it.{}",
-                describe(growth, ceiling),
-                other_start(case, growth).unwrap_or_default()
-            );
-            Ok(Some(draft(case, growth, Severity::Note, summary)))
+    if let Some(draft) = filled_the_heap(run, latest, size).or(by_trend) {
+        return Ok(Some(draft));
+    }
+    // Until the old generation is collected, its garbage looks just like a leak.
+    let last = samples(run.view).last().filter(|_| latest.is_none());
+    match last.and_then(|(last, _)| Floor::up_to(run, last, true)) {
+        Some(floor) if floor.rise(2).bytes() as f64 >= LEAST_GROWTH * size as f64 => {
+            Err(NO_OLD_COLLECTION)
         }
-        Some(_) => Err(NO_OLD_COLLECTION),
-        None if share(&floor.rise(2)) >= LEAST_GROWTH => Err(NO_OLD_COLLECTION),
-        None => Ok(None),
+        _ => Ok(None),
     }
 }
 
+/// A rise of the readings that chance does not explain.
+fn by_trend(run: &Context<'_>, size: u64) -> Option<Draft> {
+    let readings = run.occupancy.readings.iter();
+    let readings: Vec<_> = readings.filter(|reading| run.is_steady(reading.sample.end)).collect();
+    // Without timestamps, collections stand in for time.
+    let point = |(index, reading): (usize, &&Reading<'_>)| {
+        (reading.sample.end.unwrap_or(index as Nanos) as f64, reading.bytes as f64)
+    };
+    let trend = trend::find(&readings.iter().enumerate().map(point).collect::<Vec<_>>())?;
+    let [first, middle, last] = trend.readings.map(|index| readings[index]);
+    let growth = Growth { first: first.sample, middle: middle.sample, last: last.sample };
+    // A concurrent cycle leaves some of the heap's garbage for later.
+    let slack = if first.firm && last.firm { 0.01 } else { 0.05 };
+    let is_large = trend.rise >= (slack * size as f64).max(0.15 * first.bytes as f64);
+    let length = growth.length();
+    if !is_large || length.is_some_and(|length| length < 5 * SECOND) {
+        return None;
+    }
+
+    let room = run.old_capacity().unwrap_or(size).saturating_sub(last.bytes) as f64;
+    let is_sustained = length >= Some(SUSTAINED);
+    let is_imminent = room <= 2.0 * trend.rise && room < 0.5 * size as f64;
+    let is_warning =
+        run.occupancy.exhausted || is_imminent || is_sustained && room <= 15.0 * trend.rise;
+    if !is_warning && length.is_some_and(|length| length < 10 * MINUTE) {
+        return None;
+    }
+    let confidence = if trend.chance < 0.0003 { "99.9%" } else { "99%" };
+    let forecast = length.filter(|_| !run.occupancy.exhausted && room > 0.0).map(|_| {
+        format!(
+            "At {}, the heap will be full in about {}.",
+            byte_rate(trend.slope * SECOND as f64),
+            duration((room / trend.slope) as Nanos)
+        )
+    });
+    let summary = paragraph([
+        Some(describe(run, growth)),
+        Some(format!(
+            "The trend over {} is real with {confidence} confidence, and has not levelled off.",
+            counted((trend.readings[2] - trend.readings[0] + 1) as u64, "old collection")
+        )),
+        forecast,
+    ]);
+    Some(draft(run, growth, warning_if(is_warning), summary))
+}
+
+/// A steady rise that filled most of the heap, with too few old collections on the way for a trend.
+fn filled_the_heap(run: &Context<'_>, latest: Option<&Reading<'_>>, size: u64) -> Option<Draft> {
+    let occupancy = &run.occupancy;
+    let fills_heap = |growth: &Growth<'_>| {
+        let reached = occupancy.ceiling.map_or(0.0, |ceiling| ceiling.share(held(growth.last)));
+        growth.bytes() >= size / 4
+            && (reached >= 0.65 || occupancy.exhausted)
+            && growth.length().is_none_or(|length| length >= SHORTEST)
+    };
+    // Where there are enough readings all through the run, the trend test has had its say.
+    let half_time = run.view.span.map(|span| span.start + span.length() / 2);
+    let early = occupancy.readings.iter().filter(|reading| reading.sample.end < half_time).count();
+    let ongoing = latest.filter(|_| early < 4 || run.length() < MINUTE);
+    let ongoing = ongoing.and_then(|latest| Floor::up_to(run, latest.sample, true)?.steady_rise(1));
+    let growth =
+        ongoing.filter(fills_heap).or_else(|| until_exhausted(run, size).filter(fills_heap))?;
+    let doubt =
+        "The rise was steady, but it rests on too few old collections to give a confidence.";
+    let summary = format!("{} {doubt}", describe(run, growth));
+    Some(draft(run, growth, Severity::Warning, summary))
+}
+
 /// The growth that filled the heap, unless the heap was simply too small from early on.
-fn until_exhausted<'a>(case: &Case<'a>, scale: u64) -> Option<Growth<'a>> {
-    let readings = &case.occupancy.readings;
-    let top = case.occupancy.first_at_top(scale)?;
-    let floor = Floor::up_to(case, top.sample, false)?;
-    let first = samples(case.view).next()?.0.end;
-    let collecting = readings.last()?.sample.end.zip(first).map_or(0, |(last, first)| last - first);
+fn until_exhausted<'a>(run: &Context<'a>, size: u64) -> Option<Growth<'a>> {
+    let top = run.occupancy.first_at_top(size)?;
+    let floor = Floor::up_to(run, top.sample, false)?;
+    let first = samples(run.view).next()?.0.end;
+    let last = run.occupancy.readings.last()?.sample.end;
+    let collecting = last.zip(first).map_or(0, |(last, first)| last - first);
     let is_slow = |growth: &Growth<'_>| {
-        growth.length().is_none_or(|length| length >= (collecting / 3).min(5 * MINUTE))
+        growth.length().is_none_or(|length| length >= (collecting / 3).min(LOADING))
     };
     [1, 2, 4].into_iter().find_map(|fraction| floor.steady_rise(fraction).filter(is_slow))
 }
 
-fn describe(growth: Growth<'_>, ceiling: Option<Ceiling>) -> String {
-    let reached = ceiling.map(|ceiling| {
-        format!(", to {} of {}", percent(ceiling.share(held(growth.last))), ceiling.describe())
+fn describe(run: &Context<'_>, growth: Growth<'_>) -> String {
+    let reached = run.occupancy.ceiling.map(|ceiling| {
+        format!(
+            ", and now fills {} of {}",
+            whole_percent(ceiling.share(held(growth.last))),
+            ceiling.describe()
+        )
     });
-    growth.describe() + &reached.unwrap_or_default()
+    format!(
+        "The data that survives collections grew {}{}.",
+        growth.describe(),
+        reached.unwrap_or_default()
+    )
 }
 
-/// The heap's summary starts from the first old collection, and a rise need not.
-fn other_start(case: &Case<'_>, growth: Growth<'_>) -> Option<String> {
-    let first = bytes(case.report.heap.as_ref()?.live?.first);
-    let mut all = samples(case.view).map(|(sample, _)| sample);
-    let earlier =
-        all.find(|&sample| sample.follows_old_collection || std::ptr::eq(sample, growth.first))?;
-    let when = if earlier.follows_old_collection { "earlier" } else { "later" };
-    (first != bytes(held(growth.first)))
-        .then(|| format!(" Readings after old collections begin {when}, at {first}."))
-}
-
-fn forecast(case: &Case<'_>, growth: Growth<'_>, room: Option<u64>) -> String {
-    match room.zip(growth.length()).filter(|_| !case.occupancy.exhausted) {
-        Some((room, length)) => {
-            let left = length as f64 * room as f64 / growth.bytes() as f64;
-            format!(" At that rate the rest lasts {}.", duration(left as Nanos))
-        }
-        None => String::new(),
-    }
-}
-
-fn draft<'a>(
-    case: &'a Case<'a>,
-    growth: Growth<'_>,
-    severity: Severity,
-    summary: String,
-) -> Draft<'a> {
+fn draft(run: &Context<'_>, growth: Growth<'_>, severity: Severity, mut summary: String) -> Draft {
     let mut evidence = [growth.last, growth.first].map(cite_use).to_vec();
     let middle = cite_use(growth.middle);
     evidence.extend((!evidence.contains(&middle)).then_some(middle));
-    let how = if case.info.vm == Vm::HotSpot { " (jcmd PID GC.heap_dump FILE)" } else { "" };
-    let advice = case
-        .advice()
-        .say(&format!("Compare two heap dumps taken some time apart{how} to see what accumulates"))
-        .offer("Keep one if the heap runs out", Flag::HeapDump)
-        .say("A larger heap helps only if this is a cache or a load that will level off");
-    Draft { severity, cost: None, summary, evidence, advice, blamed: Vec::new() }
+    // In a short run, a larger heap is the quickest way to tell the two apart.
+    let may_be_loading = growth.length().is_some_and(|length| length < LOADING);
+    let mut remedies = vec![Remedy::FindHeapContents];
+    if may_be_loading {
+        summary += " In a run this short, a program that is still loading its data looks the same.";
+        remedies.splice(..0, run.more_room());
+    } else {
+        summary += " A larger heap would only put off the end.";
+    }
+    let gain = "If use then levels off, the heap was too small. If it fills again, this is a leak.";
+    Draft { remedies, gain: Some(gain.to_owned()), ..Draft::new(severity, summary, evidence) }
 }

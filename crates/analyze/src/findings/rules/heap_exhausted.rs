@@ -1,78 +1,86 @@
 //! The heap ran out, or full collections no longer free anything.
 
-use gcscope_model::{CauseKind, IncidentKind, Signal};
+use gcscope_model::figures::{bytes, counted, whole_percent};
+use gcscope_model::{CauseKind, IncidentKind, Remedy, Signal};
 
-use crate::figures::{bytes, counted, percent};
-use crate::findings::case::{Assessment, Case, Draft, by_duration, critical_if};
-use crate::findings::flags::Flag;
-use crate::findings::{Check, cite};
+use crate::findings::context::Context;
+use crate::findings::draft::{Assessment, Draft};
+use crate::findings::tally::by_duration;
+use crate::findings::{Check, Severity, cite};
 
-pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
-    let errors = case.incidents(IncidentKind::OutOfMemory).filter(|found| found.space.is_none());
-    let excessive = case.incidents(IncidentKind::ExcessiveGc);
-    let (_, emergencies) =
-        case.caused_by(|cause| cause.last_resort && cause.kind == CauseKind::Allocation);
-    let futile = &case.occupancy.futile;
+pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
+    let occupancy = &run.occupancy;
+    let errors = run.incidents(IncidentKind::OutOfMemory);
+    let errors = errors.filter(|found| found.space.is_none() && occupancy.has_error);
+    let excessive = run.incidents(IncidentKind::ExcessiveGc);
+    let causes =
+        run.report.pauses.iter().flat_map(|pauses| &pauses.by_cause).filter_map(|it| it.key);
+    let is_emergency =
+        |cause: gcscope_model::Cause| cause.last_resort && cause.kind == CauseKind::Allocation;
+    let mut emergencies = Vec::new();
+    if causes.into_iter().any(is_emergency) {
+        emergencies = run.caused_by(&[CauseKind::Allocation]).1;
+        emergencies.retain(|pause| pause.cause.is_some_and(is_emergency));
+    }
 
     let (mut sentences, mut evidence) = (Vec::new(), Vec::new());
     if let count @ 1.. = errors.clone().count() as u64 {
-        sentences.push(format!("{} failed for lack of memory.", counted(count, "allocation")));
+        sentences.push(format!("The program got {}.", counted(count, "out-of-memory error")));
         evidence.extend(cite::incidents("out of memory", errors.take(1)));
     }
-    if let (Some((pause, sample)), Some(ceiling)) = (futile.last(), case.occupancy.ceiling) {
+    if let (Some((pause, sample)), Some(ceiling)) = (occupancy.futile.last(), occupancy.ceiling) {
         sentences.push(format!(
-            "{} in a row each freed under 5%, and left {} of {} in use.",
-            counted(futile.len() as u64, "full collection"),
-            percent(ceiling.share(sample.after)),
+            "{} in a row freed almost nothing, and the data still filled {} of {}.",
+            counted(occupancy.futile.len() as u64, "full collection"),
+            whole_percent(ceiling.share(sample.after)),
             ceiling.describe()
         ));
-        let text = format!(
-            "a full collection went from {} to {}",
-            bytes(sample.before),
-            bytes(sample.after)
-        );
-        evidence.push(cite::pause_as(text, pause));
+        let [before, after] = [sample.before, sample.after].map(bytes);
+        evidence.push(cite::pause_as(
+            format!("a full collection went from {before} to {after}"),
+            pause,
+        ));
     }
-    let retried = case.occupancy.retried.filter(|_| futile.is_empty());
+    let retried =
+        occupancy.retried.filter(|_| occupancy.futile.is_empty() && occupancy.relieved.is_empty());
     if let Some((pause, sample)) = retried {
         sentences.push(format!(
-            "A full collection was repeated at once with only {} in use: one allocation was too \
-             large for the heap, and probably ended in an OutOfMemoryError.",
+            "A full collection was repeated at once with only {} in use. One allocation was too \
+             large for the room left, and probably ended in an out-of-memory error.",
             bytes(sample.after)
         ));
         evidence.push(cite::pause_as("the last try before an error".to_owned(), pause));
     }
     if excessive.clone().next().is_some() {
-        sentences.push(
-            "The collector warned that it takes nearly all the time and frees almost nothing."
-                .to_owned(),
-        );
+        let warning =
+            "The collector warned that it takes nearly all the time and frees almost nothing.";
+        sentences.push(warning.to_owned());
         evidence.extend(cite::incidents("excessive GC activity", excessive.take(1)));
     }
-    if emergencies.count > 0 {
+    if !emergencies.is_empty() {
         sentences.push(format!(
             "{} followed one that freed too little.",
-            counted(emergencies.count, "emergency collection")
+            counted(emergencies.len() as u64, "emergency collection")
         ));
-        evidence.extend(cite::pauses(case, &emergencies).into_iter().take(1));
+        evidence.extend(cite::pauses(run, &emergencies).into_iter().take(1));
     }
     if evidence.is_empty() {
-        return case.require(Signal::Heap).map(|()| None);
+        return run.require(Signal::Heap).map(|()| None);
     }
     let wasted =
-        by_duration(futile.iter().map(|&(pause, _)| pause)).total.saturating_add(emergencies.total);
+        by_duration(occupancy.futile.iter().map(|&(pause, _)| pause).chain(emergencies)).total;
     let was_locked_out =
-        futile.is_empty() && case.incidents(IncidentKind::GcLockerGaveUp).next().is_some();
+        occupancy.futile.is_empty() && run.incidents(IncidentKind::GcLockerGaveUp).next().is_some();
+    let next = match retried {
+        Some(_) => Remedy::ByHand("Look for one very large array or buffer"),
+        None => Remedy::FindHeapContents,
+    };
+    let severity = if occupancy.exhausted { Severity::Critical } else { Severity::Warning };
     Ok(Some(Draft {
-        severity: critical_if(case.occupancy.exhausted),
         cost: (wasted > 0).then_some(wasted),
-        summary: sentences.join(" "),
-        evidence,
-        advice: case
-            .advice()
-            .say_if(retried.is_some(), "Look for one very large array or buffer")
-            .say_with("Take a heap dump to see what fills the heap", Flag::HeapDump, Some(""))
-            .larger_heap("If the program needs all of it, enlarge the heap"),
+        remedies: [run.more_room(), vec![next]].concat(),
+        gain: Some("That ends the trouble, unless the data keeps growing.".to_owned()),
         blamed: was_locked_out.then_some(Check::GcLocker).into_iter().collect(),
+        ..Draft::new(severity, sentences.join(" "), evidence)
     }))
 }

@@ -1,48 +1,54 @@
-//! Pauses spent more time in the kernel than in the collector.
+//! Pauses spent much of their time in the kernel.
 
-use gcscope_model::{Clock, MILLISECOND, Nanos, Pause};
+use gcscope_model::figures::{MINUTE, counted};
+use gcscope_model::{Extent, MILLISECOND, Nanos, Remedy};
 
-use crate::figures::{MINUTE, counted};
-use crate::findings::case::{Assessment, Case, Draft, warning_if};
-use crate::findings::cite;
-use crate::findings::flags::Flag;
+use crate::findings::blame::in_kernel;
+use crate::findings::context::Context;
+use crate::findings::draft::{Assessment, Draft, paragraph};
 use crate::findings::tally::Tally;
+use crate::findings::{Severity, cite};
 
-const LEAST: Nanos = 50 * MILLISECOND;
+const TOLERATED: f64 = 0.05;
 
-pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
-    case.require_cpu()?;
-    let in_kernel = |(pause, _): (&'a Pause, _)| {
-        let cpu = pause.cpu.filter(|cpu| cpu.system > cpu.user && cpu.system >= LEAST)?;
-        let share = cpu.system as f64 / (cpu.system as f64 + cpu.user as f64);
-        Some(((share * pause.extent.duration as f64) as Nanos, (pause, cpu)))
-    };
-    let all = case.pauses_from(LEAST / 2).filter_map(in_kernel);
+pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
+    run.require_cpu()?;
+    let all = run.pauses_from(25 * MILLISECOND).filter_map(|(pause, _)| {
+        Some(((in_kernel(pause)? * pause.extent.duration as f64) as Nanos, (pause, pause.cpu?)))
+    });
     let heavy: Tally<_> = all.clone().collect();
-    if heavy.count < 3 {
+    let stops = all.map(|(time, (pause, _))| Extent::starting_at(pause.extent.start, time));
+    let harm = run.weigh(stops.clone(), TOLERATED);
+    if harm.is_negligible || heavy.count < 3 && heavy.longest() < run.long_stop() {
         return Ok(None);
     }
     // The kernel supplies each page as it is first touched.
-    let is_early =
-        |pause: &Pause| case.info.clock == Some(Clock::Uptime) && pause.extent.start < Some(MINUTE);
-    let is_first_touch = all.clone().all(|(_, (pause, _))| is_early(pause));
-    let when = if is_first_touch {
-        " All came in the first minute, when the heap is first touched."
-    } else {
-        ""
-    };
-    Ok(Some(Draft {
-        severity: warning_if(!is_first_touch && case.is_costly(&heavy)),
-        cost: Some(heavy.total),
-        summary: format!(
-            "{} used more system time than user time.{when}",
+    let first_minute = run.info.span.filter(|_| run.info.started).map(|span| span.start + MINUTE);
+    let is_first_touch =
+        stops.clone().all(|stop| !run.is_steady(stop.start) || stop.start < first_minute);
+    let summary = paragraph([
+        Some(format!(
+            "In {}, a third or more of the CPU time went to the kernel and not to the collector.",
             counted(heavy.count, "pause")
-        ),
-        evidence: cite::cpu_times(&heavy),
-        advice: case
-            .advice()
-            .say("Check for swapping, and for transparent huge pages being compacted")
-            .offer("Give the heap a fixed size, and touch it all at start-up", Flag::PreTouch),
-        blamed: Vec::new(),
+        )),
+        is_first_touch.then(|| "All came at start-up, when the heap is first touched.".to_owned()),
+    ]);
+    let check = Remedy::ByHand(
+        "Check the machine for swapping and memory pressure, and set transparent huge pages to \
+         madvise or never",
+    );
+    Ok(Some(Draft {
+        cost: harm.cost(),
+        remedies: if is_first_touch {
+            vec![Remedy::PreTouchHeap]
+        } else {
+            vec![check, Remedy::PreTouchHeap]
+        },
+        forbids_more_memory: !is_first_touch,
+        ..Draft::new(
+            if is_first_touch { Severity::Note } else { harm.severity },
+            summary,
+            cite::cpu_times(&heavy),
+        )
     }))
 }

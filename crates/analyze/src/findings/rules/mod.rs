@@ -1,58 +1,34 @@
 //! One file for each check.
 
-mod allocation_stall;
-mod concurrent_mark_late;
-mod concurrent_saturated;
-mod crowded_heap;
-mod degenerated_cycle;
-mod evacuation_failure;
-mod explicit_gc;
-mod fallback_full_gc;
-mod frequent_young;
-mod gc_locker;
-mod growing_live_set;
-mod heap_exhausted;
-mod humongous_allocation;
-mod kernel_heavy_pauses;
-mod metaspace_pressure;
-mod pause_goal_missed;
-mod pause_overhead;
-mod percolation;
-mod premature_promotion;
-mod safepoint_overhead;
-mod slow_reference_processing;
-mod starved_collector;
-mod work_stack_overflow;
-mod worker_imbalance;
-
-use super::Check;
-use super::case::{Assessment, Case};
-
-pub(super) fn assess<'a>(check: Check, case: &'a Case<'a>) -> Assessment<'a> {
-    match check {
-        Check::HeapExhausted => heap_exhausted::assess(case),
-        Check::FallbackFullGc => fallback_full_gc::assess(case),
-        Check::EvacuationFailure => evacuation_failure::assess(case),
-        Check::AllocationStall => allocation_stall::assess(case),
-        Check::DegeneratedCycle => degenerated_cycle::assess(case),
-        Check::ConcurrentSaturated => concurrent_saturated::assess(case),
-        Check::PauseOverhead => pause_overhead::assess(case),
-        Check::PauseGoalMissed => pause_goal_missed::assess(case),
-        Check::CrowdedHeap => crowded_heap::assess(case),
-        Check::GrowingLiveSet => growing_live_set::assess(case),
-        Check::HumongousAllocation => humongous_allocation::assess(case),
-        Check::PrematurePromotion => premature_promotion::assess(case),
-        Check::FrequentYoung => frequent_young::assess(case),
-        Check::MetaspacePressure => metaspace_pressure::assess(case),
-        Check::ExplicitGc => explicit_gc::assess(case),
-        Check::StarvedCollector => starved_collector::assess(case),
-        Check::KernelHeavyPauses => kernel_heavy_pauses::assess(case),
-        Check::SafepointOverhead => safepoint_overhead::assess(case),
-        Check::GcLocker => gc_locker::assess(case),
-        Check::SlowReferenceProcessing => slow_reference_processing::assess(case),
-        Check::ConcurrentMarkLate => concurrent_mark_late::assess(case),
-        Check::Percolation => percolation::assess(case),
-        Check::WorkStackOverflow => work_stack_overflow::assess(case),
-        Check::WorkerImbalance => worker_imbalance::assess(case),
-    }
-}
+pub(super) mod allocation_pacing;
+pub(super) mod allocation_stall;
+pub(super) mod code_cache_pressure;
+pub(super) mod concurrent_mark_late;
+pub(super) mod concurrent_saturated;
+pub(super) mod crowded_heap;
+pub(super) mod degenerated_cycle;
+pub(super) mod evacuation_failure;
+pub(super) mod explicit_gc;
+pub(super) mod fallback_full_gc;
+pub(super) mod fragmentation;
+pub(super) mod frequent_young;
+pub(super) mod gc_locker;
+pub(super) mod growing_live_set;
+pub(super) mod heap_exhausted;
+pub(super) mod humongous_allocation;
+pub(super) mod kernel_heavy_pauses;
+pub(super) mod long_marking_pauses;
+pub(super) mod metaspace_pressure;
+pub(super) mod native_memory;
+pub(super) mod pause_goal_missed;
+pub(super) mod pause_overhead;
+pub(super) mod percolation;
+pub(super) mod premature_promotion;
+pub(super) mod safepoint_overhead;
+pub(super) mod slow_reference_processing;
+pub(super) mod soft_references;
+pub(super) mod starved_collector;
+pub(super) mod too_few_gc_threads;
+pub(super) mod too_many_gc_threads;
+pub(super) mod work_stack_overflow;
+pub(super) mod worker_imbalance;

@@ -1,54 +1,56 @@
-//! Pauses took a large share of some minute.
+//! Pauses took a large share of the run, or of a long stretch of it.
 
-use gcscope_model::{Pause, SECOND};
+use gcscope_model::figures::{counted, duration, percent};
+use gcscope_model::{Pause, Remedy};
 
-use crate::figures::{counted, duration, percent};
 use crate::findings::blame::{blame, blame_references};
-use crate::findings::busiest::Busiest;
-use crate::findings::case::{Assessment, Case, Draft, LONG_PAUSE, by_duration, warning_if};
-use crate::findings::tally::EXAMPLES;
-use crate::findings::{Check, Evidence, Severity, cite};
+use crate::findings::context::Context;
+use crate::findings::draft::{Assessment, Draft};
+use crate::findings::load::Load;
+use crate::findings::tally::{EXAMPLES, by_duration};
+use crate::findings::{Check, Evidence, cite};
 
-pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
-    let busiest = Busiest::of(case)?;
-    let share = busiest.share(busiest.paused);
-    // A run of seconds is mostly warm-up, with a heap that is still finding its size.
-    let tolerated = if busiest.window.length() < 5 * SECOND { 0.15 } else { 0.1 };
-    let pauses = by_duration(busiest.pauses(case));
-    let Some(longest) = pauses.examples().next().filter(|_| share >= 0.05) else { return Ok(None) };
+pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
+    let load = Load::of(run)?;
+    if !load.is_notable() {
+        return Ok(None);
+    }
+    let pauses = by_duration(load.pauses(run));
+    let Some(longest) = pauses.examples().next() else { return Ok(None) };
     let is_inside = |pause: &Pause| {
-        case.view.clip(pause.extent).and_then(|own| own.intersection(busiest.window)).is_some()
+        run.view.clip(pause.extent).and_then(|own| own.intersection(load.window)).is_some()
     };
-    let mut blamed = Vec::from_iter(blame_references(case, pauses.total, is_inside));
-    blamed.extend(blame(busiest.pauses(case)));
-    let long = busiest.pauses(case).filter(|pause| pause.extent.duration > LONG_PAUSE);
+    let mut blamed = Vec::from_iter(blame_references(run, pauses.total, is_inside));
+    blamed.extend(blame(run, load.pauses(run)));
+    let long = load.pauses(run).filter(|pause| pause.extent.duration > run.long_stop());
     blamed.extend((by_duration(long).total > pauses.total / 2).then_some(Check::PauseGoalMissed));
+    // A shortage of room spreads the time over collections of every kind.
+    blamed.extend([Check::HeapExhausted, Check::CrowdedHeap]);
     let window = Evidence {
         text: format!(
             "{} took {} of {}",
             counted(pauses.count, "pause"),
-            duration(busiest.paused),
-            duration(busiest.window.length())
+            duration(load.paused),
+            duration(load.window.length())
         ),
         position: longest.position,
-        interval: Some(busiest.window),
+        interval: Some(load.window),
     };
+    let examples = cite::pauses(run, &pauses.examples().collect::<Vec<_>>());
+    let evidence = std::iter::once(window).chain(examples).take(EXAMPLES).collect();
+    let share = percent(load.share(load.paused));
+    let summary = format!("GC stopped the program for {share} of {}.", load.describe(run));
+    // A few long young collections copy what the program keeps, at any heap size.
+    let forced = by_duration(load.pauses(run).filter(|pause| run.is_forced_full(pause)));
+    let is_for_room = forced.total >= pauses.total / 4 || pauses.count >= 20;
+    let profile =
+        Remedy::ByHand("Profile allocation, to find what the program need not allocate or keep");
+    let remedies = if is_for_room { run.more_room() } else { Vec::new() };
     Ok(Some(Draft {
-        severity: if share >= 0.5 { Severity::Critical } else { warning_if(share >= tolerated) },
-        cost: Some(busiest.paused.max(busiest.in_busy_minutes(case, |_| true))),
-        summary: format!(
-            "The program stood still for {} of {}.",
-            percent(share),
-            busiest.describe()
-        ),
-        evidence: std::iter::once(window)
-            .chain(cite::pauses(case, &pauses))
-            .take(EXAMPLES)
-            .collect(),
-        advice: case
-            .advice()
-            .larger_heap("Enlarge the heap, so that collections come less often")
-            .say("Profile allocation to find what can be avoided"),
+        cost: Some(load.paused),
+        remedies: [remedies, vec![profile]].concat(),
+        gain: Some("Collections should come less often.".to_owned()),
         blamed,
+        ..Draft::new(load.severity(), summary, evidence)
     }))
 }

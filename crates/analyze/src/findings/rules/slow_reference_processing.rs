@@ -1,69 +1,44 @@
 //! Soft, weak, final and phantom references took much of some pauses.
 
-use gcscope_model::{Nanos, Pause, Signal, Vm};
+use gcscope_model::figures::{counted, duration};
+use gcscope_model::{Detail, Extent, Nanos, Pause, Remedy, Signal, Trait};
 
-use crate::figures::{counted, duration};
 use crate::findings::blame::SLOW_REFERENCES;
-use crate::findings::case::{
-    Assessment, Case, Draft, LONG_PAUSE, Skip, applies, time_on_references, warning_if,
-};
 use crate::findings::cite;
-use crate::findings::family::Family;
-use crate::findings::flags::{Flag, is_set};
+use crate::findings::context::{Context, time_on_references};
+use crate::findings::draft::{Assessment, Draft, applies};
+use crate::findings::harm::AVOIDABLE;
 use crate::findings::tally::Tally;
 
-pub(super) fn assess<'a>(case: &'a Case<'a>) -> Assessment<'a> {
-    // These process references while the program runs.
-    applies(!matches!(case.family, Family::Zgc | Family::Shenandoah))?;
-    case.require(Signal::Pauses)?;
-    let long = case.pauses_from(SLOW_REFERENCES);
+pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
+    applies(!run.has(Trait::MostlyConcurrent))?;
+    run.require(Signal::Pauses)?;
+    let long = run.pauses_from(SLOW_REFERENCES);
     let is_timed = long.clone().any(|(_, phases)| phases.iter().any(|phase| phase.references));
     if !is_timed && long.clone().next().is_some() {
-        let remedy = if *case.info.releases.end() <= 8 {
-            "-XX:+PrintGCDetails -XX:+PrintReferenceGC"
-        } else {
-            "-Xlog:gc+phases=debug"
-        };
-        return Err(Skip::Lacks(
-            "the time spent on references",
-            (case.info.vm == Vm::HotSpot).then_some(remedy),
-        ));
+        return Err(run.lacks("the time spent on references", Detail::ReferenceTimes));
     }
     let timed =
         long.map(|(pause, phases)| (time_on_references(phases).min(pause.extent.duration), pause));
-    let slow: Tally<_> = timed
-        .filter(|&(time, pause)| time > SLOW_REFERENCES && time >= pause.extent.duration / 4)
-        .map(|(time, pause)| (time, (time, pause)))
-        .collect();
+    let slow =
+        timed.filter(|&(time, pause)| time > SLOW_REFERENCES && time >= pause.extent.duration / 4);
+    let stops = slow.clone().map(|(time, pause)| Extent::starting_at(pause.extent.start, time));
+    let harm = run.weigh(stops, AVOIDABLE);
+    let slow: Tally<_> = slow.map(|(time, pause)| (time, (time, pause))).collect();
     let cite = |(time, pause): (Nanos, &Pause)| {
-        cite::pause_as(
-            format!(
-                "references took {} of a pause of {}",
-                duration(time),
-                duration(pause.extent.duration)
-            ),
-            pause,
-        )
+        let [part, whole] = [time, pause.extent.duration].map(duration);
+        cite::pause_as(format!("references took {part} of a pause of {whole}"), pause)
     };
-    Ok((slow.count > 0).then(|| Draft {
-        severity: warning_if(
-            case.is_costly(&slow) && (slow.count >= 2 || slow.longest() >= LONG_PAUSE),
-        ),
-        cost: Some(slow.total),
-        summary: format!(
-            "Processing references took a quarter or more of {}, and up to {}.",
-            counted(slow.count, "pause"),
-            duration(slow.longest())
-        ),
-        evidence: slow.examples().map(cite).collect(),
-        advice: case
-            .advice()
-            .say("Make fewer objects with finalizers, and fewer weak, soft and phantom references")
-            .offer("Process them on all the collector's threads", Flag::ParallelReferences)
-            .say_if(
-                is_set("-XX:-ParallelRefProcEnabled", case.info),
-                "Remove the option that keeps them on one thread",
-            ),
-        blamed: Vec::new(),
+    let summary = format!(
+        "Weak references, soft references and finalizers took a quarter or more of {}, and up to {}.",
+        counted(slow.count, "pause"),
+        duration(slow.longest())
+    );
+    let fewer =
+        Remedy::ByHand("Make fewer objects with finalizers, and fewer weak and soft references");
+    Ok((!harm.is_negligible).then(|| Draft {
+        cost: harm.cost(),
+        remedies: vec![Remedy::ParallelReferences, fewer],
+        ..Draft::new(harm.severity, summary, slow.examples().map(cite).collect())
     }))
 }

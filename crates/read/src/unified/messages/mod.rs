@@ -16,7 +16,7 @@ use super::stops::{self, Stops};
 use super::timed::{Timed, Transition};
 use super::zgc::{self, Context, ZgcCycles};
 use super::{goal, header};
-use crate::cursor::{Cursor, after, contains};
+use crate::cursor::{Cursor, after, contains, starts_with_any};
 use crate::hotspot::pacing::PacingTable;
 use crate::hotspot::{cause, tenuring};
 use crate::memo::Memo;
@@ -286,7 +286,9 @@ impl Messages {
                 }
                 IncidentKind::UpgradeToFull
             }
-            _ if text.starts_with(b"Out Of Memory (") => IncidentKind::OutOfMemory,
+            _ if starts_with_any(text, &["Out Of Memory (", "GC Overhead Limit exceeded too"]) => {
+                IncidentKind::OutOfMemory
+            }
             [.., b's']
                 if id.is_none() && contains(text, b": Retried waiting for GCLocker too often") =>
             {

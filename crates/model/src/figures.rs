@@ -1,9 +1,9 @@
-//! Figures as people read them, shared by the findings' sentences and the renderers.
+//! Figures as people read them, shared by findings, advice and the renderers.
 
-use gcscope_model::{MICROSECOND, MILLISECOND, Nanos, SECOND};
+use crate::{MICROSECOND, MILLISECOND, Nanos, SECOND};
 
-pub(crate) const MINUTE: Nanos = 60 * SECOND;
-const HOUR: Nanos = 60 * MINUTE;
+pub const MINUTE: Nanos = 60 * SECOND;
+pub const HOUR: Nanos = 60 * MINUTE;
 
 fn three_digits(value: f64) -> String {
     let decimals = if value.abs() >= 99.95 {
@@ -23,7 +23,8 @@ fn in_unit(nanos: Nanos) -> (f64, &'static str) {
         999_500..999_500_000 => (MILLISECOND, "ms"),
         _ if nanos < 1000 * SECOND => (SECOND, "s"),
         _ if nanos < 2 * HOUR => (MINUTE, "min"),
-        _ => (HOUR, "h"),
+        _ if nanos < 100 * HOUR => (HOUR, "h"),
+        _ => (24 * HOUR, "days"),
     };
     (nanos as f64 / unit as f64, name)
 }
@@ -77,6 +78,20 @@ pub fn percent(share: f64) -> String {
         Some(decimals) => format!("{:.*}%", decimals as usize, share * 100.0),
         None if share < 0.5 => "<0.0001%".to_owned(),
         None => ">99.9999%".to_owned(),
+    }
+}
+
+/// A share from 0 to 1, where a fraction of a percent makes no difference.
+pub fn whole_percent(share: f64) -> String {
+    if share < 0.01 { percent(share) } else { format!("{:.0}%", share * 100.0) }
+}
+
+/// `once`, `twice` or `3 times`.
+pub fn times(number: u64) -> String {
+    match number {
+        1 => "once".to_owned(),
+        2 => "twice".to_owned(),
+        _ => counted(number, "time"),
     }
 }
 

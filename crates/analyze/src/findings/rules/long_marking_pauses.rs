@@ -1,0 +1,56 @@
+//! The pauses that begin or end concurrent marking are long.
+
+use gcscope_model::{PauseKind, Remedy, Signal};
+
+use crate::findings::blame::{blame, blame_references, is_on_one_thread};
+use crate::findings::context::Context;
+use crate::findings::draft::{Assessment, Draft, applies, paragraph};
+use crate::findings::harm::AVOIDABLE;
+use crate::findings::tally::by_duration;
+use crate::findings::{Check, cite};
+
+const MARKING: &[PauseKind] = &[PauseKind::InitialMark, PauseKind::FinalMark];
+
+pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
+    applies(run.total_of(MARKING).0 > 0)?;
+    run.require(Signal::Pauses)?;
+    let is_long = |pause: &gcscope_model::Pause| {
+        MARKING.contains(&pause.kind) && pause.extent.duration >= run.long_stop()
+    };
+    let long = run.pauses_from(run.long_stop()).map(|(pause, _)| pause);
+    let long: Vec<_> = long.filter(|pause| is_long(pause)).collect();
+    if long.is_empty() {
+        return Ok(None);
+    }
+    let [initial, remarks] = [PauseKind::InitialMark, PauseKind::FinalMark]
+        .map(|kind| by_duration(long.iter().copied().filter(|pause| pause.kind == kind)));
+    let summary = paragraph([
+        (remarks.count > 0).then(|| {
+            format!("Ending concurrent marking took {}.", remarks.describe("remark pause"))
+        }),
+        (initial.count > 0).then(|| {
+            format!("Beginning concurrent marking took {}.", initial.describe("initial mark pause"))
+        }),
+    ]);
+    let serial = remarks.examples().all(is_on_one_thread);
+    let mut remedies = [
+        (remarks.total, Remedy::ShorterRemark { serial }),
+        (initial.total, Remedy::ShorterInitialMark),
+    ];
+    remedies.sort_by_key(|&(total, _)| -total);
+    let remedies = remedies.into_iter().filter(|&(total, _)| total > 0).map(|(_, remedy)| remedy);
+    let by_hand = Remedy::ByHand(
+        "See which phase of these pauses is slow: many threads, classes to unload and weak \
+         references are the usual reasons",
+    );
+    let harm = run.weigh_pauses(&long, AVOIDABLE);
+    let mut blamed = blame(run, long.iter().copied());
+    blamed.retain(|check| matches!(check, Check::StarvedCollector | Check::KernelHeavyPauses));
+    blamed.extend(blame_references(run, harm.total, is_long));
+    Ok(Some(Draft {
+        cost: harm.cost(),
+        remedies: remedies.chain([by_hand]).collect(),
+        blamed,
+        ..Draft::new(harm.severity, summary, cite::pauses(run, &long))
+    }))
+}

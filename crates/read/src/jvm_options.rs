@@ -1,0 +1,103 @@
+//! What all JVMs have in common when advice is turned into options.
+
+use gcscope_model::figures::bytes;
+use gcscope_model::{Change, Remedy, RunInfo};
+
+pub(crate) const MEBIBYTE: u64 = 1 << 20;
+pub(crate) const GIBIBYTE: u64 = 1 << 30;
+
+/// The next size that a person would choose: a power of two, or one, two or three quarters more.
+pub(crate) fn round_up(size: u64) -> u64 {
+    size.max(1).checked_next_multiple_of(step(size)).unwrap_or(size)
+}
+
+pub(crate) fn round_down(size: u64) -> u64 {
+    (size - size % step(size)).max(MEBIBYTE)
+}
+
+fn step(size: u64) -> u64 {
+    (1 << size.max(1).ilog2().saturating_sub(2)).max(MEBIBYTE)
+}
+
+/// Whole mebibytes as options spell them.
+pub(crate) fn spell(size: u64) -> String {
+    match size % GIBIBYTE {
+        0 => format!("{}g", size / GIBIBYTE),
+        _ => format!("{}m", size / MEBIBYTE),
+    }
+}
+
+/// What follows `name` in the last option that begins with it.
+pub(crate) fn value_of<'a>(name: &str, run: &'a RunInfo) -> Option<&'a str> {
+    let mut known = run.implied_flags.iter().copied().chain(run.flags.iter().map(String::as_str));
+    known.rfind(|flag| flag.starts_with(name)).map(|flag| &flag[name.len()..])
+}
+
+/// Whether the run is known to have an option that begins with `name`.
+pub(crate) fn is_set(name: &str, run: &RunInfo) -> bool {
+    value_of(name, run).is_some()
+}
+
+/// The value of an option such as `-XX:MetaspaceSize=64m` or `-XX:SurvivorRatio=8`.
+pub(crate) fn number(name: &str, run: &RunInfo) -> Option<u64> {
+    let value = value_of(name, run)?.to_ascii_lowercase();
+    let shift = ['k', 'm', 'g', 't'].iter().position(|&unit| value.ends_with(unit));
+    let digits = &value[..value.len() - usize::from(shift.is_some())];
+    digits.parse::<u64>().ok()?.checked_mul(1 << shift.map_or(0, |index| 10 * (index + 1)))
+}
+
+/// The largest heap that leaves the JVM a quarter of the memory, and at least 256 MiB, for the rest.
+pub(crate) fn room_for_heap(run: &RunInfo) -> Option<u64> {
+    run.memory_limit.map(|memory| memory.saturating_sub((memory / 4).max(256 * MEBIBYTE)))
+}
+
+/// Whether a heap of `size` would be large enough, against today's, to make a difference.
+pub(crate) fn is_a_gain(size: u64, run: &RunInfo) -> bool {
+    run.heap_max.is_none_or(|now| size >= now + now / 7)
+}
+
+/// `change` with a maximum heap of `wanted`, or as much of it as there is memory for.
+pub(crate) fn with_heap(change: Change, wanted: u64, run: &RunInfo) -> Change {
+    let size = room_for_heap(run).map_or(wanted, |room| wanted.min(round_down(room)));
+    if let Some(memory) = run.memory_limit.filter(|_| size < wanted && !is_a_gain(size, run)) {
+        let action = format!(
+            "Give the machine or container more memory: its {} leave no room for a larger heap. \
+             With {}, raise the heap to {}",
+            bytes(memory),
+            bytes(round_up(wanted + (wanted / 3).max(256 * MEBIBYTE))),
+            bytes(wanted)
+        );
+        return change.worded(action).costing("");
+    }
+    // A heap that the user gave a fixed size keeps one.
+    let is_fixed = run.heap_initial.zip(run.heap_max).is_some_and(|(first, max)| first >= max);
+    let initial = if is_fixed { format!("-Xms{}", spell(size)) } else { String::new() };
+    let cost = match run.heap_max {
+        Some(now) => format!("It takes up to {} more memory", bytes(size.saturating_sub(now))),
+        None => "It takes more memory".to_owned(),
+    };
+    let check = if run.memory_limit.is_none() { ", so check that the machine has it" } else { "" };
+    change.adding(format!("-Xmx{} {initial}", spell(size))).costing(cost + check)
+}
+
+/// The remedies that every JVM spells alike.
+pub(crate) fn advise(remedy: Remedy, run: &RunInfo) -> Option<Change> {
+    let change = Change::of(remedy);
+    Some(match remedy {
+        Remedy::LargerHeap(Some(size)) => with_heap(change, round_up(size), run),
+        Remedy::LargerHeap(None) => change.worded("Enlarge the heap by raising -Xmx by half"),
+        Remedy::LargerInitialHeap(size) => {
+            let most = [run.heap_max, room_for_heap(run)].into_iter().flatten().min()?;
+            change.adding(format!("-Xms{}", spell(round_up(size).min(most))))
+        }
+        Remedy::HeapThatFits(least) => {
+            let size = spell(Some(round_down(room_for_heap(run)?)).filter(|&size| size >= least)?);
+            change.adding(format!("-Xmx{size} -Xms{size}"))
+        }
+        Remedy::ShareWork => change.worded(
+            "Look for a very long linked list or queue, which only one GC thread at a time can \
+             follow, and use an array-based structure in its place",
+        ),
+        _ => return remedy.suits_any_runtime().then_some(change),
+    })
+}
