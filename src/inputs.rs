@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clap::Args;
 use gcscope_model::Trace;
-use gcscope_read::{InputError, Limits, Loaded, Sources, Survey};
+use gcscope_read::{InputError, Limits, Loaded, Problem, Sources, Survey};
 
 use crate::progress::with_bar;
 use crate::{UNUSABLE, messages};
@@ -59,7 +59,9 @@ pub(crate) fn for_each<T: Send>(
 /// Tells of the inputs that could not be used, and gives the exit status.
 pub(crate) fn conclude(errors: &[InputError], found_a_run: bool) -> ExitCode {
     errors.iter().for_each(messages::error);
-    if !found_a_run {
+    // The advice is for a JVM, and so no help with the record of another runtime.
+    let is_unsupported = |error: &InputError| matches!(error.problem, Problem::Unsupported(_));
+    if !found_a_run && !errors.iter().any(is_unsupported) {
         messages::how_to_get_a_log();
     }
     if errors.is_empty() && found_a_run { ExitCode::SUCCESS } else { ExitCode::from(UNUSABLE) }
