@@ -141,16 +141,6 @@ fn is_known(text: &str) -> bool {
     })
 }
 
-/// Each part of a name such as `CGCOperation` or `ParNew` is looked up.
-fn is_word(mut rest: &str) -> bool {
-    while !rest.is_empty() {
-        let capitals = rest.bytes().take_while(u8::is_ascii_uppercase).count();
-        let small = rest.bytes().skip(capitals).take_while(u8::is_ascii_lowercase).count();
-        let length = if capitals > 1 && small > 0 { capitals - 1 } else { capitals + small };
-        if !WORDS.contains(rest[..length].to_ascii_lowercase().as_str()) {
-            return false;
-        }
-        rest = &rest[length..];
-    }
-    true
+fn is_word(word: &str) -> bool {
+    word.is_empty() || WORDS.contains(word.to_ascii_lowercase().as_str())
 }
