@@ -74,6 +74,7 @@ fn text_that_shares_a_line_with_a_record_is_left_out() {
         (format!("{front}key=hunter2 4711\n 6000K{back}"), format!("{front}…\n 6000K{back}")),
         (PAUSE.replace("[info]", "[vault7][info]"), PAUSE.replace("[info]", "[…][info]")),
         (format!("{PAUSE} FullHeap1"), format!("{PAUSE} …")),
+        (json!([envelope, envelope]).to_string(), String::new()),
         (envelope.to_string(), PAUSE.to_owned()),
         (format!("Mar 01 12:00:01 vault java[812]: {PAUSE}"), PAUSE.to_owned()),
     ];

@@ -47,6 +47,8 @@ impl Quoter {
         let may_continue = lines.clone().any(|(_, text)| redact::may_be_continued(&text));
         let shown = |text: &str| match with_program_output {
             true => Some(redact::without_options(text)),
+            // A whole log on one line would be quoted at the wrong record.
+            false if text.len() >= LONGEST_QUOTE || text.starts_with("[{") => None,
             false => redact::only_record(text, may_continue),
         };
         lines.filter_map(|(number, text)| Some((number, shown(&text)?))).collect()
