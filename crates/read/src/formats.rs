@@ -19,3 +19,9 @@ pub(crate) fn opens_record(text: &[u8]) -> bool {
         || text.trim_ascii_start().starts_with(b"<") && (crate::openj9::FORMAT.claims)(text)
         || (crate::mmtk::FORMAT.claims)(text)
 }
+
+/// A quick test that most lines of a program fail, and the first lines of every GC log pass.
+pub(crate) fn may_be_about_gc(text: &[u8]) -> bool {
+    const SIGNS: [&[u8]; 7] = [b"GC", b"gc", b"<", b"Using ", b"VM (", b"MMTK", b"Pause "];
+    SIGNS.iter().any(|sign| crate::cursor::contains(text, sign))
+}

@@ -11,6 +11,8 @@ pub(crate) struct Unsupported {
     pub(crate) resembles_hotspot: bool,
 }
 
+const SEARCHED_BYTES: usize = 4096;
+
 const NATIVE_IMAGE: &str = "the GC log of a GraalVM native image";
 const ZING: &str = "the GC log of Azul Zing (Prime)";
 const EARLY_IBM: &str = "IBM's verbose GC format from before R2.6 (also written by \
@@ -24,12 +26,11 @@ const SIGNS: &[(&str, &str, &str)] = &[
     ("GC freed ", "AllocSpace", ART),
     ("GC_CONCURRENT freed ", "paused", ART),
     ("GC_FOR_ALLOC freed ", "paused", ART),
-    (" ms clock, ", " ms cpu, ", "the GC log of Go (GODEBUG=gctrace=1)"),
-    (" ms: Scavenge", "[", V8),
-    (" ms: Mark-", "[", V8),
-    (" ms: Minor Mark-", "[", V8),
-    (" ms: pause=", " gc=", V8),
-    (" ms: GC: {", "[", V8),
+    ("%: ", " ms clock, ", "the GC log of Go (GODEBUG=gctrace=1)"),
+    ("Scavenge ", " ms: Scavenge", V8),
+    ("Mark-", " ms: M", V8),
+    ("pause=", " ms: pause=", V8),
+    ("GC: {", " ms: GC: {", V8),
     ("gc: collecting generation ", "", "the GC log of CPython (gc.DEBUG_STATS)"),
     ("GC_MINOR: (", " time ", "the GC log of Mono"),
     ("GC: pause ", "ms. collected ", "the GC log of Julia"),
@@ -54,6 +55,7 @@ const SIGNS: &[(&str, &str, &str)] = &[
 
 impl Unsupported {
     pub(crate) fn of(line: &[u8]) -> Option<Self> {
+        let line = &line[..line.len().min(SEARCHED_BYTES)];
         let holds = |sign: &str| sign.is_empty() || contains(line, sign.as_bytes());
         let is_early_xml = || holds("<verbosegc version=") && !holds("j9/verbosegc");
         let name = (is_of_native_image(line).then_some(NATIVE_IMAGE))

@@ -8,10 +8,11 @@ use gcscope_model::{DamageKind, Name, Record, RunId, RunInfo, Sink, Trace, Trace
 use super::cleaning::Cleaning;
 use super::piece::Piece;
 use super::wrapping::{Joiner, Wrapping};
+use crate::formats::may_be_about_gc;
 use crate::plausible::MOST_RUNS;
 
 /// Trials are held after this many lines, and again while those have too few collections.
-const SAMPLES: [usize; 4] = [256, 1024, 4096, 16384];
+const SAMPLES: [usize; 4] = [128, 512, 4096, 16384];
 const TELLING_COLLECTIONS: usize = 4;
 const LARGEST_SAMPLE: usize = 8 << 20;
 /// Past this, lines are put in order a batch at a time, and the seams between batches are damage.
@@ -38,7 +39,7 @@ impl Order {
 }
 
 /// What came of reading some lines in one way.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Trial {
     runs: usize,
     damage: usize,
@@ -154,6 +155,10 @@ impl Arrangement {
 type Way = (Order, Option<Wrapping>, Trial);
 
 fn choose(sample: &[Piece<'static>]) -> Way {
+    if !sample.iter().any(|piece| may_be_about_gc(&piece.content.text)) && sample.len() > SAMPLES[0]
+    {
+        return Way::default();
+    }
     let read = |(is_reversed, is_sorted)| {
         let order = Order { is_reversed, is_sorted };
         (order, None, Trial::of(&order.apply(sample), None))

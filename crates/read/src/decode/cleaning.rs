@@ -27,8 +27,19 @@ impl Cleaning {
 
     pub(super) fn take(&mut self, piece: &Piece<'_>, sink: &mut dyn Sink) {
         let outer = &piece.content;
+        let has_nothing_around = outer.label.is_empty()
+            && !(outer.partial || outer.ends_line || piece.is_overlong)
+            && envelope::is_bare(&outer.text)
+            && !envelope::may_be_styled(&outer.text)
+            && memchr::memchr2(b'&', b'\\', &outer.text).is_none();
+        if has_nothing_around && self.prefixes.are_absent() {
+            self.lines += 1;
+            return self.streams.line(piece.line(), sink);
+        }
         // One message of an export may hold several lines.
-        for text in outer.text.split(|&byte| byte == b'\n') {
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', &outer.text).chain([outer.text.len()]) {
+            let text = &outer.text[std::mem::replace(&mut start, end + 1)..end];
             let mut content = envelope::unwrap(text.strip_suffix(b"\r").unwrap_or(text));
             content.put_inside(outer);
             self.is_escaped = self.is_escaped || escapes::are_in(&content.text);

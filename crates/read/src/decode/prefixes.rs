@@ -6,7 +6,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use super::piece::Piece;
-use crate::formats::opens_record;
+use crate::formats::{may_be_about_gc, opens_record};
 
 const MOST_WORDS: usize = 10;
 /// How many lines are held while a prefix waits for its second record.
@@ -87,8 +87,7 @@ impl Prefixes {
 }
 
 fn before_record(text: &[u8]) -> Option<Prefix> {
-    // Most lines of a program have none of these, and nearly every record has one.
-    memchr::memchr3(b'[', b'(', b'<', text).or(memchr::memchr2(b',', b'=', text))?;
+    may_be_about_gc(text).then_some(())?;
     cuts(text).find(|(_, at)| opens_record(&text[*at..])).map(|(prefix, _)| prefix)
 }
 
