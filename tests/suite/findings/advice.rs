@@ -9,7 +9,7 @@ fn advice_follows_the_collector_and_gives_sizes() {
     let of = |name, id| advice(&only(runs([planted_path(name)])), id).to_owned();
     assert!(of("explicit-gc.jdk21-g1.log", "explicit-gc").contains("+ExplicitGCInvokesConcurrent"));
     assert!(!of("explicit-gc.jdk17-parallel.log", "explicit-gc").contains("InvokesConcurrent"));
-    assert!(of("small-heap.jdk17-parallel.log", "crowded-heap").contains("-Xmx256m"));
+    assert!(of("small-heap.jdk17-parallel.log", "crowded-heap").contains("-Xmx320m"));
     assert!(of("humongous.jdk21-g1.log", "humongous-allocation").contains("G1HeapRegionSize=8m"));
     assert!(
         of("finalizers.jdk8-g1.log", "slow-reference-processing")

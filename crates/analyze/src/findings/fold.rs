@@ -31,7 +31,16 @@ fn usual_causes(check: Check) -> Vec<Check> {
         }
         PrematurePromotion | FrequentYoung => shortage_or(&[EvacuationFailure]),
         KernelHeavyPauses => vec![StarvedCollector],
-        SafepointOverhead => vec![StarvedCollector, KernelHeavyPauses],
+        // A collector that is short of room stops the program far more often.
+        SafepointOverhead => {
+            vec![
+                HeapExhausted,
+                AllocationStall,
+                DegeneratedCycle,
+                StarvedCollector,
+                KernelHeavyPauses,
+            ]
+        }
         _ => Vec::new(),
     }
 }

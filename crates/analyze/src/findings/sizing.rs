@@ -5,6 +5,9 @@ use gcscope_model::{HeapSample, PauseKind, Remedy, Space, SpaceUse, Trait};
 use super::context::Context;
 use super::occupancy::{held, samples};
 
+/// Beside less than this, memory is cheap and the collector's own needs count for more.
+const SMALL_LIVE_SET: u64 = 256 << 20;
+
 /// The value below which `share` of `values` lie.
 fn quantile(values: &mut [u64], share: f64) -> Option<u64> {
     let rank = (values.len().checked_sub(1)? as f64 * share).round() as usize;
@@ -75,11 +78,12 @@ impl Context<'_> {
                 Remedy::LargerInitialHeap(committed.saturating_mul(3))
             }
             _ => {
-                // A heap that ran out shows only the least that the program needs.
-                let growth = if self.occupancy.exhausted { 2.0 } else { 1.5 };
                 // The program goes on allocating while such a collector works.
-                let has_less = self.has(Trait::MostlyConcurrent);
-                let for_live = scaled(live, if has_less { 3.0 } else { 2.5 });
+                let is_racing = self.has(Trait::MostlyConcurrent);
+                // A heap that ran out shows only the least that the program needs.
+                let growth = if self.occupancy.exhausted || is_racing { 2.0 } else { 1.5 };
+                let for_live =
+                    scaled(live, if is_racing || live < SMALL_LIVE_SET { 3.0 } else { 2.5 });
                 Remedy::LargerHeap(max.map(|max| scaled(max, growth).max(for_live)))
             }
         }

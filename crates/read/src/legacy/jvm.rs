@@ -244,8 +244,8 @@ impl Jvm {
         let out = &mut self.run.at(line.position, self.clock.latest, sink);
         self.pauses.settle(facts, out);
         self.pauses.end_line(line, out);
-        // Incremental CMS adds its duty cycle to every collection, so the first few tell.
-        if self.pause_count <= 5 && contains(line.text, b" icms_dc=") {
+        // Incremental CMS adds its duty cycle to every collection once it has warmed up.
+        if self.pause_count <= 100 && contains(line.text, b" icms_dc=") {
             out.run.info.imply("-XX:+CMSIncrementalMode");
         }
         if self.pauses.awaits_details() && is_table_row(line.text) {

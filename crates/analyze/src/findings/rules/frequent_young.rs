@@ -40,7 +40,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let goal = run.info.pause_goal.map(|goal| goal.max).filter(|&goal| {
         run.has(Trait::FlexibleGenerations) && goal < STRICT_GOAL && mean >= goal / 2
     });
-    let factor = (share / AIM).clamp(2.0, 32.0);
+    // One that is tiny for its heap goes back to about the usual quarter or third of it.
+    let parts = young.zip(run.heap_max()).map_or(0, |(young, max)| max / young.size.max(1));
+    let is_tiny = parts > 16;
+    let factor = (share / AIM).max(if is_tiny { parts as f64 / 4.0 } else { 0.0 }).clamp(2.0, 32.0);
     let (mut remedies, reached) = run.more_young(factor);
     let is_pinned = young.is_some_and(|young| young.is_pinned);
     let looser =
@@ -48,7 +51,6 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     remedies.splice(..0, looser.map(Remedy::LooserPauseGoal));
     remedies.push(Remedy::ByHand("Profile allocation, to find what the program need not allocate"));
     // A setting that wastes the heap that there is should go, even where the run can bear it.
-    let is_tiny = young.zip(run.heap_max()).is_some_and(|(young, max)| young.size < max / 16);
     let is_misconfigured = looser.is_some() || is_tiny && (is_pinned || reached >= Some(3.0));
     if !is_misconfigured && !load.is_notable() {
         return Ok(None);

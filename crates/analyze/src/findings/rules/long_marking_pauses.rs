@@ -26,10 +26,16 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         .map(|kind| by_duration(long.iter().copied().filter(|pause| pause.kind == kind)));
     let summary = paragraph([
         (remarks.count > 0).then(|| {
-            format!("Ending concurrent marking took {}.", remarks.describe("remark pause"))
+            format!(
+                "The end of concurrent marking stopped the program for {}.",
+                remarks.describe("remark pause")
+            )
         }),
         (initial.count > 0).then(|| {
-            format!("Beginning concurrent marking took {}.", initial.describe("initial mark pause"))
+            format!(
+                "The start of concurrent marking stopped the program for {}.",
+                initial.describe("initial mark pause")
+            )
         }),
     ]);
     let serial = remarks.examples().all(is_on_one_thread);
