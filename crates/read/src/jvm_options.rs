@@ -61,11 +61,11 @@ pub(crate) fn with_heap(change: Change, wanted: u64, run: &RunInfo) -> Change {
     let size = room_for_heap(run).map_or(wanted, |room| wanted.min(round_down(room)));
     if let Some(memory) = run.memory_limit.filter(|_| size < wanted && !is_a_gain(size, run)) {
         let action = format!(
-            "Give the machine or container more memory: its {} leave no room for a larger heap. \
-             With {}, raise the heap to {}",
-            bytes(memory),
+            "Give the machine or container {} of memory, and then set -Xmx{}. Its {} leave no room \
+             for a larger heap",
             bytes(round_up(wanted + (wanted / 3).max(256 * MEBIBYTE))),
-            bytes(wanted)
+            spell(wanted),
+            bytes(memory)
         );
         return change.worded(action).costing("");
     }

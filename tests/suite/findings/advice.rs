@@ -68,7 +68,7 @@ fn a_larger_heap_is_advised_once_and_only_where_it_fits() {
     assert_eq!(change(&crowded("2G", WORKING))[0], "-Xmx1536m");
     let run = crowded("1300M", WORKING);
     assert!(!change(&run)[0].contains("-Xmx"));
-    assert!(advice(&run, "crowded-heap").starts_with("Give the machine or container more memory"));
+    assert!(advice(&run, "crowded-heap").starts_with("Give the machine or container 3.50 GiB"));
 }
 
 #[test]

@@ -157,3 +157,13 @@ fn pacing_is_a_finding_of_its_own() {
     assert_eq!((verdict(&run), finding(&run, "degenerated-cycle")), ("allocation-pacing", None));
     assert_eq!(run["findings"][0]["cost_ms"], 12_000.0);
 }
+
+#[test]
+fn a_programs_words_inside_a_cause_are_damage_and_are_not_shown() {
+    let with =
+        |cause| log_of(|log| log.pause(5.0, &format!("Full ({cause})"), (300, 100), 9)).run();
+    let split = with("Allocation pw=MadeUp Failure");
+    assert!(!split.to_string().contains("MadeUp"));
+    assert_eq!(split["damage"][0]["kind"], "split-line");
+    assert_eq!(with("Some Future Cause")["pauses"]["by_cause"][0]["cause"], "Some Future Cause");
+}

@@ -46,6 +46,17 @@ fn one_request_in_days_is_a_note_with_nothing_to_change() {
 }
 
 #[test]
+fn the_longer_the_run_the_longer_one_pause_may_be() {
+    let once_in_a_month = |ms| {
+        let mut log = log_of(|log| log.calm(10));
+        log.pause(15.0 * 86_400.0, YOUNG, (500, 100), ms);
+        log.pause(15.0 * 86_400.0, YOUNG, (500, 100), 10);
+        verdict(&log.run()).to_owned()
+    };
+    assert_eq!([12_000, 40_000].map(once_in_a_month), ["no-problem", "pause-goal-missed"]);
+}
+
+#[test]
 fn start_up_is_not_held_against_a_long_run() {
     let after = |calm_before| {
         let mut log = log_of(|log| log.calm(calm_before));

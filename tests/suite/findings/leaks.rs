@@ -39,11 +39,17 @@ fn only_a_rise_that_goes_on_is_a_leak() {
 
 /// In how many of `trials` runs a leak is claimed, given the readings' number, scatter and rise.
 fn claims(trials: usize, readings: u32, scatter: f64, rise: f64) -> usize {
+    claims_until(readings, trials, readings, scatter, rise)
+}
+
+/// The same for a rise that stops at reading `last`.
+fn claims_until(last: u32, trials: usize, readings: u32, scatter: f64, rise: f64) -> usize {
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
     let mut trial = || {
         let mut noise =
             || scatter * (f64::from(random.next_u32()) / f64::from(u32::MAX) * 2.0 - 1.0);
-        let level = |tooth| 250.0 * (1.0 + rise * f64::from(tooth) / f64::from(readings));
+        let level =
+            |tooth: u32| 250.0 * (1.0 + rise * f64::from(tooth.min(last)) / f64::from(last));
         warns(&sawtooth((0..readings).map(|tooth| (level(tooth) * (1.0 + noise())) as u32)))
     };
     (0..trials).filter(|_| trial()).count()
@@ -55,6 +61,15 @@ fn noise_around_a_level_line_is_called_a_leak_in_under_two_runs_of_a_hundred() {
         let alarms = claims(300, readings, 0.4, 0.0);
         println!("{readings} readings: {alarms} false alarms in 300");
         assert!(alarms < 6, "{alarms} of 300 with {readings} readings");
+    }
+}
+
+#[test]
+fn a_noisy_cache_that_has_filled_is_no_leak() {
+    for last in [10, 20, 26] {
+        let alarms = claims_until(last, 300, 40, 0.1, 1.5);
+        println!("level from reading {last}: {alarms} false alarms in 300");
+        assert!(alarms < 6, "{alarms} of 300 that level off at {last}");
     }
 }
 

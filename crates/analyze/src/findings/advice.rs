@@ -19,7 +19,7 @@ pub(super) fn attach(run: &Context<'_>, all: Vec<Folded>) -> Vec<Finding> {
     let mut taken: Vec<String> = Vec::new();
     let mut has_new_collector = false;
     let finding = |Folded { id, cause, draft }: Folded| {
-        let (mut options, mut remove_options) = (Vec::new(), Vec::new());
+        let (mut options, mut remove_options, mut first_step) = (Vec::new(), Vec::new(), None);
         let is_note = draft.severity == Severity::Note;
         let allowed = |remedy: &&Remedy| !remedy.takes_memory() || may_take_memory && !is_note;
         let mut changes = (draft.remedies.iter().filter(allowed))
@@ -34,7 +34,8 @@ pub(super) fn attach(run: &Context<'_>, all: Vec<Folded>) -> Vec<Finding> {
                     || has_new_collector
                     || remedy.changes_collector() && !taken.is_empty() =>
             {
-                format!("This can wait. {}.", describe(&change))
+                let when = if is_note { "This can wait." } else { "After the change above:" };
+                format!("{when} {}.", describe(&change))
             }
             (None, Some((remedy, change)), fallback) => {
                 let advice = paragraph([
@@ -42,9 +43,14 @@ pub(super) fn attach(run: &Context<'_>, all: Vec<Folded>) -> Vec<Finding> {
                     Some(format!("{}.", describe(&change))),
                     gain(run, remedy, &draft),
                     (!change.cost.is_empty()).then(|| format!("{}.", change.cost)),
-                    fallback.filter(|_| !is_note).map(|(_, next)| then(remedy, &next)),
+                    fallback
+                        .filter(|(next, _)| {
+                            !(is_note || remedy.takes_memory() && next.takes_memory())
+                        })
+                        .map(|(_, next)| then(remedy, &next)),
                 ]);
                 may_take_memory &= !remedy.takes_memory();
+                first_step = Some(in_brief(remedy, &change));
                 has_new_collector |= remedy.changes_collector();
                 taken.extend(change.options.iter().map(|option| name_of(option)));
                 (options, remove_options) = (change.options, change.remove);
@@ -52,7 +58,18 @@ pub(super) fn attach(run: &Context<'_>, all: Vec<Folded>) -> Vec<Finding> {
             }
         };
         let Draft { severity, cost, summary, evidence, .. } = draft;
-        Finding { id, severity, cost, summary, advice, options, remove_options, evidence, cause }
+        Finding {
+            id,
+            severity,
+            cost,
+            summary,
+            advice,
+            first_step,
+            options,
+            remove_options,
+            evidence,
+            cause,
+        }
     };
     all.into_iter().map(finding).collect()
 }
@@ -65,24 +82,33 @@ fn name_of(option: &str) -> String {
         .to_owned()
 }
 
-/// `Enlarge the heap (add -Xmx2g)`
-fn describe(change: &Change) -> String {
+/// `remove -Xmn; add -Xmx2g`
+fn edits(change: &Change) -> Option<String> {
     let removal = if change.remove.len() > 2 { "remove any of" } else { "remove" };
     let lists = [(removal, &change.remove), ("add", &change.options)];
     let lists = lists.into_iter().filter(|(_, options)| !options.is_empty());
-    let lists: Vec<_> =
-        lists.map(|(verb, options)| format!("{verb} {}", options.join(" "))).collect();
-    match lists.is_empty() {
-        true => change.action.clone(),
-        false => format!("{} ({})", change.action, lists.join("; ")),
-    }
+    let lists: Vec<_> = lists.map(|(verb, list)| format!("{verb} {}", list.join(" "))).collect();
+    (!lists.is_empty()).then(|| lists.join("; "))
+}
+
+/// `Enlarge the heap (add -Xmx2g)`
+fn describe(change: &Change) -> String {
+    edits(change).map_or(change.action.clone(), |edits| format!("{} ({edits})", change.action))
+}
+
+/// The options to paste or, where no option is the cure, the first sentence of what to do.
+fn in_brief(remedy: Remedy, change: &Change) -> String {
+    let in_words = || lower_case(change.action.split(". ").next().unwrap_or_default());
+    edits(change).filter(|_| !remedy.only_investigates()).unwrap_or_else(in_words)
+}
+
+fn lower_case(sentence: &str) -> String {
+    let mut letters = sentence.chars();
+    letters.next().map(|first| first.to_ascii_lowercase()).into_iter().chain(letters).collect()
 }
 
 fn then(first: Remedy, next: &Change) -> String {
-    let next = describe(next);
-    let mut letters = next.chars();
-    let initial = letters.next().map(|letter| letter.to_ascii_lowercase());
-    let next: String = initial.into_iter().chain(letters).collect();
+    let next = lower_case(&describe(next));
     match first.only_investigates() {
         true => format!("After that, {next}."),
         false => format!("If that is not enough, {next}."),

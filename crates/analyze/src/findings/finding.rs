@@ -46,6 +46,8 @@ pub struct Finding {
     pub summary: String,
     /// What to change, what that should gain and what it costs. A consequence points to its cause.
     pub advice: String,
+    /// The change to try first, in a few words or as its options.
+    pub first_step: Option<String>,
     /// The runtime's options to add, for the change that `advice` says to try first.
     pub options: Vec<String>,
     /// The options to take off before that, each whole or up to its value.

@@ -7,6 +7,7 @@ use gcscope_model::{Clock, Extent, Interval, MILLISECOND, Nanos, Pause, SECOND, 
 
 use super::Severity;
 use super::context::Context;
+use super::draft::warning_if;
 use crate::range::View;
 
 /// The share of a run that stops may take if a change would remove them altogether.
@@ -17,8 +18,13 @@ const LONGEST_START_UP: Nanos = 5 * MINUTE;
 
 /// Long stops are a pattern once there are this many, and they come this often on average. Lengths
 /// are multiples of [`Context::long_stop`].
-const PATTERNS: [(Nanos, u64, Nanos); 4] =
-    [(1, 10, 5 * MINUTE), (2, 6, 2 * HOUR), (4, 3, 8 * HOUR), (10, 1, 7 * 24 * HOUR)];
+const PATTERNS: [(Nanos, u64, Nanos); 5] = [
+    (1, 10, 5 * MINUTE),
+    (2, 6, 2 * HOUR),
+    (4, 3, 8 * HOUR),
+    (10, 1, 7 * 24 * HOUR),
+    (60, 1, Nanos::MAX),
+];
 
 /// The span without the first tenth of the process's life, up to five minutes. A shorter run than
 /// that is a job, whose start is part of its work.
@@ -83,11 +89,11 @@ impl Context<'_> {
         let long = self.long_stop();
         let (mut total, mut steady, mut in_long, mut longest): (Nanos, Nanos, Nanos, Nanos) =
             (0, 0, 0, 0);
-        let mut counts = [0; PATTERNS.len()];
+        let (mut counts, mut grave) = ([0; PATTERNS.len()], 0);
         for Extent { start, duration, .. } in stops {
             (total, longest) = (total.saturating_add(duration), longest.max(duration));
-            // Start-up excuses all but the gravest.
-            if self.is_steady(start) || duration / 10 >= long {
+            grave += u64::from(duration / 10 >= long);
+            if self.is_steady(start) || duration / 60 >= long {
                 steady = steady.saturating_add(duration);
                 in_long = in_long.saturating_add(if duration >= long { duration } else { 0 });
                 for (count, (multiple, ..)) in counts.iter_mut().zip(PATTERNS) {
@@ -103,12 +109,13 @@ impl Context<'_> {
         };
         let is_pattern = (counts.iter().zip(PATTERNS))
             .any(|(&count, (_, least, period))| count >= least && self.recurs_every(period, count));
-        let severity = if share(steady) >= 0.25 || longest / 20 >= long || counts[3] >= 3 {
+        // Start-up does not excuse a series of the gravest.
+        let is_series = grave >= 3 && self.recurs_every(7 * 24 * HOUR, grave);
+        let does_harm = is_pattern || share(steady) >= tolerated || share(in_long) >= 0.02;
+        let severity = if is_series || share(steady) >= 0.25 || does_harm && longest / 20 >= long {
             Severity::Critical
-        } else if is_pattern || share(steady) >= tolerated || share(in_long) >= 0.02 {
-            Severity::Warning
         } else {
-            Severity::Note
+            warning_if(does_harm)
         };
         let is_negligible = severity == Severity::Note && longest < long && share(steady) < 0.005;
         Harm { severity, total, is_negligible }

@@ -1,6 +1,6 @@
 //! How much of the heap stayed in use after collections of the old generation, and how much could.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::num::NonZeroU64;
 
 use gcscope_model::{
@@ -24,6 +24,8 @@ pub(super) const NO_OLD_COLLECTION: Skip =
 pub(super) struct Reading<'a> {
     pub(super) bytes: u64,
     pub(super) sample: &'a HeapSample,
+    /// The most that any collection had left since the reading before.
+    pub(super) high: u64,
     /// It holds no garbage: the whole heap was collected in a pause, or the collector counted.
     pub(super) firm: bool,
     /// The use and size of an old generation that cannot grow much more.
@@ -57,7 +59,7 @@ pub(super) struct Occupancy<'a> {
     /// The full collections that freed most of what several concurrent cycles had just kept.
     pub(super) outdone: Vec<Forced<'a>>,
     /// Full collections that took far longer than collecting their heap could.
-    too_slow: Vec<GcId>,
+    too_slow: HashSet<GcId>,
     /// The runtime reported that the heap had run out.
     pub(super) has_error: bool,
     /// The heap ran out, by that series or by the runtime's own word.
@@ -182,15 +184,22 @@ fn readings<'a>(
         Some((old.after, old.capacity?.get()))
     };
     let mut readings = Vec::<Reading<'_>>::new();
-    let mut since_lowest = 0;
+    let (mut since_lowest, mut high) = (0, 0);
     for (sample, spaces) in samples(view) {
         let bytes = held(sample);
         since_lowest += 1;
+        high = sample.after.max(high);
         if sample.follows_old_collection {
             let pause = sample.cycle.and_then(|id| full.get(&id));
             let firm =
                 sample.live.is_some() || pause.is_some_and(|pause| pause.kind == PauseKind::Full);
-            readings.push(Reading { bytes, sample, firm, old: old_in(spaces) });
+            readings.push(Reading {
+                bytes,
+                sample,
+                high: std::mem::take(&mut high),
+                firm,
+                old: old_in(spaces),
+            });
             since_lowest = 0;
         } else if let Some(last) = readings.last_mut().filter(|last| bytes < last.bytes) {
             *last = Reading { bytes, sample, old: old_in(spaces), ..*last };
@@ -295,7 +304,7 @@ fn outdone<'a>(forced: &[Forced<'a>], readings: &[Reading<'a>]) -> Vec<Forced<'a
         let (cycles, full) = (&run[..3], run[3]);
         full.firm && cycles.iter().all(|cycle| !cycle.firm && cycle.bytes / 3 > full.bytes)
     };
-    let ids: Vec<_> =
+    let ids: HashSet<_> =
         readings.windows(4).filter(is_outdone).map(|run| run[3].sample.cycle).collect();
     forced.iter().filter(|(pause, _)| ids.contains(&pause.cycle)).copied().collect()
 }

@@ -12,8 +12,10 @@ const STRETCHES: usize = 24;
 /// With fewer, ranks cannot be significant, and the fit of a straight line decides.
 const FEWEST_FOR_RANKS: usize = 8;
 const FEWEST: usize = 4;
-/// The chance that level readings pass, in each of the three windows that are tried.
-const SIGNIFICANCE: f64 = 0.003;
+/// The chance that level readings pass as a trend, in each of the three windows that are tried.
+pub(super) const SIGNIFICANT: f64 = 0.003;
+/// The same for a rise that is only worth watching.
+const SUGGESTIVE: f64 = 0.03;
 
 /// A time, in any unit, and the bytes in use then.
 pub(super) type Point = (f64, f64);
@@ -34,14 +36,17 @@ pub(super) struct Trend {
 /// Looks at all of `points`, which are in order of time, then at their last half and last quarter.
 pub(super) fn find(points: &[Point]) -> Option<Trend> {
     let (first, last) = (points.first()?.0, points.last()?.0);
-    [1.0, 0.5, 0.25].into_iter().find_map(|part| {
+    let trends = [1.0, 0.5, 0.25].into_iter().filter_map(|part| {
         let skipped = points.partition_point(|point| point.0 < last - (last - first) * part);
-        let mut trend = test(&points[skipped..])?;
+        // Each further look at a few readings is another chance for noise to line up.
+        let enough = if skipped == 0 { FEWEST } else { FEWEST_FOR_RANKS };
+        let mut trend = test(&points[skipped..], enough)?;
         trend.readings = trend.readings.map(|index| index + skipped);
         // A late rise to a level that the run has seen before is its daily load.
         let earlier = lowest_of_stretches(&points[..skipped]).map(|index| points[index].1);
         (points[trend.readings[2]].1 > 1.1 * earlier.fold(0.0, f64::max)).then_some(trend)
-    })
+    });
+    trends.min_by_key(|trend| trend.chance > SIGNIFICANT)
 }
 
 fn lowest_of_stretches(points: &[Point]) -> impl Iterator<Item = usize> {
@@ -56,13 +61,13 @@ fn lowest_of_stretches(points: &[Point]) -> impl Iterator<Item = usize> {
     lowest.into_iter().flatten()
 }
 
-fn test(points: &[Point]) -> Option<Trend> {
+fn test(points: &[Point], enough: usize) -> Option<Trend> {
     let kept: Vec<usize> = lowest_of_stretches(points).collect();
     let line: Vec<Point> = kept.iter().map(|&index| points[index]).collect();
-    let count = Some(line.len()).filter(|&count| count >= FEWEST)?;
+    let count = Some(line.len()).filter(|&count| count >= enough)?;
     let slope = median_slope(&line);
     let chance = if count >= FEWEST_FOR_RANKS { by_ranks(&line) } else { by_fit(&line) };
-    (chance <= SIGNIFICANCE && slope > 0.0 && is_steady(&line, slope)).then(|| Trend {
+    (chance <= SUGGESTIVE && slope > 0.0 && is_steady(&line, slope)).then(|| Trend {
         readings: [kept[0], kept[count / 2], kept[count - 1]],
         slope,
         rise: slope * (line[count - 1].0 - line[0].0),
@@ -93,19 +98,28 @@ fn by_ranks(line: &[Point]) -> f64 {
     Normal::cdf(-(score - 1.0) / deviation, 0.0, 1.0)
 }
 
-/// The least-squares slope, with its standard error.
-fn fit(line: &[Point]) -> (f64, f64) {
+/// A least-squares line.
+struct Fit {
+    slope: f64,
+    /// The standard error of the slope.
+    error: f64,
+    /// The standard deviation of the readings around it.
+    scatter: f64,
+}
+
+fn fit(line: &[Point]) -> Fit {
     let count = line.len() as f64;
     let sum = |term: &dyn Fn(Point) -> f64| line.iter().map(|&point| term(point)).sum::<f64>();
     let (time, bytes) = (sum(&|point| point.0) / count, sum(&|point| point.1) / count);
     let spread = sum(&|point| (point.0 - time).powi(2));
     let slope = sum(&|point| (point.0 - time) * (point.1 - bytes)) / spread;
     let residue = sum(&|point| (point.1 - bytes - slope * (point.0 - time)).powi(2));
-    (slope, (residue / (count - 2.0) / spread).sqrt())
+    let scatter = (residue / (count - 2.0)).sqrt();
+    Fit { slope, error: scatter / spread.sqrt(), scatter }
 }
 
 fn by_fit(line: &[Point]) -> f64 {
-    let (slope, error) = fit(line);
+    let Fit { slope, error, .. } = fit(line);
     StudentsT::cdf(-(slope / error).min(1e6), line.len() as f64 - 2.0)
 }
 
@@ -118,14 +132,31 @@ fn is_steady(line: &[Point], slope: f64) -> bool {
     let middle = &line[(count - third) / 2..(count + third).div_ceil(2)];
     let centres = [&line[..third], middle, &line[count - third..]].map(centre);
     let climbs = |pair: &[Point]| pair[1].1 - pair[0].1 >= 0.3 * slope * (pair[1].0 - pair[0].0);
-    // Its last readings may not rule out even a third of the slope.
-    let has_levelled = |tail: &[Point]| {
-        let (own, error) = fit(tail);
-        own + StudentsT::ppf(0.95, tail.len() as f64 - 2.0) * error < slope / 3.0
+    centres.windows(2).all(climbs) && !has_come_back(line, slope) && !has_levelled(line, slope)
+}
+
+/// Whether the last reading lies half the rise under the line, and further than scatter explains.
+fn has_come_back(line: &[Point], slope: f64) -> bool {
+    let offsets = || line.iter().map(|point| point.1 - slope * (point.0 - line[0].0));
+    let usual = median(offsets());
+    let scatter = median(offsets().map(|offset| (offset - usual).abs()));
+    let rise = slope * (line[line.len() - 1].0 - line[0].0);
+    offsets().next_back().is_some_and(|last| usual - last > (rise / 3.0).max(4.0 * scatter))
+}
+
+/// Whether a rise that stops fits better than one that goes on, or the last readings rule out even
+/// a third of the slope.
+fn has_levelled(line: &[Point], slope: f64) -> bool {
+    let (start, end, straight) = (line[0].0, line[line.len() - 1].0, fit(line).scatter);
+    let stops_at = |part: f64| {
+        let knee = start + part * (end - start);
+        let ramp: Vec<Point> = line.iter().map(|&(time, bytes)| (time.min(knee), bytes)).collect();
+        fit(&ramp).scatter < straight
     };
-    let mut tails = [3, 4, 6].into_iter().map(|parts| &line[count - (count / parts).max(3)..]);
-    // Memory that came back did not leak.
-    let (first, last) = (centres[0], line[count - 1]);
-    let has_held = last.1 - first.1 >= 0.5 * slope * (last.0 - first.0);
-    centres.windows(2).all(climbs) && has_held && !tails.any(has_levelled)
+    let is_flat = |parts: usize| {
+        let tail = &line[line.len() - (line.len() / parts).max(3)..];
+        let own = fit(tail);
+        own.slope + StudentsT::ppf(0.95, tail.len() as f64 - 2.0) * own.error < slope / 3.0
+    };
+    [0.15, 0.3, 0.45, 0.6, 0.75].into_iter().any(stops_at) || [4, 6].into_iter().any(is_flat)
 }

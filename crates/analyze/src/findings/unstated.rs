@@ -1,10 +1,11 @@
 //! Tells why a full collection ran from the state of the heap, where the input names no cause.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gcscope_model::figures::MINUTE;
 use gcscope_model::{
-    Cause, CauseKind, GcId, HeapSample, Nanos, Pause, PauseKind, Space, SpaceUse, Trait,
+    Cause, CauseKind, GcId, HeapSample, IncidentKind, Nanos, Pause, PauseKind, Space, SpaceUse,
+    Trait,
 };
 
 use super::occupancy::samples;
@@ -25,7 +26,11 @@ impl InferredCauses {
             unnamed.filter(|pause| pause.kind == PauseKind::Full && pause.cause.is_none());
         let mut unnamed: HashMap<GcId, &Pause> =
             unnamed.filter_map(|pause| Some((pause.cycle?, pause))).collect();
-        let failed: Vec<GcId> = view.trace.incidents.iter().filter_map(|it| it.cycle).collect();
+        let failures = view.trace.incidents.iter().filter_map(|it| Some((it.cycle?, it.kind)));
+        let failed: HashSet<GcId> = failures.clone().map(|(id, _)| id).collect();
+        // A full space for classes interrupts a concurrent cycle too, but fails no promotion.
+        let unpromoted = failures.filter(|&(_, kind)| kind == IncidentKind::PromotionFailure);
+        let unpromoted: HashSet<GcId> = unpromoted.map(|(id, _)| id).collect();
 
         let (mut causes, mut with_room, mut all) = (HashMap::new(), Vec::new(), Vec::new());
         let mut sizes = Sizes::default();
@@ -35,7 +40,7 @@ impl InferredCauses {
             let Some((id, pause)) = sample.cycle.and_then(|id| unnamed.remove_entry(&id)) else {
                 continue;
             };
-            if metadata >= 0.98 && old < 0.9 {
+            if metadata >= 0.98 && old < 0.9 && !unpromoted.contains(&id) {
                 causes.insert(id, CauseKind::Metaspace);
             } else if old < 0.9 && !failed.contains(&id) {
                 all.push(pause);

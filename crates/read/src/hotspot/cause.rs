@@ -1,6 +1,6 @@
 //! HotSpot's words for why a collection began.
 
-use gcscope_model::{Cause, CauseKind};
+use gcscope_model::{Cause, CauseKind, DamageKind};
 
 use crate::run::Writer;
 
@@ -26,7 +26,7 @@ pub(crate) fn kind(label: &[u8]) -> Option<CauseKind> {
         | b"CMS Final Remark"
         | b"CMS Concurrent Mark" => CauseKind::Heuristic,
         b"G1 Periodic Collection" | b"Timer" => CauseKind::Periodic,
-        b"System.gc()" | b"System" => CauseKind::Explicit,
+        b"Full GC for -Xshare:dump" | b"System.gc()" | b"System" => CauseKind::Explicit,
         b"Heap Dump Initiated GC"
         | b"Heap Inspection Initiated GC"
         | b"Diagnostic Command"
@@ -48,6 +48,19 @@ pub(crate) fn named(label: &[u8], out: &mut Writer<'_>) -> Cause {
     cause.last_resort =
         matches!(label, b"Metadata GC Clear Soft References" | b"Last ditch collection");
     cause
+}
+
+/// The same for a log, where the program's own output can land in the middle of the cause.
+pub(crate) fn logged(label: &[u8], out: &mut Writer<'_>) -> Cause {
+    let is_capitalised = |word: &[u8]| {
+        matches!(word, [b'A'..=b'Z', rest @ ..] if rest.iter().all(u8::is_ascii_alphabetic))
+            || word == b"G1"
+    };
+    if kind(label).is_some() || label.split(|&byte| byte == b' ').all(is_capitalised) {
+        return named(label, out);
+    }
+    out.damage(DamageKind::SplitLine, 1);
+    Cause::new(CauseKind::Other, out.intern(b"unreadable cause"))
 }
 
 /// Whether the program or a tool asked for the collection, which is then no failure.

@@ -16,7 +16,7 @@ impl OutOfMemory {
     }
 
     fn parse_fully(line: &[u8]) -> Option<Self> {
-        const REASONS: [(&[u8], Option<Space>); 9] = [
+        const REASONS: [(&[u8], Option<Space>); 10] = [
             (b"Java heap space", None),
             (b"GC overhead limit exceeded", None),
             (b"Metaspace", Some(Space::Metaspace)),
@@ -26,6 +26,7 @@ impl OutOfMemory {
             (b"irect buffer memory", Some(Space::DirectBuffers)),
             (b"unable to create native thread", Some(Space::Native)),
             (b"unable to create new native thread", Some(Space::Native)),
+            (b"Map failed", Some(Space::Native)),
             (b"Out of swap space", Some(Space::Native)),
         ];
         // With no memory left even to report the error, the JVM prints this instead.

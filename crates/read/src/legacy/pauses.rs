@@ -70,7 +70,7 @@ impl PauseTracker {
         }
         let id = self.collections.number(id);
         let mut draft = Draft::new(opener, id, out.time, out.position);
-        draft.cause = cause.map(|label| cause::named(label, out));
+        draft.cause = cause.map(|label| cause::logged(label, out));
         match cause {
             Some(b"CMS Initial Mark") => draft.note(Note::InitialMark),
             Some(b"CMS Final Remark") => draft.note(Note::Remark),

@@ -104,7 +104,7 @@ fn nursery(change: Change, size: u64, heap: Option<u64>, run: &RunInfo) -> Optio
         let initial = round_up(size + size / 2).min(heap.or(run.heap_max)?);
         change = change.adding(format!("-Xms{}", spell(initial)));
     }
-    // These two would contradict the new size; -Xmo and its kin would no longer add up.
-    let rivals = ["-Xmns", "-Xmnx", "-Xmos", "-Xmox"].into_iter().filter(|name| is_set(name, run));
+    // The sizes that -Xmo and its kin give the old generation would no longer add up.
+    let rivals = ["-Xmns", "-Xmnx", "-Xmo"].into_iter().filter(|name| is_set(name, run));
     Some(change.removing(rivals).adding(format!("-Xmn{}", spell(size))))
 }

@@ -16,7 +16,7 @@ pub(super) fn incidents(report: &Report<'_>) -> Option<Block> {
     // A collector may report many overflows as one, and their finding has the true count.
     let incidents = report.incidents.iter().filter(|it| it.kind != IncidentKind::MarkStackOverflow);
     let found = located(report, incidents, noun)?;
-    Some(Block::Warning(format!("The collector met {found}.")))
+    Some(Block::Warning(format!("The run had {found}.")))
 }
 
 pub(crate) fn damage(report: &Report<'_>) -> Option<Block> {

@@ -9,7 +9,7 @@ use crate::units::{count, duration, instant, position};
 pub(crate) struct Opinion {
     pub(crate) answer: Answer,
     pub(crate) verdict: String,
-    /// The options of the change to try first.
+    /// The change to try first.
     pub(crate) first_change: Option<String>,
     pub(crate) entries: Vec<Entry>,
     /// What a short report says of the notes and checks that it leaves out.
@@ -43,22 +43,17 @@ impl Opinion {
         let (asides, shown): (Vec<_>, Vec<_>) = diagnosis.causes().partition(is_aside);
         let titles: Vec<_> = asides.iter().map(|finding| finding.id.title()).collect();
         let asides = (!titles.is_empty()).then(|| Block::Line(titles.join("; ")));
+        let first_step =
+            verdict.cause.and_then(|_| diagnosis.findings.first()?.first_step.as_ref());
         let closing = [Section::new("Also noted", asides), Some(checks(diagnosis, full))];
         Self {
             answer: verdict.answer,
             verdict: verdict.summary.clone(),
-            first_change: verdict.cause.and(diagnosis.findings.first()).and_then(first_change),
+            first_change: first_step.map(|step| format!("Try first: {step}")),
             entries: entries(report, &shown),
             closing: closing.into_iter().flatten().collect(),
         }
     }
-}
-
-fn first_change(finding: &Finding) -> Option<String> {
-    let lists = [("remove", &finding.remove_options), ("add", &finding.options)];
-    let lists = lists.into_iter().filter(|(_, options)| !options.is_empty());
-    let lists: Vec<_> = lists.map(|(verb, list)| format!("{verb} {}", list.join(" "))).collect();
-    (!lists.is_empty()).then(|| format!("Try first: {}", lists.join(" and ")))
 }
 
 fn entries(report: &Report<'_>, causes: &[&Finding]) -> Vec<Entry> {

@@ -40,31 +40,26 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         None if splits_heap => of_heap(reading.bytes) > USUAL_OLD,
         _ => of_heap(reading.bytes) > limit,
     };
-    let reaches_end = |series: &[Reading<'_>]| {
-        series.as_ptr_range().end.addr() == readings.as_ptr_range().end.addr()
-    };
     // One reading that may hold garbage, or one that the run recovered from, proves little.
     let lasting = |limit: f64| {
-        let series = readings.chunk_by(|first, next| is_over(limit, first) == is_over(limit, next));
-        let lasts = |series: &&[Reading<'_>]| {
+        let all = readings.chunk_by(|first, next| is_over(limit, first) == is_over(limit, next));
+        let following = all.clone().skip(1).map(|series| Some(&series[0])).chain([None]);
+        let lasts = |(series, next): &(&[Reading<'_>], Option<&Reading<'_>>)| {
             let firm = series.iter().filter(|reading| reading.firm).count();
             // A full collection that frees what these kept shows that it was garbage.
-            let next =
-                readings.iter().skip_while(|&it| !std::ptr::eq(it, &series[0])).nth(series.len());
             let is_refuted =
                 firm == 0 && next.is_some_and(|it| it.firm && it.bytes < series[0].bytes / 2);
             is_over(limit, &series[0])
-                && (series.len() >= 3 || firm >= 2 || firm == 1 && reaches_end(series))
+                && (series.len() >= 3 || firm >= 2 || firm == 1 && next.is_none())
                 && !is_refuted
         };
-        series
-            .filter(|series| is_over(limit, &series[0]))
-            .filter(lasts)
-            .max_by_key(|series| (reaches_end(series), series.len()))
+        let lasting =
+            all.zip(following).filter(lasts).map(|(series, next)| (next.is_none(), series));
+        lasting.max_by_key(|(reaches_end, series)| (*reaches_end, series.len()))
     };
     let crowded = lasting(CROWDED);
-    let tight = || lasting(TIGHT).filter(|series| series.iter().any(|reading| reading.firm));
-    let Some(series) = crowded.or_else(tight) else { return Ok(None) };
+    let tight = || lasting(TIGHT).filter(|(_, series)| series.iter().any(|reading| reading.firm));
+    let Some((reaches_end, series)) = crowded.or_else(tight) else { return Ok(None) };
     let Some(highest) = series.iter().max_by_key(|reading| (reading.firm, reading.bytes)) else {
         return Ok(None);
     };
@@ -87,7 +82,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let mut evidence = vec![cite_use(highest.sample), cite_use(first.sample)];
     evidence.dedup();
     // A heap that has room again is a problem only by what came of it.
-    let is_current = reaches_end(series) || series.len() * 2 >= readings.len();
+    let is_current = reaches_end || series.len() * 2 >= readings.len();
     Ok(Some(Draft {
         cost: run.weigh_pauses(&forced, AVOIDABLE).cost(),
         remedies: [run.more_room(), vec![Remedy::FindHeapContents]].concat(),

@@ -1,7 +1,7 @@
 //! The program or a tool asks for collections.
 
 use gcscope_model::figures::{MINUTE, counted, whole_percent};
-use gcscope_model::{CauseKind, Detail, Nanos, PauseKind, Remedy, SECOND, Scope};
+use gcscope_model::{CauseKind, Detail, Nanos, PauseKind, Remedy, SECOND, Scope, Trait};
 
 use crate::findings::context::{Context, REQUESTS};
 use crate::findings::draft::{Assessment, Draft, paragraph, warning_if};
@@ -63,7 +63,8 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             // Ignoring them comes second, because direct buffers may depend on them.
             stops.then_some(Remedy::ConcurrentRequests),
             (requests >= 3).then_some(Remedy::IgnoreRequests),
-            Some(Remedy::ByHand("Find the code that asks, and remove the request")),
+            (requests < 3 || !run.has(Trait::Safepoints))
+                .then_some(Remedy::ByHand("Find the code that asks, and remove the request")),
         ]
         .into_iter()
         .flatten()

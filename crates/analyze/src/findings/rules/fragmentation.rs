@@ -1,6 +1,6 @@
 //! Promotion failed although the old generation had plenty of free space, in pieces too small.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gcscope_model::figures::{bytes, counted};
 use gcscope_model::{GcId, IncidentKind, Pause, PauseKind, Remedy, Signal, Space, Trait};
@@ -41,21 +41,20 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
 
 /// The failed promotions that would have fitted, each with the bytes that were free.
 pub(super) fn failures<'a>(run: &Context<'a>) -> Vec<(&'a Pause, u64)> {
-    let failed =
-        run.incidents(IncidentKind::PromotionFailure).filter(|_| run.has(Trait::LeavesHoles));
-    let failed: Vec<GcId> = failed.filter_map(|failure| failure.cycle).collect();
-    let pauses =
-        run.pauses_of(&[PauseKind::Full, PauseKind::Young]).take(failed.len().min(1) * usize::MAX);
-    let pauses: HashMap<_, _> = pauses
-        .filter_map(|pause| Some((pause.cycle.filter(|id| failed.contains(id))?, pause)))
-        .collect();
-    let with_room =
-        samples(run.view).take(pauses.len().min(1) * usize::MAX).filter_map(|(sample, spaces)| {
-            let pause = *pauses.get(&sample.cycle?)?;
-            let find = |space| spaces.iter().find(|found| found.space == space);
-            let (old, young) = (find(Space::Old)?, find(Space::Young)?);
-            let free = old.capacity?.get().saturating_sub(old.before);
-            (free >= (old.capacity?.get() / 6).max(young.before / 2)).then_some((pause, free))
-        });
+    let failed = run.incidents(IncidentKind::PromotionFailure);
+    let failed: HashSet<GcId> = failed.filter_map(|failure| failure.cycle).collect();
+    if failed.is_empty() || !run.has(Trait::LeavesHoles) {
+        return Vec::new();
+    }
+    let pauses = run.pauses_of(&[PauseKind::Full, PauseKind::Young]);
+    let pauses: HashMap<_, _> =
+        pauses.filter_map(|it| Some((it.cycle.filter(|id| failed.contains(id))?, it))).collect();
+    let with_room = samples(run.view).filter_map(|(sample, spaces)| {
+        let pause = *pauses.get(&sample.cycle?)?;
+        let find = |space| spaces.iter().find(|found| found.space == space);
+        let (old, young) = (find(Space::Old)?, find(Space::Young)?);
+        let free = old.capacity?.get().saturating_sub(old.before);
+        (free >= (old.capacity?.get() / 6).max(young.before / 2)).then_some((pause, free))
+    });
     with_room.collect()
 }

@@ -14,6 +14,7 @@ const LOADING: Nanos = 2 * MINUTE;
 /// Growth over less time than this is one.
 const SHORTEST: Nanos = 700 * MILLISECOND;
 /// Growth over less time than this may well be warm-up.
+const WARM_UP: Nanos = 20 * MINUTE;
 const SUSTAINED: Nanos = HOUR;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
@@ -59,8 +60,9 @@ fn by_trend(run: &Context<'_>, size: u64) -> Option<Draft> {
     let trend = trend::find(&readings.iter().enumerate().map(point).collect::<Vec<_>>())?;
     let [first, middle, last] = trend.readings.map(|index| readings[index]);
     let growth = Growth { first: first.sample, middle: middle.sample, last: last.sample };
-    // A concurrent cycle leaves some of the heap's garbage for later.
-    let slack = if first.firm && last.firm { 0.01 } else { 0.05 };
+    // A concurrent cycle that has little to free leaves it for later, and so garbage piles up.
+    let frees_much = |it: &Reading<'_>| it.firm || it.high.saturating_sub(it.bytes) >= size / 20;
+    let slack = if frees_much(middle) && frees_much(last) { 0.01 } else { 0.05 };
     let is_large = trend.rise >= (slack * size as f64).max(0.15 * first.bytes as f64);
     let length = growth.length();
     if !is_large || length.is_some_and(|length| length < 5 * SECOND) {
@@ -68,14 +70,23 @@ fn by_trend(run: &Context<'_>, size: u64) -> Option<Draft> {
     }
 
     let room = run.old_capacity().unwrap_or(size).saturating_sub(last.bytes) as f64;
-    let is_sustained = length >= Some(SUSTAINED);
-    let is_imminent = room <= 2.0 * trend.rise && room < 0.5 * size as f64;
-    let is_warning =
-        run.occupancy.exhausted || is_imminent || is_sustained && room <= 15.0 * trend.rise;
-    if !is_warning && length.is_some_and(|length| length < 10 * MINUTE) {
+    // The longer a rise has lasted, the further ahead it can be trusted.
+    let horizon = match length {
+        Some(SUSTAINED..) => 15.0,
+        Some(WARM_UP..) => 3.0,
+        _ if room < 0.5 * size as f64 => 2.0,
+        _ => 0.0,
+    };
+    let will_fill = run.occupancy.exhausted || room <= horizon * trend.rise;
+    let is_significant = trend.chance <= trend::SIGNIFICANT;
+    if !(will_fill || is_significant && length.is_none_or(|length| length >= WARM_UP)) {
         return None;
     }
-    let confidence = if trend.chance < 0.0003 { "99.9%" } else { "99%" };
+    let confidence = match trend.chance {
+        ..0.0003 => "99.9%",
+        _ if is_significant => "99%",
+        _ => "only 90%",
+    };
     let forecast = length.filter(|_| !run.occupancy.exhausted && room > 0.0).map(|_| {
         format!(
             "At {}, the heap will be full in about {}.",
@@ -91,7 +102,7 @@ fn by_trend(run: &Context<'_>, size: u64) -> Option<Draft> {
         )),
         forecast,
     ]);
-    Some(draft(run, growth, warning_if(is_warning), summary))
+    Some(draft(run, growth, warning_if(will_fill && is_significant), summary))
 }
 
 /// A steady rise that filled most of the heap, with too few old collections on the way for a trend.

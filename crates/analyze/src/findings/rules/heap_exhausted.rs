@@ -79,7 +79,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     Ok(Some(Draft {
         cost: (wasted > 0).then_some(wasted),
         remedies: [run.more_room(), vec![next]].concat(),
-        gain: Some("That ends the trouble, unless the data keeps growing.".to_owned()),
+        gain: Some("That should cure it, unless the data keeps growing.".to_owned()),
         blamed: was_locked_out.then_some(Check::GcLocker).into_iter().collect(),
         ..Draft::new(severity, sentences.join(" "), evidence)
     }))

@@ -1,5 +1,7 @@
 //! Class metadata keeps forcing collections, or has run out of room.
 
+use std::collections::HashSet;
+
 use gcscope_model::figures::{bytes, counted};
 use gcscope_model::{CauseKind, Remedy, Space, SpaceUse, Trait};
 
@@ -23,11 +25,11 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     }
     let last_resort = cycles.iter().rfind(|cycle| cycle.cause.is_some_and(|it| it.last_resort));
     let ran_out = last_resort.is_some() || error.is_some();
-    let is_unending = cycles.len() > MOST_WHILE_LOADING;
+    let steady = cycles.iter().filter(|cycle| run.is_steady(cycle.start));
+    let is_unending = steady.clone().count() > MOST_WHILE_LOADING;
     // What each of these collections left.
-    let ids: Vec<_> = cycles.iter().filter_map(|cycle| cycle.id).collect();
-    let own = samples(run.view)
-        .filter(|(it, _)| it.cycle.is_some_and(|id| ids.binary_search(&id).is_ok()));
+    let ids: HashSet<_> = steady.filter_map(|cycle| cycle.id).collect();
+    let own = samples(run.view).filter(|(it, _)| it.cycle.is_some_and(|id| ids.contains(&id)));
     let left: Vec<SpaceUse> = own
         .filter_map(|(_, spaces)| spaces.iter().find(|it| it.space == Space::Metaspace).copied())
         .collect();
@@ -84,7 +86,8 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     Ok(Some(Draft {
         cost: harm.cost(),
         remedies,
-        gain: ran_out.then(|| "That ends the trouble, unless classes keep piling up.".to_owned()),
+        gain: ran_out
+            .then(|| "That should stop the errors, unless classes keep piling up.".to_owned()),
         ..Draft::new(severity, summary, evidence)
     }))
 }

@@ -4,7 +4,7 @@ use gcscope_model::figures::counted;
 use gcscope_model::{CauseKind, Remedy, Space, Trait};
 
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, paragraph};
+use crate::findings::draft::{Assessment, Draft, applies, paragraph, warning_if};
 use crate::findings::harm::AVOIDABLE;
 use crate::findings::tally::EXAMPLES;
 use crate::findings::{Severity, cite};
@@ -32,6 +32,8 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     evidence.extend(cite::collections(run, &cycles, &pauses));
     evidence.truncate(EXAMPLES);
     let harm = run.weigh_pauses(&pauses, AVOIDABLE);
+    let recurs = run.keeps_failing(cycles.iter().map(|cycle| cycle.start));
+    let severity = space.map_or(harm.severity.max(warning_if(recurs)), |_| Severity::Critical);
     let look = Remedy::ByHand(
         "Look for threads or direct buffers that pile up, and check the limits on the process's \
          memory and threads",
@@ -44,10 +46,6 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             .chain([look])
             .collect(),
         forbids_more_memory: true,
-        ..Draft::new(
-            space.map_or(harm.severity.max(Severity::Warning), |_| Severity::Critical),
-            summary,
-            evidence,
-        )
+        ..Draft::new(severity, summary, evidence)
     }))
 }

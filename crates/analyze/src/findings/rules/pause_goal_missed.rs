@@ -114,8 +114,8 @@ fn remedies(run: &Context<'_>, asked: Option<Nanos>, least: Nanos) -> Vec<Remedy
     let pauses = run.pauses_from(least).map(|(pause, _)| pause);
     let full = by_duration(pauses.clone().filter(|pause| pause.kind == PauseKind::Full));
     let survivors = Remedy::ByHand(
-        "Find what the program keeps alive in bulk at these moments, since a pause grows with what \
-         it has to copy",
+        "Look for a large batch, query result or cache load at these times. A pause grows with the \
+         live data that it has to copy",
     );
     let mut remedies = vec![Remedy::ShorterPauseCollector, survivors];
     let long = by_duration(pauses);

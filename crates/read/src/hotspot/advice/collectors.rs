@@ -57,6 +57,12 @@ impl Jvm<'_> {
         let now: &[&str] = match self.run.collector {
             Serial => &["-XX:+UseSerialGC"],
             Parallel => &["-XX:+UseParallelGC", "-XX:+UseParallelOldGC"],
+            Cms if is_set("-XX:+CMSIncrementalMode", self.run) => &[
+                "-XX:+UseConcMarkSweepGC",
+                "-XX:+UseParNewGC",
+                "-XX:+CMSIncrementalMode",
+                "-Xincgc",
+            ],
             Cms => &["-XX:+UseConcMarkSweepGC", "-XX:+UseParNewGC"],
             // Without generations, ZGC stalls programs that G1 keeps up with.
             G1 if self.oldest >= 21 => {

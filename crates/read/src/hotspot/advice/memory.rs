@@ -38,7 +38,9 @@ impl Jvm<'_> {
         }
         if is_a_gain(LARGEST_COMPRESSED, run) {
             let mut change = jvm_options::with_heap(change, LARGEST_COMPRESSED, run);
-            change.action += ", but keep it under the 32 GiB limit of compressed pointers";
+            if !change.options.is_empty() {
+                change.action += ", but keep it under the 32 GiB limit of compressed pointers";
+            }
             return change;
         }
         let wanted = wanted.max(SMALLEST_UNCOMPRESSED);
@@ -144,13 +146,22 @@ impl Jvm<'_> {
             Space::ClassSpace => {
                 let option = "-XX:CompressedClassSpaceSize".to_owned();
                 let size = self.doubled(&option, held, GIBIBYTE).min(3 * GIBIBYTE);
-                ("the compressed class space", option, size)
+                let name = match size {
+                    GIBIBYTE => {
+                        "the compressed class space, which an option has set below its default"
+                    }
+                    _ => "the compressed class space",
+                };
+                (name, option, size)
             }
             // By default it is as large as the heap.
             Space::DirectBuffers => {
                 let option = "-XX:MaxDirectMemorySize".to_owned();
                 let now = number("-XX:MaxDirectMemorySize=", self.run).or(self.run.heap_max)?;
-                ("direct buffers", option, round_up(now.saturating_mul(2)))
+                let size = round_up(now.saturating_mul(2));
+                let needed = size.saturating_add(self.run.heap_max.unwrap_or(0));
+                room_for_heap(self.run).is_none_or(|room| needed <= room).then_some(())?;
+                ("direct buffers", option, size)
             }
             _ => return None,
         };

@@ -60,6 +60,10 @@ impl<'a> Jvm<'a> {
         match remedy {
             LargerHeap(Some(size)) => Some(self.with_heap(change, size)),
             LargerYoung { young, heap } => self.larger_young(change, young, heap),
+            // A young generation of fixed size could leave the old one no room at all.
+            HeapThatFits(_) => {
+                Some(jvm_options::advise(remedy, run)?.removing(self.possible_young_options()))
+            }
             SmallerYoung(size) => self.smaller_young(change, size),
             UnpinYoung => self.unpin_young(change),
             LargerRegions(size) => self.larger_regions(change, size),
@@ -110,16 +114,15 @@ impl<'a> Jvm<'a> {
                 let is_capped = self.user_set("-XX:MarkStackSizeMax=");
                 let now = number("-XX:MarkStackSize=", run).unwrap_or(0);
                 let change = change.removing(is_capped.then_some("-XX:MarkStackSizeMax"));
-                let option = if now < 16 << 20 { "16m" } else { "64m" };
-                let suitable = self.uses(&[G1]) && now < 64 << 20;
-                self.offer(change, suitable, &format!("-XX:MarkStackSize={option}"))
+                // JDK 8 does not start with more.
+                self.offer(change, self.uses(&[G1]) && now < 16 << 20, "-XX:MarkStackSize=16m")
             }
             GenerationalCollector => {
                 let suitable = self.uses(&[Collector::Zgc]) && self.oldest >= 21;
                 self.offer(change, suitable, "-XX:+ZGenerational")
             }
             ConcurrentRequests => self.offer(
-                change.worded("Run System.gc() as a concurrent cycle, or remove the calls"),
+                change.worded("Run System.gc() as a concurrent cycle"),
                 self.uses(&[Cms, G1]),
                 "-XX:+ExplicitGCInvokesConcurrent",
             ),

@@ -50,6 +50,21 @@ fn a_larger_heap_fits_in_memory_and_keeps_compressed_pointers_if_it_can() {
     assert_eq!(heap(48, 80, 256), "-Xmx80g");
 }
 
+#[test]
+fn what_would_keep_the_jvm_from_starting_is_removed_or_not_proposed() {
+    let with = |collector, flag: &str| {
+        let mut run = run_on(collector, 8..=8);
+        (run.flags, run.memory_limit) = (vec![flag.to_owned()], Some(4 * GIBIBYTE));
+        run
+    };
+    let removed = |remedy, run| Jvm::new(&run).advise(remedy).unwrap().remove.join(" ");
+    let incremental = with(Cms, "-XX:+CMSIncrementalMode");
+    assert!(removed(Remedy::CompactingCollector, incremental).contains("CMSIncrementalMode"));
+    let large_young = with(Parallel, "-XX:MaxNewSize=4294967296");
+    assert_eq!(removed(Remedy::HeapThatFits(GIBIBYTE), large_young), "-Xmn -XX:MaxNewSize");
+    assert_eq!(options(Remedy::LargerMarkStack, &with(G1, "-XX:MarkStackSize=16777216")), None);
+}
+
 /// The lines in which a JVM with these options gives its flags, and those in which it complains.
 fn start(release: u32, options: &[String]) -> (Vec<String>, Vec<String>) {
     let variable = format!("JDK{release}_HOME");

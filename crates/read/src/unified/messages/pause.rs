@@ -117,7 +117,7 @@ impl Messages {
                 let step = Step { id, line, extent: pause.extent, pause: Some(name), losses };
                 self.shenandoah.step(&step, &mut self.pauses.heap, &mut self.facts, out)
             }
-            _ => name.cause(line.name).map(|label| cause::named(label, out)),
+            _ => name.cause(line.name).map(|label| cause::logged(label, out)),
         };
         let may_be_nested = matches!(self.facts.family, None | Some(Family::Serial | Family::Cms))
             && (name.kind == PauseKind::Full || name.cause(line.name) == Some(b"CMS Final Remark"));
