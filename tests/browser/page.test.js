@@ -109,7 +109,7 @@ test("a finding zooms every chart to its evidence and shows its lines", async ()
 
 test("a worst window zooms to it, and so does dragging", async () => {
   await onPage(report([G1]), async (page) => {
-    await page.getByRole("row", { name: /^100 ms 2\.8%/ }).getByRole("button").click();
+    await page.getByRole("row", { name: /^100 ms 2\.3%/ }).getByRole("button").click();
     const [from, to] = await seconds(page, "Pauses");
     assert.ok(3.5 < from && from < 4.358 && 4.458 < to && to < 5, `${from} to ${to}`);
     assert.match(await selectedLine(page, G1), /Pause Full .* 96\.5\d+ms/);

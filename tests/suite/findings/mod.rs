@@ -1,6 +1,7 @@
 //! The verdict, the findings and their advice.
 
 mod advice;
+mod any_runtime;
 mod causes;
 mod harm;
 mod leaks;

@@ -111,7 +111,7 @@ fn filled_the_heap(run: &Context<'_>, latest: Option<&Reading<'_>>, size: u64) -
     let fills_heap = |growth: &Growth<'_>| {
         let reached = occupancy.ceiling.map_or(0.0, |ceiling| ceiling.share(held(growth.last)));
         growth.bytes() >= size / 4
-            && (reached >= 0.65 || occupancy.exhausted)
+            && (reached >= 0.55 || occupancy.exhausted)
             && growth.length().is_none_or(|length| length >= SHORTEST)
     };
     // Where there are enough readings all through the run, the trend test has had its say.
@@ -160,7 +160,8 @@ fn draft(run: &Context<'_>, growth: Growth<'_>, severity: Severity, mut summary:
     let middle = cite_use(growth.middle);
     evidence.extend((!evidence.contains(&middle)).then_some(middle));
     // In a short run, a larger heap is the quickest way to tell the two apart.
-    let may_be_loading = growth.length().is_some_and(|length| length < LOADING);
+    let may_be_loading =
+        growth.last.end.zip(run.info.span).is_some_and(|(end, span)| end - span.start < LOADING);
     let mut remedies = vec![Remedy::FindHeapContents];
     if may_be_loading {
         summary += " In a run this short, a program that is still loading its data looks the same.";

@@ -146,6 +146,12 @@ fn real_jdks_start_with_every_option_and_have_none_of_them_by_default() {
             for remedies in [&together[..], &sizes, &[ShorterPauseCollector]] {
                 let (mut kept, mut added) = (plain.clone(), Vec::new());
                 for &remedy in remedies {
+                    // Early ZGC has no class space to run out of.
+                    if matches!(remedy, HigherLimit(Space::ClassSpace, _))
+                        && *collector == Collector::Zgc
+                    {
+                        continue;
+                    }
                     let Some(change) = Jvm::new(&run).advise(remedy) else { continue };
                     untried.retain(|&other| other != remedy);
                     kept.retain(|it| !change.remove.iter().any(|name| it.starts_with(name)));
