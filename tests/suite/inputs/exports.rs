@@ -54,6 +54,18 @@ fn forms(rows: &[Row<'_>]) -> Vec<(&'static str, String)> {
             "scopeLogs": [{"logRecords": Value::from_iter(records)}],
         })
     });
+    let text = |head: &str, row: &dyn Fn(&Row<'_>) -> String| {
+        String::from_iter([head.to_owned()].into_iter().chain(rows.iter().map(|it| row(it) + "\n")))
+    };
+    let epoch = |row: &Row<'_>| 1_772_366_400_000 + row.millis;
+    let logfmt = |row: &Row<'_>| {
+        format!(
+            "time={} level=info pod={} token=hunter2 msg={}",
+            row.time(),
+            row.pod,
+            json!(row.line)
+        )
+    };
     let kubernetes = |row: &Row<'_>| json!({"pod": {"name": row.pod}});
     vec![
         ("logcli", lines(&|row| json!({"labels": {"pod": row.pod}, "line": row.line, "timestamp": row.time()}))),
@@ -76,6 +88,13 @@ fn forms(rows: &[Row<'_>]) -> Vec<(&'static str, String)> {
         ("Kibana", table("\"@timestamp\",\"kubernetes.pod.name\",message\r\n", &|row, line| {
             format!("\"Mar 1, 2026 @ {}\",{},{line}\r\n", &row.time()[11..23], row.pod)
         })),
+        ("Sumo Logic", table("_messagetimems,_raw,_sourcecategory,_sourcename\n", &|row, line| format!("{},{line},prod,{}\n", epoch(row), row.pod))),
+        ("logfmt", text("", &logfmt)),
+        ("logfmt in JSON", lines(&|row| json!({"line": logfmt(row)}))),
+        ("fields after the message", text("", &|row| format!("{} pod={} token=hunter2 ts={}", row.line, row.pod, row.time()))),
+        ("CloudWatch's table", text("-----\n| timestamp | message | logStreamName |\n|---|---|---|\n", &|row| format!("| {} | {:<200} | {} |", epoch(row), row.line, row.pod))),
+        ("a table without a header", text("", &|row| format!("| {} | {} | {} |", epoch(row), row.pod, row.line))),
+        ("the AWS CLI's text", text("", &|row| format!("EVENTS\t39{:032}\t1772366409000\t{}\t{}\t{}", row.millis, row.pod, row.line, epoch(row)))),
         ("a spreadsheet", table("\u{feff}GC lines\n\nContent;Host;Date\n", &|row, line| format!("{line};{};{}\n", row.pod, row.time()))),
     ]
 }
@@ -124,6 +143,54 @@ fn a_log_that_is_newest_first_is_one_run() {
 }
 
 #[test]
+fn grafanas_text_keeps_its_first_row_and_is_ordered_by_its_times() {
+    for name in ["legacy/jdk8-serial-churn-verbose.log", "legacy/jdk8-g1-details.log"] {
+        let log = sample_text(name);
+        let mut text = "Common labels: {\"app\":\"shop\"}\nLine limit: 1000\n\n\n".to_owned();
+        for row in rows(&log, "").iter().rev() {
+            text += &format!("{}\t{}\t{}\n", 1_772_366_400_000 + row.millis, row.time(), row.line);
+        }
+        assert!(without_places(runs_of(text, &[])) == without_places(runs_of(&log, &[])), "{name}");
+    }
+}
+
+#[test]
+fn rows_are_read_although_their_quotes_are_not_escaped_and_the_program_speaks_first() {
+    let log = "Loading a class\n".repeat(300) + &sample_text("legacy/jdk8-g1-humongous-plain.log");
+    for (head, row) in [
+        ("", "time=2026-03-01T12:00:00Z pod=a msg=\"LINE\""),
+        ("", "shop-0 app level=info msg=\"LINE\" caller=main.go:7"),
+        ("", "EVENTS\t1772366401000\tLINE\t1772366400000"),
+        ("| timestamp | message |\n", "| 1772366400000 | LINE |"),
+    ] {
+        let rows = String::from_iter(log.lines().map(|line| row.replace("LINE", line) + "\n"));
+        let found = runs_of(format!("{head}{rows}"), &[]);
+        assert!(without_places(found) == without_places(runs_of(&log, &[])), "{row}");
+    }
+}
+
+#[test]
+fn only_what_names_the_process_in_a_prefix_is_its_label() {
+    let log = sample_text("unified/jdk11-serial-leak.log");
+    for (prefix, label) in [
+        (r#"2026-03-01T12:00:00Z {pod="a", token="hunter2"}"#, "a"),
+        (r#"{note="my hunter2 key", pod="a"}"#, "a"),
+        (r#"{"token":"hunter2","pod":"a"}"#, "a"),
+        (r#"{"token": "hunter2", "pod": "a"}"#, "a"),
+        ("host=a request=hunter2-NUMBER", "a"),
+        ("[a] password: Basic hunter2", "a password"),
+        ("a https://me:hunter2@example.org", "a https"),
+    ] {
+        let prefixed = |(index, line): (usize, &str)| {
+            format!("{} {line}\n", prefix.replace("NUMBER", &index.to_string()))
+        };
+        let runs = runs_of(String::from_iter(log.lines().enumerate().map(prefixed)), &[]);
+        assert_eq!(only(runs.clone())["label"], label, "{prefix}");
+        assert!(without_places(runs) == without_places(runs_of(&log, &[])), "{prefix}");
+    }
+}
+
+#[test]
 fn a_message_is_found_whatever_its_field_is_called() {
     let log = sample_text(TEXTS[0]);
     let clean = without_places(runs_of(&log, &[]));
@@ -145,7 +212,7 @@ fn a_message_is_found_whatever_its_field_is_called() {
 #[test]
 fn a_programs_own_json_or_table_costs_no_line_of_the_log_after_it() {
     let log = sample_text("g1.log");
-    for front in ["{\n  \"message\": \"up\"\n}\n", "time,message\n1,up\n"] {
+    for front in ["{\n  \"message\": \"up\"\n}\n", "time,message\n1,up\n", "host=db msg=\"up\"\n"] {
         assert!(
             without_places(runs_of(format!("{front}{log}"), &[]))
                 == without_places(runs_of(&log, &[])),

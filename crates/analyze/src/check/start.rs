@@ -1,9 +1,11 @@
 //! Whether an input holds the first collections of its run.
 
-use gcscope_model::{Clock, Format, Nanos, SECOND, Space, Trace};
+use gcscope_model::{Clock, Format, Nanos, Pause, PauseKind, SECOND, Space, Trace};
 
 /// Most programs collect for the first time within this long, unless they seldom collect at all.
 const START_UP: Nanos = 10 * SECOND;
+/// Among this many collections, one is likely to have found eden full.
+const TELLING_COLLECTIONS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Start {
@@ -44,6 +46,9 @@ fn by_heap(trace: &Trace, uptime: Option<Nanos>) -> Option<Start> {
     if trace.info.version.is_some() {
         return Some(Start::Lost);
     }
+    if begins_in_cycle(trace) {
+        return Some(Start::Lost);
+    }
     let starts = trace.pauses.rows().iter().filter_map(|pause| pause.extent.start);
     let longest_silence = starts.clone().zip(starts.skip(1)).map(|(one, next)| next - one).max();
     let is_late = uptime.map(|at| at / 2 > longest_silence.unwrap_or(0));
@@ -54,6 +59,27 @@ fn by_heap(trace: &Trace, uptime: Option<Nanos>) -> Option<Start> {
         (Some(false), _) | (None, Some(false)) => Some(Start::Held),
         (Some(true), _) => Some(Start::Lost),
         (None, Some(true)) => (is_late != Some(false)).then_some(Start::Lost),
-        (None, None) => (is_late == Some(true) && uptime > Some(START_UP)).then_some(Start::Lost),
+        (None, None) => (is_late == Some(true) && uptime > Some(START_UP) || begins_full(trace))
+            .then_some(Start::Lost),
     }
+}
+
+/// Whether a later pause of a concurrent cycle comes before any that begins one.
+fn begins_in_cycle(trace: &Trace) -> bool {
+    let is_later = |pause: &Pause| match pause.kind {
+        PauseKind::InitialMark | PauseKind::Other => Some(false),
+        PauseKind::FinalMark | PauseKind::Cleanup | PauseKind::Mixed => Some(true),
+        _ => trace.text(pause.label).contains("initial-mark").then_some(false),
+    };
+    trace.pauses.rows().iter().find_map(is_later) == Some(true)
+}
+
+/// A run's first collection finds one eden's worth in the heap, which is about what the program
+/// allocates between any two later ones.
+fn begins_full(trace: &Trace) -> bool {
+    let samples = || trace.heap.iter().map(|(sample, _)| sample);
+    let gains =
+        samples().zip(samples().skip(1)).map(|(one, next)| next.before.saturating_sub(one.after));
+    samples().nth(TELLING_COLLECTIONS).is_some()
+        && samples().next().map(|first| first.before / 2) > gains.max()
 }

@@ -167,7 +167,7 @@ fn choose(sample: &[Piece<'static>]) -> Way {
     let times = sample.iter().map(|piece| piece.content.received);
     if !times.clone().is_sorted() {
         // On a draw, the lines of one instant are taken to run the same way as the others.
-        let is_reversed = times.clone().next() > times.clone().next_back();
+        let is_reversed = times.clone().flatten().next() > times.flatten().next_back();
         let [likely, other] = [(is_reversed, true), (!is_reversed, true)].map(read);
         return soundest(&[likely, other, given, read((true, false))]);
     }

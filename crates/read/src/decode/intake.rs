@@ -10,11 +10,19 @@ use super::export::{self, Layout};
 use super::lines::LONGEST_LINE;
 use super::piece::Piece;
 use super::streams::Streams;
+use crate::formats::opens_record;
 use crate::reader::{Line, WholeLines};
+
+/// How many lines of a file are searched for a bare record.
+const SEARCHED_LINES: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Intake {
     layout: Layout,
+    logfmt: Layout,
+    /// A record has come with nothing around it, so any logfmt in this file is the program's own.
+    has_bare_record: bool,
+    searched: usize,
     /// `None` if lines are to pass as they come.
     arrangement: Option<Arrangement>,
     cleaning: Cleaning,
@@ -29,12 +37,14 @@ impl Intake {
 
     /// Holds back the lines of the file that now begins, until their order is known.
     pub(super) fn arrange(&mut self, arrangement: Arrangement) {
-        self.arrangement = Some(arrangement);
+        (self.arrangement, self.has_bare_record, self.searched) = (Some(arrangement), false, 0);
     }
 
     #[inline]
     fn is_plain(&self) -> bool {
-        self.arrangement.is_none() && self.cleaning.is_plain()
+        self.arrangement.is_none()
+            && self.cleaning.is_plain()
+            && (self.has_bare_record || !self.logfmt.holds_log())
     }
 
     #[inline]
@@ -50,6 +60,8 @@ impl Intake {
         let text = envelope::without_byte_order_mark(line.text);
         if export::entries_of_line(text, &mut self.layout, &mut |entry, _| entries.push(entry)) {
             entries.into_iter().for_each(|entry| self.entry(entry, line.position, sink));
+        } else if let Some(entry) = self.in_logfmt(text) {
+            self.take(Piece::whole(entry, line.position), sink);
         } else {
             self.take(Piece::of(line), sink);
         }
@@ -57,7 +69,18 @@ impl Intake {
 
     /// Takes the message of one record of an export.
     pub(super) fn entry(&mut self, entry: Unwrapped<'_>, position: Position, sink: &mut dyn Sink) {
-        self.take(Piece::whole(entry, position), sink);
+        let inner = self.in_logfmt(&entry.text).map(|mut inner| {
+            inner.put_inside(&entry);
+            Unwrapped { received: entry.received.or(inner.received), ..inner }
+        });
+        self.take(Piece::whole(inner.unwrap_or(entry), position), sink);
+    }
+
+    fn in_logfmt(&mut self, text: &[u8]) -> Option<Unwrapped<'static>> {
+        if !(self.has_bare_record || self.logfmt.holds_log()) && self.searched < SEARCHED_LINES {
+            (self.has_bare_record, self.searched) = (opens_record(text), self.searched + 1);
+        }
+        if self.has_bare_record { None } else { export::logfmt_entry(text, &mut self.logfmt) }
     }
 
     fn take(&mut self, piece: Piece<'_>, sink: &mut dyn Sink) {

@@ -13,6 +13,7 @@ mod escapes;
 mod export;
 mod intake;
 mod lines;
+mod naming;
 mod notices;
 mod piece;
 mod prefixes;

@@ -5,6 +5,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use super::naming::Naming;
 use super::piece::Piece;
 use crate::formats::{may_be_about_gc, opens_record};
 
@@ -93,7 +94,7 @@ fn before_record(text: &[u8]) -> Option<Prefix> {
 
 /// Each way to take a prefix off `text`, shortest first, with where the rest begins.
 fn cuts(text: &[u8]) -> impl Iterator<Item = (Prefix, usize)> {
-    let (mut at, mut label) = (0, Vec::new());
+    let (mut at, mut naming) = (0, Naming::default());
     let words = text.split(|byte| b" \t".contains(byte)).map(move |word| {
         at += word.len() + 1;
         (word, at.min(text.len()))
@@ -102,23 +103,7 @@ fn cuts(text: &[u8]) -> impl Iterator<Item = (Prefix, usize)> {
     let words = words.take_while(move |(word, _)| word.iter().all(is_plain));
     let words = words.filter(|(word, _)| !word.is_empty()).take(MOST_WORDS).zip(1..);
     words.filter_map(move |((word, at), count)| {
-        if is_name(word) {
-            let name = word.iter().filter(|byte| !b"[]{}\"".contains(byte));
-            label.extend((!label.is_empty()).then_some(&b' ').into_iter().chain(name));
-        }
-        (!word.ends_with(b".")).then(|| ((count, label.clone()), at))
+        naming.take(word);
+        (!word.ends_with(b".")).then(|| ((count, naming.label.clone()), at))
     })
-}
-
-/// Dates, times and levels change from line to line of one process.
-fn is_name(word: &[u8]) -> bool {
-    const CHANGING: &str = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec Mon Tue Wed Thu Fri \
-        Sat Sun AM PM OUT ERR STDOUT STDERR TRACE DEBUG INFO WARN WARNING ERROR";
-    let mut parts = word.split(|byte| !byte.is_ascii_alphabetic());
-    let is_changing = |part: &[u8]| {
-        matches!(part, b"" | b"T" | b"Z")
-            || CHANGING.split(' ').any(|known| known.as_bytes().eq_ignore_ascii_case(part))
-    };
-    let is_address = word.iter().filter(|&&byte| byte == b'.').count() == 3;
-    is_address || !parts.all(is_changing)
 }

@@ -45,7 +45,7 @@ impl Collections {
                 let id = self.number(None);
                 self.marking.begin_g1(id, pause, out);
             }
-            _ => self.marking.close_if_done(out),
+            kind => self.marking.other_pause(kind, out),
         }
         self.note_pause(pause, facts, out);
     }

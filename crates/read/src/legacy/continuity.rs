@@ -7,11 +7,10 @@ use gcscope_model::{
 
 use super::draft::HeapFigures;
 use super::facts::Facts;
+use super::growth::{Gain, Growth, ROUNDING};
 use super::token::Family;
 use crate::run::Writer;
 
-/// Sizes are rounded, and one generation's is often the difference of two others.
-const ROUNDING: u64 = 64 << 10;
 /// G1 rounds to mebibytes, and its count of use is not exact.
 const G1_ROUNDING: u64 = 2 << 20;
 
@@ -20,6 +19,7 @@ const G1_ROUNDING: u64 = 2 << 20;
 struct Left {
     end: Option<Nanos>,
     total: u64,
+    capacity: Option<u64>,
     old: Option<u64>,
     survivors: Option<u64>,
     /// The run's count of damage at the time.
@@ -41,6 +41,7 @@ enum Sweep {
 pub(super) struct Continuity {
     last: Option<Left>,
     sweep: Sweep,
+    growth: Growth,
     /// Parallel goes on to a full collection after a young one with certain causes.
     full_is_due: Option<Damage>,
 }
@@ -59,8 +60,9 @@ impl Continuity {
         facts: &Facts,
         out: &mut Writer<'_>,
     ) {
-        self.full_is_due.take_if(|_| pause.kind == PauseKind::Full);
-        self.finish(out);
+        if let Some(damage) = self.full_is_due.take().filter(|_| pause.kind != PauseKind::Full) {
+            out.earlier_damage(damage);
+        }
         let leads_to_full = |kind| matches!(kind, CauseKind::Explicit | CauseKind::Metaspace);
         if pause.kind == PauseKind::Young
             && facts.is(Family::Parallel)
@@ -75,7 +77,7 @@ impl Continuity {
             return;
         }
         let survivors = figures.eden_and_survivors.map(|[_, survivors]| survivors);
-        let last = self.last.take().filter(|last| is_steady && last.losses == out.run.damage_seen);
+        let last = self.last.take().filter(|last| last.losses == out.run.damage_seen);
         let Some(total) = figures.total else { return };
         let is_changed = |last: &Left| match (last.survivors.zip(survivors), last.old.zip(old)) {
             (Some((left, found)), _) => left != found.before,
@@ -85,7 +87,21 @@ impl Continuity {
             (_, Some((left, found))) => found.before + ROUNDING < left,
             _ => total.before + ROUNDING < last.total,
         };
-        if let Some(last) = last.filter(is_changed) {
+        if let Some(last) = last
+            && let Some((from, to)) = last.end.zip(pause.extent.start)
+            && !(facts.is(Family::G1) || facts.is(Family::Shenandoah))
+        {
+            let bytes = total.before.saturating_sub(last.total);
+            let of_old =
+                |(left, found): (u64, SpaceUse)| Gain::Old(found.before.saturating_sub(left));
+            let whole = Gain::Whole { bytes, capacity: last.capacity };
+            self.growth.take(
+                last.old.zip(old).map_or(whole, of_old),
+                Interval::new(from, to),
+                pause,
+            );
+        }
+        if let Some(last) = last.filter(|last| is_steady && is_changed(last)) {
             out.earlier_damage(missing(last.end, pause));
             if let Some((from, to)) = last.end.zip(pause.extent.start) {
                 out.push(Record::Gap(Interval::new(from, to)));
@@ -95,6 +111,7 @@ impl Continuity {
         self.last = Some(Left {
             end: pause.extent.end(),
             total: total.after,
+            capacity: total.capacity,
             old: old.map(|old| old.after),
             survivors,
             losses: out.run.damage_seen,
@@ -103,6 +120,7 @@ impl Continuity {
 
     pub(super) fn finish(&mut self, out: &mut Writer<'_>) {
         self.full_is_due.take().into_iter().for_each(|damage| out.earlier_damage(damage));
+        self.growth.finish(out);
     }
 
     /// Whether nothing but a pause can have freed memory since the last collection.

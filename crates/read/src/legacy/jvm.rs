@@ -254,6 +254,9 @@ impl Jvm {
         if let Some(error) = OutOfMemory::parse(line.text) {
             error.record(out);
         }
+        if self.summaries.shows_loss(line.text, self.pause_count) {
+            out.damage(DamageKind::MissingPause, 1);
+        }
         let (shenandoah, starting) = (facts.is(Family::Shenandoah), !self.has_records);
         self.summaries.read(line.text, facts, &mut out.run.info)
             || (shenandoah || starting) && self.shenandoah.message(line.text, facts, out).is_some()

@@ -9,6 +9,9 @@ use super::draft::Draft;
 use super::token::{Concurrent, Event, Family, Note};
 use crate::run::Writer;
 
+/// G1's mixed collections begin after the first young one that follows a cycle, or little later.
+const MOST_YOUNG_BEFORE_MIXED: u8 = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Progress {
     Marking,
@@ -38,6 +41,8 @@ pub(super) struct MarkingCycles {
     last_completed: bool,
     /// Without details CMS logs only a cycle's pauses, which do not tell how it ended.
     ends_unlogged: bool,
+    /// How many young collections have come since the last sign of a cycle.
+    young_since: u8,
 }
 
 impl MarkingCycles {
@@ -50,7 +55,7 @@ impl MarkingCycles {
     }
 
     pub(super) fn begin_g1(&mut self, id: GcId, pause: &Pause, out: &mut Writer<'_>) {
-        if let Some(open) = self.open.as_ref().filter(|open| open.progress == Progress::Remarked) {
+        if let Some(open) = self.open.as_ref().filter(|open| open.has_pause_to_come()) {
             open.lack_pause(out);
         }
         let cycle = self.begin(Family::G1, Some(id), out);
@@ -65,8 +70,19 @@ impl MarkingCycles {
 
     /// Makes a remark or a cleanup part of the open cycle.
     pub(super) fn claim(&mut self, pause: &mut Pause, out: &mut Writer<'_>) {
-        let Some(open) = &mut self.open else { return };
-        if (pause.kind, open.progress) == (PauseKind::Cleanup, Progress::Marking) {
+        self.young_since = 0;
+        let Some(open) = &mut self.open else { return self.lack_beginning(out) };
+        let is_out_of_turn = match open.progress {
+            Progress::Marking => pause.kind == PauseKind::Cleanup,
+            // G1 marks again if its stack overflows.
+            Progress::Remarked => open.family == Family::Cms,
+            Progress::Tidying | Progress::CleanedUp => true,
+            Progress::Aborted => false,
+        };
+        // Only a log that begins later than its JVM may begin in the middle of a cycle.
+        let lacks_beginning = !open.is_whole && out.run.info.started;
+        open.is_whole |= lacks_beginning;
+        if is_out_of_turn || lacks_beginning {
             open.lack_pause(out);
         }
         pause.cycle = open.cycle.id.or(pause.cycle);
@@ -84,7 +100,7 @@ impl MarkingCycles {
         let Some(open) = &mut self.open else { return };
         let cut_short =
             draft.has(Note::ConcurrentModeFailure) || draft.has(Note::ConcurrentModeInterrupted);
-        if cut_short || matches!(open.progress, Progress::Marking | Progress::Remarked) {
+        if cut_short || open.has_pause_to_come() {
             (open.progress, open.cycle.end) = (Progress::Aborted, pause.extent.end());
         }
         if open.family == Family::Cms {
@@ -92,7 +108,14 @@ impl MarkingCycles {
         }
     }
 
-    pub(super) fn close_if_done(&mut self, out: &mut Writer<'_>) {
+    /// Takes a pause that is no step of a cycle.
+    pub(super) fn other_pause(&mut self, kind: PauseKind, out: &mut Writer<'_>) {
+        let young = std::mem::take(&mut self.young_since);
+        if kind != PauseKind::Mixed {
+            self.young_since = young.saturating_add(1);
+        } else if young > MOST_YOUNG_BEFORE_MIXED {
+            out.damage(DamageKind::MissingPause, 1);
+        }
         if self.open.as_ref().is_some_and(|open| open.progress == Progress::CleanedUp) {
             self.close(out);
         }
@@ -105,16 +128,12 @@ impl MarkingCycles {
             self.begin(record.family, id, out);
             self.open.iter_mut().for_each(|open| open.is_whole = false);
         }
-        match (&self.open, record.phase, record.event) {
-            (None, b"concurrent-mark", Event::End(_)) if self.last_completed => {
-                out.damage(DamageKind::MissingPause, 1)
-            }
-            (Some(open), b"concurrent-sweep", Event::End(_))
-                if open.progress == Progress::Marking =>
-            {
-                open.lack_pause(out)
-            }
-            _ => {}
+        if in_cycle {
+            self.young_since = 0;
+        }
+        // Only the end of a phase is sure to be logged after the pause before it.
+        if matches!(record.event, Event::End(_)) {
+            self.check_turn(record.phase, out);
         }
         let open = self.open.as_mut().filter(|_| in_cycle);
         let cycle = open.as_ref().and_then(|open| open.cycle.id);
@@ -143,6 +162,35 @@ impl MarkingCycles {
         self.close(out);
     }
 
+    fn check_turn(&mut self, phase: &[u8], out: &mut Writer<'_>) {
+        let (is_marking, is_sweep) = (
+            phase == b"concurrent-mark" || phase.ends_with(b"-preclean"),
+            phase == b"concurrent-sweep",
+        );
+        match &self.open {
+            None if is_marking || is_sweep => self.lack_beginning(out),
+            None => {}
+            Some(open) => {
+                let is_out_of_turn = match open.progress {
+                    Progress::Marking => is_sweep || phase == b"concurrent-reset",
+                    Progress::Remarked => is_marking && open.family == Family::Cms,
+                    Progress::Tidying | Progress::CleanedUp => is_marking,
+                    Progress::Aborted => false,
+                };
+                if is_out_of_turn {
+                    open.lack_pause(out);
+                }
+            }
+        }
+    }
+
+    /// For a step that comes while no cycle is open.
+    fn lack_beginning(&mut self, out: &mut Writer<'_>) {
+        if std::mem::take(&mut self.last_completed) || !self.any_seen && out.run.info.started {
+            out.damage(DamageKind::MissingPause, 1);
+        }
+    }
+
     fn begin(&mut self, family: Family, id: Option<GcId>, out: &mut Writer<'_>) -> &mut Cycle {
         self.close(out);
         self.any_seen = true;
@@ -169,6 +217,10 @@ impl MarkingCycles {
 }
 
 impl OpenCycle {
+    fn has_pause_to_come(&self) -> bool {
+        matches!(self.progress, Progress::Marking | Progress::Remarked)
+    }
+
     fn lack_pause(&self, out: &mut Writer<'_>) {
         if self.is_whole {
             out.damage(DamageKind::MissingPause, 1);

@@ -13,6 +13,7 @@ mod continuity;
 mod cut;
 mod draft;
 mod facts;
+mod growth;
 mod header;
 mod heap;
 mod jvm;

@@ -4,7 +4,7 @@ use gcscope_model::RunInfo;
 
 use super::facts::Facts;
 use super::token::Family;
-use crate::cursor::{after, contains};
+use crate::cursor::{Cursor, after, contains};
 
 const HEAPS: [(&[u8], Family); 9] = [
     (b" def new generation ", Family::DefNew),
@@ -24,9 +24,21 @@ const HEAPS: [(&[u8], Family); 9] = [
 pub(super) struct Summaries {
     next_is_not_final: bool,
     after_final_title: bool,
+    /// The JVM's count of collections in the last title before one, and the pauses read by then.
+    counts: Option<(u64, u64)>,
 }
 
 impl Summaries {
+    /// Whether `line` is a title of `PrintHeapAtGC` that counts more new collections than were read.
+    #[inline]
+    pub(super) fn shows_loss(&mut self, line: &[u8], pauses: u64) -> bool {
+        let mut cursor = Cursor(line);
+        let title = line.ends_with(b"):").then(|| cursor.skip_past(b"Heap before GC invocations="));
+        let Some(counted) = title.flatten().and_then(|()| cursor.integer()) else { return false };
+        let last = self.counts.replace((counted, pauses));
+        pauses > 0 && last.is_some_and(|last| counted.saturating_sub(last.0) > pauses - last.1)
+    }
+
     /// Returns whether `line` is part of a summary.
     pub(super) fn read(&mut self, line: &[u8], facts: &mut Facts, info: &mut RunInfo) -> bool {
         let is_final = std::mem::take(&mut self.after_final_title);

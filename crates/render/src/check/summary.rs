@@ -1,7 +1,7 @@
 //! A page for each run, after one for them all if there are several.
 
 use gcscope_analyze::check::{Budget, CheckedRun, Doubt, Gate, Judgement, Outcome};
-use gcscope_model::MILLISECOND;
+use gcscope_model::{Format, MILLISECOND};
 
 use super::wording::{self, some_of};
 use crate::page::Align::{Left, Right};
@@ -70,7 +70,18 @@ fn run(run: &CheckedRun<'_>) -> Page {
 fn late_start(run: &CheckedRun<'_>) -> Option<Block> {
     let start = run.report.span.map(|span| units::instant(run.report.trace, span.start));
     let is_explained = run.judgements.iter().any(|it| it.doubt == Some(Doubt::LostStart));
+    let is_log = matches!(
+        run.report.trace.info.format,
+        Format::HotspotLegacy | Format::HotspotUnified | Format::OpenJ9
+    );
     (run.lacks_start && !is_explained).then(|| {
+        if is_log && run.outcome == Outcome::Pass {
+            return Block::Warning(
+                "The log has no header. Nothing in it shows earlier collections, so it was judged \
+                 as the whole run."
+                    .to_owned(),
+            );
+        }
         Block::Warning(format!(
             "Nothing before {} was judged: the input does not show the program starting. Rotation \
              may have overwritten that, or recording began later.",

@@ -25,6 +25,15 @@ pub(super) enum Role {
     File,
 }
 
+impl Role {
+    fn names_process(self) -> bool {
+        !matches!(self, Self::Message | Self::Time | Self::Channel)
+    }
+}
+
+/// A role, and the rank of a field among those that have it.
+type Ranked = (Role, (u8, usize));
+
 /// What a name means, and its rank among the names for that; the least is best.
 fn meaning(name: &str) -> Option<(Role, u8)> {
     use Role::*;
@@ -33,26 +42,28 @@ fn meaning(name: &str) -> Option<(Role, u8)> {
         "message" | "line" => (Message, 1),
         "msg" | "body" | "content" | "text" | "shortmessage" => (Message, 2),
         "tsns" | "timeunixnano" | "realtimetimestamp" => (Time, 0),
-        "timestamp" | "timegenerated" | "timegeneratedutc" | "messagetime" => (Time, 1),
+        "timestamp" | "timegenerated" | "timegeneratedutc" | "messagetime" | "messagetimems" => {
+            (Time, 1)
+        }
         "time" | "ts" | "date" | "datetime" => (Time, 2),
         "stream" => (Channel, 0),
-        "hostname" | "host" | "computer" => (Host, 0),
-        "instanceid" | "instance" | "nodename" => (Host, 1),
+        "hostname" | "host" | "computer" | "sourcehost" => (Host, 0),
+        "instanceid" | "instance" | "nodename" | "node" | "roleinstance" => (Host, 1),
         "podname" | "pod" => (Pod, 0),
         "containername" | "container" => (Container, 0),
-        "containerid" => (Container, 1),
+        "containerid" | "taskid" | "dyno" => (Container, 1),
         "logstreamname" | "logstream" => (Stream, 0),
         "syslogidentifier" | "ident" | "program" => (Program, 0),
-        "servicename" | "service" | "appname" | "app" | "job" => (Program, 1),
+        "servicename" | "service" | "appname" | "app" | "job" | "unit" => (Program, 1),
         "pid" => (Pid, 0),
-        "filename" | "filepath" | "source" => (File, 0),
+        "filename" | "filepath" | "source" | "sourcename" => (File, 0),
         _ => return None,
     })
 }
 
 /// Goes by the last words of `path`, so `kubernetes.pod.name` and `labels.pod_name` are alike. Of
 /// two fields with the same name, the less deeply nested ranks first.
-pub(super) fn role_of(path: &str) -> Option<(Role, (u8, usize))> {
+pub(super) fn role_of(path: &str) -> Option<Ranked> {
     let path = path.to_ascii_lowercase();
     let mut words = path.rsplit(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
     let depth = words.clone().count();
@@ -64,7 +75,7 @@ pub(super) fn role_of(path: &str) -> Option<(Role, (u8, usize))> {
 #[derive(Debug)]
 pub(super) struct Field {
     path: String,
-    role: Option<(Role, (u8, usize))>,
+    role: Option<Ranked>,
     text: String,
     line: u64,
 }
@@ -80,9 +91,25 @@ impl Field {
 pub(crate) struct Layout {
     /// The path of the field that has held GC lines, whatever it is called.
     message: Option<String>,
+    /// The last path seen at each place in a record, and its role, which is slow to find.
+    roles: Vec<(String, Option<Ranked>)>,
 }
 
 impl Layout {
+    /// As [`Field::new`], for the field at `place` in its record.
+    pub(super) fn field(&mut self, place: usize, path: &str, text: String, line: u64) -> Field {
+        if self.roles.get(place).is_none_or(|(known, _)| known != path) {
+            self.roles.resize(self.roles.len().max(place + 1), Default::default());
+            self.roles[place] = (path.to_owned(), role_of(path));
+        }
+        Field { path: path.to_owned(), role: self.roles[place].1, text, line }
+    }
+
+    /// Whether some record has held GC lines.
+    pub(crate) fn holds_log(&self) -> bool {
+        self.message.is_some()
+    }
+
     /// The message of the record whose fields begin at `own`, and its line. The fields before those
     /// are of the records around it, as Loki's labels are.
     pub(super) fn entry(&mut self, all: &[Field], own: usize) -> Option<(Unwrapped<'static>, u64)> {
@@ -118,6 +145,9 @@ fn best(fields: &[Field], role: Role) -> Option<&Field> {
 }
 
 fn label(fields: &[Field]) -> String {
+    if !fields.iter().any(|field| field.role.is_some_and(|(role, _)| role.names_process())) {
+        return String::new();
+    }
     let name = |role| {
         let text = best(fields, role)?.text.as_str();
         (text.len() <= LONGEST_NAME && !["stdout", "stderr", "-"].contains(&text)).then_some(text)
@@ -131,12 +161,29 @@ fn label(fields: &[Field]) -> String {
         (program, Some(pid)) => Some(format!("{}[{pid}]", program.unwrap_or_default())),
         (program, None) => program.map(str::to_owned),
     };
-    // The parts of a rotation are one log.
-    let file = name(Role::File).map(|file| {
-        let file = file.trim_end_matches(".current");
-        file.rsplit_once('.').filter(|(_, end)| end.parse::<u32>().is_ok()).map_or(file, |it| it.0)
-    });
+    let file = name(Role::File).map(without_rotation);
     Vec::from_iter([host, process.as_deref(), file].into_iter().flatten()).join(" ")
+}
+
+/// The parts of a rotation are one log.
+fn without_rotation(file: &str) -> &str {
+    let file = file.trim_end_matches(".current");
+    let is_address = file.parse::<std::net::Ipv4Addr>().is_ok();
+    let numbered = file.rsplit_once('.').filter(|(_, end)| end.parse::<u32>().is_ok());
+    numbered.filter(|_| !is_address).map_or(file, |it| it.0)
+}
+
+/// What the field `name` says about which process wrote a line, if it is a field for that.
+pub(crate) fn process_name<'a>(name: &str, value: &'a str) -> Option<&'a str> {
+    match role_of(name)?.0 {
+        Role::File => Some(without_rotation(value)),
+        role => role.names_process().then_some(value),
+    }
+}
+
+/// Whether a cell that has no name is a date, or counts from 1970 in seconds or parts of them.
+pub(super) fn is_time(text: &str) -> bool {
+    text.len() >= "1000000000".len() && instant(text).is_some()
 }
 
 /// A number that grows with time. Its unit is the same all through one export, and does not matter.

@@ -122,7 +122,8 @@ impl<'a> Walk<'a> {
 
     fn keep(&mut self, name: Option<&str>, text: String) {
         if self.fields.len() < MOST_FIELDS {
-            self.fields.push(Field::new(name.unwrap_or(&self.path), text, self.meter.line()));
+            let (place, path) = (self.fields.len(), name.unwrap_or(&self.path));
+            self.fields.push(self.layout.field(place, path, text, self.meter.line()));
         }
     }
 }

@@ -1,16 +1,22 @@
 //! The exports of log services and shippers, in which each line of the log is one field of a record.
 //!
-//! [`json`] and [`table`] find the fields of each record, and [`fields`] tells what they mean.
+//! [`json`], [`table`], [`columns`], [`logfmt`] and [`trailer`] find the fields of each record, and
+//! [`fields`] tells what they mean.
 
+mod columns;
 mod fields;
 mod json;
+mod logfmt;
 mod table;
+mod trailer;
 
 use std::cell::Cell;
 use std::io::{self, BufRead, Read};
 
-pub(super) use self::fields::Layout;
+use self::fields::Field;
+pub(super) use self::fields::{Layout, process_name};
 pub(super) use self::json::entries_of_line;
+pub(super) use self::logfmt::entry_of_line as logfmt_entry;
 use super::envelope::Unwrapped;
 
 /// No service keeps a longer record, and each is held in memory.
@@ -24,6 +30,8 @@ type Each<'a> = &'a mut dyn FnMut(Unwrapped<'static>, u64);
 pub(crate) enum Export {
     Json,
     Table(table::Shape),
+    Columns(columns::Columns),
+    Trailed(trailer::Trailer),
 }
 
 impl Export {
@@ -34,6 +42,8 @@ impl Export {
         json::begins_document(text)
             .then_some(Self::Json)
             .or_else(|| table::Shape::of(text).map(Self::Table))
+            .or_else(|| columns::Columns::of(text).map(Self::Columns))
+            .or_else(|| trailer::Trailer::of(text).map(Self::Trailed))
     }
 
     /// Reads records for as long as there are any. Returns the number of the line at which it stopped.
@@ -42,9 +52,39 @@ impl Export {
         let outcome = match self {
             Self::Json => json::read(text, &meter, each),
             Self::Table(shape) => shape.read(text, &meter, each),
+            Self::Columns(columns) => {
+                read_rows(text, &meter, each, |row, at| columns.fields(row, at))
+            }
+            Self::Trailed(trailer) => {
+                read_rows(text, &meter, each, |row, at| trailer.fields(row, at))
+            }
         };
         (meter.line(), outcome)
     }
+}
+
+/// Reads an export with a record on each line, of which `split` finds the fields.
+fn read_rows(
+    text: &mut impl BufRead,
+    meter: &Meter,
+    each: Each<'_>,
+    split: impl Fn(&[u8], u64) -> Option<Vec<Field>>,
+) -> io::Result<()> {
+    let mut layout = Layout::default();
+    for (row, line) in io::BufReader::new(Metered(text, meter)).split(b'\n').zip(1..) {
+        let row = row?;
+        meter.end_record();
+        // A title, a rule, or a row that was cut
+        let whole = || vec![Field::new("line", String::from_utf8_lossy(&row).into_owned(), line)];
+        let fields = split(&row, line).unwrap_or_else(whole);
+        layout.entry(&fields, 0).into_iter().for_each(|(entry, line)| each(entry, line));
+    }
+    Ok(())
+}
+
+/// The lines of a file's `head` that it holds all of.
+fn whole_lines(head: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    head.split_inclusive(|&byte| byte == b'\n').filter_map(|line| line.strip_suffix(b"\n"))
 }
 
 /// How far a parser has read.

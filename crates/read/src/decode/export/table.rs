@@ -4,7 +4,7 @@ use std::io::{self, BufRead};
 
 use csv::{ByteRecord, ReaderBuilder};
 
-use super::fields::{Field, Layout, Role, role_of};
+use super::fields::{Field, Layout, Role, is_time, role_of};
 use super::{Each, Meter, Metered};
 use crate::formats::{is_claimed, opens_record};
 
@@ -30,9 +30,17 @@ impl Shape {
             if line.starts_with(b"{") || opens_record(line.trim_ascii_end()) {
                 return None;
             }
-            let (has_header, is_crlf) = (!is_claimed(line), line.ends_with(b"\r\n"));
-            let shapes =
-                DELIMITERS.map(|delimiter| Self { title_lines, delimiter, has_header, is_crlf });
+            if line.trim_ascii().is_empty() {
+                rest = after;
+                continue;
+            }
+            let (is_record, is_crlf) = (is_claimed(line), line.ends_with(b"\r\n"));
+            let shapes = DELIMITERS.map(|delimiter| {
+                let text = String::from_utf8_lossy(line.trim_ascii());
+                let mut cells = text.split(char::from(delimiter));
+                let has_header = !is_record && !cells.any(|it| is_time(it.trim_matches('"')));
+                Self { title_lines, delimiter, has_header, is_crlf }
+            });
             let fitting =
                 shapes.into_iter().filter_map(|shape| Some((shape.columns(rest)?, shape)));
             if let Some((_, shape)) = fitting.rev().max_by_key(|&(columns, _)| columns) {
@@ -99,9 +107,12 @@ impl Shape {
             } else if names.is_empty() {
                 names.extend((0..row.len()).map(|index| index.to_string()));
             }
-            let mut fields = Vec::from_iter(
-                names.iter().zip(&row).map(|(name, cell)| Field::new(name, text_of(cell), line)),
-            );
+            let mut fields =
+                Vec::from_iter(
+                    names.iter().zip(&row).enumerate().map(|(place, (name, cell))| {
+                        layout.field(place, name, text_of(cell), line)
+                    }),
+                );
             if row.len() != names.len() {
                 // A line that was not quoted, or a row that was cut.
                 let cells = Vec::from_iter(&row).join(&self.delimiter);

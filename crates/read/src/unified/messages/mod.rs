@@ -277,8 +277,8 @@ impl Messages {
 
     fn incident(&mut self, id: Option<GcId>, text: &[u8], out: &mut Writer<'_>) -> Option<()> {
         let kind = match text {
-            b"To-space exhausted" => IncidentKind::EvacuationFailure,
-            b"Promotion failed" => IncidentKind::PromotionFailure,
+            _ if text.starts_with(b"To-space exhausted") => IncidentKind::EvacuationFailure,
+            _ if text.starts_with(b"Promotion failed") => IncidentKind::PromotionFailure,
             b"Degenerated GC upgrading to Full GC" | b"Cancelling GC: Upgrade To Full GC" => {
                 // Recent releases may log both for one pause.
                 if std::mem::replace(&mut self.upgraded, true) {
