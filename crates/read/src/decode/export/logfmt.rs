@@ -1,6 +1,7 @@
 //! logfmt: a line of `name=value` fields, whose values are quoted as JSON's where they need it.
 
 use super::fields::{Field, Layout};
+use crate::cursor::contains;
 use crate::decode::envelope::Unwrapped;
 use crate::formats::is_claimed;
 
@@ -9,6 +10,10 @@ const MOST_LEADING_WORDS: usize = 10;
 
 /// The message in `line`, behind the words that come before its fields.
 pub(crate) fn entry_of_line(line: &[u8], layout: &mut Layout) -> Option<Unwrapped<'static>> {
+    // Nearly every message needs quotes, and most lines of a program have none.
+    if !layout.holds_log() && memchr::memchr(b'"', line).is_none() && !contains(line, b"msg=") {
+        return None;
+    }
     let (leading, fields) = parse(line).filter(|(leading, _)| !is_claimed(leading))?;
     let (mut entry, _) = layout.entry(&fields, 0)?;
     entry.text.to_mut().splice(..0, leading.iter().copied());
