@@ -56,6 +56,16 @@ fn no_whole_sample_is_taken_to_have_lost_anything() {
 }
 
 #[test]
+fn a_cycle_that_is_cancelled_before_its_first_phase_has_lost_no_pause() {
+    let text = "[0.004s][info][gc] Using Shenandoah\n\
+        [0.500s][info][gc,ergo] GC(0) Start GC cycle\n\
+        [0.501s][info][gc] GC(0) Cancelled\n\
+        [0.520s][info][gc] GC(1) Pause Degenerated GC (Outside of Cycle) 60M->20M(64M) 18.000ms\n";
+    assert_statuses(text, &[(ANY, 0)]);
+    assert_statuses(without(text, "Cancelled"), &[(ANY, 3)]);
+}
+
+#[test]
 fn a_long_safepoint_after_the_last_pause_shows_a_lost_one() {
     let ending_in = |nanos: u32| {
         format!(

@@ -137,6 +137,11 @@ impl Messages {
             Tags::Age => tenuring::read(text, Some(id), out)
                 .map(|()| self.facts.seen.insert(Signal::Tenuring)),
             Tags::Stats => self.pacing.read(text, &mut self.facts.seen, out),
+            // Shenandoah can cancel a cycle before its first phase, and so before any pause.
+            Tags::Gc if text == b"Cancelled" => {
+                self.missing.name(id);
+                Some(())
+            }
             Tags::Gc | Tags::Start | Tags::OtherGc => {
                 self.zgc_cycle(id, text, out).or_else(|| self.incident(Some(id), text, out))
             }
