@@ -52,15 +52,18 @@ const EXPLANATIONS: [(&[Check], f64, Part); 15] = [
 ];
 
 /// The checks that would account for enough of the time of `pauses`, the likeliest first.
-pub(super) fn blame<'a>(
-    run: &Context<'_>,
-    pauses: impl Iterator<Item = &'a Pause> + Clone,
-) -> Vec<Check> {
-    let total = durations::total(pauses.clone().map(|pause| pause.extent.duration)).max(1) as f64;
-    let sufficient = EXPLANATIONS.iter().filter(|(_, least, part)| {
-        durations::total(pauses.clone().map(|pause| part(run, pause))) as f64 > least * total
-    });
-    sufficient.flat_map(|(checks, ..)| checks.iter().copied()).collect()
+pub(super) fn blame<'a>(run: &Context<'_>, pauses: impl Iterator<Item = &'a Pause>) -> Vec<Check> {
+    let (mut total, mut parts): (Nanos, _) = (0, [0; EXPLANATIONS.len()]);
+    // The table of pauses outgrows the cache, so one pass does it all.
+    for pause in pauses {
+        total = total.saturating_add(pause.extent.duration);
+        for (sum, (.., part)) in parts.iter_mut().zip(&EXPLANATIONS) {
+            *sum = part(run, pause).saturating_add(*sum);
+        }
+    }
+    let sufficient = EXPLANATIONS.iter().zip(parts);
+    let sufficient = sufficient.filter(|((_, least, _), part)| *part as f64 > least * total as f64);
+    sufficient.flat_map(|((checks, ..), _)| checks.iter().copied()).collect()
 }
 
 /// Blames references if they took a third of the `total` of the pauses that are `chosen`.

@@ -9,6 +9,7 @@ use super::draft::{Skip, applies};
 use super::harm;
 use super::load::Load;
 use super::occupancy::Occupancy;
+use super::sizing::Measured;
 use super::unstated::InferredCauses;
 use crate::range::View;
 use crate::timeline::Timeline;
@@ -26,6 +27,7 @@ pub(super) struct Context<'a> {
     pub(super) inferred: InferredCauses,
     pub(super) occupancy: Occupancy<'a>,
     pub(super) load: Option<Load>,
+    pub(super) measured: Measured,
 }
 
 impl<'a> Context<'a> {
@@ -40,7 +42,18 @@ impl<'a> Context<'a> {
         let inferred = InferredCauses::new(view, report, &traits);
         let occupancy = Occupancy::new(view, report, &traits, &inferred);
         let load = timeline.zip(steady).and_then(|(all, steady)| Load::find(all, steady, report));
-        Self { view, report, timeline, info, traits, steady, inferred, occupancy, load }
+        Self {
+            view,
+            report,
+            timeline,
+            info,
+            traits,
+            steady,
+            inferred,
+            occupancy,
+            load,
+            measured: Measured::default(),
+        }
     }
 
     /// Whether the collector is known to have this trait.

@@ -1,5 +1,7 @@
 //! Chooses the remedies that give a collector more room, and their sizes.
 
+use std::cell::OnceCell;
+
 use gcscope_model::{HeapSample, PauseKind, Remedy, Space, SpaceUse, Trait};
 
 use super::context::Context;
@@ -27,6 +29,13 @@ pub(super) struct Young {
     pub(super) is_pinned: bool,
 }
 
+/// What takes a pass over every sample, and is needed only once something is wrong.
+#[derive(Default)]
+pub(super) struct Measured {
+    young: OnceCell<Option<Young>>,
+    fullness_at_cycles: OnceCell<Option<f64>>,
+}
+
 impl Context<'_> {
     pub(super) fn heap_max(&self) -> Option<u64> {
         self.occupancy.ceiling.map(|ceiling| ceiling.bytes).or(self.info.heap_max)
@@ -45,6 +54,10 @@ impl Context<'_> {
     }
 
     pub(super) fn young(&self) -> Option<Young> {
+        *self.measured.young.get_or_init(|| self.measure_young())
+    }
+
+    fn measure_young(&self) -> Option<Young> {
         let is_flexible = self.has(Trait::FlexibleGenerations);
         let size = |(sample, spaces): (&HeapSample, &[SpaceUse])| {
             let find = |space| spaces.iter().find(|found| found.space == space);
@@ -137,6 +150,10 @@ impl Context<'_> {
 
     /// The share of that room that is usually in use when a concurrent cycle begins.
     pub(super) fn fullness_at_cycles(&self) -> Option<f64> {
+        *self.measured.fullness_at_cycles.get_or_init(|| self.measure_fullness_at_cycles())
+    }
+
+    fn measure_fullness_at_cycles(&self) -> Option<f64> {
         let cycles = self.cycles().filter(|cycle| cycle.concurrent);
         let mut starts: Vec<_> = cycles.filter_map(|cycle| cycle.start).collect();
         starts.sort_unstable();

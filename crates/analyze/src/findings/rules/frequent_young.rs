@@ -71,9 +71,9 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         is_pinned.then(|| "An option has fixed that size.".to_owned()),
         looser.and(goal).map(|goal| format!("The pause goal of {} keeps it small.", setting(goal))),
     ]);
-    let mut blamed = blame(run, pauses.clone());
-    let first = blamed.iter().position(|&check| check == Check::FrequentYoung);
-    blamed.truncate(first.unwrap_or(0));
+    // What explains them better than their number does comes before this check in the list.
+    let blamed = if is_misconfigured { Vec::new() } else { blame(run, pauses) };
+    let better = blamed.iter().position(|&check| check == Check::FrequentYoung).unwrap_or(0);
     let gain = match reached {
         Some(factor) => {
             format!("Young collections should come about {factor:.0} times less often.")
@@ -84,7 +84,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         cost: Some(all.total),
         remedies,
         gain: Some(gain),
-        blamed: if is_misconfigured { Vec::new() } else { blamed },
+        blamed: blamed[..better].to_vec(),
         ..Draft::new(
             warning_if(is_misconfigured),
             summary,
