@@ -86,3 +86,13 @@ fn a_pinned_young_generation_is_freed_and_the_heap_left_alone() {
     assert_eq!(verdict(&run), "frequent-young");
     assert_eq!(change(&run), ["", "-Xmn -XX:NewSize -XX:MaxNewSize -XX:NewRatio"]);
 }
+
+#[test]
+fn a_recording_that_names_only_its_collector_gets_that_jvms_options() {
+    let run = only(runs([sample_path("jfr/jdk17-zgc-evac-stall.jfr")]));
+    assert!(
+        run["runtime"].is_null() && change(&run)[0].starts_with("-Xmx"),
+        "{:#}",
+        run["findings"]
+    );
+}

@@ -125,7 +125,13 @@ impl Configuration {
             crate::emitted::identify(collector, runtime, version, info);
         }
         info.flags = self.flags.clone();
-        if self.runtime.as_deref() == Some(HOTSPOT) {
+        // A recording of GC events alone does not name the JVM, but its collectors do.
+        let has_its_collector = !matches!(info.collector, Collector::Unknown | Collector::Named(_));
+        if self
+            .runtime
+            .as_deref()
+            .map_or(has_its_collector && self.emitter.is_none(), |it| it == HOTSPOT)
+        {
             hotspot::identify(8..=u32::MAX, info);
         }
         info.pid = self.identity.and_then(|identity| identity.pid);
