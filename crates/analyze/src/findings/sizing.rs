@@ -128,9 +128,7 @@ impl Context<'_> {
         let max = self.heap_max().or(self.committed()).unwrap_or(0);
         let room = (max / 2).min(max.saturating_sub(kept.unwrap_or(0).saturating_mul(2)));
         let (size, heap) = match self.heap_max() {
-            _ if room >= young.size.saturating_mul(2) => {
-                (scaled(young.size, factor).min(room), None)
-            }
+            _ if room >= scaled(young.size, 1.5) => (scaled(young.size, factor).min(room), None),
             Some(max) => {
                 let size = scaled(young.size, factor.min(3.0));
                 (size, Some(max.saturating_add(size)))

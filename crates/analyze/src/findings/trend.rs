@@ -158,6 +158,6 @@ fn has_levelled(line: &[Point], slope: f64) -> bool {
         let own = fit(tail);
         own.slope + StudentsT::ppf(0.95, tail.len() as f64 - 2.0) * own.error < slope / 3.0
     };
-    (3..=15).any(|twentieths| stops_at(f64::from(twentieths) / 20.0))
+    (3..=14).any(|twentieths| stops_at(f64::from(twentieths) / 20.0))
         || [4, 6].into_iter().any(is_flat)
 }

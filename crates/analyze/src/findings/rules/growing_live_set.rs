@@ -77,7 +77,8 @@ fn by_trend(run: &Context<'_>, size: u64) -> Option<Draft> {
         _ if room < 0.5 * size as f64 => 2.0,
         _ => 0.0,
     };
-    let will_fill = run.occupancy.exhausted || room <= horizon * trend.rise;
+    let is_relentless = length >= Some(24 * HOUR) && trend.rise >= 0.5 * first.bytes as f64;
+    let will_fill = run.occupancy.exhausted || is_relentless || room <= horizon * trend.rise;
     let is_significant = trend.chance <= trend::SIGNIFICANT;
     if !(will_fill || is_significant && length.is_none_or(|length| length >= WARM_UP)) {
         return None;
