@@ -39,6 +39,26 @@ fn long_pauses_are_judged_by_the_goal_that_was_asked_for() {
 }
 
 #[test]
+fn a_goal_that_the_collector_cannot_meet_should_be_relaxed() {
+    let missing_one_in = |pauses| {
+        let log = log_of(|log| {
+            for id in 0..120 {
+                if id % pauses == 0 {
+                    log.line(
+                        "gc,mmu",
+                        &format!("GC({id}) MMU target violated: 3.0ms (2.0ms/3.0ms)"),
+                    );
+                }
+                log.pause(10.0, YOUNG, (500, 100), if id % pauses == 0 { 3 } else { 1 });
+            }
+        });
+        log.run()
+    };
+    assert_eq!(verdict(&missing_one_in(5)), "no-problem");
+    assert_eq!(change(&missing_one_in(1)), ["-XX:MaxGCPauseMillis=100", ""]);
+}
+
+#[test]
 fn one_request_in_days_is_a_note_with_nothing_to_change() {
     let run = with_pauses(72, 72 * 60, "Full (System.gc())", 1800).run();
     assert_eq!((verdict(&run), severity(&run, "explicit-gc")), ("no-problem", Some("note")));

@@ -14,6 +14,8 @@ use crate::findings::{Check, Evidence, Severity, cite};
 
 /// A collector's goal that is shorter than this was set by its user.
 const DEFAULT_GOAL: Nanos = 200 * MILLISECOND;
+/// A collector that copies in its pauses can rarely keep them under this.
+const SHORTEST_USEFUL_GOAL: Nanos = 10 * MILLISECOND;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     run.require(Signal::Pauses)?;
@@ -63,6 +65,21 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     }
     if evidence.is_empty() {
         return Ok(None);
+    }
+    let is_out_of_reach = missed.is_some_and(|(goal, used)| {
+        goal.max < SHORTEST_USEFUL_GOAL && used.violations >= 20.max(all.count / 2)
+    });
+    if is_out_of_reach && asked.is_none() && long.count == 0 && run.has(Trait::FlexibleGenerations)
+    {
+        sentences.push("The collector cannot meet so short a goal.".to_owned());
+        return Ok(Some(Draft {
+            remedies: vec![
+                Remedy::LooserPauseGoal(DEFAULT_GOAL / 2),
+                Remedy::ShorterPauseCollector,
+            ],
+            gain: Some("Collections should come less often.".to_owned()),
+            ..Draft::new(Severity::Warning, sentences.join(" "), evidence)
+        }));
     }
     let target = missed.map_or(limit, |(goal, _)| goal.max.min(limit));
     let least = if long.count > 0 { limit } else { target / 2 };
