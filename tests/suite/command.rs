@@ -115,7 +115,8 @@ fn the_output_files_extension_picks_the_format() {
 fn text_from_the_input_stays_text() {
     let log = "[1.000s][info][gc] Allocation Stall (<b>a|b</b>\u{9b}2J\x07*x*) 30.000ms\n";
     for format in ["text", "markdown", "json"] {
-        let (_, report, _) = outcome(gcscope().args(["-", "--format", format]).write_stdin(log));
+        let (_, report, _) =
+            outcome(gcscope().args(["-", "--full", "--format", format]).write_stdin(log));
         assert!(!report.contains(|c: char| c.is_control() && c != '\n'), "{report}");
         assert!(
             format != "markdown" || report.contains(r"\<b\>a\|b\</b\>\\u{9b}2J\\u{7}\*x\*"),

@@ -103,7 +103,8 @@ fn a_file_that_grew_is_quoted_and_one_that_changed_is_not() {
 
 #[test]
 fn control_codes_are_written_out_and_sections_without_data_are_left_out() {
-    let log = "[1.000s][info][gc] GC(0) Pause Young (a\u{7}<b>\u{202e}z) 6M->2M(48M) 3.278ms\n";
+    let log = "[1.000s][info][gc,phases] GC(0) Pause Mark Start 3.278ms\n\
+               [5.000s][info][gc] Allocation Stall (a\u{7}<b>\u{202e}z) 250.000ms\n";
     let (_, page, _) = outcome(gcscope().args(["-", "--format", "html"]).write_stdin(log));
     assert!(page.contains(r"a\u{7}&#60;b&#62;\u{202e}z"));
     assert!(!page.contains(['\u{7}', '\u{202e}']) && !page.contains("<b>\\u"));
@@ -148,7 +149,10 @@ fn every_sample() -> Vec<PathBuf> {
 /// The charts and the figures are computed apart, and must agree.
 fn check_series(path: &Path, options: &Options) {
     for trace in decode(fs::read(path).unwrap()) {
-        let Ok(report) = analyze(&trace, options) else { continue };
+        let Ok(report) = analyze(&trace, options) else {
+            assert!(options.from.is_some(), "{path:?}: only bounds may fit no part of a sample");
+            continue;
+        };
         let axis = Axis::of(&report);
         let [whole, thinned] = [usize::MAX, 16].map(|most| series::over_time(&report, &axis, most));
         let highest = |all: &[series::Series], wanted: fn(Subject) -> bool| {

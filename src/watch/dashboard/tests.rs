@@ -82,8 +82,8 @@ fn a_rate_says_when_it_covers_little_of_the_window() {
 
 #[test]
 fn control_codes_are_written_out() {
-    let log = "[0.001s][info][gc] Using G1\n\
-        [1.020s][info][gc] GC(0) Pause Full (a\u{7}b\u{9b}c\u{202e}d) 48M->16M(64M) 20.000ms\n";
+    let log = "[0.001s][info][gc,init] Version: a\u{7}b\u{9b}c\u{202e}d (release)\n\
+        [1.020s][info][gc] GC(0) Pause Full (System.gc()) 48M->16M(64M) 20.000ms\n";
     let hostile = "\u{1b}]0;x\u{7}".to_owned();
     let status = Status { input: hostile.clone(), activity: String::new(), note: hostile };
     let shown = drawn(&screen_of(log), &status, 160, 40);

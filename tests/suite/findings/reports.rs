@@ -118,4 +118,7 @@ fn the_text_report_leads_with_the_options_and_leaves_detail_to_full() {
         assert!(!short.contains(section) && full.contains(section), "{section}");
     }
     assert!(print(&["--mmu-window", "1s"]).contains("\nMMU "));
+    for format in ["markdown", "html"] {
+        assert!(print(&["--format", format]).contains("Try first: add "), "{format}");
+    }
 }

@@ -118,9 +118,8 @@ fn a_finding_is_told_once_and_cleared_when_it_leaves_the_window() {
 
 #[test]
 fn control_codes_stay_text() {
-    let events =
-        events_of("[1.0s][info][gc] GC(0) Pause Full (a\u{7}\u{9b}) 9M->8M(34M) 26.000ms\n", &[]);
-    assert_eq!(only(of_kind(&events, "pause"))["cause"], "a\u{7}\u{9b}");
+    let events = events_of("[1.0s][info][gc] Allocation Stall (a\u{7}\u{9b}) 26.000ms\n", &[]);
+    assert_eq!(only(of_kind(&events, "stall"))["thread"], "a\u{7}\u{9b}");
 }
 
 #[cfg(unix)]

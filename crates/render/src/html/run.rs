@@ -10,6 +10,7 @@ use super::text::{Piece, Shown};
 use super::timeline::{Timeline, Topic};
 use super::{curves, findings, lanes, tables};
 use crate::page::{Block, Page, Section};
+use crate::summary::findings::first_change;
 use crate::summary::words;
 use crate::units::setting;
 
@@ -38,7 +39,9 @@ pub(super) fn view<'a>(
     let findings = findings::card(&mut spots);
     view.tiles = findings::tiles(&mut spots);
     mention_lead(&mut spots);
-    view.lead = page.lead.iter().filter_map(|line| Item::of(line, &|at| spots.text(at))).collect();
+    let first_change = first_change(&report.diagnosis).map(Block::Line);
+    let lead = first_change.iter().chain(&page.lead);
+    view.lead = lead.filter_map(|line| Item::of(line, &|at| spots.text(at))).collect();
 
     let timeline = Timeline::new(&mut spots, most, if alone { QUOTED_PAUSES } else { 30 });
     let sections = page.sections.iter().filter(|section| !REPLACED.contains(&section.label));

@@ -43,17 +43,20 @@ impl Opinion {
         let (asides, shown): (Vec<_>, Vec<_>) = diagnosis.causes().partition(is_aside);
         let titles: Vec<_> = asides.iter().map(|finding| finding.id.title()).collect();
         let asides = (!titles.is_empty()).then(|| Block::Line(titles.join("; ")));
-        let first_step =
-            verdict.cause.and_then(|_| diagnosis.findings.first()?.first_step.as_ref());
         let closing = [Section::new("Also noted", asides), Some(checks(diagnosis, full))];
         Self {
             answer: verdict.answer,
             verdict: verdict.summary.clone(),
-            first_change: first_step.map(|step| format!("Try first: {step}")),
+            first_change: first_change(diagnosis),
             entries: entries(report, &shown),
             closing: closing.into_iter().flatten().collect(),
         }
     }
+}
+
+pub(crate) fn first_change(diagnosis: &Diagnosis) -> Option<String> {
+    let first = diagnosis.verdict.cause.and(diagnosis.findings.first())?;
+    first.first_step.as_ref().map(|step| format!("Try first: {step}"))
 }
 
 fn entries(report: &Report<'_>, causes: &[&Finding]) -> Vec<Entry> {

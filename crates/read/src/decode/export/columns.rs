@@ -57,6 +57,10 @@ impl Columns {
                 columns.senders.push(index);
             }
         }
+        // A bar may also be part of a thread's name.
+        if delimiter == b'|' && message == 0 && columns.names.is_empty() && columns.time.is_none() {
+            return None;
+        }
         // Anything else is a prefix, which needs no look at the whole file.
         (message + 1 < count || delimiter == b'\t' && columns.time.is_some()).then_some(columns)
     }
