@@ -288,11 +288,14 @@ fn assert_agrees_with_log(trace: &Trace, log: &Trace) {
         let kinds = |pauses: &[(PauseKind, _)]| Vec::from_iter(pauses.iter().map(|pause| pause.0));
         assert_eq!(kinds(own), kinds(&logged[id]), "{id:?}");
         for ((_, own), (_, logged)) in own.iter().zip(&logged[id]) {
-            differences.push(own.start.abs_diff(logged.start) + own.end.abs_diff(logged.end));
+            differences.extend([logged.start - own.start, logged.end - own.end]);
         }
     }
     differences.sort_unstable();
-    assert!(differences[differences.len() / 2] < 4 * MILLISECOND as u64, "{differences:?}");
+    // The start that a JVM records comes after the zero of its log's uptime, most of all in JDK 11.
+    let [low, offset, high] = [1, 2, 3].map(|quarter| differences[differences.len() * quarter / 4]);
+    assert!((-4 * MILLISECOND..250 * MILLISECOND).contains(&offset), "{differences:?}");
+    assert!(high - low < 8 * MILLISECOND, "{differences:?}");
     assert_eq!(trace.info.collector, log.info.collector);
     assert_eq!(trace.info.heap_max, log.info.heap_max);
     for sample in trace.heap.rows().iter().filter(|sample| {
