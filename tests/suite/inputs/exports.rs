@@ -203,6 +203,7 @@ fn a_message_is_found_whatever_its_field_is_called() {
         ("strings", Value::from_iter(log.lines()).to_string().into()),
         ("one message", json!({"message": log}).to_string().into()),
         ("CSV", format!("nummer,zeile\n{cells}").into()),
+        ("CSV under a title", format!("GC lines,\n,\nnummer,zeile\n{cells}").into()),
         ("CSV without a header", cells.into()),
     ] {
         assert!(without_places(runs_of(bytes, &[])) == clean, "{form}");

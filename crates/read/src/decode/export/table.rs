@@ -30,7 +30,7 @@ impl Shape {
             if line.starts_with(b"{") || opens_record(line.trim_ascii_end()) {
                 return None;
             }
-            if line.trim_ascii().is_empty() {
+            if line.trim_ascii().iter().all(|byte| DELIMITERS.contains(byte)) {
                 rest = after;
                 continue;
             }
@@ -65,10 +65,12 @@ impl Shape {
             role_of(&String::from_utf8_lossy(name)).is_some_and(|(role, _)| role == Role::Message)
         };
         let is_quoted = text.starts_with(b"\"");
+        // A spreadsheet pads a title to the width of the table.
+        let is_title = first.iter().skip(1).all(<[u8]>::is_empty);
         let holds_log = match (self.has_header, first.len()) {
             (true, _) if first.iter().any(|name| name.len() > LONGEST_NAME) => false,
             (true, 1) => first.iter().any(is_message) && text.windows(2).any(|it| it == b"\n\""),
-            (true, _) => first.iter().any(is_message) || holds_record(1),
+            (true, _) => first.iter().any(is_message) || !is_title && holds_record(1),
             (false, _) => {
                 holds_record(usize::from(!is_quoted)) && (is_quoted || self.delimiter != b'\t')
             }
