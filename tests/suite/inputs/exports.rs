@@ -211,6 +211,20 @@ fn a_message_is_found_whatever_its_field_is_called() {
 }
 
 #[test]
+fn a_log_whose_every_line_came_twice_counts_once() {
+    for name in TEXTS.into_iter().chain(["legacy/jdk8-serial-churn-verbose.log"]) {
+        let log = sample_text(name);
+        let clean = without_places(runs_of(&log, &[]));
+        let lines = || log.lines().flat_map(|line| [line; 2]);
+        for doubled in
+            [Vec::from_iter(lines()).join("\n") + "\n", Value::from_iter(lines()).to_string()]
+        {
+            assert!(without_places(runs_of(doubled, &[])) == clean, "{name}");
+        }
+    }
+}
+
+#[test]
 fn a_programs_own_json_or_table_costs_no_line_of_the_log_after_it() {
     let log = sample_text("g1.log");
     for front in ["{\n  \"message\": \"up\"\n}\n", "time,message\n1,up\n", "host=db msg=\"up\"\n"] {

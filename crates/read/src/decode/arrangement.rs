@@ -1,4 +1,4 @@
-//! Puts right a file whose lines are newest first, out of order, or wrapped.
+//! Puts right a file whose lines are newest first, out of order, doubled or wrapped.
 //!
 //! No rule tells those from a log with restarts in it. So the first lines are read on trial, as
 //! given and in each other way, and another way is taken only if it clearly makes more sense.
@@ -14,6 +14,7 @@ use crate::plausible::MOST_RUNS;
 /// Trials are held after this many lines, and again while those have too few collections.
 const SAMPLES: [usize; 4] = [128, 512, 4096, 16384];
 const TELLING_COLLECTIONS: usize = 4;
+const TELLING_PAIRS: usize = 16;
 const LARGEST_SAMPLE: usize = 8 << 20;
 /// Past this, lines are put in order a batch at a time, and the seams between batches are damage.
 const MOST_BYTES: usize = 2 << 30;
@@ -23,11 +24,17 @@ struct Order {
     is_reversed: bool,
     /// By the times at which a log service received the lines. Those of one instant stay as they are.
     is_sorted: bool,
+    /// Each line is followed by a copy, as when two shippers collect one log.
+    is_doubled: bool,
 }
 
 impl Order {
     fn apply<'a>(self, pieces: &'a [Piece<'static>]) -> Vec<&'a Piece<'static>> {
-        let mut pieces = Vec::from_iter(pieces);
+        let mut pieces = if self.is_doubled {
+            pieces.chunk_by(is_copy).flat_map(|copies| copies.iter().step_by(2)).collect()
+        } else {
+            Vec::from_iter(pieces)
+        };
         if self.is_reversed {
             pieces.reverse();
         }
@@ -36,6 +43,17 @@ impl Order {
         }
         pieces
     }
+}
+
+fn is_copy(one: &Piece<'_>, other: &Piece<'_>) -> bool {
+    one.content.text == other.content.text && one.content.label == other.content.label
+}
+
+fn is_doubled(sample: &[Piece<'_>]) -> bool {
+    let (pairs, _) = sample.as_chunks();
+    pairs.iter().all(|[one, other]| is_copy(one, other))
+        && sample.chunk_by(is_copy).count() >= TELLING_PAIRS
+        && sample.iter().any(|piece| may_be_about_gc(&piece.content.text))
 }
 
 /// What came of reading some lines in one way.
@@ -159,8 +177,9 @@ fn choose(sample: &[Piece<'static>]) -> Way {
     {
         return Way::default();
     }
+    let is_doubled = is_doubled(sample);
     let read = |(is_reversed, is_sorted)| {
-        let order = Order { is_reversed, is_sorted };
+        let order = Order { is_reversed, is_sorted, is_doubled };
         (order, None, Trial::of(&order.apply(sample), None))
     };
     let given = read((false, false));
@@ -177,6 +196,9 @@ fn choose(sample: &[Piece<'static>]) -> Way {
         if 2 * best.2.faults() < given.2.faults() {
             return best;
         }
+    }
+    if is_doubled {
+        return given;
     }
     let rejoined = Wrapping::candidates(sample).into_iter().map(|wrapping| {
         (Order::default(), Some(wrapping), Trial::of(&Vec::from_iter(sample), Some(wrapping)))
