@@ -246,6 +246,14 @@ fn a_trade_off_is_the_headline_and_the_user_says_what_the_gate_is_on() {
 }
 
 #[test]
+fn longer_pauses_beside_an_unproven_gain_are_a_possible_trade_off() {
+    let (small, large) = (job(1000, 20, 100.0, 4.0), job(100, 200, 1000.0, 12.0));
+    let noisy = [&large[..3], &job(100, 200, 1000.0, 60.0)[..1], &job(100, 200, 1000.0, 12.5)[..1]];
+    let (status, text) = compare(&small, &noisy.concat(), &[]);
+    assert!(status == 1 && text.contains("POSSIBLE TRADE-OFF: throughput looks"), "{text}");
+}
+
+#[test]
 fn a_fall_in_mmu_is_printed_as_a_fall() {
     let options = ["--mmu-window", "100ms", "--format", "markdown"];
     let text = compare(&job(100, 100, 500.0, 10.0), &job(100, 100, 500.0, 20.0), &options).1;

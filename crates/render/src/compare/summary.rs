@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use gcscope_analyze::check::Outcome;
 use gcscope_analyze::compare::{
-    Aspect, Comparison, Figures, FindingRow, Reason, Row, Side, Tally, Verdict,
+    Aspect, Comparison, Figures, FindingRow, Metric, Reason, Row, Side, Tally, Verdict,
 };
 
 use super::wording;
@@ -92,6 +92,10 @@ fn headline(comparison: &Comparison<'_>, worse: Vec<String>) -> Block {
         (_, Some(Aspect::Pauses), _) => {
             Block::Warning("TRADE-OFF: pauses are better, but throughput is worse.".to_owned())
         }
+        (Outcome::Fail, ..) if may_be_trade_off(comparison) => Block::Warning(format!(
+            "POSSIBLE TRADE-OFF: throughput looks better, but these runs do not prove it. Worse: {}.",
+            list(worse.into_iter(), 5)
+        )),
         (Outcome::Fail, ..) => {
             Block::Warning(format!("REGRESSION: {}.", list(worse.into_iter(), 5)))
         }
@@ -109,6 +113,16 @@ fn headline(comparison: &Comparison<'_>, worse: Vec<String>) -> Block {
             "NO REGRESSION SHOWN: {better} better, {same} the same and {open} inconclusive."
         )),
     }
+}
+
+/// Only pauses are worse, and the overhead fell by a quarter without a verdict.
+fn may_be_trade_off(comparison: &Comparison<'_>) -> bool {
+    let looks_better = |row: &Row| {
+        (row.metric, row.verdict) == (Metric::Overhead, Verdict::Inconclusive)
+            && row.change.is_some_and(|change| change < -0.25)
+    };
+    named(comparison, Verdict::Worse, |aspect| aspect != Some(Aspect::Pauses)).is_empty()
+        && comparison.rows.iter().any(looks_better)
 }
 
 /// What the exit status makes of a result that is worse in only one aspect.

@@ -54,11 +54,11 @@ fn live_set(live: LiveSet) -> String {
         Some(Trend::Unclear) => format!("highest {}, no clear trend", bytes(live.max)),
         None => "trend unknown".to_owned(),
     };
-    format!(
-        "live set at most {} after the last of {}; {trend}",
-        bytes(live.last),
-        counted(live.readings, "old collection")
-    )
+    let collection = match live.readings {
+        1 => "the only old collection".to_owned(),
+        many => format!("the last of {}", counted(many, "old collection")),
+    };
+    format!("live set at most {} after {collection}; {trend}", bytes(live.last))
 }
 
 pub(super) fn tenuring(report: &Report<'_>) -> Option<Section> {
