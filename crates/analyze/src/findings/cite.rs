@@ -4,8 +4,9 @@ use gcscope_model::{Cause, CpuTime, Cycle, Incident, Interval, Name, Nanos, Paus
 
 use super::Evidence;
 use super::context::Context;
+use super::occupancy::Forced;
 use super::tally::{EXAMPLES, Tally, by_duration};
-use gcscope_model::figures::duration;
+use gcscope_model::figures::{bytes, duration};
 
 pub(super) fn instant(text: String, position: Position, time: Option<Nanos>) -> Evidence {
     Evidence { text, position, interval: time.map(|time| Interval::new(time, time)) }
@@ -13,6 +14,11 @@ pub(super) fn instant(text: String, position: Position, time: Option<Nanos>) -> 
 
 pub(super) fn pause_as(text: String, pause: &Pause) -> Evidence {
     Evidence { text, position: pause.position, interval: pause.extent.interval() }
+}
+
+pub(super) fn full_collection(&(pause, sample): &Forced<'_>) -> Evidence {
+    let [before, after] = [sample.before, sample.after].map(bytes);
+    pause_as(format!("a full collection went from {before} to {after}"), pause)
 }
 
 /// The longest of `pauses`.

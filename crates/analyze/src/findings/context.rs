@@ -155,12 +155,17 @@ impl<'a> Context<'a> {
             && !self.cause_of(pause).is_some_and(has_other_reason)
     }
 
-    /// The collections that have one of these causes, one for each trigger, and their pauses.
-    pub(super) fn caused_by(&self, kinds: &[CauseKind]) -> (Vec<&'a Cycle>, Vec<&'a Pause>) {
+    /// The causes that pauses and cycles name, with `None` for those that name none.
+    pub(super) fn stated_causes(&self) -> impl Iterator<Item = Option<Cause>> {
         let groups = self.report.pauses.iter().flat_map(|pauses| &pauses.by_cause);
         let cycles = self.report.concurrent.iter().flat_map(|concurrent| &concurrent.by_cause);
-        let stated = groups.map(|group| group.key).chain(cycles.map(|&(cause, _)| cause));
-        let mut all = stated.flatten().map(|cause| cause.kind).chain(self.inferred.kinds());
+        groups.map(|group| group.key).chain(cycles.map(|&(cause, _)| cause))
+    }
+
+    /// The collections that have one of these causes, one for each trigger, and their pauses.
+    pub(super) fn caused_by(&self, kinds: &[CauseKind]) -> (Vec<&'a Cycle>, Vec<&'a Pause>) {
+        let mut all =
+            self.stated_causes().flatten().map(|cause| cause.kind).chain(self.inferred.kinds());
         if !all.any(|kind| kinds.contains(&kind)) {
             return Default::default();
         }

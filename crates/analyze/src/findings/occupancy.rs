@@ -98,13 +98,12 @@ impl<'a> Occupancy<'a> {
         inferred: &InferredCauses,
     ) -> Self {
         let full = full_pauses(view, report);
-        let readings = readings(view, &full, traits);
+        let mut readings = readings(view, &full, traits);
         let heap = report.heap.as_ref();
         let stated = heap.and_then(|heap| heap.max).map(|bytes| Ceiling { bytes, inferred: false });
         let ceiling = stated.or_else(|| infer_ceiling(heap?.committed_peak?, &readings));
         let forced = forced(view, &full, inferred);
         let retried = retried(&forced, ceiling);
-        let (mut readings, mut futile_series) = (readings, Vec::new());
         for reading in &mut readings {
             let committed = reading.sample.committed.map_or(0, NonZeroU64::get);
             let is_firm = reading.firm;
@@ -116,23 +115,21 @@ impl<'a> Occupancy<'a> {
                     })
             });
         }
-        if let Some(ceiling) = ceiling {
-            futile_series = futile(&forced, ceiling);
-        }
+        let futile = ceiling.map(|ceiling| futile(&forced, ceiling)).unwrap_or_default();
         let errors = view.trace.incidents.iter();
         let errors =
             errors.filter(|it| it.kind == IncidentKind::OutOfMemory && view.holds(it.time));
         // An error that names no space, in a heap with room, is the echo of one that names another.
         let is_echo = errors.clone().any(|error| error.space.is_some())
-            && futile_series.is_empty()
+            && futile.is_empty()
             && retried.is_none();
         let has_error = !is_echo && errors.clone().any(|error| error.space.is_none());
         let relieved = if has_error { Vec::new() } else { relieved(&forced) };
         Self {
-            exhausted: has_error || !futile_series.is_empty(),
+            exhausted: has_error || !futile.is_empty(),
             too_slow: readings.iter().filter_map(|reading| too_slow(reading.sample)).collect(),
             outdone: outdone(&forced, &readings),
-            futile: futile_series,
+            futile,
             readings,
             ceiling,
             retried,

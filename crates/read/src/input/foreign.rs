@@ -42,9 +42,12 @@ fn unsupported(head: &[u8]) -> Option<&'static str> {
         .or(is_newer.then_some("a capture in a format that needs a newer gcscope"))
 }
 
+pub(super) fn is_own_page(head: &[u8]) -> bool {
+    head.starts_with(b"<!doctype html>") && contains(head, b"gcscope</title>")
+}
+
 fn other_thing(head: &[u8]) -> Option<&'static str> {
-    let is_report = head.starts_with(b"<!doctype html>") && contains(head, b"gcscope</title>");
-    among(OTHER_THINGS, head).or(is_report.then_some("a gcscope report"))
+    among(OTHER_THINGS, head).or(is_own_page(head).then_some("a gcscope report"))
 }
 
 /// What is wrong with a file, if its first bytes show that it is not to be read.

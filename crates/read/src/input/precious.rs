@@ -7,7 +7,7 @@ use super::archive::is_archive;
 use super::compression::Opened;
 use super::rotation_name::RotationName;
 use super::{Limits, Survey, foreign};
-use crate::cursor::{contains, starts_with_any};
+use crate::cursor::starts_with_any;
 
 /// What a file holds that would be lost with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,9 +52,8 @@ fn is_own_output(head: &[u8]) -> bool {
         "run_id,",
         "PAR1",
     ];
-    let is_page = head.starts_with(b"<!doctype html>") && contains(head, b"gcscope</title>");
     let is_protobuf = head.starts_with(b"\n") && head.iter().take(16).any(|it| (1..8).contains(it));
-    is_page || is_protobuf || starts_with_any(head, STARTS)
+    foreign::is_own_page(head) || is_protobuf || starts_with_any(head, STARTS)
 }
 
 fn is_record(path: &Path) -> bool {

@@ -12,9 +12,7 @@ use crate::findings::{Severity, cite};
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let (cycles, pauses) = run.caused_by(REQUESTS);
     if cycles.is_empty() && pauses.is_empty() {
-        let groups = run.report.pauses.iter().flat_map(|pauses| &pauses.by_cause);
-        let of_cycles = run.report.concurrent.iter().flat_map(|found| &found.by_cause);
-        let mut causes = groups.map(|group| group.key).chain(of_cycles.map(|it| it.0)).peekable();
+        let mut causes = run.stated_causes().peekable();
         return match causes.peek().is_some() && causes.all(|cause| cause.is_none()) {
             true => Err(run.lacks("the causes of collections", Detail::Causes)),
             false => run.require_collections().map(|()| None),

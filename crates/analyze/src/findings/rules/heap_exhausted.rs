@@ -28,18 +28,15 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         sentences.push(format!("The program got {}.", counted(count, "out-of-memory error")));
         evidence.extend(cite::incidents("out of memory", errors.take(1)));
     }
-    if let (Some((pause, sample)), Some(ceiling)) = (occupancy.futile.last(), occupancy.ceiling) {
+    if let (Some(last @ (_, sample)), Some(ceiling)) = (occupancy.futile.last(), occupancy.ceiling)
+    {
         sentences.push(format!(
             "{} in a row freed almost nothing, and the data still filled {} of {}.",
             counted(occupancy.futile.len() as u64, "full collection"),
             whole_percent(ceiling.share(sample.after)),
             ceiling.describe()
         ));
-        let [before, after] = [sample.before, sample.after].map(bytes);
-        evidence.push(cite::pause_as(
-            format!("a full collection went from {before} to {after}"),
-            pause,
-        ));
+        evidence.push(cite::full_collection(last));
     }
     let retried =
         occupancy.retried.filter(|_| occupancy.futile.is_empty() && occupancy.relieved.is_empty());

@@ -61,7 +61,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             interval: used.worst_end.map(|end| Interval::new(end.saturating_sub(slice), end)),
         }));
         let is_far_off = all.percentiles.is_some_and(|it| it.p90 >= max.saturating_mul(2));
-        severity = severity.max(warning_if(asked.is_some() || max < DEFAULT_GOAL && is_far_off));
+        severity = severity.max(warning_if(max < DEFAULT_GOAL && is_far_off));
     }
     if evidence.is_empty() {
         return Ok(None);

@@ -20,10 +20,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         .iter()
         .map(|it| (it.1.before.saturating_sub(it.1.after).cast_signed(), it))
         .collect();
-    let cite = |&(pause, sample): &(_, &gcscope_model::HeapSample)| {
-        let [before, after] = [sample.before, sample.after].map(bytes);
-        cite::pause_as(format!("a full collection went from {before} to {after}"), pause)
-    };
+    let evidence = freed.examples().map(cite::full_collection).collect();
     let (times, left) = (times(freed.count), bytes(last.after));
     let summary = match is_certain {
         true => format!(
@@ -42,6 +39,6 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             Remedy::ExpireSoftReferences(time_to_fill / 10),
             Remedy::ByHand("Give the cache a size limit, in place of soft references"),
         ],
-        ..Draft::new(Severity::Warning, summary, freed.examples().map(cite).collect())
+        ..Draft::new(Severity::Warning, summary, evidence)
     }))
 }

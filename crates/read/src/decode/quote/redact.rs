@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use crate::formats::LINE_FORMATS;
+use crate::formats::is_claimed;
 use crate::unified;
 
 const OMITTED: &str = "…";
@@ -30,12 +30,12 @@ pub(super) fn without_options(line: &str) -> String {
 
 /// Whether `line` begins a record of a format whose records run on over lines without any mark.
 pub(super) fn may_be_continued(line: &str) -> bool {
-    is_claimed(line) && !is_unified(line)
+    is_claimed(line.as_bytes()) && !is_unified(line)
 }
 
 /// `None` if nothing of `line` is a collector's.
 pub(super) fn only_record(line: &str, may_continue: bool) -> Option<String> {
-    let is_record = is_claimed(line);
+    let is_record = is_claimed(line.as_bytes());
     let (start, decorators) = if is_unified(line) { decorators(line) } else { (start(line), "") };
     let (known, rest) = split_known(&line[start + decorators.len()..]);
     let looks_continued = || {
@@ -63,10 +63,6 @@ pub(super) fn only_record(line: &str, may_continue: bool) -> Option<String> {
     Some(kept)
 }
 
-fn is_claimed(line: &str) -> bool {
-    LINE_FORMATS.iter().any(|format| (format.claims)(line.as_bytes()))
-}
-
 fn is_unified(line: &str) -> bool {
     (unified::FORMAT.claims)(line.as_bytes())
 }
@@ -90,7 +86,7 @@ fn start(line: &str) -> usize {
     };
     let mut words = line.match_indices(|it: char| it.is_ascii_digit() || "[<".contains(it));
     let word_at = |at: usize| line[at..].split(' ').next().unwrap_or_default();
-    let first = words.find(|&(at, _)| opens(word_at(at)) && is_claimed(&line[at..]));
+    let first = words.find(|&(at, _)| opens(word_at(at)) && is_claimed(&line.as_bytes()[at..]));
     let is_prefix = |at: &usize| !line[..*at].trim().is_empty() && !has_measurement(&line[..*at]);
     first.map(|(at, _)| at).filter(is_prefix).unwrap_or(0)
 }

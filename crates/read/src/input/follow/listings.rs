@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
+use crate::input::compression::SUFFIXES;
 use crate::input::rotation_name::RotationName;
 
 /// A directory with fewer files is always listed afresh.
@@ -80,5 +81,5 @@ fn name_of(name: &OsStr) -> RotationName {
 }
 
 pub(super) fn is_compressed(file: &Path) -> bool {
-    file.extension().is_some_and(|end| ["gz", "zst", "xz", "bz2"].iter().any(|known| end == *known))
+    file.extension().is_some_and(|end| SUFFIXES.iter().any(|known| end == &known[1..]))
 }
