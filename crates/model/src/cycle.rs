@@ -1,5 +1,7 @@
 //! Collections, their causes and their concurrent phases.
 
+use std::num::NonZeroU32;
+
 use crate::{Extent, Name, Nanos, Position};
 
 /// Identifies a [`Cycle`] within its run: the runtime's own GC id, or a count where it has none.
@@ -41,6 +43,8 @@ named_enum! {
         Allocation = "allocation",
         /// An object so large that it is allocated apart.
         HumongousAllocation = "humongous-allocation",
+        /// Objects in a space for large ones used up its budget.
+        LargeAllocation = "large-allocation",
         /// A thread was already waiting for memory.
         AllocationStall = "allocation-stall",
         /// The collector's own forecast or threshold.
@@ -57,6 +61,8 @@ named_enum! {
         CodeCache = "code-cache",
         /// Memory outside the heap ran out, and the runtime hoped to free some.
         NativeMemory = "native-memory",
+        /// The machine, the container or the runtime's host said that memory is short.
+        LowMemory = "low-memory",
         /// Put off until native code left its critical region.
         GcLocker = "gc-locker",
         /// None of these; the label says what.
@@ -83,6 +89,32 @@ impl Cause {
     }
 }
 
+/// What one collection did, for a collector that counts objects and not bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Objects {
+    // Each is one more than its count, which keeps an `Option<Objects>` to eight bytes.
+    examined: Option<NonZeroU32>,
+    unreachable: NonZeroU32,
+}
+
+impl Objects {
+    /// Counts stop at about four billion.
+    pub fn new(examined: Option<u64>, unreachable: u64) -> Self {
+        let stored = |count: u64| NonZeroU32::MIN.saturating_add(count.min(u32::MAX.into()) as u32);
+        Self { examined: examined.map(stored), unreachable: stored(unreachable) }
+    }
+
+    /// The objects in the generations that were collected, where the input says.
+    pub fn examined(self) -> Option<u64> {
+        self.examined.map(|stored| u64::from(stored.get() - 1))
+    }
+
+    /// The objects that were found to be garbage.
+    pub fn unreachable(self) -> u64 {
+        u64::from(self.unreachable.get() - 1)
+    }
+}
+
 /// One collection. Cycles may overlap, and own the pauses and phases that carry their id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -103,6 +135,8 @@ pub struct Cycle {
     pub start: Option<Nanos>,
     /// For an unfinished cycle, where the input ends.
     pub end: Option<Nanos>,
+    /// What it examined and found, where the collector counts objects.
+    pub objects: Option<Objects>,
     /// Where the input records it.
     pub position: Position,
 }
@@ -119,6 +153,7 @@ impl Cycle {
             outcome: Outcome::Completed,
             start: None,
             end: None,
+            objects: None,
             position,
         }
     }

@@ -24,6 +24,8 @@ pub struct HeapSample {
     pub committed: Option<NonZeroU64>,
     /// Bytes found reachable in the whole heap, where the collector states them.
     pub live: Option<NonZeroU64>,
+    /// The use that the collector meant to stay below until this collection, in bytes.
+    pub goal: Option<NonZeroU64>,
     /// `after` is the first reading since both old and young objects were collected. The lowest
     /// reading from one such sample to the next bounds the live set.
     pub follows_old_collection: bool,
@@ -43,6 +45,7 @@ impl HeapSample {
             peak: before.max(after),
             committed: None,
             live: None,
+            goal: None,
             follows_old_collection: false,
             position,
         }
@@ -64,6 +67,10 @@ named_enum! {
         Humongous = "humongous",
         /// The part of the old generation that is kept for large objects.
         LargeObjectArea = "large-object-area",
+        /// A heap of its own for large objects, which is collected with the old generation.
+        LargeObjects = "large-objects",
+        /// Likewise, for objects that never move.
+        Pinned = "pinned",
         /// Objects mapped from a class-data archive.
         Archive = "archive",
         /// Class metadata, outside the heap: metaspace or the permanent generation.

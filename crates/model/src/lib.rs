@@ -70,7 +70,7 @@ mod work;
 
 pub use batch::PauseBatch;
 pub use coverage::{Coverage, Signal, Signals};
-pub use cycle::{Cause, CauseKind, ConcurrentPhase, Cycle, GcId, Outcome, Scope};
+pub use cycle::{Cause, CauseKind, ConcurrentPhase, Cycle, GcId, Objects, Outcome, Scope};
 pub use damage::{Damage, DamageKind};
 pub use fragmentation::{Compaction, Fragmentation};
 pub use heap::{AgeBucket, Flow, FlowKind, HeapSample, Space, SpaceUse, Tenuring};

@@ -1,4 +1,4 @@
-//! The JVM options that may be kept. All others can hold passwords, and reports get shared.
+//! The options and variables that may be kept. All others can hold passwords, and reports get shared.
 
 /// A `-XX` option is about memory or pauses if its name holds one of these.
 #[rustfmt::skip]
@@ -40,6 +40,15 @@ const WITH_VALUE: &[&str] = &[
     "-Dsun.rmi.dgc.client.gcInterval=", "-Dsun.rmi.dgc.server.gcInterval=",
 ];
 
+/// Settings of other runtimes that `=` and a number or a size follow. Python's are gcscope's names
+/// for what a program passed to `gc.set_threshold`.
+#[rustfmt::skip]
+const SETTINGS: &[&str] = &[
+    "GOGC", "GOMEMLIMIT", "GOMAXPROCS", "--max-old-space-size", "--max-old-space-size-percentage",
+    "--max-semi-space-size", "--min-semi-space-size", "--max-heap-size", "--initial-heap-size",
+    "--initial-old-space-size", "gc.threshold0", "gc.threshold1", "gc.threshold2",
+];
+
 #[rustfmt::skip]
 const SWITCHES: &[&str] = &[
     "-verbose:gc", "-verbosegc", "-Xlog:async", "-Xint", "-Xincgc", "-Xconcgc", "-Xclassgc",
@@ -47,6 +56,7 @@ const SWITCHES: &[&str] = &[
     "-Xnocompactexplicitgc", "-Xdisableexplicitgc", "-Xenableexplicitgc", "-Xdisableexcessivegc",
     "-Xenableexcessivegc", "-Xcompressedrefs", "-Xnocompressedrefs", "-Xloa", "-Xnoloa", "-Xlp",
     "-Xnuma:none", "-Xtune:virtualized", "-Xconmeter:soa", "-Xconmeter:loa", "-Xconmeter:dynamic",
+    "--expose-gc", "--minor-ms", "--optimize-for-size", "--single-threaded-gc",
 ];
 
 /// The settings of OpenJ9's `-Xgc:`, by a part of their names in lower case.
@@ -83,9 +93,22 @@ pub fn is_gc_option(option: &str) -> bool {
     };
     let is_gc_log = |what: &str| what.split(['+', ',', '*', '=']).all(|it| LOG_TAGS.contains(&it));
     SWITCHES.contains(&option)
+        || option.split_once('=').is_some_and(|(name, value)| is_gc_variable(name, value))
         || WITH_VALUE.iter().any(|name| option.strip_prefix(name).is_some_and(is_plain))
         || option.strip_prefix("-Xgc:").is_some_and(|all| all.split(',').all(is_gc_setting))
         || option.strip_prefix("-Xlog:").is_some_and(is_gc_log)
+}
+
+fn is_gc_variable(name: &str, value: &str) -> bool {
+    let Some(name) = name.strip_prefix("DOTNET_").or_else(|| name.strip_prefix("COMPlus_")) else {
+        let without_unit = value.strip_suffix("iB").or_else(|| value.strip_suffix('B'));
+        return SETTINGS.contains(&name.replace('_', "-").as_str())
+            && is_plain(without_unit.unwrap_or(value));
+    };
+    let digits = value.strip_prefix("0x").unwrap_or(value);
+    name.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("gc"))
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && u64::from_str_radix(digits, 16).is_ok()
 }
 
 fn name_before_plain_value(setting: &str) -> Option<&str> {
@@ -123,7 +146,9 @@ mod tests {
             -XX:ZCollectionInterval=5 -XX:ShenandoahGCHeuristics=compact -XX:+AlwaysPreTouch \
             -XX:SoftRefLRUPolicyMSPerMB=0 -XX:+UseTransparentHugePages -XX:+DisableExplicitGC \
             -XX:+HeapDumpOnOutOfMemoryError -XX:+ExitOnOutOfMemoryError -XX:+ParallelRefProcEnabled \
-            -Dsun.rmi.dgc.server.gcInterval=3600000 -Xlog:class+load,class+unload -Xlog:gc*=info";
+            -Dsun.rmi.dgc.server.gcInterval=3600000 -Xlog:class+load,class+unload -Xlog:gc*=info \
+            GOGC=off GOMEMLIMIT=40MiB DOTNET_gcServer=1 DOTNET_GCHeapHardLimit=0xC800000 \
+            --max_old_space_size=64 gc.threshold0=700";
         for option in kept.split(' ') {
             assert!(is_gc_option(option), "{option}");
         }
@@ -135,7 +160,8 @@ mod tests {
             -XX:HeapDumpPath=dumps -XX:ShenandoahGCMode=hunter2 -XX:+UseG1GC=x -XX:+GC/x -Xmx1gx \
             -Xlog:gc:file=gc.log -Xloggc:gc.log -Xverbosegclog:gc.xml -Xdump:tool:exec=x -XPOST \
             -Xgc:hunter -Xgc:scvTenureAge=x -Xgcpolicy:x -Dsun.rmi.dgc.server.gcInterval=x -Xmx \
-            -XX:StartFlightRecording=name=x -javaagent:a.jar -verbose:x";
+            -XX:StartFlightRecording=name=x -javaagent:a.jar -verbose:x GOGC=x PIN=1234 \
+            DOTNET_GCName=a.so DOTNET_Pin=1234 --title=1";
         for option in dropped.split(' ') {
             assert!(!is_gc_option(option), "{option}");
         }

@@ -19,6 +19,16 @@ named_enum! {
         MmtkBpftrace = "mmtk-bpftrace",
         /// A capture made by `gcscope record`.
         Gcscope = "gcscope",
+        /// What Go prints with `GODEBUG=gctrace=1`.
+        GoGctrace = "go-gctrace",
+        /// An EventPipe trace of .NET.
+        Nettrace = "nettrace",
+        /// What V8 prints with `--trace-gc`, with or without `--trace-gc-nvp`.
+        V8TraceGc = "v8-trace-gc",
+        /// What CPython prints with `gc.DEBUG_STATS`, or gcscope's hook in `gc.callbacks`.
+        CpythonGcStats = "cpython-gc-stats",
+        /// What a GraalVM native image prints with `-XX:+PrintGC` or `-XX:+VerboseGC`.
+        NativeImage = "native-image",
     }
 }
 
@@ -45,7 +55,8 @@ pub enum Collector {
     Shenandoah,
     /// Shenandoah with two.
     ShenandoahGenerational,
-    /// An OpenJ9 policy, an MMTk plan or another collector, by its name in lower case.
+    /// An OpenJ9 policy, an MMTk plan or another collector, by its name in lower case, such as
+    /// `gencon`, `go`, `dotnet-server`, `v8` or `cpython`.
     Named(String),
 }
 
@@ -123,7 +134,8 @@ pub struct RunInfo {
     pub short_packets_omitted: bool,
     /// Describes the collector to the diagnoses, and words their advice.
     pub vm: &'static dyn Runtime,
-    /// The major versions of the JDK that could have written the input.
+    /// The releases that could have written the input: the major version of the JDK, .NET or
+    /// Node.js, and the minor version of Go or Python.
     pub releases: RangeInclusive<u32>,
     /// Options that the input shows to be in effect, though `flags` need not list them.
     pub implied_flags: Vec<&'static str>,

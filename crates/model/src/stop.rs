@@ -43,6 +43,17 @@ named_enum! {
         Relocation = "relocation",
         /// Delays imposed on an allocating thread, summed over one cycle.
         Pacing = "pacing",
+        /// Marking that allocating threads were made to do, summed over threads and one cycle.
+        Assist = "assist",
+        /// Short steps of marking on the program's only thread, summed over one cycle.
+        MarkingSteps = "marking-steps",
+    }
+}
+
+impl StallKind {
+    /// Whether a stall is the sum of many waits, which lie somewhere before its end.
+    pub fn is_summed(self) -> bool {
+        matches!(self, Self::Pacing | Self::Assist | Self::MarkingSteps)
     }
 }
 
