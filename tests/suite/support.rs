@@ -1,4 +1,6 @@
-//! What the tests share: samples, the command, and real JVMs.
+//! What the tests share: samples, the command, and real runtimes.
+
+pub(crate) mod toolchains;
 
 use std::ffi::OsStr;
 use std::fs;
