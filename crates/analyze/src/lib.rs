@@ -26,7 +26,9 @@ mod batches;
 pub mod check;
 pub mod compare;
 mod concurrent;
+mod counters;
 mod cover;
+mod cpu;
 mod distribution;
 mod durations;
 mod findings;
@@ -54,6 +56,8 @@ use gcscope_model::{DamageKind, IncidentKind, Interval, Nanos, PauseGoal, Trace}
 
 pub use batches::BatchedPauses;
 pub use concurrent::Concurrent;
+pub use counters::CounterSummary;
+pub use cpu::Cpu;
 pub use durations::{Bucket, Group, Percentiles};
 pub use findings::{Answer, Check, Diagnosis, Evidence, Finding, NotAssessable, Severity, Verdict};
 pub use fragmentation::{Compactions, FragmentationSummary};
@@ -65,7 +69,7 @@ pub use marking::{MarkingSummary, Spread, TracedAgainstTarget, TracedByThreads};
 pub use occurrences::Occurrences;
 pub use pauses::{Pauses, PhaseKey};
 pub use probes::{Probes, SpanSummary};
-pub use range::{Bound, RangeError};
+pub use range::{Bound, Range, RangeError};
 pub use ranking::{Standing, rank};
 pub use stops::{Safepoints, StallSummary, Stalls};
 pub use tenuring::TenuringSummary;
@@ -133,6 +137,10 @@ pub struct Report<'a> {
     pub work: Option<Work>,
     /// Probes that no other part accounts for.
     pub probes: Option<Probes>,
+    /// CPU time of the collector and of the program.
+    pub cpu: Option<Cpu>,
+    /// The general counters.
+    pub counters: Vec<CounterSummary>,
 
     /// Trouble that the collector met, by kind.
     pub incidents: Vec<Occurrences<IncidentKind>>,
@@ -166,9 +174,7 @@ fn all_but_utilization<'a>(
     let (pauses, concurrent) = Threads::for_run(trace)
         .both(|| pauses::summarize(view, timeline), || concurrent::summarize(view, timeline));
     let incidents = trace.incidents.iter().filter(|incident| view.holds(incident.time));
-    // Damage of unknown time may lie inside the bounds.
-    let damage =
-        trace.damage.iter().filter(|damage| damage.time.is_none() || view.holds(damage.time));
+    let damage = trace.damage.iter().filter(|damage| view.range.may_hold(damage.time));
     let mut report = Report {
         trace,
         span: view.span,
@@ -189,6 +195,8 @@ fn all_but_utilization<'a>(
         stalls: stops::stalls(view, timeline),
         work: work::summarize(view),
         probes: probes::summarize(view),
+        cpu: cpu::summarize(view),
+        counters: counters::summarize(view),
         incidents: occurrences::count(
             incidents.map(|incident| (incident.kind, 1, incident.position)),
         ),

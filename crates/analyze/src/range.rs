@@ -1,7 +1,8 @@
 //! The part of a run that `--from` and `--to` leave.
 
 use gcscope_model::{
-    Anchor, Clock, Extent, Interval, MILLISECOND, Nanos, Pause, SECOND, Signal, Trace,
+    Anchor, Clock, Extent, Interval, MILLISECOND, Nanos, Nested, Packets, Pause, SECOND, Signal,
+    Trace,
 };
 
 use crate::cover::Cover;
@@ -43,16 +44,88 @@ pub enum RangeError {
     Outside,
 }
 
-/// A trace seen through bounds.
-pub(crate) struct View<'a> {
-    pub(crate) trace: &'a Trace,
-    pub(crate) span: Option<Interval>,
-    /// The bounds that cut into the run.
+/// The bounds that cut into a run. As in a report, what begins between them counts whole.
+#[derive(Clone, Copy, Debug)]
+pub struct Range {
+    /// The run's span, cut to the bounds.
+    pub span: Option<Interval>,
     from: Option<Nanos>,
     to: Option<Nanos>,
 }
 
+impl Range {
+    /// The range that `report` covers.
+    pub fn of(report: &crate::Report<'_>) -> Self {
+        let (span, whole) = (report.span, report.trace.info.span);
+        let inside =
+            |end: fn(Interval) -> Nanos| span.map(end).filter(|&it| Some(it) != whole.map(end));
+        Self { span, from: inside(|span| span.start), to: inside(|span| span.end) }
+    }
+
+    /// Whether something that begins at `time` counts.
+    #[inline]
+    pub fn holds(self, time: Option<Nanos>) -> bool {
+        self.from.is_none_or(|from| time.is_some_and(|time| time >= from))
+            && self.to.is_none_or(|to| time.is_some_and(|time| time < to))
+    }
+
+    /// Damage of unknown time may lie inside.
+    pub fn may_hold(self, time: Option<Nanos>) -> bool {
+        time.is_none() || self.holds(time)
+    }
+
+    /// A copy of `whole` with only those rows of the tables that timelines draw.
+    pub fn cut(self, whole: &Trace) -> Trace {
+        let mut trace = whole.clone();
+        trace.info.span = self.span;
+        trace.gaps = whole.gaps.iter().filter_map(|gap| gap.intersection(self.span?)).collect();
+        trace.pauses = self.rows(&whole.pauses, |row| row.extent.start);
+        trace.heap = self.rows(&whole.heap, |row| row.start.or(row.end));
+        trace.marks = self.rows(&whole.marks, |row| Some(row.time));
+        trace.spans = self.rows(&whole.spans, |row| Some(row.interval.start));
+        trace.packets = Packets::default();
+        let packets = whole.packets.iter().filter(|(row, _)| self.holds(Some(row.interval.start)));
+        packets.for_each(|(row, attributes)| trace.packets.push(row, attributes));
+        trace.cycles.retain(|row| self.holds(row.start.or(row.end)));
+        trace.concurrent_phases.retain(|row| self.holds(row.extent.start));
+        trace.safepoints.retain(|row| self.holds(row.extent.start));
+        trace.stalls.retain(|row| self.holds(row.extent.start));
+        trace.markings.retain(|row| self.holds(row.start.or(row.end)));
+        trace.goal_reports.retain(|row| self.holds(row.time));
+        trace.pause_batches.retain(|row| self.holds(row.time));
+        trace.percolations.retain(|row| self.holds(row.time));
+        trace.compactions.retain(|row| self.holds(row.time));
+        trace.incidents.retain(|row| self.holds(row.time));
+        trace.counters.retain(|row| self.holds(row.time));
+        trace.cpu.retain(|row| self.holds(Some(row.interval.start)));
+        trace.damage.retain(|row| self.may_hold(row.time));
+        trace
+    }
+
+    fn rows<Row: Copy, Part: Copy>(
+        self,
+        all: &Nested<Row, Part>,
+        start: impl Fn(&Row) -> Option<Nanos>,
+    ) -> Nested<Row, Part> {
+        let mut kept = Nested::default();
+        let inside = all.iter().filter(|(row, _)| self.holds(start(row)));
+        inside.for_each(|(row, parts)| kept.push(*row, parts));
+        kept
+    }
+}
+
+/// A trace seen through bounds.
+pub(crate) struct View<'a> {
+    pub(crate) trace: &'a Trace,
+    pub(crate) span: Option<Interval>,
+    pub(crate) range: Range,
+}
+
 impl<'a> View<'a> {
+    fn through(trace: &'a Trace, range: Range) -> Self {
+        Self { trace, span: range.span, range }
+    }
+
     pub(crate) fn new(
         trace: &'a Trace,
         from: Option<Bound>,
@@ -64,7 +137,7 @@ impl<'a> View<'a> {
                 whole.intersection(Interval::new(from, whole.end)).filter(|&rest| rest != whole)
             });
             let from = measured.map(|measured| measured.start);
-            return Ok(Self { trace, span: measured.or(span), from, to: None });
+            return Ok(Self::through(trace, Range { span: measured.or(span), from, to: None }));
         }
         let whole = trace.info.span.ok_or(RangeError::NoTimestamps)?;
         let from = from.map(|bound| resolve(bound, trace, whole)).transpose()?;
@@ -77,30 +150,22 @@ impl<'a> View<'a> {
         let end = to.map_or(whole.end, |to| to.min(whole.end));
         let from = from.or(trace.warm_up_end.filter(|&time| time < end));
         let asked = Interval::new(from.unwrap_or(whole.start), to.unwrap_or(whole.end));
-        Ok(Self {
-            trace,
+        let range = Range {
             span: Some(whole.intersection(asked).ok_or(RangeError::Outside)?),
             from: from.filter(|&from| from > whole.start),
             to: to.filter(|&to| to < whole.end),
-        })
+        };
+        Ok(Self::through(trace, range))
     }
 
     /// The view that `report` was made through.
     pub(crate) fn of(report: &crate::Report<'a>) -> Self {
-        let both = report.span.zip(report.trace.info.span);
-        Self {
-            trace: report.trace,
-            span: report.span,
-            from: both.and_then(|(span, whole)| (span.start > whole.start).then_some(span.start)),
-            to: both.and_then(|(span, whole)| (span.end < whole.end).then_some(span.end)),
-        }
+        Self::through(report.trace, Range::of(report))
     }
 
-    /// Whether something that begins at `time` counts.
     #[inline]
     pub(crate) fn holds(&self, time: Option<Nanos>) -> bool {
-        self.from.is_none_or(|from| time.is_some_and(|time| time >= from))
-            && self.to.is_none_or(|to| time.is_some_and(|time| time < to))
+        self.range.holds(time)
     }
 
     /// The part of `extent` inside the span.

@@ -24,11 +24,10 @@
 
 mod json;
 mod mmtk_log;
-mod range;
 mod tables;
 mod timeline;
 
+pub use gcscope_analyze::Range;
 pub use mmtk_log::MmtkLog;
-pub use range::Range;
 pub use tables::{Labels, RunRows, Table, TableFormat, TableWriter};
 pub use timeline::{Alignment, Timeline};

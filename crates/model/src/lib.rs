@@ -47,7 +47,9 @@ macro_rules! named_enum {
 }
 
 mod batch;
+mod counter;
 mod coverage;
+mod cpu;
 mod cycle;
 mod damage;
 #[doc(hidden)]
@@ -69,8 +71,10 @@ mod trace;
 mod work;
 
 pub use batch::PauseBatch;
+pub use counter::{Counter, CounterKind, CounterSample, Owner, Unit};
 pub use coverage::{Coverage, Signal, Signals};
 pub use cycle::{Cause, CauseKind, ConcurrentPhase, Cycle, GcId, Objects, Outcome, Scope};
+pub use cpu::CpuUse;
 pub use damage::{Damage, DamageKind};
 pub use fragmentation::{Compaction, Fragmentation};
 pub use heap::{AgeBucket, Flow, FlowKind, HeapSample, Space, SpaceUse, Tenuring};

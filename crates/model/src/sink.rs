@@ -1,7 +1,7 @@
 //! The stream of records that flows from a reader.
 
 use crate::{
-    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, Cycle, Damage, Flow, Fragmentation,
+    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, CpuUse, Cycle, Damage, Flow, Fragmentation,
     GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Nanos, Packet, Pause,
     PauseBatch, Percolation, Phase, RunInfo, Safepoint, SpaceUse, Span, Stall, Tenuring,
 };
@@ -64,6 +64,10 @@ pub enum Record<'a> {
     Span(Span, &'a [Attribute]),
     /// The recording was asked to measure only from this time on.
     WarmUpEnd(Nanos),
+    /// One value of a general counter.
+    Counter(CounterSample),
+    /// CPU time in one stretch of the run.
+    Cpu(CpuUse),
 }
 
 /// Takes records as they are read. Several runs can be open at once.

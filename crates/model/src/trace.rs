@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::{
-    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, Coverage, Cycle, Damage, DamageKind,
+    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, Coverage, CpuUse, Cycle, Damage, DamageKind,
     Flow, Fragmentation, GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Names,
     Nanos, Packets, Pause, PauseBatch, Percolation, Phase, Position, Record, RunId, RunInfo,
     Safepoint, Signal, Sink, SpaceUse, Span, Stall, Tenuring,
@@ -114,6 +114,10 @@ pub struct Trace {
     pub spans: Nested<Span, Attribute>,
     /// When the part begins that the recording was asked to measure.
     pub warm_up_end: Option<Nanos>,
+    /// Figures that need no table of their own.
+    pub counters: Vec<CounterSample>,
+    /// CPU time of the collector and the process.
+    pub cpu: Vec<CpuUse>,
 }
 
 impl Trace {
@@ -145,6 +149,8 @@ impl Trace {
             damage: Vec::new(),
             spans: Nested::default(),
             warm_up_end: None,
+            counters: Vec::new(),
+            cpu: Vec::new(),
         }
     }
 
@@ -232,6 +238,8 @@ impl Trace {
             Record::Damage(damage) => self.damage.push(damage),
             Record::Span(span, attributes) => self.spans.push(span, attributes),
             Record::WarmUpEnd(time) => self.warm_up_end = Some(time),
+            Record::Counter(sample) => self.counters.push(sample),
+            Record::Cpu(used) => self.cpu.push(used),
         }
     }
 }

@@ -32,6 +32,8 @@ pub enum Table {
     Work,
     /// A row for each finding.
     Findings,
+    /// A row for each value of a general counter.
+    Counters,
 }
 
 impl Table {
@@ -44,6 +46,7 @@ impl Table {
         Self::Heap,
         Self::Work,
         Self::Findings,
+        Self::Counters,
     ];
 
     /// Its name, and the stem of its file.
@@ -56,6 +59,7 @@ impl Table {
             Self::Heap => "heap",
             Self::Work => "work",
             Self::Findings => "findings",
+            Self::Counters => "counters",
         }
     }
 }

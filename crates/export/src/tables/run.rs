@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use gcscope_analyze::{
-    BatchedPauses, Concurrent, Diagnosis, Heap, Options, Pauses, RangeError, Stalls, Utilization,
-    analyze,
+    BatchedPauses, Concurrent, Cpu, Diagnosis, Heap, Options, Pauses, RangeError, Stalls,
+    Utilization, analyze,
 };
 use gcscope_model::{MILLISECOND, Nanos, PauseGoal, SECOND, Trace};
 use jiff::Timestamp;
@@ -32,6 +32,7 @@ pub struct RunRows {
     pub(super) concurrent: Option<Concurrent>,
     pub(super) stalls: Option<Stalls>,
     pub(super) packets: Option<u64>,
+    pub(super) cpu: Option<Cpu>,
     pub(super) diagnosis: Diagnosis,
 }
 
@@ -72,6 +73,7 @@ impl RunRows {
             concurrent: report.concurrent,
             stalls: report.stalls,
             packets: report.work.map(|work| work.packets),
+            cpu: report.cpu,
             diagnosis: report.diagnosis,
             trace,
         })

@@ -4,8 +4,8 @@ use std::io;
 
 use gcscope_analyze::{Finding, Percentiles, short_type};
 use gcscope_model::{
-    Attribute, Cycle, Extent, GcId, HeapSample, MILLISECOND, Name, Packet, Pause, Place, Position,
-    SECOND, Signal, Space, SpaceUse,
+    Attribute, CounterSample, Cycle, Extent, GcId, HeapSample, MILLISECOND, Name, Packet, Pause,
+    Place, Position, SECOND, Signal, Space, SpaceUse, Value,
 };
 
 use super::Table;
@@ -88,6 +88,8 @@ table!(RUNS, fn run_row<'a>(run, pauses: Option<Percentiles>) {
     "stall_coverage": Text = Some(run.trace.info.coverage.get(Signal::Stalls).name()),
     "batched_pause_count": Integer = run.batched_pauses.map(|all| all.count),
     "batched_pause_total_ns": Integer = run.batched_pauses.map(|all| all.total),
+    "gc_cpu_ns": Integer = run.cpu.and_then(|cpu| cpu.gc),
+    "program_cpu_ns": Integer = run.cpu.and_then(|cpu| cpu.program),
 });
 
 table!(CYCLES, fn cycle_row<'a>(run, cycle: &Cycle) {
@@ -183,6 +185,19 @@ table!(FINDINGS, fn finding_row<'a>(run, finding: &'a Finding, position: Option<
     "byte": Integer = position.and_then(byte),
 });
 
+table!(COUNTERS, fn counter_row<'a>(run, sample: &CounterSample) {
+    "name": Text = text(run, Some(sample.counter.name)),
+    "unit": Text = Some(sample.counter.unit.name()),
+    "kind": Text = Some(sample.counter.kind.name()),
+    "owner": Text = Some(sample.owner.name()),
+    "owner_name": Text = text(run, sample.owner.label()),
+    "gc_id": Integer = sample.owner.cycle().map(|id| id.0),
+    "time": Timestamp = run.unix(sample.time),
+    "time_ns": Integer = sample.time,
+    "value": Integer = if let Value::Integer(value) = sample.value { Some(value) } else { None },
+    "text": Text = if let Value::Text(words) = sample.value { text(run, Some(words)) } else { None },
+});
+
 fn text(run: &RunRows, name: Option<Name>) -> Option<&str> {
     name.map(|name| run.trace.text(name))
 }
@@ -204,6 +219,7 @@ pub(super) fn columns(table: Table) -> &'static [Column] {
         Table::Heap => HEAP,
         Table::Work => WORK,
         Table::Findings => FINDINGS,
+        Table::Counters => COUNTERS,
     }
 }
 
@@ -219,6 +235,7 @@ pub(super) fn for_each_row(
     let mut concurrent = trace.concurrent_phases.iter().filter(|it| holds(it.extent.start));
     let mut samples = trace.heap.iter().filter(|(it, _)| holds(it.start.or(it.end)));
     let mut packets = trace.packets.iter().filter(|(it, _)| holds(Some(it.interval.start)));
+    let mut counters = trace.counters.iter().filter(|it| holds(it.time));
     match table {
         Table::Runs => each(&run_row(run, run.pauses.as_ref().and_then(|all| all.percentiles))),
         Table::Cycles => cycles.try_for_each(|cycle| each(&cycle_row(run, cycle))),
@@ -243,5 +260,6 @@ pub(super) fn for_each_row(
         Table::Findings => run.diagnosis.findings.iter().try_for_each(|finding| {
             each(&finding_row(run, finding, finding.evidence.first().map(|first| first.position)))
         }),
+        Table::Counters => counters.try_for_each(|sample| each(&counter_row(run, sample))),
     }
 }

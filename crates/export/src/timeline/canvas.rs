@@ -2,7 +2,7 @@
 
 use std::io;
 
-use gcscope_model::Nanos;
+use gcscope_model::{Nanos, Unit};
 
 /// A text that is defined once and used often. They count up from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,12 +11,6 @@ pub(super) struct Label(pub(super) u32);
 /// A row of the timeline, or the group of one run's rows. They count up from 1, top to bottom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Track(pub(super) u32);
-
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Unit {
-    Bytes,
-    Nanoseconds,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Detail {

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use gcscope_model::{MICROSECOND, Nanos};
+use gcscope_model::{MICROSECOND, Nanos, Unit};
 
-use super::canvas::{Canvas, Detail, Event, Label, Track, Unit};
+use super::canvas::{Canvas, Detail, Event, Label, Track};
 use crate::json::{push_integer, push_string};
 
 pub(super) struct Chrome<'a> {
@@ -82,12 +82,8 @@ impl Canvas for Chrome<'_> {
     }
 
     fn track(&mut self, track: Track, name: &str, unit: Option<Unit>) -> io::Result<()> {
-        let key = match unit {
-            Some(Unit::Bytes) => "bytes",
-            Some(Unit::Nanoseconds) => "ns",
-            None => return self.describe("thread", track, name),
-        };
-        self.counter = (name.to_owned(), key);
+        let Some(unit) = unit else { return self.describe("thread", track, name) };
+        self.counter = (name.to_owned(), unit.name());
         Ok(())
     }
 

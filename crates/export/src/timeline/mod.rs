@@ -93,6 +93,8 @@ impl<'a> Timeline<'a> {
             probes::draw(pen)?;
             counters::heap(pen, &untimed_pauses)?;
             counters::pause_goal(pen, self.pause_goal)?;
+            counters::cpu(pen)?;
+            counters::general(pen)?;
         }
         canvas.finish()
     }

@@ -2,10 +2,12 @@
 
 use std::io;
 
-use gcscope_model::{Attribute, Cause, GcId, Interval, Name, Nanos, Place, Position, Trace, Value};
+use gcscope_model::{
+    Attribute, Cause, GcId, Interval, Name, Nanos, Place, Position, Trace, Unit, Value,
+};
 use rustc_hash::FxHashMap;
 
-use super::canvas::{Canvas, Detail, Event, Label, Track, Unit};
+use super::canvas::{Canvas, Detail, Event, Label, Track};
 
 /// A canvas, with the labels and tracks that all runs have taken so far.
 pub(super) struct Sheet<'c> {

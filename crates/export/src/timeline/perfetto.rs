@@ -5,9 +5,9 @@
 
 use std::io::{self, Write};
 
-use gcscope_model::Nanos;
+use gcscope_model::{Nanos, Unit};
 
-use super::canvas::{Canvas, Detail, Event, Label, Track, Unit};
+use super::canvas::{Canvas, Detail, Event, Label, Track};
 use super::protobuf::Message;
 
 mod trace {
@@ -68,6 +68,7 @@ mod counter_descriptor {
     pub(super) const UNIT: u32 = 3;
 
     pub(super) const UNIT_TIME_NS: u32 = 1;
+    pub(super) const UNIT_COUNT: u32 = 2;
     pub(super) const UNIT_SIZE_BYTES: u32 = 3;
 }
 
@@ -165,6 +166,7 @@ impl Canvas for Perfetto<'_> {
                 let unit = match unit {
                     Unit::Bytes => counter_descriptor::UNIT_SIZE_BYTES,
                     Unit::Nanoseconds => counter_descriptor::UNIT_TIME_NS,
+                    _ => counter_descriptor::UNIT_COUNT,
                 };
                 descriptor.message(track_descriptor::COUNTER, |counter| {
                     counter.integer(counter_descriptor::UNIT, unit);
