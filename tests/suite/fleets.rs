@@ -13,7 +13,8 @@ use tempfile::TempDir;
 
 use crate::support::{gcscope, gzip, only, outcome, project_path, runs, sample, sample_path};
 
-const TABLES: [&str; 7] = ["runs", "cycles", "pauses", "phases", "heap", "work", "findings"];
+const TABLES: [&str; 8] =
+    ["runs", "cycles", "pauses", "phases", "heap", "work", "findings", "counters"];
 
 /// A directory with these files.
 fn holding(files: &[(&str, Vec<u8>)]) -> TempDir {
@@ -84,7 +85,7 @@ fn the_manual_lists_every_column_with_its_type() {
             run_in(sample_path(""), &format!("export g1.log --format csv --table {table}"));
         assert_eq!(csv.lines().next().unwrap(), names.join(","));
         let own: Vec<_> = all.iter().filter(|row| row["table"] == table).collect();
-        assert!(own[0].as_object().unwrap().keys().skip(1).eq(&names));
+        assert!(own.iter().all(|row| row.as_object().unwrap().keys().skip(1).eq(&names)));
         for (name, kind) in &columns {
             let fits = match kind.as_str() {
                 "integer" => Value::is_i64,

@@ -1,9 +1,10 @@
 //! The stream of records that flows from a reader.
 
 use crate::{
-    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, CpuUse, Cycle, Damage, Flow, Fragmentation,
-    GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Nanos, Packet, Pause,
-    PauseBatch, Percolation, Phase, RunInfo, Safepoint, SpaceUse, Span, Stall, Tenuring,
+    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, CpuUse, Cycle,
+    Damage, Flow, Fragmentation, GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name,
+    Nanos, Packet, Pause, PauseBatch, Percolation, Phase, RunInfo, Safepoint, SpaceUse, Span,
+    Stall, Tenuring,
 };
 
 /// Identifies a run within one [`Sink`].

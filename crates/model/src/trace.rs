@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::{
-    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, Coverage, CpuUse, Cycle, Damage, DamageKind,
-    Flow, Fragmentation, GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name, Names,
-    Nanos, Packets, Pause, PauseBatch, Percolation, Phase, Position, Record, RunId, RunInfo,
-    Safepoint, Signal, Sink, SpaceUse, Span, Stall, Tenuring,
+    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, Coverage, CpuUse,
+    Cycle, Damage, DamageKind, Flow, Fragmentation, GoalReport, HeapSample, Incident, Interval,
+    Mark, Marking, Name, Names, Nanos, Packets, Pause, PauseBatch, Percolation, Phase, Position,
+    Record, RunId, RunInfo, Safepoint, Signal, Sink, SpaceUse, Span, Stall, Tenuring,
 };
 
 /// Rows that each own a list of parts, with all the parts in one allocation.

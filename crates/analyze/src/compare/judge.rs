@@ -17,6 +17,7 @@ pub const SINGLE_RUN_MARGIN: f64 = 0.15;
 struct Costs<'a> {
     samples: Vec<&'a Sample<'a>>,
     costs: Vec<f64>,
+    indexes: Vec<usize>,
 }
 
 impl<'a> Costs<'a> {
@@ -27,14 +28,21 @@ impl<'a> Costs<'a> {
                 pieces.iter().map(|piece| sample.cost(metric, piece)).collect();
             typical(&costs?)
         };
-        let (samples, costs) =
-            side.iter().filter_map(|sample| Some((sample, cost(sample)?))).unzip();
-        Self { samples, costs }
+        let (samples, costs, indexes) = side
+            .iter()
+            .zip(0..)
+            .filter_map(|(run, index)| Some((run, cost(run)?, index)))
+            .collect();
+        Self { samples, costs, indexes }
     }
 
     fn figures(&self, metric: Metric) -> Figures {
         let runs = self.costs.iter().map(|&cost| metric.figure(cost)).collect();
-        Figures { typical: typical(&self.costs).map(|cost| metric.figure(cost)), runs }
+        Figures {
+            typical: typical(&self.costs).map(|cost| metric.figure(cost)),
+            runs,
+            indexes: self.indexes.clone(),
+        }
     }
 
     fn logarithms(&self, metric: Metric) -> Vec<f64> {

@@ -34,6 +34,8 @@ pub struct Figures {
     pub typical: Option<f64>,
     /// For each run that can tell.
     pub runs: Vec<f64>,
+    /// Where each of `runs` stands in [`Side::runs`](super::Side::runs).
+    pub indexes: Vec<usize>,
 }
 
 /// Why a verdict is inconclusive, or is other than the figures suggest.

@@ -106,6 +106,8 @@ table!(CYCLES, fn cycle_row<'a>(run, cycle: &Cycle) {
     "file": Text = text(run, Some(cycle.position.source())),
     "line": Integer = line(cycle.position),
     "byte": Integer = byte(cycle.position),
+    "examined_objects": Integer = cycle.objects.and_then(|objects| objects.examined()),
+    "unreachable_objects": Integer = cycle.objects.map(|objects| objects.unreachable()),
 });
 
 table!(PAUSES, fn pause_row<'a>(run, index: usize, pause: &Pause) {
@@ -159,6 +161,11 @@ table!(HEAP, fn heap_row<'a>(run, sample: &HeapSample, of: &dyn Fn(Space) -> Opt
     "humongous_after_bytes": Integer = of(Space::Humongous).map(|space| space.after),
     "metaspace_before_bytes": Integer = of(Space::Metaspace).map(|space| space.before),
     "metaspace_after_bytes": Integer = of(Space::Metaspace).map(|space| space.after),
+    "goal_bytes": Integer = sample.goal.map(u64::from),
+    "large_objects_before_bytes": Integer = of(Space::LargeObjects).map(|space| space.before),
+    "large_objects_after_bytes": Integer = of(Space::LargeObjects).map(|space| space.after),
+    "pinned_before_bytes": Integer = of(Space::Pinned).map(|space| space.before),
+    "pinned_after_bytes": Integer = of(Space::Pinned).map(|space| space.after),
 });
 
 table!(WORK, fn packet_row<'a>(run, packet: Packet, attributes: &'a [Attribute]) {

@@ -29,6 +29,8 @@ pub(super) fn heap(pen: &mut Pen<'_, '_>, untimed: &FxHashMap<GcId, Interval>) -
     pen.counter("Heap committed", Unit::Bytes, committed)?;
     let live = samples().filter_map(|sample| point(end(sample), sample.live?.get()));
     pen.counter("Heap live", Unit::Bytes, live)?;
+    let goal = samples().filter_map(|sample| point(start(sample), sample.goal?.get()));
+    pen.counter("Heap goal", Unit::Bytes, goal)?;
     for &space in Space::ALL {
         let used = heap.iter().flat_map(|(sample, spaces)| {
             let own = spaces.iter().filter(move |used| used.space == space);

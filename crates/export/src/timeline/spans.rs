@@ -134,7 +134,7 @@ pub(super) fn safepoints(pen: &mut Pen<'_, '_>) -> io::Result<()> {
 
 pub(super) fn stalls(pen: &mut Pen<'_, '_>) -> io::Result<()> {
     let stalls = pen.trace.stalls.iter();
-    let waits = stalls.clone().filter(|stall| stall.kind != StallKind::Pacing);
+    let waits = stalls.clone().filter(|stall| !stall.kind.is_summed());
     let rows = waits.map(|stall| (stall.extent, Nesting::default(), stall));
     spread(pen, "Stalls", rows, |pen, track, at, stall| {
         let relocation = stall.kind == StallKind::Relocation;
@@ -142,12 +142,18 @@ pub(super) fn stalls(pen: &mut Pen<'_, '_>) -> io::Result<()> {
         pen.named("thread", stall.thread).position(stall.position).slice(track, at, name)
     })?;
     // A sum of many delays was never one stretch of time.
-    let mut pacing = LazyTrack::new("Pacing");
-    for stall in stalls.filter(|stall| stall.kind == StallKind::Pacing) {
+    let (mut pacing, mut marking) =
+        (LazyTrack::new("Pacing"), LazyTrack::new("Marking by the program"));
+    for stall in stalls.filter(|stall| stall.kind.is_summed()) {
         let Some(time) = stall.extent.end() else { continue };
-        let name = pen.label("Pacing delays");
+        let (track, name) = match stall.kind {
+            StallKind::Assist => (&mut marking, "Assists"),
+            StallKind::MarkingSteps => (&mut marking, "Marking steps"),
+            _ => (&mut pacing, "Pacing delays"),
+        };
+        let name = pen.label(name);
         pen.named("thread", stall.thread).integer("total_ns", Some(stall.extent.duration));
-        pacing.instant(pen.position(stall.position), time, name)?;
+        track.instant(pen.position(stall.position), time, name)?;
     }
     Ok(())
 }

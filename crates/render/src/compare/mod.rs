@@ -2,7 +2,7 @@
 
 mod json;
 mod summary;
-mod wording;
+pub(crate) mod wording;
 
 use std::io::{self, Write};
 

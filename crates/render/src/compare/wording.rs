@@ -7,7 +7,7 @@ use crate::units::{
     byte_rate, bytes, chosen_percent, count, counted, duration, percent, percentile, setting,
 };
 
-pub(super) fn metric(metric: Metric) -> String {
+pub(crate) fn metric(metric: Metric) -> String {
     match metric {
         Metric::Percentile(share) => format!("{} pause", percentile(share)),
         Metric::MaxPause => "longest pause".to_owned(),
@@ -22,7 +22,7 @@ pub(super) fn metric(metric: Metric) -> String {
     }
 }
 
-pub(super) fn figure(metric: Metric, value: f64) -> String {
+pub(crate) fn figure(metric: Metric, value: f64) -> String {
     match metric {
         Metric::Percentile(_) | Metric::MaxPause | Metric::RunTime => {
             duration(value.round() as Nanos)

@@ -87,7 +87,11 @@ fn collector<'a>(report: &Report<'a>) -> &'a str {
         Collector::ZgcGenerational => "Generational ZGC",
         Collector::Shenandoah => "Shenandoah",
         Collector::ShenandoahGenerational => "Generational Shenandoah",
-        other => other.name(),
+        other => match other.name() {
+            "dotnet-server" => "Server GC",
+            "dotnet-workstation" => "Workstation GC",
+            name => name,
+        },
     }
 }
 
@@ -96,19 +100,17 @@ pub(crate) fn subtitle(report: &Report<'_>) -> String {
     let collector = collector(report);
     // Vendors append long build names.
     let version = info.version.as_deref().and_then(|version| version.split(['+', '-']).next());
-    let runtime = info
-        .runtime
-        .as_deref()
-        .map(|runtime| format!(" on {runtime} {}", version.unwrap_or_default()));
+    let version = version.unwrap_or_default();
+    let what = match info.runtime.as_deref() {
+        Some(runtime) if runtime.eq_ignore_ascii_case(collector) => format!("{runtime} {version}"),
+        Some(runtime) => format!("{collector} on {runtime} {version}"),
+        None => collector.to_owned(),
+    };
     let span = report.span.map(|span| {
         let part = if report.bounded { "only " } else { "" };
         format!("{part}{}", units::between(report.trace, span.start, span.end))
     });
-    format!(
-        "{collector}{}, {}",
-        runtime.unwrap_or_default().trim_end(),
-        span.as_deref().unwrap_or("no timestamps")
-    )
+    format!("{}, {}", what.trim_end(), span.as_deref().unwrap_or("no timestamps"))
 }
 
 /// ` (only those above a threshold)` if the input holds only some of `signal`.
