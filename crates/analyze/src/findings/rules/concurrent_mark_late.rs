@@ -47,7 +47,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         Evidence {
             text: format!("marking was {verb}{}", progress.unwrap_or_default()),
             position: marking.position,
-            interval: marking.end.map(|end| Interval::new(marking.start.unwrap_or(end), end)),
+            interval: marking.end.map(|end| Interval::new(end, end)),
         }
     };
     let ends = late.clone().map(|marking| marking.end);
