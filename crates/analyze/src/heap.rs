@@ -13,11 +13,11 @@ use crate::threads::Threads;
 /// How many points the profile of heap use has.
 const PROFILE_POINTS: usize = 48;
 /// A line through fewer readings than this shows nothing.
-const FEWEST_FOR_TREND: usize = 3;
+const MIN_FOR_TREND: usize = 3;
 /// A trend explains at least this share of the readings' variance ...
-const LEAST_FIT: f64 = 0.5;
+const MIN_FIT: f64 = 0.5;
 /// ... and moves them by at least this share of their mean.
-const LEAST_CHANGE: f64 = 0.1;
+const MIN_CHANGE: f64 = 0.1;
 
 /// The heap over the collections that begin within the bounds.
 #[derive(Clone, Debug, PartialEq)]
@@ -184,7 +184,7 @@ fn live_set(samples: &[&HeapSample]) -> Option<LiveSet> {
 
 /// The least-squares slope a second, and whether it is worth calling a trend.
 fn fit_line(points: &[(Nanos, f64)]) -> Option<(f64, Trend)> {
-    let origin = points.first().filter(|_| points.len() >= FEWEST_FOR_TREND)?.0;
+    let origin = points.first().filter(|_| points.len() >= MIN_FOR_TREND)?.0;
     let points = points
         .iter()
         .map(|&(time, bytes)| (time.saturating_sub(origin) as f64 / SECOND as f64, bytes));
@@ -195,10 +195,10 @@ fn fit_line(points: &[(Nanos, f64)]) -> Option<(f64, Trend)> {
     let time_variance =
         Some(mean(&|(time, _)| (time - mean_time).powi(2))).filter(|&variance| variance > 0.0)?;
     let slope = mean(&|(time, bytes)| (time - mean_time) * (bytes - mean_bytes)) / time_variance;
-    let fits = slope * slope * time_variance
-        >= LEAST_FIT * mean(&|(_, bytes)| (bytes - mean_bytes).powi(2));
+    let fits =
+        slope * slope * time_variance >= MIN_FIT * mean(&|(_, bytes)| (bytes - mean_bytes).powi(2));
     let change = slope * points.clone().next_back()?.0;
-    let trend = match fits && change.abs() > LEAST_CHANGE * mean_bytes {
+    let trend = match fits && change.abs() > MIN_CHANGE * mean_bytes {
         true if slope > 0.0 => Trend::Growing,
         true => Trend::Shrinking,
         false => Trend::Unclear,

@@ -7,7 +7,7 @@ use gcscope_model::figures::{duration, percent};
 use gcscope_model::{Change, Nanos, Remedy};
 
 use super::context::Context;
-use super::draft::{Draft, paragraph};
+use super::draft::{DraftFinding, paragraph};
 use super::fold::Folded;
 use super::{Finding, Severity};
 
@@ -57,7 +57,7 @@ pub(super) fn attach(run: &Context<'_>, all: Vec<Folded>) -> Vec<Finding> {
                 advice
             }
         };
-        let Draft { severity, cost, summary, evidence, .. } = draft;
+        let DraftFinding { severity, cost, summary, evidence, .. } = draft;
         Finding {
             id,
             severity,
@@ -115,7 +115,7 @@ fn then(first: Remedy, next: &Change) -> String {
     }
 }
 
-fn gain(run: &Context<'_>, remedy: Remedy, draft: &Draft) -> Option<String> {
+fn gain(run: &Context<'_>, remedy: Remedy, draft: &DraftFinding) -> Option<String> {
     let saving = |cost: Nanos| {
         let share = Some(run.share(cost)).filter(|&share| share >= 0.01);
         let share = share.map(|share| format!(" ({} of the run)", percent(share.min(1.0))));

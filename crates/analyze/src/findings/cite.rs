@@ -4,8 +4,8 @@ use gcscope_model::{Cause, CpuTime, Cycle, Incident, Interval, Name, Nanos, Paus
 
 use super::Evidence;
 use super::context::Context;
-use super::occupancy::Forced;
-use super::tally::{EXAMPLES, Tally, by_duration};
+use super::longest::{EXAMPLES, Longest, by_duration};
+use super::occupancy::ForcedFull;
 use gcscope_model::figures::{bytes, duration};
 
 pub(super) fn instant(text: String, position: Position, time: Option<Nanos>) -> Evidence {
@@ -16,7 +16,7 @@ pub(super) fn pause_as(text: String, pause: &Pause) -> Evidence {
     Evidence { text, position: pause.position, interval: pause.extent.interval() }
 }
 
-pub(super) fn full_collection(&(pause, sample): &Forced<'_>) -> Evidence {
+pub(super) fn full_collection(&(pause, sample): &ForcedFull<'_>) -> Evidence {
     let [before, after] = [sample.before, sample.after].map(bytes);
     pause_as(format!("a full collection went from {before} to {after}"), pause)
 }
@@ -30,7 +30,7 @@ pub(super) fn pauses(run: &Context<'_>, pauses: &[&Pause]) -> Vec<Evidence> {
     by_duration(pauses.iter().copied()).examples().map(cite).collect()
 }
 
-pub(super) fn cpu_times(pauses: &Tally<(&Pause, CpuTime)>) -> Vec<Evidence> {
+pub(super) fn cpu_times(pauses: &Longest<(&Pause, CpuTime)>) -> Vec<Evidence> {
     let cite = |(pause, cpu): (&Pause, CpuTime)| {
         let [real, user, system] = [pause.extent.duration, cpu.user, cpu.system].map(duration);
         pause_as(

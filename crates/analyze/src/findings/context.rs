@@ -7,10 +7,10 @@ use gcscope_model::{
 
 use super::draft::{Skip, applies};
 use super::harm;
-use super::load::Load;
+use super::inferred_causes::InferredCauses;
 use super::occupancy::Occupancy;
+use super::overhead::Overhead;
 use super::sizing::Measured;
-use super::unstated::InferredCauses;
 use crate::range::View;
 use crate::timeline::Timeline;
 use crate::{Pauses, Report, SpaceSummary, durations};
@@ -26,7 +26,7 @@ pub(super) struct Context<'a> {
     pub(super) steady: Option<Interval>,
     pub(super) inferred: InferredCauses,
     pub(super) occupancy: Occupancy<'a>,
-    pub(super) load: Option<Load>,
+    pub(super) overhead: Option<Overhead>,
     pub(super) measured: Measured,
 }
 
@@ -41,7 +41,8 @@ impl<'a> Context<'a> {
         let steady = harm::steady_state(view);
         let inferred = InferredCauses::new(view, report, &traits);
         let occupancy = Occupancy::new(view, report, &traits, &inferred);
-        let load = timeline.zip(steady).and_then(|(all, steady)| Load::find(all, steady, report));
+        let overhead =
+            timeline.zip(steady).and_then(|(all, steady)| Overhead::find(all, steady, report));
         Self {
             view,
             report,
@@ -51,7 +52,7 @@ impl<'a> Context<'a> {
             steady,
             inferred,
             occupancy,
-            load,
+            overhead,
             measured: Measured::default(),
         }
     }

@@ -5,7 +5,7 @@ use gcscope_model::{Nanos, Remedy};
 use super::{Check, Evidence, Severity};
 
 /// What a rule found, before it is related to what the others found.
-pub(super) struct Draft {
+pub(super) struct DraftFinding {
     pub(super) severity: Severity,
     pub(super) cost: Option<Nanos>,
     pub(super) summary: String,
@@ -20,7 +20,7 @@ pub(super) struct Draft {
     pub(super) forbids_more_memory: bool,
 }
 
-impl Draft {
+impl DraftFinding {
     pub(super) fn new(severity: Severity, summary: String, evidence: Vec<Evidence>) -> Self {
         Self {
             severity,
@@ -42,7 +42,7 @@ pub(super) enum Skip {
     Lacks(&'static str, Option<&'static str>),
 }
 
-pub(super) type Assessment = Result<Option<Draft>, Skip>;
+pub(super) type Assessment = Result<Option<DraftFinding>, Skip>;
 
 pub(super) fn applies(condition: bool) -> Result<(), Skip> {
     if condition { Ok(()) } else { Err(Skip::NotApplicable) }

@@ -3,7 +3,7 @@
 use gcscope_model::{HeapSample, Nanos, SECOND};
 
 use super::context::Context;
-use super::growth::{Growth, LEAST_GROWTH};
+use super::growth::{Growth, MIN_GROWTH};
 use super::occupancy::{Reading, cite_use, held, samples};
 use super::{Check, Finding};
 
@@ -37,5 +37,5 @@ fn last_rise<'a>(run: &Context<'a>) -> Option<Growth<'a>> {
     let before = all.take_while(|&sample| !std::ptr::eq(sample, top.sample));
     let lowest = before.filter(is_recent).min_by_key(|sample| held(sample))?;
     let rise = Growth { first: lowest, middle: lowest, last: top.sample };
-    (ceiling.share(rise.bytes()) >= LEAST_GROWTH).then_some(rise)
+    (ceiling.share(rise.bytes()) >= MIN_GROWTH).then_some(rise)
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Check::{self, *};
 use super::Severity;
-use super::draft::Draft;
+use super::draft::DraftFinding;
 
 /// What can leave a collector short of room.
 const SHORTAGE: [Check; 5] =
@@ -49,10 +49,10 @@ pub(super) struct Folded {
     pub(super) id: Check,
     /// The finding that this one is a consequence of, which itself has no cause.
     pub(super) cause: Option<Check>,
-    pub(super) draft: Draft,
+    pub(super) draft: DraftFinding,
 }
 
-pub(super) fn fold(drafts: Vec<(Check, Draft)>) -> Vec<Folded> {
+pub(super) fn fold(drafts: Vec<(Check, DraftFinding)>) -> Vec<Folded> {
     let mut all: Vec<Folded> =
         drafts.into_iter().map(|(id, draft)| Folded { id, cause: None, draft }).collect();
     let index_of = |check| all.iter().position(|found| found.id == check);
@@ -69,7 +69,7 @@ pub(super) fn fold(drafts: Vec<(Check, Draft)>) -> Vec<Folded> {
     let roots: Vec<usize> = (0..all.len()).map(|own| root(&parents, own)).collect();
     let costless: Vec<bool> = all.iter().map(|found| found.draft.cost.is_none()).collect();
     for (own, &root) in roots.iter().enumerate().filter(|&(own, &root)| own != root) {
-        let (id, Draft { severity, cost, .. }) = (all[own].id, &all[own].draft);
+        let (id, DraftFinding { severity, cost, .. }) = (all[own].id, &all[own].draft);
         let (severity, cost) = (*severity, *cost);
         all[own].cause = Some(all[root].id);
         let cause = &mut all[root].draft;

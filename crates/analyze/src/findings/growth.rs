@@ -11,7 +11,7 @@ use super::occupancy::{held, samples};
 use gcscope_model::figures::{bytes, duration};
 
 /// The least rise that matters, as a share of the heap.
-pub(super) const LEAST_GROWTH: f64 = 0.1;
+pub(super) const MIN_GROWTH: f64 = 0.1;
 /// Windows are cut into thirds and quarters of this.
 const SLICES: usize = 48;
 

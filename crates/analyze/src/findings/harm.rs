@@ -13,8 +13,8 @@ use crate::range::View;
 /// The share of a run that stops may take if a change would remove them altogether.
 pub(super) const AVOIDABLE: f64 = 0.03;
 /// Less than this in all is no harm, however short the run.
-pub(super) const LEAST_HARM: Nanos = 150 * MILLISECOND;
-const LONGEST_START_UP: Nanos = 5 * MINUTE;
+pub(super) const MIN_HARM: Nanos = 150 * MILLISECOND;
+const MAX_START_UP: Nanos = 5 * MINUTE;
 
 /// Long stops are a pattern once there are this many, and they come this often on average. Lengths
 /// are multiples of [`Context::long_stop`].
@@ -35,8 +35,8 @@ pub(super) fn steady_state(view: &View<'_>) -> Option<Interval> {
         _ => info.span.filter(|_| info.started).map(|whole| whole.start),
     };
     let start_up_end = birth
-        .filter(|&birth| span.end - birth >= LONGEST_START_UP)
-        .map(|birth| birth + ((span.end - birth) / 10).clamp(MINUTE, LONGEST_START_UP));
+        .filter(|&birth| span.end - birth >= MAX_START_UP)
+        .map(|birth| birth + ((span.end - birth) / 10).clamp(MINUTE, MAX_START_UP));
     Some(Interval::new(start_up_end.map_or(span.start, |end| end.max(span.start)), span.end))
 }
 
@@ -102,9 +102,7 @@ impl Context<'_> {
             }
         }
         let share = |time: Nanos| match self.steady.map(Interval::length) {
-            Some(length) if length >= SECOND / 2 && time >= LEAST_HARM => {
-                time as f64 / length as f64
-            }
+            Some(length) if length >= SECOND / 2 && time >= MIN_HARM => time as f64 / length as f64,
             _ => 0.0,
         };
         let is_pattern = (counts.iter().zip(PATTERNS))

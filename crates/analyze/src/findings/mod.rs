@@ -15,14 +15,14 @@ mod finding;
 mod fold;
 mod growth;
 mod harm;
-mod load;
+mod inferred_causes;
+mod longest;
 mod occupancy;
+mod omitted_causes;
+mod overhead;
 mod rules;
 mod sizing;
-mod tally;
 mod trend;
-mod unseen;
-mod unstated;
 mod verdict;
 
 pub use check::Check;
@@ -76,7 +76,7 @@ pub(crate) fn diagnose(
     let run = Context::new(view, timeline, report);
     let (mut diagnosis, mut drafts) = (Diagnosis::default(), Vec::new());
     for &id in Check::ALL {
-        match unseen::qualify(id, &run, id.assess(&run)) {
+        match omitted_causes::qualify(id, &run, id.assess(&run)) {
             Ok(Some(draft)) => drafts.push((id, draft)),
             Ok(None) => diagnosis.passed.push(id),
             Err(Skip::NotApplicable) => diagnosis.not_applicable.push(id),

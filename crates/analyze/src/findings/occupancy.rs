@@ -10,7 +10,7 @@ use gcscope_model::{
 
 use super::context::has_other_reason;
 use super::draft::Skip;
-use super::unstated::InferredCauses;
+use super::inferred_causes::InferredCauses;
 use super::{Evidence, cite};
 use crate::Report;
 use crate::range::View;
@@ -27,7 +27,7 @@ pub(super) struct Reading<'a> {
     /// The most that any collection had left since the reading before.
     pub(super) high: u64,
     /// It holds no garbage: the whole heap was collected in a pause, or the collector counted.
-    pub(super) firm: bool,
+    pub(super) is_exact: bool,
     /// The use and size of an old generation that cannot grow much more.
     pub(super) old: Option<(u64, u64)>,
 }
@@ -41,7 +41,7 @@ pub(super) struct Ceiling {
 }
 
 /// A full collection that the collector had no choice about, and the heap's use around it.
-pub(super) type Forced<'a> = (&'a Pause, &'a HeapSample);
+pub(super) type ForcedFull<'a> = (&'a Pause, &'a HeapSample);
 
 /// Parallel cannot fill its survivor spaces, which may be over a fifth of the heap.
 const FULL: f64 = 0.7;
@@ -50,14 +50,14 @@ pub(super) struct Occupancy<'a> {
     pub(super) readings: Vec<Reading<'a>>,
     pub(super) ceiling: Option<Ceiling>,
     /// The longest series of full collections that freed next to nothing, if it shows exhaustion.
-    pub(super) futile: Vec<Forced<'a>>,
+    pub(super) futile: Vec<ForcedFull<'a>>,
     /// The last full collection that was retried at once, in a heap with room: one allocation was
     /// too large for it.
-    pub(super) retried: Option<Forced<'a>>,
+    pub(super) retried: Option<ForcedFull<'a>>,
     /// The full collections that ran at once after another, and freed much of what that had kept.
-    pub(super) relieved: Vec<Forced<'a>>,
+    pub(super) freed_on_retry: Vec<ForcedFull<'a>>,
     /// The full collections that freed most of what several concurrent cycles had just kept.
-    pub(super) outdone: Vec<Forced<'a>>,
+    pub(super) freed_after_cycles: Vec<ForcedFull<'a>>,
     /// Full collections that took far longer than collecting their heap could.
     too_slow: HashSet<GcId>,
     /// The runtime reported that the heap had run out.
@@ -106,10 +106,10 @@ impl<'a> Occupancy<'a> {
         let retried = retried(&forced, ceiling);
         for reading in &mut readings {
             let committed = reading.sample.committed.map_or(0, NonZeroU64::get);
-            let is_firm = reading.firm;
+            let is_exact = reading.is_exact;
             reading.old = reading.old.filter(|&(used, capacity)| {
                 // One that a full collection left full would have grown if it could.
-                is_firm && used as f64 >= 0.95 * capacity as f64
+                is_exact && used as f64 >= 0.95 * capacity as f64
                     || ceiling.is_some_and(|ceiling| {
                         ceiling.share(capacity) >= 0.6 || ceiling.share(committed) >= 0.9
                     })
@@ -124,16 +124,16 @@ impl<'a> Occupancy<'a> {
             && futile.is_empty()
             && retried.is_none();
         let has_error = !is_echo && errors.clone().any(|error| error.space.is_none());
-        let relieved = if has_error { Vec::new() } else { relieved(&forced) };
+        let freed_on_retry = if has_error { Vec::new() } else { freed_on_retry(&forced) };
         Self {
             exhausted: has_error || !futile.is_empty(),
             too_slow: readings.iter().filter_map(|reading| too_slow(reading.sample)).collect(),
-            outdone: outdone(&forced, &readings),
+            freed_after_cycles: freed_after_cycles(&forced, &readings),
             futile,
             readings,
             ceiling,
             retried,
-            relieved,
+            freed_on_retry,
             has_error,
         }
     }
@@ -188,13 +188,13 @@ fn readings<'a>(
         high = sample.after.max(high);
         if sample.follows_old_collection {
             let pause = sample.cycle.and_then(|id| full.get(&id));
-            let firm =
+            let is_exact =
                 sample.live.is_some() || pause.is_some_and(|pause| pause.kind == PauseKind::Full);
             readings.push(Reading {
                 bytes,
                 sample,
                 high: std::mem::take(&mut high),
-                firm,
+                is_exact,
                 old: old_in(spaces),
             });
             since_lowest = 0;
@@ -205,7 +205,7 @@ fn readings<'a>(
     }
     // These free what marking found over the next few collections, which the input may not reach.
     let frees_later = traits.contains(&Trait::FreesAfterMarking);
-    readings.pop_if(|last| frees_later && !last.firm && since_lowest < 2);
+    readings.pop_if(|last| frees_later && !last.is_exact && since_lowest < 2);
     readings
 }
 
@@ -225,7 +225,7 @@ fn forced<'a>(
     view: &'a View<'a>,
     full: &HashMap<GcId, &'a Pause>,
     inferred: &InferredCauses,
-) -> Vec<Forced<'a>> {
+) -> Vec<ForcedFull<'a>> {
     let is_forced = |pause: &Pause| {
         pause.kind == PauseKind::Full
             && !inferred.or_stated(pause.cause, pause.cycle).is_some_and(has_other_reason)
@@ -243,8 +243,8 @@ fn gained(earlier: &HeapSample, later: &HeapSample) -> u64 {
     later.before.saturating_sub(earlier.after)
 }
 
-fn retried<'a>(forced: &[Forced<'a>], ceiling: Option<Ceiling>) -> Option<Forced<'a>> {
-    let is_retry = |&((earlier, first), (pause, second)): &(Forced<'_>, Forced<'_>)| {
+fn retried<'a>(forced: &[ForcedFull<'a>], ceiling: Option<Ceiling>) -> Option<ForcedFull<'a>> {
+    let is_retry = |&((earlier, first), (pause, second)): &(ForcedFull<'_>, ForcedFull<'_>)| {
         let size = ceiling.map(|ceiling| ceiling.bytes).or(second.committed.map(NonZeroU64::get));
         // Parallel tries a young collection in between.
         let is_next = (earlier.cycle.zip(pause.cycle))
@@ -259,7 +259,7 @@ fn retried<'a>(forced: &[Forced<'a>], ceiling: Option<Ceiling>) -> Option<Forced
     forced.windows(2).map(|pair| (pair[0], pair[1])).rfind(is_retry).map(|(_, retry)| retry)
 }
 
-fn futile<'a>(forced: &[Forced<'a>], ceiling: Ceiling) -> Vec<Forced<'a>> {
+fn futile<'a>(forced: &[ForcedFull<'a>], ceiling: Ceiling) -> Vec<ForcedFull<'a>> {
     let is_futile = |sample: &HeapSample| {
         ceiling.share(sample.after) >= FULL
             && sample.before.saturating_sub(sample.after) < sample.before / 20
@@ -279,14 +279,20 @@ fn futile<'a>(forced: &[Forced<'a>], ceiling: Ceiling) -> Vec<Forced<'a>> {
 }
 
 /// Only soft references can be alive in one collection and gone in the next, with the program still.
-fn relieved<'a>(forced: &[Forced<'a>]) -> Vec<Forced<'a>> {
-    let is_relief = |&((earlier, first), (pause, second)): &(Forced<'_>, Forced<'_>)| {
-        let wait = earlier.extent.end().zip(pause.extent.start).map(|(end, start)| start - end);
-        wait.is_some_and(|wait| wait <= 3 * MILLISECOND)
-            && gained(first, second) == 0
-            && second.after < first.after - first.after / 5
-    };
-    forced.windows(2).map(|pair| (pair[0], pair[1])).filter(is_relief).map(|(_, it)| it).collect()
+fn freed_on_retry<'a>(forced: &[ForcedFull<'a>]) -> Vec<ForcedFull<'a>> {
+    let frees_on_retry =
+        |&((earlier, first), (pause, second)): &(ForcedFull<'_>, ForcedFull<'_>)| {
+            let wait = earlier.extent.end().zip(pause.extent.start).map(|(end, start)| start - end);
+            wait.is_some_and(|wait| wait <= 3 * MILLISECOND)
+                && gained(first, second) == 0
+                && second.after < first.after - first.after / 5
+        };
+    forced
+        .windows(2)
+        .map(|pair| (pair[0], pair[1]))
+        .filter(frees_on_retry)
+        .map(|(_, it)| it)
+        .collect()
 }
 
 /// One slow thread collects tens of mebibytes of live data in a second, and passes garbage faster.
@@ -296,12 +302,15 @@ fn too_slow(sample: &HeapSample) -> Option<GcId> {
     sample.cycle.filter(|_| seconds >= 10.max(most_work))
 }
 
-fn outdone<'a>(forced: &[Forced<'a>], readings: &[Reading<'a>]) -> Vec<Forced<'a>> {
-    let is_outdone = |run: &&[Reading<'a>]| {
+fn freed_after_cycles<'a>(
+    forced: &[ForcedFull<'a>],
+    readings: &[Reading<'a>],
+) -> Vec<ForcedFull<'a>> {
+    let frees_after_cycles = |run: &&[Reading<'a>]| {
         let (cycles, full) = (&run[..3], run[3]);
-        full.firm && cycles.iter().all(|cycle| !cycle.firm && cycle.bytes / 3 > full.bytes)
+        full.is_exact && cycles.iter().all(|cycle| !cycle.is_exact && cycle.bytes / 3 > full.bytes)
     };
     let ids: HashSet<_> =
-        readings.windows(4).filter(is_outdone).map(|run| run[3].sample.cycle).collect();
+        readings.windows(4).filter(frees_after_cycles).map(|run| run[3].sample.cycle).collect();
     forced.iter().filter(|(pause, _)| ids.contains(&pause.cycle)).copied().collect()
 }

@@ -48,9 +48,9 @@ impl Context<'_> {
     /// What the program needs to keep. Readings that may hold garbage count only without others.
     fn live(&self) -> Option<u64> {
         let readings = &self.occupancy.readings;
-        let firm = readings.iter().filter(|reading| reading.firm).map(|reading| reading.bytes);
+        let exact = readings.iter().filter(|reading| reading.is_exact).map(|reading| reading.bytes);
         let mut all: Vec<u64> = readings.iter().map(|reading| reading.bytes).collect();
-        firm.max().or_else(|| quantile(&mut all, 0.5))
+        exact.max().or_else(|| quantile(&mut all, 0.5))
     }
 
     pub(super) fn young(&self) -> Option<Young> {

@@ -10,8 +10,8 @@ use distrs::{Normal, StudentsT};
 /// How many stretches the readings are thinned to.
 const STRETCHES: usize = 24;
 /// With fewer, ranks cannot be significant, and the fit of a straight line decides.
-const FEWEST_FOR_RANKS: usize = 8;
-const FEWEST: usize = 4;
+const MIN_FOR_RANKS: usize = 8;
+const MIN_COUNT: usize = 4;
 /// The chance that level readings pass as a trend, in each of the three windows that are tried.
 pub(super) const SIGNIFICANT: f64 = 0.003;
 /// The same for a rise that is only worth watching.
@@ -39,7 +39,7 @@ pub(super) fn find(points: &[Point]) -> Option<Trend> {
     let trends = [1.0, 0.5, 0.25].into_iter().filter_map(|part| {
         let skipped = points.partition_point(|point| point.0 < last - (last - first) * part);
         // Each further look at a few readings is another chance for noise to line up.
-        let enough = if skipped == 0 { FEWEST } else { FEWEST_FOR_RANKS };
+        let enough = if skipped == 0 { MIN_COUNT } else { MIN_FOR_RANKS };
         let mut trend = test(&points[skipped..], enough)?;
         trend.readings = trend.readings.map(|index| index + skipped);
         // A late rise to a level that the run has seen before is its daily load.
@@ -66,7 +66,7 @@ fn test(points: &[Point], enough: usize) -> Option<Trend> {
     let line: Vec<Point> = kept.iter().map(|&index| points[index]).collect();
     let count = Some(line.len()).filter(|&count| count >= enough)?;
     let slope = median_slope(&line);
-    let chance = if count >= FEWEST_FOR_RANKS { by_ranks(&line) } else { by_fit(&line) };
+    let chance = if count >= MIN_FOR_RANKS { by_ranks(&line) } else { by_fit(&line) };
     (chance <= SUGGESTIVE && slope > 0.0 && is_steady(&line, slope)).then(|| Trend {
         readings: [kept[0], kept[count / 2], kept[count - 1]],
         slope,

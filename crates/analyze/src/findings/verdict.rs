@@ -4,7 +4,7 @@ use gcscope_model::{Coverage, DamageKind, Signal, Trait};
 
 use super::context::Context;
 use super::rules::worker_imbalance::unsampled_work;
-use super::{Check, Diagnosis, Severity, unseen};
+use super::{Check, Diagnosis, Severity, omitted_causes};
 use gcscope_model::figures::{counted, duration, percent};
 
 /// Whether GC is a problem in a run.
@@ -51,11 +51,16 @@ pub(super) fn reach(
     diagnosis: &Diagnosis,
     may_be_a_leak: Option<Check>,
 ) -> Verdict {
-    let doubts: Vec<String> =
-        [too_little(run), unseen_stalls(run), unseen::doubt(run), unsampled_work(run), damage(run)]
-            .into_iter()
-            .flatten()
-            .collect();
+    let doubts: Vec<String> = [
+        too_little(run),
+        unseen_stalls(run),
+        omitted_causes::doubt(run),
+        unsampled_work(run),
+        damage(run),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     let first = diagnosis.findings.first().filter(|finding| finding.severity > Severity::Note);
     let cause = first.map(|finding| finding.id);
     let (answer, summary) = match cause {
@@ -94,7 +99,7 @@ fn explain(cause: Check, diagnosis: &Diagnosis, may_be_a_leak: bool) -> String {
 /// Why the share of time that pauses took is unknown.
 fn too_little(run: &Context<'_>) -> Option<String> {
     Some(match run.info.coverage.get(Signal::Pauses) {
-        Coverage::Complete if run.load.is_some() => return None,
+        Coverage::Complete if run.overhead.is_some() => return None,
         Coverage::Complete if run.view.span.is_none() => "there are no timestamps".to_owned(),
         Coverage::Complete if run.length() == 0 => "the input covers no time".to_owned(),
         Coverage::Complete if run.timeline.is_none() => {

@@ -4,9 +4,9 @@ use gcscope_model::figures::{duration, percent};
 use gcscope_model::{Signal, StallKind, Trait};
 
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, warning_if};
-use crate::findings::harm::LEAST_HARM;
-use crate::findings::tally::Tally;
+use crate::findings::draft::{Assessment, DraftFinding, applies, warning_if};
+use crate::findings::harm::MIN_HARM;
+use crate::findings::longest::Longest;
 use crate::findings::{Evidence, cite};
 
 const TOLERATED: f64 = 0.05;
@@ -22,12 +22,12 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         one.extent
             .end()
             .zip(next.extent.end())
-            .is_some_and(|(one, next)| next - one < LEAST_HARM / 30)
+            .is_some_and(|(one, next)| next - one < MIN_HARM / 30)
     });
     let worst = cycles.filter_map(|cycle| cycle.iter().max_by_key(|stall| stall.extent.duration));
-    let worst: Tally<_> = worst.map(|&stall| (stall.extent.duration, stall)).collect();
+    let worst: Longest<_> = worst.map(|&stall| (stall.extent.duration, stall)).collect();
     let share = run.share(worst.total);
-    if share < 0.01 || worst.total < LEAST_HARM {
+    if share < 0.01 || worst.total < MIN_HARM {
         return Ok(None);
     }
     let cite = |stall: &gcscope_model::Stall| -> Evidence {
@@ -39,9 +39,13 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
          run. Pause times do not show these delays.",
         percent(share.min(1.0))
     );
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: Some(worst.total),
         remedies: run.keep_up(),
-        ..Draft::new(warning_if(share >= TOLERATED), summary, worst.examples().map(cite).collect())
+        ..DraftFinding::new(
+            warning_if(share >= TOLERATED),
+            summary,
+            worst.examples().map(cite).collect(),
+        )
     }))
 }

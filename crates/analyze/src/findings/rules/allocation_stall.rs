@@ -6,8 +6,8 @@ use gcscope_model::{Extent, Signal, Stall, StallKind, Trait};
 use crate::cover::Cover;
 use crate::findings::Evidence;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, warning_if};
-use crate::findings::tally::Tally;
+use crate::findings::draft::{Assessment, DraftFinding, applies, warning_if};
+use crate::findings::longest::Longest;
 
 /// A collector that was chosen for its short pauses has less to spare.
 const TOLERATED: f64 = 0.01;
@@ -16,7 +16,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let all = run.view.trace.stalls.iter();
     let waits = all
         .filter(|stall| stall.kind == StallKind::Allocation && run.view.holds(stall.extent.start));
-    let stalls: Tally<_> = waits.clone().map(|stall| (stall.extent.duration, stall)).collect();
+    let stalls: Longest<_> = waits.clone().map(|stall| (stall.extent.duration, stall)).collect();
     if stalls.count == 0 {
         let has_others = run.has(Trait::PacesAndDegenerates);
         applies(
@@ -48,9 +48,9 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     );
     let recurs = run.keeps_failing(episodes.map(|episode| episode.start));
     let severity = harm.severity.max(warning_if(recurs));
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: run.view.span.map(|_| harm.total),
         remedies: run.keep_up(),
-        ..Draft::new(severity, summary, stalls.examples().map(cite).collect())
+        ..DraftFinding::new(severity, summary, stalls.examples().map(cite).collect())
     }))
 }

@@ -5,7 +5,7 @@ use gcscope_model::{CauseKind, Remedy, SECOND, Trait};
 
 use crate::findings::cite;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, applies, warning_if};
 use crate::findings::harm::AVOIDABLE;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
@@ -24,9 +24,9 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         counted(count, "collection")
     );
     let severity = harm.severity.max(warning_if(is_constant));
-    Ok((is_constant || !harm.is_negligible).then(|| Draft {
+    Ok((is_constant || !harm.is_negligible).then(|| DraftFinding {
         cost: harm.cost(),
         remedies: vec![Remedy::LargerCodeCache],
-        ..Draft::new(severity, summary, cite::collections(run, &cycles, &pauses))
+        ..DraftFinding::new(severity, summary, cite::collections(run, &cycles, &pauses))
     }))
 }

@@ -7,9 +7,9 @@ use gcscope_model::{
 
 use crate::findings::Evidence;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, paragraph, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, applies, paragraph, warning_if};
 use crate::findings::harm::AVOIDABLE;
-use crate::findings::tally::EXAMPLES;
+use crate::findings::longest::EXAMPLES;
 use crate::marking;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
@@ -53,9 +53,9 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let ends = late.clone().map(|marking| marking.end);
     let harm = run.weigh_pauses(&run.pauses_at(ends), AVOIDABLE);
     let severity = harm.severity.max(warning_if(times >= 2.max(all.cycles / 4)));
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies: [vec![Remedy::EarlierCycles(60)], run.more_room()].concat(),
-        ..Draft::new(severity, summary, late.take(EXAMPLES).map(cite).collect())
+        ..DraftFinding::new(severity, summary, late.take(EXAMPLES).map(cite).collect())
     }))
 }

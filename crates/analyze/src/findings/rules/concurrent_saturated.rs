@@ -7,14 +7,14 @@ use gcscope_model::{
 
 use crate::cover::Cover;
 use crate::findings::context::{Context, REQUESTS};
-use crate::findings::draft::{Assessment, Draft, applies, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, applies, warning_if};
+use crate::findings::longest::Longest;
 use crate::findings::occupancy::samples;
-use crate::findings::tally::Tally;
 use crate::findings::{Check, cite};
 use crate::mmu;
 
 const WINDOW: Nanos = 5 * MINUTE;
-const SHORTEST_RUN: Nanos = 3 * SECOND;
+const MIN_RUN: Nanos = 3 * SECOND;
 const SATURATED: f64 = 0.8;
 /// A collector that lets the old generation get this full is close to falling behind.
 const NEARLY_FULL: f64 = 0.85;
@@ -38,7 +38,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         concurrent.time.ok_or_else(|| run.lacks("the length of cycles", Detail::CycleLengths))?;
     let window = WINDOW.min(steady.length());
     let paused = run.report.pauses.as_ref().map_or(0, |pauses| pauses.total);
-    if window < SHORTEST_RUN || (time.saturating_add(paused) as f64) < SATURATED * window as f64 {
+    if window < MIN_RUN || (time.saturating_add(paused) as f64) < SATURATED * window as f64 {
         return Ok(None);
     }
 
@@ -55,7 +55,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let share = worst.paused as f64 / window as f64;
     let inside =
         cycles.iter().filter(|(interval, _)| interval.intersection(worst.window).is_some());
-    let longest: Tally<_> = inside.map(|&cycle| (cycle.0.length(), cycle)).collect();
+    let longest: Longest<_> = inside.map(|&cycle| (cycle.0.length(), cycle)).collect();
     if share <= SATURATED || longest.count < 3 {
         return Ok(None);
     }
@@ -93,11 +93,11 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let cite = |(interval, cycle): (Interval, _)| {
         cite::cycle(format!("a cycle took {}", duration(interval.length())), cycle)
     };
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         remedies,
         gain: Some("That should give the CPU that the cycles use back to the program.".to_owned()),
         blamed: OTHER_TRIGGERS.iter().filter(|it| triggers_most(it.1)).map(|it| it.0).collect(),
-        ..Draft::new(severity, summary, longest.examples().map(cite).collect())
+        ..DraftFinding::new(severity, summary, longest.examples().map(cite).collect())
     }))
 }
 

@@ -4,7 +4,7 @@ use gcscope_model::figures::{bytes, counted, whole_percent};
 use gcscope_model::{Detail, PauseKind, Remedy, Signal, Trait};
 
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, paragraph, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, paragraph, warning_if};
 use crate::findings::harm::AVOIDABLE;
 use crate::findings::occupancy::{NO_OLD_COLLECTION, Reading, cite_use};
 
@@ -45,12 +45,12 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         let all = readings.chunk_by(|first, next| is_over(limit, first) == is_over(limit, next));
         let following = all.clone().skip(1).map(|series| Some(&series[0])).chain([None]);
         let lasts = |(series, next): &(&[Reading<'_>], Option<&Reading<'_>>)| {
-            let firm = series.iter().filter(|reading| reading.firm).count();
+            let exact = series.iter().filter(|reading| reading.is_exact).count();
             // A full collection that frees what these kept shows that it was garbage.
             let is_refuted =
-                firm == 0 && next.is_some_and(|it| it.firm && it.bytes < series[0].bytes / 2);
+                exact == 0 && next.is_some_and(|it| it.is_exact && it.bytes < series[0].bytes / 2);
             is_over(limit, &series[0])
-                && (series.len() >= 3 || firm >= 2 || firm == 1 && next.is_none())
+                && (series.len() >= 3 || exact >= 2 || exact == 1 && next.is_none())
                 && !is_refuted
         };
         let lasting =
@@ -58,9 +58,11 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         lasting.max_by_key(|(reaches_end, series)| (*reaches_end, series.len()))
     };
     let crowded = lasting(CROWDED);
-    let tight = || lasting(TIGHT).filter(|(_, series)| series.iter().any(|reading| reading.firm));
+    let tight =
+        || lasting(TIGHT).filter(|(_, series)| series.iter().any(|reading| reading.is_exact));
     let Some((reaches_end, series)) = crowded.or_else(tight) else { return Ok(None) };
-    let Some(highest) = series.iter().max_by_key(|reading| (reading.firm, reading.bytes)) else {
+    let Some(highest) = series.iter().max_by_key(|reading| (reading.is_exact, reading.bytes))
+    else {
         return Ok(None);
     };
 
@@ -78,15 +80,16 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     ]);
     let forced = run.pauses_of(&[PauseKind::Full, PauseKind::Degenerated]);
     let forced: Vec<_> = forced.filter(|pause| run.is_forced_full(pause)).collect();
-    let first = series.iter().find(|reading| reading.firm == highest.firm).unwrap_or(highest);
+    let first =
+        series.iter().find(|reading| reading.is_exact == highest.is_exact).unwrap_or(highest);
     let mut evidence = vec![cite_use(highest.sample), cite_use(first.sample)];
     evidence.dedup();
     // A heap that has room again is a problem only by what came of it.
     let is_current = reaches_end || series.len() * 2 >= readings.len();
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: run.weigh_pauses(&forced, AVOIDABLE).cost(),
         remedies: [run.more_room(), vec![Remedy::FindHeapContents]].concat(),
         gain: forced.is_empty().then(|| "That gives the collector room to work in.".to_owned()),
-        ..Draft::new(warning_if(crowded.is_some() && is_current), summary, evidence)
+        ..DraftFinding::new(warning_if(crowded.is_some() && is_current), summary, evidence)
     }))
 }

@@ -4,9 +4,9 @@ use gcscope_model::{PauseKind, Signal, Trait};
 
 use crate::findings::cite;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, applies, warning_if};
 use crate::findings::harm::AVOIDABLE;
-use crate::findings::tally::by_duration;
+use crate::findings::longest::by_duration;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let pauses: Vec<_> = run.pauses_of(&[PauseKind::Degenerated]).collect();
@@ -24,9 +24,13 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
          That caused {}.",
         by_duration(pauses.iter().copied()).describe("degenerated pause")
     );
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies: run.keep_up(),
-        ..Draft::new(harm.severity.max(warning_if(recurs)), summary, cite::pauses(run, &pauses))
+        ..DraftFinding::new(
+            harm.severity.max(warning_if(recurs)),
+            summary,
+            cite::pauses(run, &pauses),
+        )
     }))
 }

@@ -5,7 +5,7 @@ use gcscope_model::{IncidentKind, Signal, Trait};
 
 use crate::findings::cite;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, applies, warning_if};
 use crate::findings::harm::AVOIDABLE;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
@@ -23,9 +23,9 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
          to a full collection.",
         counted(count, "collection")
     );
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies: run.keep_up(),
-        ..Draft::new(severity, summary, cite::incidents("evacuation failed", failures))
+        ..DraftFinding::new(severity, summary, cite::incidents("evacuation failed", failures))
     }))
 }

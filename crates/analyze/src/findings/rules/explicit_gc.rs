@@ -4,9 +4,9 @@ use gcscope_model::figures::{MINUTE, counted, whole_percent};
 use gcscope_model::{CauseKind, Detail, Nanos, PauseKind, Remedy, SECOND, Scope, Trait};
 
 use crate::findings::context::{Context, REQUESTS};
-use crate::findings::draft::{Assessment, Draft, paragraph, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, paragraph, warning_if};
 use crate::findings::harm::AVOIDABLE;
-use crate::findings::unstated::period;
+use crate::findings::inferred_causes::period;
 use crate::findings::{Severity, cite};
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
@@ -69,11 +69,11 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         .collect(),
     };
     let severity = harm.severity.max(warning_if(is_in_a_loop));
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         // One request, long ago, is nothing to act on.
         remedies: if requests > 1 || severity > Severity::Note { remedies } else { Vec::new() },
-        ..Draft::new(severity, summary, cite::collections(run, &cycles, &pauses))
+        ..DraftFinding::new(severity, summary, cite::collections(run, &cycles, &pauses))
     }))
 }
 

@@ -6,9 +6,9 @@ use gcscope_model::{IncidentKind, PauseKind, Signal, Trait};
 use super::fragmentation;
 use crate::findings::blame::blame;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, paragraph, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, applies, paragraph, warning_if};
 use crate::findings::harm::AVOIDABLE;
-use crate::findings::tally::by_duration;
+use crate::findings::longest::by_duration;
 use crate::findings::{Check, cite};
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
@@ -44,10 +44,14 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     }
     let harm = run.weigh_pauses(&forced, AVOIDABLE);
     let recurs = run.keeps_failing(forced.iter().map(|pause| pause.extent.start));
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies: run.keep_up(),
         blamed,
-        ..Draft::new(harm.severity.max(warning_if(recurs)), summary, cite::pauses(run, &forced))
+        ..DraftFinding::new(
+            harm.severity.max(warning_if(recurs)),
+            summary,
+            cite::pauses(run, &forced),
+        )
     }))
 }

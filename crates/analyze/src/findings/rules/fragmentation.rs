@@ -7,10 +7,10 @@ use gcscope_model::{GcId, IncidentKind, Pause, PauseKind, Remedy, Signal, Space,
 
 use crate::findings::cite;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies};
+use crate::findings::draft::{Assessment, DraftFinding, applies};
 use crate::findings::harm::AVOIDABLE;
+use crate::findings::longest::Longest;
 use crate::findings::occupancy::samples;
-use crate::findings::tally::Tally;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(run.has(Trait::LeavesHoles))?;
@@ -21,7 +21,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         return if has_failed { run.require(Signal::Spaces).map(|()| None) } else { Ok(None) };
     };
     let harm = run.weigh(failures.iter().map(|(pause, _)| pause.extent), AVOIDABLE);
-    let longest: Tally<_> = failures.iter().map(|&it| (it.0.extent.duration, it)).collect();
+    let longest: Longest<_> = failures.iter().map(|&it| (it.0.extent.duration, it)).collect();
     let cite = |(pause, free)| {
         cite::pause_as(format!("promotion failed with {} free", bytes(free)), pause)
     };
@@ -32,10 +32,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         bytes(most_free)
     );
     let earlier = run.keep_up().into_iter().filter(|it| matches!(it, Remedy::EarlierCycles(_)));
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies: [Remedy::CompactingCollector].into_iter().chain(earlier).collect(),
-        ..Draft::new(harm.severity, summary, longest.examples().map(cite).collect())
+        ..DraftFinding::new(harm.severity, summary, longest.examples().map(cite).collect())
     }))
 }
 

@@ -5,15 +5,15 @@ use gcscope_model::{MILLISECOND, Nanos, Remedy, SECOND, Trait};
 
 use crate::findings::blame::{blame, is_young};
 use crate::findings::context::{Context, has_other_reason};
-use crate::findings::draft::{Assessment, Draft, applies, paragraph, warning_if};
-use crate::findings::load::Load;
-use crate::findings::tally::by_duration;
+use crate::findings::draft::{Assessment, DraftFinding, applies, paragraph, warning_if};
+use crate::findings::longest::by_duration;
+use crate::findings::overhead::Overhead;
 use crate::findings::{Check, cite};
 
 /// With fewer, the time goes on what survives, and rarer collections would copy as much.
-const FEWEST: u64 = 20;
+const MIN_COUNT: u64 = 20;
 /// Collections that are rarer than this cost what they do by being long.
-const LONGEST_INTERVAL: Nanos = 3 * SECOND;
+const MAX_INTERVAL: Nanos = 3 * SECOND;
 /// The share of the time that advice aims to bring young collections down to.
 const AIM: f64 = 0.015;
 /// A goal under this is stricter than any collector's default.
@@ -21,18 +21,18 @@ const STRICT_GOAL: Nanos = 100 * MILLISECOND;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(run.has_young_pauses())?;
-    let load = Load::of(run)?;
-    if load.share(load.paused) < load.tolerated / 2.0 {
+    let overhead = Overhead::of(run)?;
+    if overhead.share(overhead.paused) < overhead.tolerated / 2.0 {
         return Ok(None);
     }
-    let pauses = load.pauses(run);
+    let pauses = overhead.pauses(run);
     let pauses =
         pauses.filter(|it| is_young(it) && !run.cause_of(it).is_some_and(has_other_reason));
     let all = by_duration(pauses.clone());
-    let share = load.share(all.total.min(load.paused));
+    let share = overhead.share(all.total.min(overhead.paused));
     let mean = all.total / all.count.max(1) as Nanos;
-    let interval = load.window.length() / all.count.max(1) as Nanos;
-    if all.count < FEWEST || share < load.tolerated / 2.0 || interval > LONGEST_INTERVAL {
+    let interval = overhead.window.length() / all.count.max(1) as Nanos;
+    if all.count < MIN_COUNT || share < overhead.tolerated / 2.0 || interval > MAX_INTERVAL {
         return Ok(None);
     }
 
@@ -52,7 +52,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     remedies.push(Remedy::ByHand("Profile allocation, to find what the program need not allocate"));
     // A setting that wastes the heap that there is should go, even where the run can bear it.
     let is_misconfigured = looser.is_some() || is_tiny && (is_pinned || reached >= Some(3.0));
-    if !is_misconfigured && !load.is_notable() {
+    if !is_misconfigured && !overhead.is_notable() {
         return Ok(None);
     }
 
@@ -62,7 +62,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             "Young collections came every {} and took {} of {}.",
             duration(interval),
             percent(share),
-            load.describe(run)
+            overhead.describe(run)
         )),
         young.zip(allocation).map(|(young, rate)| {
             let (rate, size) = (byte_rate(rate.bytes_per_second), bytes(young.size));
@@ -80,12 +80,12 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         }
         None => "Young collections should come less often.".to_owned(),
     };
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: Some(all.total),
         remedies,
         gain: Some(gain),
         blamed: blamed[..better].to_vec(),
-        ..Draft::new(
+        ..DraftFinding::new(
             warning_if(is_misconfigured),
             summary,
             cite::pauses(run, &all.examples().collect::<Vec<_>>()),

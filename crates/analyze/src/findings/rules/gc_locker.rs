@@ -5,9 +5,9 @@ use gcscope_model::{CauseKind, IncidentKind, PauseKind, PercolationKind, Remedy,
 
 use crate::findings::cite;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, paragraph, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, applies, paragraph, warning_if};
 use crate::findings::harm::AVOIDABLE;
-use crate::findings::tally::EXAMPLES;
+use crate::findings::longest::EXAMPLES;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let (_, delayed) = run.caused_by(&[CauseKind::GcLocker]);
@@ -56,9 +56,9 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         (0, false) => vec![shorten],
         _ => vec![Remedy::WaitLongerForNativeCode, shorten],
     };
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies,
-        ..Draft::new(harm.severity.max(warning_if(failures > 0)), summary, evidence)
+        ..DraftFinding::new(harm.severity.max(warning_if(failures > 0)), summary, evidence)
     }))
 }

@@ -4,15 +4,15 @@ use gcscope_model::figures::{HOUR, MINUTE, byte_rate, counted, duration, whole_p
 use gcscope_model::{MILLISECOND, Nanos, Remedy, SECOND, Signal};
 
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, paragraph, warning_if};
-use crate::findings::growth::{Floor, Growth, LEAST_GROWTH};
+use crate::findings::draft::{Assessment, DraftFinding, paragraph, warning_if};
+use crate::findings::growth::{Floor, Growth, MIN_GROWTH};
 use crate::findings::occupancy::{NO_OLD_COLLECTION, Reading, cite_use, held, samples};
 use crate::findings::{Severity, trend};
 
 /// Growth over less time than this cannot be told from a program that loads its data.
 const LOADING: Nanos = 2 * MINUTE;
 /// Growth over less time than this is one.
-const SHORTEST: Nanos = 700 * MILLISECOND;
+const MIN_DURATION: Nanos = 700 * MILLISECOND;
 /// Growth over less time than this may well be warm-up.
 const WARM_UP: Nanos = 20 * MINUTE;
 const SUSTAINED: Nanos = HOUR;
@@ -21,7 +21,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     run.require(Signal::Heap)?;
     let Some(heap) = &run.report.heap else { return Ok(None) };
     // Memory that came back did not leak.
-    if !run.occupancy.relieved.is_empty() {
+    if !run.occupancy.freed_on_retry.is_empty() {
         return Ok(None);
     }
     let size = run.heap_max().or(heap.committed_peak).unwrap_or(heap.peak).max(1);
@@ -32,7 +32,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     };
     let latest = run.occupancy.readings.last().filter(is_recent);
     let by_trend = latest.and_then(|_| by_trend(run, size));
-    let is_warning = |draft: &Draft| draft.severity > Severity::Note;
+    let is_warning = |draft: &DraftFinding| draft.severity > Severity::Note;
     if by_trend.as_ref().is_some_and(is_warning) {
         return Ok(by_trend);
     }
@@ -42,7 +42,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     // Until the old generation is collected, its garbage looks just like a leak.
     let last = samples(run.view).last().filter(|_| latest.is_none());
     match last.and_then(|(last, _)| Floor::up_to(run, last, true)) {
-        Some(floor) if floor.rise(2).bytes() as f64 >= LEAST_GROWTH * size as f64 => {
+        Some(floor) if floor.rise(2).bytes() as f64 >= MIN_GROWTH * size as f64 => {
             Err(NO_OLD_COLLECTION)
         }
         _ => Ok(None),
@@ -50,7 +50,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
 }
 
 /// A rise of the readings that chance does not explain.
-fn by_trend(run: &Context<'_>, size: u64) -> Option<Draft> {
+fn by_trend(run: &Context<'_>, size: u64) -> Option<DraftFinding> {
     let readings = run.occupancy.readings.iter();
     let readings: Vec<_> = readings.filter(|reading| run.is_steady(reading.sample.end)).collect();
     // Without timestamps, collections stand in for time.
@@ -61,7 +61,8 @@ fn by_trend(run: &Context<'_>, size: u64) -> Option<Draft> {
     let [first, middle, last] = trend.readings.map(|index| readings[index]);
     let growth = Growth { first: first.sample, middle: middle.sample, last: last.sample };
     // A concurrent cycle that has little to free leaves it for later, and so garbage piles up.
-    let frees_much = |it: &Reading<'_>| it.firm || it.high.saturating_sub(it.bytes) >= size / 20;
+    let frees_much =
+        |it: &Reading<'_>| it.is_exact || it.high.saturating_sub(it.bytes) >= size / 20;
     let slack = if frees_much(middle) && frees_much(last) { 0.01 } else { 0.05 };
     let is_large = trend.rise >= (slack * size as f64).max(0.15 * first.bytes as f64);
     let length = growth.length();
@@ -107,13 +108,17 @@ fn by_trend(run: &Context<'_>, size: u64) -> Option<Draft> {
 }
 
 /// A steady rise that filled most of the heap, with too few old collections on the way for a trend.
-fn filled_the_heap(run: &Context<'_>, latest: Option<&Reading<'_>>, size: u64) -> Option<Draft> {
+fn filled_the_heap(
+    run: &Context<'_>,
+    latest: Option<&Reading<'_>>,
+    size: u64,
+) -> Option<DraftFinding> {
     let occupancy = &run.occupancy;
     let fills_heap = |growth: &Growth<'_>| {
         let reached = occupancy.ceiling.map_or(0.0, |ceiling| ceiling.share(held(growth.last)));
         growth.bytes() >= size / 4
             && (reached >= 0.55 || occupancy.exhausted)
-            && growth.length().is_none_or(|length| length >= SHORTEST)
+            && growth.length().is_none_or(|length| length >= MIN_DURATION)
     };
     // Where there are enough readings all through the run, the trend test has had its say.
     let half_time = run.view.span.map(|span| span.start + span.length() / 2);
@@ -156,7 +161,12 @@ fn describe(run: &Context<'_>, growth: Growth<'_>) -> String {
     )
 }
 
-fn draft(run: &Context<'_>, growth: Growth<'_>, severity: Severity, mut summary: String) -> Draft {
+fn draft(
+    run: &Context<'_>,
+    growth: Growth<'_>,
+    severity: Severity,
+    mut summary: String,
+) -> DraftFinding {
     let mut evidence = [growth.last, growth.first].map(cite_use).to_vec();
     let middle = cite_use(growth.middle);
     evidence.extend((!evidence.contains(&middle)).then_some(middle));
@@ -171,5 +181,9 @@ fn draft(run: &Context<'_>, growth: Growth<'_>, severity: Severity, mut summary:
         summary += " A larger heap would only put off the end.";
     }
     let gain = "If use then levels off, the heap was too small. If it fills again, this is a leak.";
-    Draft { remedies, gain: Some(gain.to_owned()), ..Draft::new(severity, summary, evidence) }
+    DraftFinding {
+        remedies,
+        gain: Some(gain.to_owned()),
+        ..DraftFinding::new(severity, summary, evidence)
+    }
 }

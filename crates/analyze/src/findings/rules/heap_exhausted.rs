@@ -4,8 +4,8 @@ use gcscope_model::figures::{bytes, counted, whole_percent};
 use gcscope_model::{CauseKind, IncidentKind, Remedy, Signal};
 
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft};
-use crate::findings::tally::by_duration;
+use crate::findings::draft::{Assessment, DraftFinding};
+use crate::findings::longest::by_duration;
 use crate::findings::{Check, Severity, cite};
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
@@ -38,8 +38,9 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         ));
         evidence.push(cite::full_collection(last));
     }
-    let retried =
-        occupancy.retried.filter(|_| occupancy.futile.is_empty() && occupancy.relieved.is_empty());
+    let retried = occupancy
+        .retried
+        .filter(|_| occupancy.futile.is_empty() && occupancy.freed_on_retry.is_empty());
     if let Some((pause, sample)) = retried {
         sentences.push(format!(
             "A full collection was repeated at once with only {} in use. One allocation was too \
@@ -73,11 +74,11 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         None => Remedy::FindHeapContents,
     };
     let severity = if occupancy.exhausted { Severity::Critical } else { Severity::Warning };
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: (wasted > 0).then_some(wasted),
         remedies: [run.more_room(), vec![next]].concat(),
         gain: Some("That should cure it, unless the data keeps growing.".to_owned()),
         blamed: was_locked_out.then_some(Check::GcLocker).into_iter().collect(),
-        ..Draft::new(severity, sentences.join(" "), evidence)
+        ..DraftFinding::new(severity, sentences.join(" "), evidence)
     }))
 }

@@ -7,10 +7,10 @@ use gcscope_model::{
 
 use crate::findings::cite;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, applies, warning_if};
 use crate::findings::harm::AVOIDABLE;
+use crate::findings::longest::EXAMPLES;
 use crate::findings::occupancy::samples;
-use crate::findings::tally::EXAMPLES;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(run.has(Trait::HumongousObjects))?;
@@ -63,10 +63,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     }
     let severity = harm.severity.max(warning_if(drives_collector || crowds_out));
     let reuse = Remedy::ByHand("Split the large arrays and buffers, or reuse them");
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies: larger_regions(run).into_iter().chain([reuse]).collect(),
-        ..Draft::new(severity, sentences.join(" "), evidence)
+        ..DraftFinding::new(severity, sentences.join(" "), evidence)
     }))
 }
 

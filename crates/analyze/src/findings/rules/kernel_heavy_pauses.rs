@@ -5,8 +5,8 @@ use gcscope_model::{Extent, MILLISECOND, Nanos, Remedy};
 
 use crate::findings::blame::in_kernel;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, paragraph};
-use crate::findings::tally::Tally;
+use crate::findings::draft::{Assessment, DraftFinding, paragraph};
+use crate::findings::longest::Longest;
 use crate::findings::{Severity, cite};
 
 const TOLERATED: f64 = 0.05;
@@ -16,7 +16,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let all = run.pauses_from(25 * MILLISECOND).filter_map(|(pause, _)| {
         Some(((in_kernel(pause)? * pause.extent.duration as f64) as Nanos, (pause, pause.cpu?)))
     });
-    let heavy: Tally<_> = all.clone().collect();
+    let heavy: Longest<_> = all.clone().collect();
     let stops = all.map(|(time, (pause, _))| Extent::starting_at(pause.extent.start, time));
     let harm = run.weigh(stops.clone(), TOLERATED);
     if harm.is_negligible || heavy.count < 3 && heavy.longest() < run.long_stop() {
@@ -37,7 +37,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         "Check the machine for swapping and memory pressure, and set transparent huge pages to \
          madvise or never",
     );
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies: if is_first_touch {
             vec![Remedy::PreTouchHeap]
@@ -45,7 +45,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             vec![check, Remedy::PreTouchHeap]
         },
         forbids_more_memory: !is_first_touch,
-        ..Draft::new(
+        ..DraftFinding::new(
             if is_first_touch { Severity::Note } else { harm.severity },
             summary,
             cite::cpu_times(&heavy),

@@ -4,9 +4,9 @@ use gcscope_model::{PauseKind, Remedy, Signal};
 
 use crate::findings::blame::{blame, blame_references, is_on_one_thread};
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, paragraph};
+use crate::findings::draft::{Assessment, DraftFinding, applies, paragraph};
 use crate::findings::harm::AVOIDABLE;
-use crate::findings::tally::by_duration;
+use crate::findings::longest::by_duration;
 use crate::findings::{Check, cite};
 
 const MARKING: &[PauseKind] = &[PauseKind::InitialMark, PauseKind::FinalMark];
@@ -53,10 +53,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let mut blamed = blame(run, long.iter().copied());
     blamed.retain(|check| matches!(check, Check::StarvedCollector | Check::KernelHeavyPauses));
     blamed.extend(blame_references(run, harm.total, is_long));
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies: remedies.chain([by_hand]).collect(),
         blamed,
-        ..Draft::new(harm.severity, summary, cite::pauses(run, &long))
+        ..DraftFinding::new(harm.severity, summary, cite::pauses(run, &long))
     }))
 }

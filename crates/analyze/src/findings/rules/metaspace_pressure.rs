@@ -6,14 +6,14 @@ use gcscope_model::figures::{bytes, counted};
 use gcscope_model::{CauseKind, Remedy, Space, SpaceUse, Trait};
 
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, paragraph, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, applies, paragraph, warning_if};
 use crate::findings::harm::AVOIDABLE;
+use crate::findings::longest::EXAMPLES;
 use crate::findings::occupancy::samples;
-use crate::findings::tally::EXAMPLES;
 use crate::findings::{Severity, cite};
 
 /// Each such collection raises the threshold by two thirds, so even a large program needs few.
-const MOST_WHILE_LOADING: usize = 7;
+const MAX_WHILE_LOADING: usize = 7;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let (cycles, pauses) = run.caused_by(&[CauseKind::Metaspace]);
@@ -26,7 +26,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let last_resort = cycles.iter().rfind(|cycle| cycle.cause.is_some_and(|it| it.last_resort));
     let ran_out = last_resort.is_some() || error.is_some();
     let steady = cycles.iter().filter(|cycle| run.is_steady(cycle.start));
-    let is_unending = steady.clone().count() > MOST_WHILE_LOADING;
+    let is_unending = steady.clone().count() > MAX_WHILE_LOADING;
     // What each of these collections left.
     let ids: HashSet<_> = steady.filter_map(|cycle| cycle.id).collect();
     let own = samples(run.view).filter(|(it, _)| it.cycle.is_some_and(|id| ids.contains(&id)));
@@ -83,11 +83,11 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     };
     let severity =
         if ran_out { Severity::Critical } else { harm.severity.max(warning_if(keeps_growing)) };
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies,
         gain: ran_out
             .then(|| "That should stop the errors, unless classes keep piling up.".to_owned()),
-        ..Draft::new(severity, summary, evidence)
+        ..DraftFinding::new(severity, summary, evidence)
     }))
 }

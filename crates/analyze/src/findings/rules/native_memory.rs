@@ -4,9 +4,9 @@ use gcscope_model::figures::counted;
 use gcscope_model::{CauseKind, Remedy, Space, Trait};
 
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, paragraph, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, applies, paragraph, warning_if};
 use crate::findings::harm::AVOIDABLE;
-use crate::findings::tally::EXAMPLES;
+use crate::findings::longest::EXAMPLES;
 use crate::findings::{Severity, cite};
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
@@ -38,7 +38,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         "Look for threads or direct buffers that pile up, and check the limits on the process's \
          memory and threads",
     );
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies: space
             .map(|space| Remedy::HigherLimit(space, None))
@@ -46,6 +46,6 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             .chain([look])
             .collect(),
         forbids_more_memory: true,
-        ..Draft::new(severity, summary, evidence)
+        ..DraftFinding::new(severity, summary, evidence)
     }))
 }

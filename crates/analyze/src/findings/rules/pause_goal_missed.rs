@@ -8,14 +8,14 @@ use gcscope_model::{
 
 use crate::findings::blame::{blame, blame_references};
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, warning_if};
-use crate::findings::tally::{EXAMPLES, Tally, by_duration};
+use crate::findings::draft::{Assessment, DraftFinding, warning_if};
+use crate::findings::longest::{EXAMPLES, Longest, by_duration};
 use crate::findings::{Check, Evidence, Severity, cite};
 
 /// A collector's goal that is shorter than this was set by its user.
 const DEFAULT_GOAL: Nanos = 200 * MILLISECOND;
 /// A collector that copies in its pauses can rarely keep them under this.
-const SHORTEST_USEFUL_GOAL: Nanos = 10 * MILLISECOND;
+const MIN_USEFUL_GOAL: Nanos = 10 * MILLISECOND;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     run.require(Signal::Pauses)?;
@@ -24,7 +24,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let asked = goal.filter(|goal| !goal.stated).map(|goal| goal.goal.max);
     let limit = asked.unwrap_or(run.long_stop());
     let over = run.pauses_from(limit.saturating_add(1));
-    let long: Tally<_> = over.clone().map(|found| (found.0.extent.duration, found)).collect();
+    let long: Longest<_> = over.clone().map(|found| (found.0.extent.duration, found)).collect();
     let harm = run.weigh(over.map(|(pause, _)| pause.extent), 1.0);
     // A collector's own goal is soft, so only a habit of missing it counts.
     let missed = goal.and_then(|goal| {
@@ -67,18 +67,18 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         return Ok(None);
     }
     let is_out_of_reach = missed.is_some_and(|(goal, used)| {
-        goal.max < SHORTEST_USEFUL_GOAL && used.violations >= 20.max(all.count / 2)
+        goal.max < MIN_USEFUL_GOAL && used.violations >= 20.max(all.count / 2)
     });
     if is_out_of_reach && asked.is_none() && long.count == 0 && run.has(Trait::FlexibleGenerations)
     {
         sentences.push("The collector cannot meet so short a goal.".to_owned());
-        return Ok(Some(Draft {
+        return Ok(Some(DraftFinding {
             remedies: vec![
                 Remedy::LooserPauseGoal(DEFAULT_GOAL / 2),
                 Remedy::ShorterPauseCollector,
             ],
             gain: Some("Collections should come less often.".to_owned()),
-            ..Draft::new(Severity::Warning, sentences.join(" "), evidence)
+            ..DraftFinding::new(Severity::Warning, sentences.join(" "), evidence)
         }));
     }
     let target = missed.map_or(limit, |(goal, _)| goal.max.min(limit));
@@ -87,12 +87,12 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let severity = severity.max(warning_if(asked.is_some()));
     // Nobody should change a collector over a rare long pause.
     let is_worth_advice = severity > Severity::Note;
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: Some(crate::durations::total(excess)).filter(|&excess| excess > 0),
         remedies: if is_worth_advice { remedies(run, asked, least) } else { Vec::new() },
         gain: Some("That should shorten these pauses.".to_owned()),
         blamed: causes(run, least, long.count > 0),
-        ..Draft::new(severity, sentences.join(" "), evidence)
+        ..DraftFinding::new(severity, sentences.join(" "), evidence)
     }))
 }
 
@@ -131,7 +131,7 @@ fn remedies(run: &Context<'_>, asked: Option<Nanos>, least: Nanos) -> Vec<Remedy
     let pauses = run.pauses_from(least).map(|(pause, _)| pause);
     let full = by_duration(pauses.clone().filter(|pause| pause.kind == PauseKind::Full));
     let survivors = Remedy::ByHand(
-        "Look for a large batch, query result or cache load at these times. A pause grows with the \
+        "Look for a large batch, query result or cache overhead at these times. A pause grows with the \
          live data that it has to copy",
     );
     let mut remedies = vec![Remedy::ShorterPauseCollector, survivors];

@@ -5,9 +5,9 @@ use gcscope_model::{PauseKind, Percolation, PercolationKind, Remedy, Signal, Tra
 
 use crate::findings::cite;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, applies, warning_if};
 use crate::findings::harm::AVOIDABLE;
-use crate::findings::tally::EXAMPLES;
+use crate::findings::longest::EXAMPLES;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let forced = run.view.trace.percolations.iter().filter(|found| {
@@ -31,9 +31,9 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     );
     let harm = run.weigh_pauses(&run.pauses_at(forced.clone().map(|found| found.time)), AVOIDABLE);
     let severity = harm.severity.max(warning_if(times >= 2.max(scavenges / 20)));
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies: [vec![Remedy::EarlierCycles(60)], run.more_room()].concat(),
-        ..Draft::new(severity, summary, forced.take(EXAMPLES).map(cite).collect())
+        ..DraftFinding::new(severity, summary, forced.take(EXAMPLES).map(cite).collect())
     }))
 }

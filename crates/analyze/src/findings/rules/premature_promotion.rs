@@ -4,12 +4,12 @@ use gcscope_model::figures::{byte_rate, bytes, whole_percent};
 use gcscope_model::{Flow, FlowKind, Nanos, PauseKind, Remedy, Signal, Space};
 
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, Skip, applies};
-use crate::findings::tally::{Tally, by_duration};
+use crate::findings::draft::{Assessment, DraftFinding, Skip, applies};
+use crate::findings::longest::{Longest, by_duration};
 use crate::findings::{Severity, cite};
 
 /// The share of what is allocated that a healthy young generation lets through, at most.
-const MOST_PROMOTED: f64 = 0.1;
+const MAX_PROMOTED: f64 = 0.1;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(run.has_young_pauses())?;
@@ -28,13 +28,13 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     // Promotion that stays is a program loading data, or leaking.
     let reclaimed = promotion.bytes.saturating_sub(last.bytes.max(first.bytes));
     let share = (promotion.bytes_per_second / allocation.bytes_per_second).min(1.0);
-    if reclaimed < capacity.max(promotion.bytes / 2) || share < MOST_PROMOTED {
+    if reclaimed < capacity.max(promotion.bytes / 2) || share < MAX_PROMOTED {
         return Ok(None);
     }
     let flows = run.view.trace.flows.iter();
     let flows = flows
         .filter(|it| it.kind == FlowKind::Promotion && run.view.holds(Some(it.interval.start)));
-    let largest: Tally<_> = flows.map(|flow| (flow.bytes as Nanos, flow)).collect();
+    let largest: Longest<_> = flows.map(|flow| (flow.bytes as Nanos, flow)).collect();
     let cite = |flow: &Flow| {
         let later =
             timeline.pauses.partition_point(|(interval, _)| interval.start < flow.interval.end);
@@ -55,10 +55,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     remedies.extend((!are_large).then_some(Remedy::LargerSurvivors));
     let old = run.pauses_of(&[PauseKind::Mixed, PauseKind::Full]);
     let old = by_duration(old.filter(|it| it.kind == PauseKind::Mixed || run.is_forced_full(it)));
-    Ok((largest.count >= 5 && !evidence.is_empty()).then(|| Draft {
+    Ok((largest.count >= 5 && !evidence.is_empty()).then(|| DraftFinding {
         cost: (old.count > 0).then_some(old.total),
         remedies,
         gain: Some("More objects should die young, so old collections should be rarer.".to_owned()),
-        ..Draft::new(Severity::Note, summary, evidence)
+        ..DraftFinding::new(Severity::Note, summary, evidence)
     }))
 }

@@ -6,9 +6,9 @@ use gcscope_model::{Coverage, Extent, MILLISECOND, Nanos, Remedy, Safepoint, Sig
 use crate::durations;
 use crate::findings::Evidence;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies};
-use crate::findings::harm::{AVOIDABLE, LEAST_HARM};
-use crate::findings::tally::Tally;
+use crate::findings::draft::{Assessment, DraftFinding, applies};
+use crate::findings::harm::{AVOIDABLE, MIN_HARM};
+use crate::findings::longest::Longest;
 
 const SLOW_TO_REACH: Nanos = 50 * MILLISECOND;
 
@@ -22,8 +22,8 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let beyond = summary.other_total.saturating_add(summary.gc_overhead.unwrap_or(0));
     let slowest = summary.time_to_safepoint.map_or(0, |waits| waits.max);
     let longest = summary.other_by_operation.iter().map(|group| group.max).max().unwrap_or(0);
-    let is_large = beyond >= LEAST_HARM
-        && (run.share(beyond) >= 0.05 || run.share(summary.other_total) >= 0.01);
+    let is_large =
+        beyond >= MIN_HARM && (run.share(beyond) >= 0.05 || run.share(summary.other_total) >= 0.01);
     if !is_large && slowest < SLOW_TO_REACH && longest < run.long_stop() {
         return Ok(None);
     }
@@ -34,7 +34,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         true => found.time_to_safepoint.unwrap_or(0),
         false => found.extent.duration.saturating_sub(found.paused),
     };
-    let stops: Tally<_> = all.clone().map(|found| (outside_pauses(found), found)).collect();
+    let stops: Longest<_> = all.clone().map(|found| (outside_pauses(found), found)).collect();
     let reaching = durations::total(all.clone().filter_map(|found| found.time_to_safepoint));
     let is_reaching = reaching >= stops.total / 2 || slowest >= stops.longest() / 2 && !is_large;
     let operation =
@@ -75,10 +75,14 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         "Apart from GC pauses, the program was stopped for {}. {detail}",
         duration(stops.total)
     );
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: harm.cost(),
         remedies,
-        ..Draft::new(harm.severity, summary, stops.examples().map(|it| describe(run, it)).collect())
+        ..DraftFinding::new(
+            harm.severity,
+            summary,
+            stops.examples().map(|it| describe(run, it)).collect(),
+        )
     }))
 }
 

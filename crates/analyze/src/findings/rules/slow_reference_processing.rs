@@ -6,9 +6,9 @@ use gcscope_model::{Detail, Extent, Nanos, Pause, Remedy, Signal, Trait};
 use crate::findings::blame::SLOW_REFERENCES;
 use crate::findings::cite;
 use crate::findings::context::{Context, time_on_references};
-use crate::findings::draft::{Assessment, Draft, applies};
+use crate::findings::draft::{Assessment, DraftFinding, applies};
 use crate::findings::harm::AVOIDABLE;
-use crate::findings::tally::Tally;
+use crate::findings::longest::Longest;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(!run.has(Trait::MostlyConcurrent))?;
@@ -24,7 +24,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         timed.filter(|&(time, pause)| time > SLOW_REFERENCES && time >= pause.extent.duration / 4);
     let stops = slow.clone().map(|(time, pause)| Extent::starting_at(pause.extent.start, time));
     let harm = run.weigh(stops, AVOIDABLE);
-    let slow: Tally<_> = slow.map(|(time, pause)| (time, (time, pause))).collect();
+    let slow: Longest<_> = slow.map(|(time, pause)| (time, (time, pause))).collect();
     let cite = |(time, pause): (Nanos, &Pause)| {
         let [part, whole] = [time, pause.extent.duration].map(duration);
         cite::pause_as(format!("references took {part} of a pause of {whole}"), pause)
@@ -36,9 +36,9 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     );
     let fewer =
         Remedy::ByHand("Make fewer objects with finalizers, and fewer weak and soft references");
-    Ok((!harm.is_negligible).then(|| Draft {
+    Ok((!harm.is_negligible).then(|| DraftFinding {
         cost: harm.cost(),
         remedies: vec![Remedy::ParallelReferences, fewer],
-        ..Draft::new(harm.severity, summary, slow.examples().map(cite).collect())
+        ..DraftFinding::new(harm.severity, summary, slow.examples().map(cite).collect())
     }))
 }

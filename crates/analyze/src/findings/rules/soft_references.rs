@@ -4,19 +4,21 @@ use gcscope_model::figures::{bytes, times};
 use gcscope_model::{Remedy, Signal, Trait};
 
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies};
-use crate::findings::tally::Tally;
+use crate::findings::draft::{Assessment, DraftFinding, applies};
+use crate::findings::longest::Longest;
 use crate::findings::{Severity, cite};
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(run.has(Trait::SoftReferences))?;
     run.require(Signal::Heap)?;
-    let is_certain = !run.occupancy.relieved.is_empty();
-    let relieved = if is_certain { &run.occupancy.relieved } else { &run.occupancy.outdone };
-    let Some((_, last)) = relieved.last().filter(|_| is_certain || relieved.len() >= 3) else {
+    let is_certain = !run.occupancy.freed_on_retry.is_empty();
+    let freed_on_retry =
+        if is_certain { &run.occupancy.freed_on_retry } else { &run.occupancy.freed_after_cycles };
+    let Some((_, last)) = freed_on_retry.last().filter(|_| is_certain || freed_on_retry.len() >= 3)
+    else {
         return Ok(None);
     };
-    let freed: Tally<_> = relieved
+    let freed: Longest<_> = freed_on_retry
         .iter()
         .map(|it| (it.1.before.saturating_sub(it.1.after).cast_signed(), it))
         .collect();
@@ -34,11 +36,11 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     };
     // They should go long before the heap has filled again.
     let time_to_fill = run.length() / (freed.count.cast_signed() + 1);
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         remedies: vec![
             Remedy::ExpireSoftReferences(time_to_fill / 10),
             Remedy::ByHand("Give the cache a size limit, in place of soft references"),
         ],
-        ..Draft::new(Severity::Warning, summary, evidence)
+        ..DraftFinding::new(Severity::Warning, summary, evidence)
     }))
 }

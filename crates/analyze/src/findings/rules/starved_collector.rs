@@ -4,12 +4,12 @@ use gcscope_model::figures::{counted, duration};
 use gcscope_model::{Extent, MILLISECOND, Nanos, Pause, PauseKind, Remedy};
 
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, warning_if};
-use crate::findings::tally::Tally;
+use crate::findings::draft::{Assessment, DraftFinding, warning_if};
+use crate::findings::longest::Longest;
 use crate::findings::{Check, cite};
 
 /// CPU times are rounded to 10 ms, so a shorter pause shows nothing alone.
-const SHORTEST: Nanos = 50 * MILLISECOND;
+const MIN_DURATION: Nanos = 50 * MILLISECOND;
 const TOLERATED: f64 = 0.05;
 
 const CHECK_SWAP: Remedy = Remedy::ByHand(
@@ -31,14 +31,14 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         (real / 5 > used / 2 && real - used >= 300 * MILLISECOND && all.count >= 10)
             .then_some((real, used))
     });
-    let least = if overall.is_some() { 1 } else { SHORTEST };
+    let least = if overall.is_some() { 1 } else { MIN_DURATION };
     let waits = run.pauses_from(least).filter_map(|(pause, _)| {
         let cpu = pause.cpu?;
         let (real, used) =
             (cpu.real.min(pause.extent.duration), cpu.user.saturating_add(cpu.system));
         (real >= least && real / 3 > used / 2).then(|| (real - used, (pause, cpu)))
     });
-    let pauses: Tally<_> = waits.clone().collect();
+    let pauses: Longest<_> = waits.clone().collect();
     let stops = waits.map(|(wait, (pause, _))| Extent::starting_at(pause.extent.start, wait));
     let harm = run.weigh(stops, if overall.is_some() { 1.0 } else { TOLERATED });
     let is_a_pattern =
@@ -69,12 +69,12 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         pauses.longest() / 2 >= run.long_stop() && stretch >= if overall.is_some() { 5 } else { 3 };
     let summary = format!("{what}. The collector was waiting for the machine, not working.");
     let severity = harm.severity.max(warning_if(overall.is_some() && run.share(lost) >= TOLERATED));
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: Some(lost),
         remedies: if is_paging { paging(run) } else { vec![CHECK_CPU, Remedy::LogAsynchronously] },
         blamed: if is_paging { Vec::new() } else { vec![Check::TooManyGcThreads] },
         forbids_more_memory: is_paging,
-        ..Draft::new(severity, summary, cite::cpu_times(&pauses))
+        ..DraftFinding::new(severity, summary, cite::cpu_times(&pauses))
     }))
 }
 
@@ -90,7 +90,7 @@ fn paging(run: &Context<'_>) -> Vec<Remedy> {
 }
 
 /// Some full collections are too slow for any amount of work to explain.
-fn without_cpu_times(run: &Context<'_>) -> Option<Draft> {
+fn without_cpu_times(run: &Context<'_>) -> Option<DraftFinding> {
     let full = run.pauses_of(&[PauseKind::Full]);
     let slow: Vec<&Pause> =
         full.filter(|pause| run.occupancy.is_too_slow_to_be_work(pause)).collect();
@@ -100,10 +100,10 @@ fn without_cpu_times(run: &Context<'_>) -> Option<Draft> {
          machine was almost surely swapping.",
         counted(slow.len() as u64, "full collection")
     );
-    Some(Draft {
+    Some(DraftFinding {
         cost: Some(harm.cost()?),
         remedies: paging(run),
         forbids_more_memory: true,
-        ..Draft::new(harm.severity, summary, cite::pauses(run, &slow))
+        ..DraftFinding::new(harm.severity, summary, cite::pauses(run, &slow))
     })
 }

@@ -5,8 +5,8 @@ use gcscope_model::{MILLISECOND, Pause, PauseKind, Remedy, Trait};
 
 use crate::findings::blame::{is_on_one_thread, is_young};
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, applies, paragraph};
-use crate::findings::tally::by_duration;
+use crate::findings::draft::{Assessment, DraftFinding, applies, paragraph};
+use crate::findings::longest::by_duration;
 use crate::findings::{Severity, cite};
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
@@ -15,7 +15,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     // With threads to spare, one busy thread is a lack of CPU, or work that cannot be shared.
     let is_limited =
         run.has(Trait::SingleThreaded) || run.info.parallel_workers.is_none_or(|it| it == 1);
-    let is_busy = run.load.is_some_and(|load| load.severity() > Severity::Note);
+    let is_busy = run.overhead.is_some_and(|overhead| overhead.severity() > Severity::Note);
     let least = if is_busy { 30 * MILLISECOND } else { run.long_stop() };
     let pauses = run.pauses_from(least).map(|(pause, _)| pause).filter(|pause| pause.cpu.is_some());
     let serial = |chosen: fn(&Pause) -> bool| {
@@ -43,10 +43,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         Some(format!("{} ran on one thread.", all.describe("pause"))),
         run.info.cpus.map(|cpus| format!("There are {}.", counted(cpus.into(), "CPU"))),
     ]);
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: Some(all.total),
         remedies: vec![remedy, Remedy::ShorterPauseCollector],
         gain: Some("Each further thread should shorten these pauses.".to_owned()),
-        ..Draft::new(Severity::Note, summary, cite::pauses(run, &slow))
+        ..DraftFinding::new(Severity::Note, summary, cite::pauses(run, &slow))
     }))
 }

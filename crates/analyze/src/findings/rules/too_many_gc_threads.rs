@@ -5,7 +5,7 @@ use gcscope_model::{Remedy, Trait};
 
 use crate::findings::cite;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, Skip, applies, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, Skip, applies, warning_if};
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(run.has(Trait::Safepoints) && !run.has(Trait::SingleThreaded))?;
@@ -23,12 +23,12 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         counted(threads.into(), "thread"),
         counted(cpus.into(), "CPU")
     );
-    let matters =
-        threads / 4 >= cpus && run.load.is_some_and(|it| it.share(it.paused) >= it.tolerated / 2.0);
+    let matters = threads / 4 >= cpus
+        && run.overhead.is_some_and(|it| it.share(it.paused) >= it.tolerated / 2.0);
     let evidence = cite::pauses(run, &pauses.longest.iter().collect::<Vec<_>>());
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         remedies: vec![Remedy::FewerThreads(cpus)],
         gain: Some("That should shorten every pause.".to_owned()),
-        ..Draft::new(warning_if(matters), summary, evidence)
+        ..DraftFinding::new(warning_if(matters), summary, evidence)
     }))
 }

@@ -5,7 +5,7 @@ use gcscope_model::{Coverage, IncidentKind, Remedy, Signal, Trait};
 
 use crate::findings::cite;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, Skip, applies, warning_if};
+use crate::findings::draft::{Assessment, DraftFinding, Skip, applies, warning_if};
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let reports = run.incidents(IncidentKind::MarkStackOverflow);
@@ -27,12 +27,16 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         times(counted_itself.unwrap_or(0).max(reported))
     );
     let severity = warning_if(reported >= 3.max(cycles / 10));
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         remedies: vec![
             Remedy::LargerMarkStack,
             Remedy::ByHand("Break up the largest arrays of references"),
         ],
         gain: Some("That should shorten marking.".to_owned()),
-        ..Draft::new(severity, summary, cite::incidents("the mark stack overflowed", reports))
+        ..DraftFinding::new(
+            severity,
+            summary,
+            cite::incidents("the mark stack overflowed", reports),
+        )
     }))
 }

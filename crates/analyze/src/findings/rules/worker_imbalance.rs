@@ -5,12 +5,12 @@ use gcscope_model::{Coverage, MILLISECOND, Nanos, PauseKind, Remedy, Signal};
 
 use crate::findings::cite;
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, Draft, Skip, applies, warning_if};
-use crate::findings::tally::Tally;
+use crate::findings::draft::{Assessment, DraftFinding, Skip, applies, warning_if};
+use crate::findings::longest::Longest;
 use crate::{Parallelism, PauseWork, WorkerTime, durations, short_type};
 
 /// Waking the workers takes much of a pause that is shorter than this.
-const SHORTEST: Nanos = 5 * MILLISECOND;
+const MIN_DURATION: Nanos = 5 * MILLISECOND;
 const INEFFICIENT: f64 = 0.5;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
@@ -19,8 +19,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let parallelism = run.report.work.as_ref().and_then(|work| work.parallelism.as_ref());
     let parallelism = parallelism.ok_or(Skip::Lacks("a pause with all of its packets", None))?;
     applies(parallelism.workers > 1)?;
-    let judged =
-        parallelism.pauses.iter().filter(|work| work.workers > 1 && work.time.elapsed >= SHORTEST);
+    let judged = parallelism
+        .pauses
+        .iter()
+        .filter(|work| work.workers > 1 && work.time.elapsed >= MIN_DURATION);
     let sum = |part: fn(&WorkerTime) -> Nanos| {
         durations::total(judged.clone().map(|work| part(&work.time)))
     };
@@ -29,7 +31,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     // With two workers, one that does everything is still half of them.
     let limit = INEFFICIENT.max(1.2 / parallelism.workers as f64);
     // What sharing the work evenly would have saved.
-    let idle: Tally<_> =
+    let idle: Longest<_> =
         judged.clone().map(|work| (work.time.idle() / work.workers as Nanos, work)).collect();
     // Where only some pauses have their packets, each stands for others of its kind.
     let weights: Vec<_> =
@@ -38,7 +40,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         judged.clone().map(|work| part(work) * weights[work.pause.kind as usize]).sum()
     };
     let lost = scaled(|work| (work.time.idle() / work.workers as Nanos) as f64) as Nanos;
-    if efficiency >= limit || idle.count == 0 || lost < 4 * SHORTEST {
+    if efficiency >= limit || idle.count == 0 || lost < 4 * MIN_DURATION {
         return Ok(None);
     }
 
@@ -67,7 +69,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         "GC threads were busy for only {} of their time, in {} of {} or more.{}",
         percent(efficiency),
         counted(idle.count, "pause"),
-        setting(SHORTEST),
+        setting(MIN_DURATION),
         culprit.unwrap_or_default()
     );
     let remedy = match alone {
@@ -75,10 +77,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         None => Remedy::ByHand("Use fewer GC threads, or check that each has a CPU to run on"),
     };
     let severity = warning_if(is_costly || idle.longest() >= run.long_stop());
-    Ok(Some(Draft {
+    Ok(Some(DraftFinding {
         cost: Some(lost),
         remedies: vec![remedy],
-        ..Draft::new(severity, summary, idle.examples().map(cite).collect())
+        ..DraftFinding::new(severity, summary, idle.examples().map(cite).collect())
     }))
 }
 

@@ -6,7 +6,7 @@ use gcscope_model::{Clock, Interval, Nanos, Pause, SECOND, Signal};
 use super::Severity;
 use super::context::Context;
 use super::draft::{Skip, warning_if};
-use super::harm::LEAST_HARM;
+use super::harm::MIN_HARM;
 use crate::timeline::Timeline;
 use crate::{Report, mmu};
 
@@ -15,7 +15,7 @@ const EPISODES: [(Nanos, f64); 2] = [(10 * MINUTE, 0.1), (MINUTE, 0.5)];
 
 /// The steady state or, if only that is bad, its worst ten minutes or its worst minute.
 #[derive(Clone, Copy)]
-pub(super) struct Load {
+pub(super) struct Overhead {
     pub(super) window: Interval,
     pub(super) paused: Nanos,
     /// The share of the window that pauses may take.
@@ -23,7 +23,7 @@ pub(super) struct Load {
     is_episode: bool,
 }
 
-impl Load {
+impl Overhead {
     /// `None` for an excerpt so short that its span is little more than its pauses.
     pub(super) fn find(all: &Timeline<'_>, steady: Interval, report: &Report<'_>) -> Option<Self> {
         let (length, paused) = (steady.length(), all.paused.length_in(steady));
@@ -32,7 +32,7 @@ impl Load {
         let is_whole = info.started && info.exited && info.clock != Some(Clock::Monotonic);
         let is_telling = match all.pauses.len() {
             _ if length > MINUTE || is_whole && !report.bounded => true,
-            10.. => length >= SECOND || paused >= LEAST_HARM,
+            10.. => length >= SECOND || paused >= MIN_HARM,
             3.. => length >= SECOND,
             _ => length >= SECOND && paused < length / 2,
         };
@@ -57,7 +57,7 @@ impl Load {
     pub(super) fn of(run: &Context<'_>) -> Result<Self, Skip> {
         run.require(Signal::Pauses)?;
         run.require(Signal::Timestamps)?;
-        run.load.ok_or(match run.timeline {
+        run.overhead.ok_or(match run.timeline {
             None if run.length() > 0 => Skip::Lacks("the time of every pause", None),
             _ => Skip::Lacks("a longer run", None),
         })
@@ -65,7 +65,7 @@ impl Load {
 
     /// `paused` as a share of the window; zero if it is too little to matter.
     pub(super) fn share(self, paused: Nanos) -> f64 {
-        if paused < LEAST_HARM { 0.0 } else { paused as f64 / self.window.length() as f64 }
+        if paused < MIN_HARM { 0.0 } else { paused as f64 / self.window.length() as f64 }
     }
 
     pub(super) fn severity(self) -> Severity {

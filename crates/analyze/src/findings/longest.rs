@@ -6,30 +6,30 @@ use gcscope_model::{Nanos, Pause};
 /// How many examples a finding cites.
 pub(super) const EXAMPLES: usize = 3;
 
-pub(super) struct Tally<Item> {
+pub(super) struct Longest<Item> {
     pub(super) count: u64,
     pub(super) total: Nanos,
     /// The longest first, and the earliest of equals.
     worst: Vec<(Nanos, Item)>,
 }
 
-impl<Item> FromIterator<(Nanos, Item)> for Tally<Item> {
+impl<Item> FromIterator<(Nanos, Item)> for Longest<Item> {
     fn from_iter<Items: IntoIterator<Item = (Nanos, Item)>>(items: Items) -> Self {
-        let mut tally = Self { count: 0, total: 0, worst: Vec::new() };
+        let mut all = Self { count: 0, total: 0, worst: Vec::new() };
         for (time, item) in items {
-            tally.count += 1;
-            tally.total = tally.total.saturating_add(time);
-            if tally.worst.get(EXAMPLES - 1).is_none_or(|&(least, _)| time > least) {
-                let rank = tally.worst.partition_point(|&(known, _)| known >= time);
-                tally.worst.truncate(EXAMPLES - 1);
-                tally.worst.insert(rank, (time, item));
+            all.count += 1;
+            all.total = all.total.saturating_add(time);
+            if all.worst.get(EXAMPLES - 1).is_none_or(|&(least, _)| time > least) {
+                let rank = all.worst.partition_point(|&(known, _)| known >= time);
+                all.worst.truncate(EXAMPLES - 1);
+                all.worst.insert(rank, (time, item));
             }
         }
-        tally
+        all
     }
 }
 
-impl<Item: Copy> Tally<Item> {
+impl<Item: Copy> Longest<Item> {
     /// Zero if there is nothing.
     pub(super) fn longest(&self) -> Nanos {
         self.worst.first().map_or(0, |&(time, _)| time)
@@ -46,6 +46,6 @@ impl<Item: Copy> Tally<Item> {
     }
 }
 
-pub(super) fn by_duration<'a>(pauses: impl Iterator<Item = &'a Pause>) -> Tally<&'a Pause> {
+pub(super) fn by_duration<'a>(pauses: impl Iterator<Item = &'a Pause>) -> Longest<&'a Pause> {
     pauses.map(|pause| (pause.extent.duration, pause)).collect()
 }
