@@ -23,6 +23,8 @@ pub(crate) struct Collector<'a> {
     pub(crate) heap: &'a Heap,
     pub(crate) roots: Vec<Reference>,
     pub(crate) collections: u32,
+    /// After this many collections the program ends, so no more marking begins.
+    pub(crate) wanted: u32,
     free: Vec<Reference>,
     /// The concurrent cycle under way, with its concurrent phase.
     marking: Option<(Phase<'a>, Cycle<'a>)>,
@@ -40,6 +42,7 @@ impl<'a> Collector<'a> {
         marker: &'a Marker<'a>,
         tracker: MmuTracker,
         starved: bool,
+        wanted: u32,
     ) -> Self {
         marker.stats.set(Figure::InitialWork, INITIAL_WORK);
         marker.stats.set(Figure::KickoffThreshold, if starved { 16 << 10 } else { 0 });
@@ -50,6 +53,7 @@ impl<'a> Collector<'a> {
             heap: marker.heap,
             roots: Vec::new(),
             collections: 0,
+            wanted,
             free: (0..OBJECTS).collect(),
             marking: None,
             unmarked: 0,
@@ -71,10 +75,6 @@ impl<'a> Collector<'a> {
         let object = self.free.pop().expect("the program keeps more than the heap holds");
         self.heap.initialize(object, value);
         object
-    }
-
-    pub(crate) fn is_marking(&self) -> bool {
-        self.stats.is_in_progress()
     }
 
     /// Bytes of marking work for each byte allocated.
@@ -105,6 +105,7 @@ impl<'a> Collector<'a> {
             )
         };
         match stats.mode() {
+            Mode::Off if self.collections >= self.wanted => {}
             Mode::Off if free <= stats.figure(Figure::KickoffThreshold) => self.kick_off(),
             Mode::InitRunning => {
                 let from = self.unmarked;

@@ -63,9 +63,10 @@ fn main() -> Result<()> {
         if !options.starved {
             scope.spawn(|| marker.help(&emitter));
         }
-        let mut collector = Collector::new(&emitter, &marker, tracker, options.starved);
+        let mut collector =
+            Collector::new(&emitter, &marker, tracker, options.starved, options.cycles);
         emitter.harness_begin();
-        program::run(&mut collector, options.cycles);
+        program::run(&mut collector);
         emitter.harness_end();
         collector.collections
     });

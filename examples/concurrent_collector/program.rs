@@ -6,13 +6,13 @@ use crate::heap::{Heap, Reference};
 const TREES: usize = 32;
 const HEIGHT: u32 = 9;
 
-/// Replaces and swaps branches until there have been `cycles` collections.
-pub(crate) fn run(collector: &mut Collector<'_>, cycles: u32) {
+/// Replaces and swaps branches until there have been enough collections.
+pub(crate) fn run(collector: &mut Collector<'_>) {
     for _ in 0..TREES {
         grow(collector, HEIGHT);
     }
     let (heap, mut random, mut checked) = (collector.heap, Random(1), 0);
-    while collector.collections < cycles || collector.is_marking() {
+    while collector.collections < collector.wanted {
         let height = 2 + random.below(4) as u32;
         grow(collector, height);
         let [(first, left), (second, right)] = [(); 2].map(|()| {
