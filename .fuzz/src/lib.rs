@@ -7,7 +7,7 @@ pub mod mutate;
 use std::path::PathBuf;
 
 use gcscope_model::{Trace, TraceBuilder};
-use gcscope_read::Decoder;
+use gcscope_input::Decoder;
 use tempfile::TempDir;
 
 use crate::every_output::OUTPUTS;
@@ -45,7 +45,7 @@ pub fn write(traces: &[Trace], choice: usize) {
 
 fn decode(bytes: &[u8], piece: usize, following: bool) -> Vec<Trace> {
     let mut builder = TraceBuilder::default();
-    let mut decoder = Decoder::new("input", &mut builder);
+    let mut decoder = Decoder::new(gcscope_runtimes::formats(), "input", &mut builder);
     for piece in bytes.chunks(piece) {
         decoder.feed(piece, &mut builder);
         if following {

@@ -1,11 +1,11 @@
 //! Compression and archives, and the lines that a page quotes from inside them.
 #![no_main]
 
-use gcscope_read::{Limits, Survey};
+use gcscope_input::{Limits, InputIndex};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (_directory, path) = gcscope_fuzz::file("input", bytes);
-    let (loaded, sources) = Survey::load_with_sources(&[path], Limits::default(), &mut |_| {});
+    let (loaded, sources) = InputIndex::load_with_sources(gcscope_runtimes::formats(), &[path], Limits::default(), &mut |_| {});
     assert!(!(loaded.traces.is_empty() && loaded.errors.is_empty()), "refused silently");
     for trace in &loaded.traces {
         for &source in &trace.sources {

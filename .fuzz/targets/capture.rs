@@ -1,7 +1,7 @@
 //! Captures, through the interpreters of their probes and the printer of their hits.
 #![no_main]
 
-use gcscope_read::HitPrinter;
+use gcscope_runtimes::HitPrinter;
 
 gcscope_fuzz::target!(check, gcscope_fuzz::mutate::capture);
 

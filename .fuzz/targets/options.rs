@@ -1,12 +1,12 @@
 //! The values of options, and the file of budgets. What they accept is applied to a real log.
 #![no_main]
 
-#[path = "../../src/check/budgets.rs"]
+#[path = "../../src/cli/check/budgets.rs"]
 mod budgets;
-#[path = "../../src/check/file.rs"]
+#[path = "../../src/cli/check/file.rs"]
 mod file;
 #[allow(dead_code, reason = "the rest serves other commands")]
-#[path = "../../src/values.rs"]
+#[path = "../../src/cli/values.rs"]
 mod values;
 
 use std::sync::LazyLock;
@@ -22,7 +22,7 @@ use crate::file::BudgetFile;
 static RUN: LazyLock<Trace> = LazyLock::new(|| {
     let log = include_bytes!("../../samples/unified/jdk21-parallel-churn-utctime.log");
     let (_directory, path) = gcscope_fuzz::file("gc.log", log);
-    gcscope_read::load(&[path], &mut |_| {}).traces.remove(0)
+    gcscope::load(&[path], &mut |_| {}).traces.remove(0)
 });
 
 gcscope_fuzz::target!(parse, gcscope_fuzz::mutate::text);

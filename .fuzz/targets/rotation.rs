@@ -5,17 +5,17 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use gcscope_model::{Trace, TraceBuilder};
-use gcscope_read::{Follower, Limits, Survey};
+use gcscope_input::{Follower, Limits, InputIndex};
 
-const MOST_FILES: usize = 6;
+const MAX_FILES: usize = 6;
 
 gcscope_fuzz::target!(check, gcscope_fuzz::mutate::text);
 
 fn check(bytes: &[u8]) {
     let directory = tempfile::tempdir().unwrap();
-    let mut follower = bytes.len().is_multiple_of(3).then(|| Follower::new(directory.path()));
+    let mut follower = bytes.len().is_multiple_of(3).then(|| Follower::new(gcscope_runtimes::formats(), directory.path()));
     let mut followed = TraceBuilder::default();
-    for file in bytes.splitn(MOST_FILES, |&byte| byte == 0x0c) {
+    for file in bytes.splitn(MAX_FILES, |&byte| byte == 0x0c) {
         let Some(end) = file.iter().position(|&byte| byte == b'\n') else { continue };
         let name = String::from_utf8_lossy(&file[..end.min(60)]).replace(['/', '\0'], "_");
         std::fs::write(directory.path().join(format!("g{name}")), &file[end + 1..]).unwrap();
@@ -38,5 +38,5 @@ fn check(bytes: &[u8]) {
 fn load(paths: &[PathBuf], threads: usize, kept_bytes: u64) -> Vec<Trace> {
     let mut limits = Limits::default();
     (limits.threads, limits.kept_bytes) = (NonZeroUsize::new(threads).unwrap(), kept_bytes);
-    Survey::new(paths, limits, &mut |_| {}).load(&mut |_| {}).traces
+    InputIndex::new(gcscope_runtimes::formats(), paths, limits, &mut |_| {}).load(&mut |_| {}).traces
 }

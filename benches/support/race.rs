@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::Result;
 
-const MOST_ROUNDS: usize = 11;
+const MAX_ROUNDS: usize = 11;
 
 /// What one command took.
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl fmt::Display for Timing {
 /// Runs `commands` in rounds. Each drops out once it has used its `allowance` of time.
 pub(crate) fn race(commands: &mut [Command], allowance: Duration) -> Result<Vec<Timing>> {
     let mut timings: Vec<_> = commands.iter().map(|_| Timing::default()).collect();
-    for round in 0..MOST_ROUNDS {
+    for round in 0..MAX_ROUNDS {
         for (command, timing) in commands.iter_mut().zip(&mut timings) {
             let start = Instant::now();
             if round == 0 {

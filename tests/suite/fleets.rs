@@ -7,7 +7,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use gcscope_read::{Limits, Survey};
+use gcscope_input::{InputIndex, Limits};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -177,7 +177,8 @@ fn neither_threads_nor_memory_change_what_is_read() {
         let mut limits = Limits::default();
         (limits.threads, limits.kept_bytes) = (threads.try_into().unwrap(), kept_bytes);
         let inputs = [sample_path(""), project_path("Cargo.toml")];
-        let loaded = Survey::new(&inputs, limits, &mut |_| {}).load(&mut |_| {});
+        let loaded =
+            InputIndex::new(gcscope::formats(), &inputs, limits, &mut |_| {}).load(&mut |_| {});
         (loaded.traces, loaded.notes, loaded.errors.len())
     };
     let expected = load(1, u64::MAX);
@@ -201,7 +202,8 @@ fn copies_are_found_even_when_nothing_is_kept_in_memory() {
     let directory = holding(&[("a/gc.log", sample("g1.log")), ("b/gc.log", sample("g1.log"))]);
     let mut limits = Limits::default();
     limits.kept_bytes = 0;
-    let survey = Survey::new(&[directory.path().to_owned()], limits, &mut |_| {});
+    let survey =
+        InputIndex::new(gcscope::formats(), &[directory.path().to_owned()], limits, &mut |_| {});
     assert_eq!(survey.runs(), 1);
     assert!(only(survey.load(&mut |_| {}).notes).contains("all of it is also in"));
 }

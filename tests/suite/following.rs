@@ -4,8 +4,8 @@ use std::fs::{self, File, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use gcscope_input::{Decoder, Follower};
 use gcscope_model::{Nanos, Trace, TraceBuilder};
-use gcscope_read::{Decoder, Follower};
 use proptest::prelude::*;
 
 use crate::support::{damage, decode, only, sample, sample_path, seeded};
@@ -36,7 +36,10 @@ struct Followed {
 
 impl Followed {
     fn new(path: &Path) -> Self {
-        let mut followed = Self { follower: Follower::new(path), traces: TraceBuilder::default() };
+        let mut followed = Self {
+            follower: Follower::new(gcscope::formats(), path),
+            traces: TraceBuilder::default(),
+        };
         followed.catch_up();
         followed
     }
@@ -296,7 +299,7 @@ fn settling_after_every_line_changes_no_pause() {
         for entry in fs::read_dir(sample_path(folder)).unwrap() {
             let path = entry.unwrap().path();
             let (content, mut traces) = (fs::read(&path).unwrap(), TraceBuilder::default());
-            let mut decoder = Decoder::new("test", &mut traces);
+            let mut decoder = Decoder::new(gcscope::formats(), "test", &mut traces);
             for line in content.split_inclusive(|&byte| byte == b'\n') {
                 decoder.feed(line, &mut traces);
                 (0..2).for_each(|_| decoder.settle(&mut traces));
@@ -313,7 +316,7 @@ fn the_last_pause_is_told_without_waiting_for_another() {
         ["g1.log", "legacy/jdk8-g1-details.log", "openj9/gencon.xml", "openj9/metronome.xml"]
     {
         let (content, mut traces) = (sample(name), TraceBuilder::default());
-        let mut decoder = Decoder::new("test", &mut traces);
+        let mut decoder = Decoder::new(gcscope::formats(), "test", &mut traces);
         decoder.feed(&content, &mut traces);
         (0..2).for_each(|_| decoder.settle(&mut traces));
         assert_eq!(pauses(&traces.finish()), pauses(&decode(content)), "{name}");
@@ -331,7 +334,7 @@ fn a_nested_pause_waits_for_the_one_around_it_but_not_for_ever() {
         |id| format!("[2.000s][info][gc] GC({id}) Pause Full (System.gc()) 43M->9M(61M) 5.000ms\n");
     let told = |lines: &[&str], settles: usize| {
         let mut traces = TraceBuilder::default();
-        let mut decoder = Decoder::new("test", &mut traces);
+        let mut decoder = Decoder::new(gcscope::formats(), "test", &mut traces);
         for line in lines {
             decoder.feed(line.as_bytes(), &mut traces);
             (0..settles).for_each(|_| decoder.settle(&mut traces));

@@ -10,6 +10,7 @@ mod cures;
 mod damage;
 mod emit;
 mod every_output;
+mod evidence;
 mod findings;
 mod fleets;
 mod following;
@@ -17,6 +18,8 @@ mod help;
 mod html;
 mod inputs;
 mod jfr;
+#[cfg(target_os = "linux")]
+mod launching;
 mod legacy;
 #[cfg(target_os = "linux")]
 mod limits;
@@ -31,6 +34,8 @@ mod questions;
 #[cfg(target_os = "linux")]
 mod recording;
 mod rotation;
+mod runtime_advice;
+mod runtimes;
 mod support;
 mod threads;
 mod timeline;

@@ -8,8 +8,8 @@ use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::GzEncoder;
 use gcscope_capture::Record;
+use gcscope_input::Decoder;
 use gcscope_model::{Format, Nanos, Pause, Place, SECOND, Trace, TraceBuilder};
-use gcscope_read::Decoder;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::strategy::ValueTree;
@@ -239,7 +239,7 @@ fn a_cut_container_gives_every_whole_pause_and_tells_of_the_rest() {
         assert_eq!(marks.last().unwrap().1, log.len(), "{form}");
         for length in (1..=CUTS).map(|step| step * bytes.len() / CUTS) {
             std::fs::write(&file, &bytes[..length]).unwrap();
-            let loaded = gcscope_read::load(&[file.path().to_owned()], &mut |_| {});
+            let loaded = gcscope::load(&[file.path().to_owned()], &mut |_| {});
             let held = marks.iter().rfind(|mark| mark.0 <= length).map_or(0, |mark| mark.1);
             let (found, place) = (durations(&loaded.traces), format!("{form} cut at {length}"));
             let mut whole = durations(&decode(&log[..held]));
@@ -265,12 +265,12 @@ fn a_file_that_shrinks_while_it_is_read_gives_what_was_there() {
     for left in [0, 1000, log.len() / 2] {
         std::fs::write(&path, &log).unwrap();
         let file = std::fs::File::options().write(true).open(&path).unwrap();
-        let mut shrink = |progress: gcscope_read::Progress| {
+        let mut shrink = |progress: gcscope_input::Progress| {
             if progress.done > 0 {
                 file.set_len(left as u64).unwrap();
             }
         };
-        let loaded = gcscope_read::load(std::slice::from_ref(&path), &mut shrink);
+        let loaded = gcscope::load(std::slice::from_ref(&path), &mut shrink);
         let found = durations(&loaded.traces);
         assert!(loaded.errors.is_empty() && found.iter().all(|&duration| duration == 2_000_000));
         assert!(found.len() >= log[..left].matches('\n').count().max(1));
@@ -288,8 +288,9 @@ fn files_that_shrink_between_two_readings_give_what_is_left() {
             .unwrap();
         path
     });
-    let all = durations(&gcscope_read::load(&parts, &mut |_| {}).traces);
-    let survey = gcscope_read::Survey::new(&parts, Default::default(), &mut |_| {});
+    let all = durations(&gcscope::load(&parts, &mut |_| {}).traces);
+    let survey =
+        gcscope_input::InputIndex::new(gcscope::formats(), &parts, Default::default(), &mut |_| {});
     std::fs::write(&parts[0], "").unwrap();
     std::fs::remove_file(&parts[2]).unwrap();
     let loaded = survey.load(&mut |_| {});
@@ -337,9 +338,9 @@ fn loading_a_long_file_gives_what_decoding_its_bytes_does() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, &bytes).unwrap();
     let mut builder = TraceBuilder::default();
-    let mut decoder = Decoder::new(file.path().to_str().unwrap(), &mut builder);
+    let mut decoder = Decoder::new(gcscope::formats(), file.path().to_str().unwrap(), &mut builder);
     decoder.feed(&bytes, &mut builder);
     decoder.finish(&mut builder);
-    let loaded = gcscope_read::load(&[file.path().to_owned()], &mut |_| {}).traces;
+    let loaded = gcscope::load(&[file.path().to_owned()], &mut |_| {}).traces;
     assert!(loaded.len() == 16 && loaded == builder.finish());
 }

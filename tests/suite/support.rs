@@ -8,8 +8,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use gcscope_input::Decoder;
 use gcscope_model::{DamageKind, Trace, TraceBuilder};
-use gcscope_read::Decoder;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
@@ -30,7 +30,7 @@ pub(crate) fn sample_text(name: &str) -> String {
 }
 
 pub(crate) fn every_sample_run() -> Vec<Trace> {
-    gcscope_read::load(&[sample_path("")], &mut |_| {}).traces
+    gcscope::load(&[sample_path("")], &mut |_| {}).traces
 }
 
 pub(crate) fn seeded(cases: u32) -> Config {
@@ -39,7 +39,7 @@ pub(crate) fn seeded(cases: u32) -> Config {
 
 pub(crate) fn decode_chunks<'a>(chunks: impl IntoIterator<Item = &'a [u8]>) -> Vec<Trace> {
     let mut builder = TraceBuilder::default();
-    let mut decoder = Decoder::new("test", &mut builder);
+    let mut decoder = Decoder::new(gcscope::formats(), "test", &mut builder);
     for chunk in chunks {
         decoder.feed(chunk, &mut builder);
     }

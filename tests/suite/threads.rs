@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use gcscope_input::{Decoder, InputIndex, Limits};
 use gcscope_model::{Trace, TraceBuilder};
-use gcscope_read::{Decoder, Limits, Survey};
 
 use crate::support::{gcscope, gzip, outcome, sample_path};
 
@@ -18,7 +18,7 @@ fn many_runs(folder: &str) -> Vec<u8> {
 /// No piece holds a whole line between two others, so none is scanned ahead.
 fn line_by_line(name: &str, bytes: &[u8]) -> Vec<Trace> {
     let mut builder = TraceBuilder::default();
-    let mut decoder = Decoder::new(name, &mut builder);
+    let mut decoder = Decoder::new(gcscope::formats(), name, &mut builder);
     for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
         decoder.feed(piece, &mut builder);
     }
@@ -46,8 +46,13 @@ fn a_file_gives_the_same_runs_on_any_number_of_threads() {
             std::fs::write(&path, if threads == 2 { gzip(text) } else { text.clone() }).unwrap();
             let mut limits = Limits::default();
             limits.threads = threads.try_into().unwrap();
-            let loaded =
-                Survey::new(std::slice::from_ref(&path), limits, &mut |_| {}).load(&mut |_| {});
+            let loaded = InputIndex::new(
+                gcscope::formats(),
+                std::slice::from_ref(&path),
+                limits,
+                &mut |_| {},
+            )
+            .load(&mut |_| {});
             assert!(loaded.traces == expected, "text {index} on {threads} threads");
         }
     }

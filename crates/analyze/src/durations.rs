@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gcscope_model::{MICROSECOND, Nanos};
 
 /// A histogram changes to coarser buckets rather than have more than this.
-const MOST_BUCKETS: usize = 7;
+const MAX_BUCKETS: usize = 7;
 /// Looking through this many groups is faster than looking one up.
 const FEW_GROUPS: usize = 16;
 
@@ -191,7 +191,7 @@ pub(crate) fn histogram(all: usize, count_below: impl Fn(Nanos) -> usize) -> Vec
     let finer = [&[1, 2, 5][..], &[1, 3]].map(buckets_at);
     finer
         .into_iter()
-        .find(|buckets| buckets.len() <= MOST_BUCKETS)
+        .find(|buckets| buckets.len() <= MAX_BUCKETS)
         .unwrap_or_else(|| buckets_at(&[1]))
 }
 

@@ -5,7 +5,7 @@ use gcscope_model::{Damage, DamageKind, Interval, Nanos, Pause, Trace};
 use crate::range::View;
 
 /// More than the eight of a major collection under generational ZGC.
-const MOST_PAUSES_IN_A_COLLECTION: u64 = 10;
+const MAX_PAUSES_IN_A_COLLECTION: u64 = 10;
 
 /// The damage and lost time within some bounds.
 pub(crate) struct Losses<'a> {
@@ -55,9 +55,7 @@ impl<'a> Losses<'a> {
         }
         self.of_pauses.iter().try_fold(0_u64, |sum, damage| {
             let each = match damage.kind {
-                DamageKind::SkippedGcIds | DamageKind::UnloggedPauses => {
-                    MOST_PAUSES_IN_A_COLLECTION
-                }
+                DamageKind::SkippedGcIds | DamageKind::UnloggedPauses => MAX_PAUSES_IN_A_COLLECTION,
                 DamageKind::UnreadablePause
                 | DamageKind::UnfinishedPause
                 | DamageKind::UnreadableRecord

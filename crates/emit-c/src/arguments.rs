@@ -105,9 +105,9 @@ pub(crate) unsafe fn with_attributes(
         Ok((given(key)?.0, text.map_or(attribute.integer.into(), |text| text.0.into())))
     };
     // SAFETY: the caller passes an array of this length.
-    let all = unsafe { list(first, count, Attributes::MOST) }?;
+    let all = unsafe { list(first, count, Attributes::MAX) }?;
     let Some(first) = all.first() else { return report(&[]) };
-    let mut converted = [convert(first)?; Attributes::MOST];
+    let mut converted = [convert(first)?; Attributes::MAX];
     for (slot, attribute) in converted.iter_mut().zip(all) {
         *slot = convert(attribute)?;
     }
@@ -121,9 +121,9 @@ pub(crate) unsafe fn heap(
     spaces: *const gcscope_space_usage,
     count: usize,
 ) -> Outcome<Heap> {
-    const MOST_SPACES: usize = 64;
+    const MAX_SPACES: usize = 64;
     // SAFETY: the caller passes an array of this length.
-    let spaces = unsafe { list(spaces, count, MOST_SPACES) }?;
+    let spaces = unsafe { list(spaces, count, MAX_SPACES) }?;
     spaces.iter().try_fold(Heap::new(used, capacity), |heap, part| {
         Ok(heap.with_space(known(Space::from_code(part.space))?, part.used, part.capacity))
     })

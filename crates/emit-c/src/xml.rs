@@ -66,11 +66,11 @@ pub unsafe extern "C" fn gcscope_children_add(
     attributes: *const *const c_char,
     count: usize,
 ) -> gcscope_status {
-    const MOST_TEXTS: usize = 512;
+    const MAX_TEXTS: usize = 512;
     guard(|| {
         // SAFETY: the caller passes a C string and an array of twice `count` more, or null.
         let (name, texts) = unsafe {
-            let texts = list(attributes, count.saturating_mul(2), MOST_TEXTS)?.iter();
+            let texts = list(attributes, count.saturating_mul(2), MAX_TEXTS)?.iter();
             (text(name)?, texts.map(|&it| text(it)).collect::<Outcome<Vec<_>>>()?)
         };
         let pairs: Vec<_> =

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use gcscope_input::Decoder;
 use gcscope_model::{MILLISECOND, PauseKind, Trace, TraceBuilder};
-use gcscope_read::Decoder;
 
 fn own(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -35,7 +35,7 @@ fn compile(source: &str, library: &str, others: &[&str], directory: &Path) -> Co
 
 fn read(path: &Path) -> Trace {
     let mut builder = TraceBuilder::default();
-    let mut decoder = Decoder::new("record", &mut builder);
+    let mut decoder = Decoder::new(gcscope_runtimes::formats(), "record", &mut builder);
     decoder.feed(&fs::read(path).unwrap(), &mut builder);
     decoder.finish(&mut builder);
     let [trace] = builder.finish().try_into().unwrap();

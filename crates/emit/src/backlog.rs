@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::Error;
 
 /// How much an output holds back before it drops what is new.
-pub(crate) const MOST_HELD: usize = 16 << 20;
+pub(crate) const MAX_HELD: usize = 16 << 20;
 
 pub(crate) fn create(path: &Path) -> Result<File, Error> {
     File::create(path).map_err(|error| Error::File(path.to_owned(), error))

@@ -28,11 +28,11 @@ impl From<Name> for Value {
 
 /// The named details of a phase, a packet or a mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Attributes([Option<(Name, Value)>; Self::MOST]);
+pub struct Attributes([Option<(Name, Value)>; Self::MAX]);
 
 impl Attributes {
     /// How many an event keeps. Further ones are left out.
-    pub const MOST: usize = 8;
+    pub const MAX: usize = 8;
 
     pub(crate) fn new(given: &[(Name, Value)]) -> Self {
         Self(std::array::from_fn(|index| given.get(index).copied()))

@@ -8,7 +8,7 @@ use std::num::NonZeroU32;
 pub struct Name(NonZeroU32);
 
 /// Bounds memory on input where every record brings a new name.
-const MOST_NAMES: usize = 1 << 20;
+const MAX_NAMES: usize = 1 << 20;
 const BEYOND_LIMIT: &str = "(too many names)";
 const RECENT_SLOTS: usize = 512;
 
@@ -74,7 +74,7 @@ impl Names {
 
     /// The name that texts share once the table is full.
     pub(crate) fn beyond_limit(&self) -> Option<Name> {
-        self.by_text.get(BEYOND_LIMIT).copied().filter(|_| self.texts.len() > MOST_NAMES)
+        self.by_text.get(BEYOND_LIMIT).copied().filter(|_| self.texts.len() > MAX_NAMES)
     }
 
     fn find_or_add(&mut self, text: &str) -> Name {
@@ -86,7 +86,7 @@ impl Names {
             self.by_text.insert(text.into(), name);
             return name;
         }
-        if self.texts.len() >= MOST_NAMES && text != BEYOND_LIMIT {
+        if self.texts.len() >= MAX_NAMES && text != BEYOND_LIMIT {
             return self.find_or_add(BEYOND_LIMIT);
         }
         let name = Name(NonZeroU32::MIN.saturating_add(self.texts.len() as u32));

@@ -8,12 +8,12 @@
 //! use gcscope_render::{TextStyle, write_text};
 //!
 //! # let mut traces = gcscope_model::TraceBuilder::default();
-//! # let mut decoder = gcscope_read::Decoder::new("gc.log", &mut traces);
+//! # let mut decoder = gcscope_input::Decoder::new(gcscope_runtimes::formats(), "gc.log", &mut traces);
 //! # decoder.feed(b"[1.0s][info][gc] GC(0) Pause Young (Allocation Failure) 6M->2M(48M) 30.0ms\n\
 //! #     [2.0s][info][gc] GC(1) Pause Young (Allocation Failure) 8M->2M(48M) 10.0ms\n", &mut traces);
 //! # decoder.finish(&mut traces);
 //! # let trace = traces.finish().remove(0);
-//! // `trace` is from `gcscope_read::load`, and has pauses of 30 ms and 10 ms.
+//! // `trace` is from `gcscope::open`, and has pauses of 30 ms and 10 ms.
 //! let reports = [analyze(&trace, &Options::default())?];
 //! let mut text = Vec::new();
 //! write_text(&reports, TextStyle::default(), &mut text)?;

@@ -4,7 +4,7 @@ use std::fs;
 
 use gcscope_capture::{Argument, Hit, Probe, Record};
 use gcscope_model::DamageKind;
-use gcscope_read::HitPrinter;
+use gcscope_runtimes::HitPrinter;
 use serde_json::{Value as Json, json};
 
 use super::script::{PID, Script, Value};

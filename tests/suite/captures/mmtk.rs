@@ -1,8 +1,8 @@
 //! MMTk's probes in cases that the test binding does not produce at will.
 
 use gcscope_capture::Header;
+use gcscope_input::Decoder;
 use gcscope_model::{DamageKind, Interval, PauseKind, Trace, TraceBuilder, Value as Attribute};
-use gcscope_read::Decoder;
 use serde_json::json;
 
 use super::script::{Script, Value};
@@ -32,7 +32,7 @@ fn a_packet_and_its_pause_are_pushed_before_the_capture_ends() {
     script.fire("mmtk:work_poll", &[]).at(10).fire("mmtk:gc_start", &[]).work(PREPARE);
     script.at(15).fire("mmtk:work_poll", &[]).at(20).fire("mmtk:gc_end", &[]).watermark();
     let mut builder = TraceBuilder::default();
-    Decoder::new("live", &mut builder).feed(&script.bytes(), &mut builder);
+    Decoder::new(gcscope::formats(), "live", &mut builder).feed(&script.bytes(), &mut builder);
     let trace = only(builder.finish());
     let (packet, _) = only(trace.packets.iter().collect());
     assert_eq!(

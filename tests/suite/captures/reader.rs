@@ -1,8 +1,8 @@
 //! Processes, order, promptness and damage, whatever the probes mean.
 
 use gcscope_capture::{Exit, ExitStatus, Header, Log, MAGIC, Note, Process, Record};
+use gcscope_input::Decoder;
 use gcscope_model::{Clock, DamageKind, Format, Interval, Place, TraceBuilder};
-use gcscope_read::Decoder;
 use proptest::prelude::*;
 
 use super::script::{PID, Script, Value, pauses};
@@ -50,7 +50,7 @@ fn a_watermark_releases_the_hits_before_it_in_order() {
     script.mmtk_pause(400, 500);
     let so_far = |bytes: Vec<u8>| {
         let mut builder = TraceBuilder::default();
-        Decoder::new("live", &mut builder).feed(&bytes, &mut builder);
+        Decoder::new(gcscope::formats(), "live", &mut builder).feed(&bytes, &mut builder);
         only(builder.finish())
     };
     assert_eq!(pauses(&so_far(script.bytes())), []);

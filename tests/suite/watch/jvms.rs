@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use gcscope_input::Follower;
 use gcscope_model::{MILLISECOND, Trace, TraceBuilder};
-use gcscope_read::Follower;
 use rustix::process::Signal;
 
 use super::watcher::Watcher;
@@ -16,7 +16,7 @@ use crate::support::{Jdk, only, project_path};
 const WORKLOAD: [&str; 4] = ["Workload", "1200", "30", "2"];
 
 fn load(path: &Path) -> Vec<Trace> {
-    gcscope_read::load(&[path.to_owned()], &mut |_| {}).traces
+    gcscope::load(&[path.to_owned()], &mut |_| {}).traces
 }
 
 /// Stops `watcher` once it has told of as many pauses as `expected` has, and compares them.
@@ -90,7 +90,8 @@ fn a_repository_gives_what_its_recording_does(version: u32, collector: &str) {
     watcher.note("waiting for");
     let followed = std::thread::scope(|scope| {
         let following = scope.spawn(|| {
-            let (mut follower, mut traces) = (Follower::new(&repository), TraceBuilder::default());
+            let (mut follower, mut traces) =
+                (Follower::new(gcscope::formats(), &repository), TraceBuilder::default());
             loop {
                 let is_last = has_exited.load(Ordering::Relaxed);
                 while follower.poll(&mut traces).unwrap() {}

@@ -5,7 +5,7 @@ use super::sample::Sample;
 use super::statistics::{self, Estimate};
 
 const BLOCKS: std::ops::RangeInclusive<usize> = 4..=10;
-const FEWEST_PAUSES_IN_A_BLOCK: usize = 3;
+const MIN_PAUSES_IN_A_BLOCK: usize = 3;
 
 /// Neighbouring pauses are alike, so the unit is a long block of them. Blocks are matched by their
 /// place in the run, so that a warm-up which both runs share is not taken for noise.
@@ -17,7 +17,7 @@ pub(super) fn between_runs(
     tests: usize,
 ) -> Option<Estimate> {
     let pauses = base.pause_count().min(new.pause_count());
-    let count = (pauses / FEWEST_PAUSES_IN_A_BLOCK).min(*BLOCKS.end());
+    let count = (pauses / MIN_PAUSES_IN_A_BLOCK).min(*BLOCKS.end());
     if !BLOCKS.contains(&count) {
         return None;
     }

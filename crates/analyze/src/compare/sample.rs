@@ -14,7 +14,7 @@ use crate::{Report, heap, mmu};
 
 /// A run that may have lost more than one part in this many says little about its rates.
 const TOLERABLE_LOSS: u64 = 20;
-const MOST_PIECES: f64 = 1000.0;
+const MAX_PIECES: f64 = 1000.0;
 
 /// How much of a run's pauses its input may lack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -115,7 +115,7 @@ impl<'a> Sample<'a> {
     pub(super) fn pieces(&self, length: Option<Nanos>) -> Vec<Part> {
         let Some((span, length)) = self.report.span.zip(length) else { return vec![self.whole()] };
         let count =
-            (span.length() as f64 / length.max(1) as f64).round().clamp(1.0, MOST_PIECES) as Nanos;
+            (span.length() as f64 / length.max(1) as f64).round().clamp(1.0, MAX_PIECES) as Nanos;
         let start = |piece: Nanos| {
             if piece == count { span.end } else { span.start + span.length() / count * piece }
         };

@@ -16,7 +16,7 @@ use crate::range::View;
 use crate::threads::Threads;
 
 /// A breakdown takes some kilobytes, so only this many pauses keep theirs.
-const MOST_BREAKDOWNS: usize = 1000;
+const MAX_BREAKDOWNS: usize = 1000;
 /// Pauses are shared among threads in this many batches. Each looks through the packets before it.
 const BATCHES: usize = 4;
 
@@ -213,7 +213,7 @@ fn detail_longest(candidates: &mut [Candidate<'_>]) {
     let mut ranked: Vec<_> =
         candidates.iter().map(|it| Reverse(it.interval.length())).zip(0..).collect();
     ranked.sort_unstable();
-    for (_, index) in ranked.into_iter().take(MOST_BREAKDOWNS) {
+    for (_, index) in ranked.into_iter().take(MAX_BREAKDOWNS) {
         candidates[index].in_detail = true;
     }
 }

@@ -12,7 +12,7 @@ const MILLISECOND: u64 = 1_000_000;
 /// JFR counts losses in bytes, and this is about what an event takes.
 const USUAL_SIZE: u64 = 32;
 /// Bounds memory if the ends of cycles are lost.
-const MOST_OPEN_CYCLES: usize = 64;
+const MAX_OPEN_CYCLES: usize = 64;
 
 /// The pauses of a cycle so far.
 #[derive(Clone, Copy, Default)]
@@ -131,7 +131,7 @@ impl Encoder {
     }
 
     fn count_pause(&mut self, cycle: u32, length: u64) {
-        if self.cycles.len() >= MOST_OPEN_CYCLES {
+        if self.cycles.len() >= MAX_OPEN_CYCLES {
             self.cycles.pop_first();
         }
         let paused = self.cycles.entry(cycle).or_default();

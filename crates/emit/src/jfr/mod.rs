@@ -9,7 +9,7 @@ use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::backlog::{self, MOST_HELD};
+use crate::backlog::{self, MAX_HELD};
 use crate::event::nanos;
 use crate::{Error, Event, EventKind, Output, os};
 use chunk::Extent;
@@ -56,7 +56,7 @@ impl Jfr {
 
     fn encode(&mut self, event: &Event) {
         match &mut self.encoder {
-            Some(encoder) if encoder.bytes.len() < MOST_HELD => encoder.add(event),
+            Some(encoder) if encoder.bytes.len() < MAX_HELD => encoder.add(event),
             _ => self.dropped += 1,
         }
     }

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Bounds memory if the ends of cycles are lost.
-const MOST_OPEN: usize = 64;
+const MAX_OPEN: usize = 64;
 
 struct OpenCycle {
     collection: Collection,
@@ -65,7 +65,7 @@ impl Cycles {
                 &(EventKind::CycleBegin(collection) | EventKind::PauseBegin { collection, .. }),
                 None,
             ) => {
-                if self.open.len() == MOST_OPEN {
+                if self.open.len() == MAX_OPEN {
                     self.open.pop_first();
                 }
                 let open = OpenCycle {

@@ -37,12 +37,12 @@ impl Destination {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.held >= backlog::MOST_HELD
+        self.held >= backlog::MAX_HELD
     }
 
     /// Whether `more` bytes would still leave half of the room.
     pub(super) fn has_room_to_spare(&self, more: usize) -> bool {
-        self.held + more < backlog::MOST_HELD / 2
+        self.held + more < backlog::MAX_HELD / 2
     }
 
     pub(super) fn add(&mut self, text: &str) {

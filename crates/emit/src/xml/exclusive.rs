@@ -7,7 +7,7 @@ use crate::{Cause, Collection, CpuTime, Event, EventKind, PauseKind};
 /// A concurrent cycle that ends this soon after its pause is shown as ending inside it.
 const SAME_MOMENT: u64 = 1_000_000;
 /// Bounds memory if a pause never ends.
-const MOST_EVENTS: usize = 4096;
+const MAX_EVENTS: usize = 4096;
 const NO_THREAD: &str = "0000000000000000";
 
 #[derive(Clone, Copy)]
@@ -58,7 +58,7 @@ impl Exclusive {
             EventKind::PauseEnd { kind, cpu, .. } => {
                 self.end = Some(End { time: event.time, kind, cpu })
             }
-            _ if self.events.len() < MOST_EVENTS => self.events.push(*event),
+            _ if self.events.len() < MAX_EVENTS => self.events.push(*event),
             _ => self.left_out += 1,
         }
     }

@@ -10,7 +10,7 @@ use super::canvas::Track;
 use super::pen::Pen;
 
 /// Keeps the search for a parent short, however many slices overlap.
-const MOST_LANES_WITH_PARENTS: usize = 64;
+const MAX_LANES_WITH_PARENTS: usize = 64;
 
 /// A slice lies inside another only if that one has the same cycle and less depth.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,7 +46,7 @@ impl Lanes {
     }
 
     fn lane_of_parent(&mut self, at: Interval, nesting: Nesting) -> Option<usize> {
-        self.open.iter_mut().take(MOST_LANES_WITH_PARENTS).position(|open| {
+        self.open.iter_mut().take(MAX_LANES_WITH_PARENTS).position(|open| {
             while open.pop_if(|(end, _)| *end <= at.start).is_some() {}
             open.last().is_some_and(|&(end, parent)| {
                 at.end <= end && parent.cycle == nesting.cycle && parent.depth < nesting.depth

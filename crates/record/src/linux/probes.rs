@@ -81,9 +81,9 @@ impl Probes {
     }
 
     pub(super) fn detach(&mut self, links: Vec<Link>) {
-        const MOST_RETIRED: usize = 2000;
+        const MAX_RETIRED: usize = 2000;
         self.retired.extend(links);
-        if !self.kernel.uses_perf_events() || self.retired.len() > MOST_RETIRED {
+        if !self.kernel.uses_perf_events() || self.retired.len() > MAX_RETIRED {
             self.detacher.detach(std::mem::take(&mut self.retired));
         }
     }

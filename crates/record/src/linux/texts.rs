@@ -14,7 +14,7 @@ use crate::catalog::TextArgument;
 
 const LONGEST: u64 = 4096;
 /// Past this many, texts are defined afresh, so that memory stays bounded.
-const MOST_REMEMBERED: usize = 50_000;
+const MAX_REMEMBERED: usize = 50_000;
 
 #[derive(Default)]
 pub(super) struct Texts {
@@ -56,7 +56,7 @@ impl Texts {
     }
 
     fn define(&mut self, bytes: Vec<u8>, journal: &mut Journal) -> u64 {
-        if self.by_content.len().max(self.in_files.len()) > MOST_REMEMBERED {
+        if self.by_content.len().max(self.in_files.len()) > MAX_REMEMBERED {
             *self = Self { defined: self.defined, ..Self::default() };
         }
         *self.by_content.entry(bytes).or_insert_with_key(|bytes| {

@@ -21,7 +21,7 @@ pub(super) mod colour {
     pub(crate) const PALE: u8 = 8;
 }
 
-const MOST_TEXTS: usize = 300;
+const MAX_TEXTS: usize = 300;
 
 /// Shares and nines are sent in millionths, since columns hold integers.
 pub(super) const WHOLE: i64 = 1_000_000;
@@ -159,7 +159,7 @@ impl Plot {
     ) {
         let mut numbers = BTreeMap::new();
         let mut number = |key| {
-            if !numbers.contains_key(&key) && self.texts.len() < MOST_TEXTS {
+            if !numbers.contains_key(&key) && self.texts.len() < MAX_TEXTS {
                 self.texts.push(Shown::cut(&words(key), 200));
                 numbers.insert(key, self.texts.len() as i64);
             }

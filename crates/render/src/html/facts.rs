@@ -12,7 +12,7 @@ use crate::summary::{list, words};
 use crate::units::{self, bytes, duration};
 
 const PHASES_SHOWN: usize = 4;
-const MOST_FACTS: usize = 12;
+const MAX_FACTS: usize = 12;
 
 #[derive(Clone, Default)]
 pub(super) struct Record {
@@ -25,7 +25,7 @@ pub(super) struct Record {
 impl Record {
     /// One line can hold several records, such as a young pause and the remark that it came before.
     fn say(&mut self, label: &'static str, text: String) {
-        if self.facts.len() < MOST_FACTS {
+        if self.facts.len() < MAX_FACTS {
             self.facts.push((label, Shown::cut(&text, 300)));
         }
     }

@@ -32,13 +32,13 @@ use crate::page::Page;
 use crate::summary::summarize;
 
 /// How many runs get a view of their own. The overview lists the others too.
-const MOST_DETAILED: usize = 50;
+const MAX_DETAILED: usize = 50;
 /// The bytes that chart data and quoted lines may take, which leaves room for the rest in 10 MB.
 const CHART_BYTES: usize = 6_000_000;
 const QUOTE_BYTES: usize = 1_200_000;
 /// The range of the number of points that one series may have.
-const MOST_POINTS: usize = 200_000;
-const FEWEST_POINTS: usize = 40;
+const MAX_POINTS: usize = 200_000;
+const MIN_POINTS: usize = 40;
 
 /// Given the name of a source and ranges of line numbers, fetches those lines or says why not.
 pub type FetchLines<'a> =
@@ -53,7 +53,7 @@ pub fn write_html(
     let pages = summarize(reports, true);
     let standings: Vec<Standing> = reports.iter().map(Standing::of).collect();
     let order = rank(&standings);
-    let detailed = &order[..order.len().min(MOST_DETAILED)];
+    let detailed = &order[..order.len().min(MAX_DETAILED)];
     let mut spots = Vec::new();
     let mut views = within_budget(reports.len(), |most| {
         let alone = reports.len() == 1;
@@ -89,14 +89,14 @@ pub(crate) fn write_comparison(
 
 /// Builds views with ever fewer points to a series, until their charts fit. Short series stay whole.
 fn within_budget(runs: usize, mut build: impl FnMut(usize) -> Vec<View>) -> Vec<View> {
-    let mut most = MOST_POINTS / runs.clamp(1, MOST_DETAILED);
+    let mut most = MAX_POINTS / runs.clamp(1, MAX_DETAILED);
     loop {
         let views = build(most);
         let bytes: usize = views.iter().map(View::chart_bytes).sum();
-        if bytes <= CHART_BYTES || most == FEWEST_POINTS {
+        if bytes <= CHART_BYTES || most == MIN_POINTS {
             return views;
         }
         let fitting = most as f64 * 0.75 * CHART_BYTES as f64 / bytes as f64;
-        most = (fitting as usize).max(FEWEST_POINTS);
+        most = (fitting as usize).max(MIN_POINTS);
     }
 }

@@ -10,7 +10,7 @@ use super::text::Text;
 use crate::units::count;
 
 /// More curves than this only cover each other.
-const MOST_IN_GROUP: usize = 200;
+const MAX_IN_GROUP: usize = 200;
 /// The points of all heap curves together.
 const HEAP_POINTS: usize = 60_000;
 
@@ -29,7 +29,7 @@ impl<'a> Group<'a> {
 
 pub(super) fn card(groups: &[Group<'_>], most: usize) -> Option<Card> {
     let runs: Vec<(&Group<'_>, &Report<'_>)> = (groups.iter())
-        .flat_map(|group| group.runs.iter().take(MOST_IN_GROUP).map(move |&run| (group, run)))
+        .flat_map(|group| group.runs.iter().take(MAX_IN_GROUP).map(move |&run| (group, run)))
         .collect();
     let each = |plot: &dyn Fn(&Group<'_>, &Report<'_>) -> Option<Plot>| {
         let described = |&(group, run): &_| Some(plot(group, run)?.described(&run.trace.name()));

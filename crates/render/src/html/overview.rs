@@ -11,7 +11,7 @@ use crate::page::{Block, Table};
 use crate::ranking;
 use crate::units::{count, counted};
 
-const MOST_ROWS: usize = 3000;
+const MAX_ROWS: usize = 3000;
 
 /// The worst `detailed` runs have views to link to.
 pub(super) fn view(
@@ -30,8 +30,8 @@ pub(super) fn view(
         other => Item::plain(other),
     });
     let rest = (detailed < order.len()).then(|| {
-        let listed = match order.len() > MOST_ROWS {
-            true => format!(", and the worst {} are listed", count(MOST_ROWS as u64)),
+        let listed = match order.len() > MAX_ROWS {
+            true => format!(", and the worst {} are listed", count(MAX_ROWS as u64)),
             false => String::new(),
         };
         Item::Line(Text::plain(format!(
@@ -66,7 +66,7 @@ fn verdict(reports: &[Report<'_>]) -> Badge {
 /// The ranking, whose rows are in `order`, with verdicts in colour and inputs as links.
 fn linked(table: &Table, reports: &[Report<'_>], order: &[usize], detailed: usize) -> Grid {
     let rows =
-        table.rows.iter().zip(order).take(MOST_ROWS).enumerate().map(|(rank, (row, &index))| {
+        table.rows.iter().zip(order).take(MAX_ROWS).enumerate().map(|(rank, (row, &index))| {
             let cells = row.iter().zip(&table.columns).map(|(cell, &(column, _))| {
                 let text = Shown::cut(cell, 300);
                 Text::from(match column {

@@ -11,7 +11,7 @@ use super::text::{Piece, Shown, Text, embedded};
 use crate::units;
 
 /// A clock that is tied to the calendar more often than this keeps only some of the ties.
-const MOST_ANCHORS: usize = 500;
+const MAX_ANCHORS: usize = 500;
 
 pub(super) struct Spots<'a> {
     pub(super) report: &'a Report<'a>,
@@ -137,7 +137,7 @@ impl<'a> Spots<'a> {
     /// What the script knows of the run, with at most `room` bytes of quoted lines.
     pub(super) fn into_data(mut self, quotes: &Quotes<'_>, room: usize) -> String {
         let (spots, trace) = (self.describe_spots(), self.report.trace);
-        let anchors = trace.anchors.iter().step_by(trace.anchors.len() / MOST_ANCHORS + 1);
+        let anchors = trace.anchors.iter().step_by(trace.anchors.len() / MAX_ANCHORS + 1);
         let anchors = anchors.filter(|_| self.axis.is_time()).map(|anchor| {
             let offset = i64::from(anchor.utc_offset.unwrap_or(0)) * 1000;
             let local = anchor.unix as f64 / MILLISECOND as f64 + offset as f64;
@@ -155,7 +155,7 @@ impl<'a> Spots<'a> {
             range: self.ends(range),
             context: (range.length() / (pauses as Nanos / 8).max(12)).max(3),
             anchors: anchors.collect(),
-            gaps: (trace.gaps.iter().take(MOST_ANCHORS).filter(|_| self.axis.is_time()))
+            gaps: (trace.gaps.iter().take(MAX_ANCHORS).filter(|_| self.axis.is_time()))
                 .map(|&gap| self.ends(gap))
                 .collect(),
             sources: quotes.of(trace, &self.sources, self.to_quote(), room),

@@ -11,7 +11,7 @@ use crate::page::Align::{Left, Right};
 use crate::summary::{WINDOW_COLUMNS, cause_name, phase_name, window_row, words};
 use crate::units::{self, count, duration, percent, setting};
 
-const MOST_GROUPS: usize = 10;
+const MAX_GROUPS: usize = 10;
 const PLACES_SHOWN: usize = 5;
 
 /// The spot of the pause that has `rank`, counted from 0.
@@ -70,7 +70,7 @@ pub(super) fn shares<Key>(
     name: impl Fn(&Group<Key>) -> String,
 ) -> Grid {
     let whole: f64 = groups.iter().map(|group| group.total as f64).sum();
-    let rows = groups.iter().take(MOST_GROUPS).map(|group| {
+    let rows = groups.iter().take(MAX_GROUPS).map(|group| {
         let share = group.total as f64 / whole.max(1.0);
         let words = Piece::Plain(Shown::new(percent(share)));
         [
@@ -82,7 +82,7 @@ pub(super) fn shares<Key>(
         ]
     });
     let caption = match groups.len() {
-        all if all > MOST_GROUPS => format!("{caption}: the greatest {MOST_GROUPS} of {all}"),
+        all if all > MAX_GROUPS => format!("{caption}: the greatest {MAX_GROUPS} of {all}"),
         _ => caption.to_owned(),
     };
     let columns =

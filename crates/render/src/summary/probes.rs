@@ -7,7 +7,7 @@ use crate::page::Align::{Left, Right};
 use crate::page::{Block, Section, Table};
 use crate::units::{count, duration};
 
-const MOST_LISTED: usize = 12;
+const MAX_LISTED: usize = 12;
 
 pub(super) fn probes(report: &Report<'_>) -> Option<Section> {
     let (probes, trace) = (report.probes.as_ref()?, report.trace);
@@ -27,7 +27,7 @@ pub(super) fn probes(report: &Report<'_>) -> Option<Section> {
     let spans = (rows.len() > 0).then(|| Block::Tables(vec![Table::new(columns, rows)]));
     let hits =
         probes.hits.iter().map(|&(name, hits)| format!("{} {}", trace.text(name), count(hits)));
-    let hits = (hits.len() > 0).then(|| format!("hits: {}", list(hits, MOST_LISTED)));
+    let hits = (hits.len() > 0).then(|| format!("hits: {}", list(hits, MAX_LISTED)));
     Section::new("Probes", spans.into_iter().chain(hits.map(Block::Line)))
 }
 

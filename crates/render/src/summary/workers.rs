@@ -10,8 +10,8 @@ use crate::page::Align::{Left, Right};
 use crate::page::{Block, Section, Table};
 use crate::units::{self, count, counted, duration, percent};
 
-const MOST_STAGES: usize = 4;
-const MOST_PAUSES: usize = 3;
+const MAX_STAGES: usize = 4;
+const MAX_PAUSES: usize = 3;
 
 pub(super) fn workers(report: &Report<'_>) -> Option<Section> {
     let work = report.work.as_ref().filter(|work| work.packets > 0)?;
@@ -65,7 +65,7 @@ fn stages(trace: &Trace, found: &Parallelism) -> Option<Table> {
     };
     let columns = [("stage", Left), ("time", Right), ("busy", Right)];
     let has_names = stages.iter().any(|found| found.stage.is_some());
-    has_names.then(|| Table::new(columns, stages.iter().take(MOST_STAGES).map(row)))
+    has_names.then(|| Table::new(columns, stages.iter().take(MAX_STAGES).map(row)))
 }
 
 fn slowest(trace: &Trace, found: &Parallelism) -> Table {
@@ -87,7 +87,7 @@ fn slowest(trace: &Trace, found: &Parallelism) -> Table {
         ("busy", Right),
         ("serial", Right),
     ];
-    Table::new(columns, pauses.iter().take(MOST_PAUSES).map(row))
+    Table::new(columns, pauses.iter().take(MAX_PAUSES).map(row))
 }
 
 /// With one worker, everything is serial and nothing is to be learnt.

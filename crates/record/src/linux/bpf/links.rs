@@ -14,11 +14,11 @@ pub(crate) struct Detacher {
 }
 
 impl Detacher {
-    const MOST_THREADS_AT_ONCE: usize = 16;
+    const MAX_THREADS_AT_ONCE: usize = 16;
 
     pub(crate) fn detach(&mut self, mut links: Vec<Link>) {
         self.threads.retain(|thread| !thread.is_finished());
-        let share = links.len().div_ceil(Self::MOST_THREADS_AT_ONCE);
+        let share = links.len().div_ceil(Self::MAX_THREADS_AT_ONCE);
         while !links.is_empty() {
             let batch = links.split_off(links.len().saturating_sub(share));
             // If there is no thread to be had, the batch is dropped here.

@@ -20,7 +20,7 @@ use crate::elf::Site;
 use crate::operand::Machine;
 use crate::{Error, Options};
 
-const MOST_SAMPLED_PROCESSES: u32 = 4096;
+const MAX_SAMPLED_PROCESSES: u32 = 4096;
 
 /// Which processes a program records.
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ impl Kernel {
         }
         let ring = Ring::new(options.buffer_bytes).map_err(refusal("eBPF ring buffers"))?;
         let lost = Map::new(MapKind::Array, 8, 1).map_err(refusal("eBPF maps"))?;
-        let states = Map::new(MapKind::Hash, program::STATE_BYTES, MOST_SAMPLED_PROCESSES)
+        let states = Map::new(MapKind::Hash, program::STATE_BYTES, MAX_SAMPLED_PROCESSES)
             .map_err(refusal("eBPF maps"))?;
         let for_link = bpf::load(&program::stop_for_tracer(), true).ok();
         let (stop_for_tracer, perf_source) =

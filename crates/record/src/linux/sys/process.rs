@@ -46,11 +46,11 @@ pub(crate) struct Account {
 }
 
 pub(crate) fn account(user: u32, group: u32) -> Option<Account> {
-    const MOST_GROUPS: i32 = 65_536;
+    const MAX_GROUPS: i32 = 65_536;
     let mut strings = vec![0; 1 << 16];
     let mut entry = std::mem::MaybeUninit::uninit();
     let mut found = std::ptr::null_mut();
-    let (mut groups, mut count) = (vec![0; MOST_GROUPS as usize], MOST_GROUPS);
+    let (mut groups, mut count) = (vec![0; MAX_GROUPS as usize], MAX_GROUPS);
     // SAFETY: each buffer has its stated size. `found` is null or points to `entry`, whose strings
     // are terminated and lie in `strings`.
     unsafe {

@@ -1,0 +1,60 @@
+//! Why an input could not be used.
+
+use std::io;
+
+/// An input that gave no run.
+#[derive(Debug, thiserror::Error)]
+#[error("{name}: {problem}")]
+#[non_exhaustive]
+pub struct InputError {
+    /// The path as given; a member of an archive follows it after a slash.
+    pub name: String,
+    /// Why it gave none.
+    pub problem: Problem,
+}
+
+impl InputError {
+    pub(crate) fn new(name: String, problem: Problem) -> Self {
+        Self { name, problem }
+    }
+}
+
+/// What is wrong with an input.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    /// It could not be opened, read or decompressed.
+    #[error("{}", describe(.0))]
+    Unreadable(io::Error),
+    /// It holds nothing but white space.
+    #[error("the file is empty")]
+    Empty,
+    /// Holds what the file is instead.
+    #[error("not a GC record that gcscope reads: it is {0}")]
+    Foreign(String),
+    /// It is, or may hold, a GC record in a form that is not read. Holds what it is.
+    #[error("gcscope cannot read this: it is {0}")]
+    Unsupported(&'static str),
+    /// It is a sound flight recording, made with the GC events off.
+    #[error(
+        "it is a flight recording without GC events; record with the JDK's default or profile \
+         settings, or add jdk.GarbageCollection#enabled=true"
+    )]
+    NoGcEvents,
+    /// It is in a known format, but tells of no collection.
+    #[error("it is a runtime's record, but nothing readable in it sums up a collection")]
+    NoCollections,
+    /// It is a directory or an archive without any record.
+    #[error("no file in it is a GC record")]
+    NothingInside,
+    /// It lacks what was asked of it. Holds a sentence that says so.
+    #[error("{0}")]
+    Lacking(&'static str),
+}
+
+fn describe(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::NotFound => "no such file or directory".to_owned(),
+        _ => format!("cannot be read: {error}"),
+    }
+}

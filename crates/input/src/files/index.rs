@@ -1,0 +1,243 @@
+//! Reads any number of inputs on several threads, holding only a few runs at a time.
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use gcscope_model::{Format, Signal, Trace};
+
+use super::gather::{self, Gathered};
+use super::part::Part;
+use super::reading::Reading;
+use super::rotation::{self, Link, ReadPart};
+use super::run_ends::{PauseLedger, RunEnds};
+use super::sources::{Files, Sources};
+use super::{InputError, Loaded, Problem, Progress, in_order, rotation_name};
+use crate::Formats;
+
+/// What reading may use. Neither changes any result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// How many threads read. Each takes a file, and those without one help with the others.
+    pub threads: NonZeroUsize,
+    /// The runs in this many bytes of input stay in memory from their first reading. The rest are
+    /// read again when their turn comes.
+    pub kept_bytes: u64,
+}
+
+impl Default for Limits {
+    /// Every core, and everything kept.
+    fn default() -> Self {
+        let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        Self { threads, kept_bytes: u64::MAX }
+    }
+}
+
+/// What is left of a file's first reading.
+#[derive(Default)]
+struct FirstReading {
+    /// `None` if they were let go.
+    traces: Option<Vec<Trace>>,
+    /// Why it holds no run, if it holds none.
+    problem: Option<Problem>,
+    runs: usize,
+}
+
+/// Inputs that have each been read once, so that it is known which files make up which runs.
+pub struct InputIndex {
+    gathered: Gathered,
+    chains: Vec<(Vec<Link>, FirstReading)>,
+    runs: usize,
+    loaded: Loaded,
+    reading: Reading,
+    total: Option<u64>,
+    threads: NonZeroUsize,
+}
+
+impl InputIndex {
+    /// Takes files, directories, archives and `-` for standard input, and tells formats by content.
+    /// The parts of one rotation become one run.
+    pub fn new(
+        formats: &'static Formats,
+        paths: &[PathBuf],
+        limits: Limits,
+        on_progress: &mut dyn FnMut(Progress),
+    ) -> Self {
+        Self::with(formats, paths, limits, None, on_progress)
+    }
+
+    /// Keeps every run, and the means to fetch the lines that their positions point to.
+    pub fn load_with_sources(
+        formats: &'static Formats,
+        paths: &[PathBuf],
+        limits: Limits,
+        on_progress: &mut dyn FnMut(Progress),
+    ) -> (Loaded, Sources) {
+        let files = Files::default();
+        let index = Self::with(formats, paths, limits, Some(files.clone()), on_progress);
+        let sources = Sources::new(formats, files);
+        (index.load(on_progress), sources)
+    }
+
+    fn with(
+        formats: &'static Formats,
+        paths: &[PathBuf],
+        limits: Limits,
+        files: Option<Files>,
+        on_progress: &mut dyn FnMut(Progress),
+    ) -> Self {
+        let mut loaded = Loaded::default();
+        let gathered = gather::gather(paths, &mut loaded);
+        let (parts, reading) = (&gathered.parts, Reading::new(formats, limits.threads, files));
+        let mut total: Option<u64> = parts.iter().map(Part::size).sum();
+
+        let (mut ends, mut firsts, mut room) = (Vec::new(), Vec::new(), limits.kept_bytes);
+        let mut ledger: io::Result<PauseLedger> = Ok(PauseLedger::new(limits.kept_bytes / 8));
+        let tick = &mut || on_progress(Progress { done: reading.done(), total });
+        let read = |part| (part, reading.alone(part));
+        in_order::for_each(parts.iter().collect(), limits.threads, read, tick, |(part, read)| {
+            if let Some(error) = read.interruption {
+                loaded.notes.push(format!("{}: read only in part: {error}", part.name));
+            }
+            if let Some(what) = read.unsupported.filter(|_| !read.traces.is_empty()) {
+                loaded.note_unread(format!("skipped part of {}: it is {what}", part.name));
+            }
+            if !(read.traces.is_empty()
+                && matches!(read.problem, Problem::Foreign(_) | Problem::Empty))
+            {
+                loaded.files.extend(part.path().map(PathBuf::from));
+            }
+            let may_repeat = parts.len() > 1 && part.stored().is_some();
+            if let Ok(open) = &mut ledger
+                && may_repeat
+                && let Err(error) = open.add(ends.len(), &read.traces)
+            {
+                ledger = Err(error);
+            }
+            ends.push(ReadPart { part, runs: read.traces.iter().map(RunEnds::of).collect() });
+            let runs = read.traces.iter().filter(|trace| says_anything(trace)).count();
+            let keep = !may_repeat || runs == 0 || read.length <= room;
+            room -= if keep && runs > 0 { read.length.min(room) } else { 0 };
+            let (traces, problem) = (keep.then_some(read.traces), Some(read.problem));
+            firsts.push(FirstReading { traces, problem, runs });
+            ControlFlow::Continue(())
+        });
+        let repeats = ledger.and_then(|ledger| rotation::sharing_a_pause(&ends, ledger));
+        let repeats = repeats.unwrap_or_else(|error| {
+            let name = "the temporary file that finds repeated logs".to_owned();
+            loaded.errors.push(InputError::new(name, Problem::Unreadable(error)));
+            Default::default()
+        });
+
+        let (mut chains, mut runs) = (Vec::new(), 0);
+        for chain in rotation::plan(&ends, &repeats, &mut loaded.notes) {
+            let later = chain[1..].iter().map(|link| firsts[link.part].runs.saturating_sub(1));
+            runs += later.sum::<usize>() + firsts[chain[0].part].runs;
+            let mut first = std::mem::take(&mut firsts[chain[0].part]);
+            first.traces.take_if(|_| chain.len() > 1);
+            for link in chain.iter().filter(|_| first.traces.is_none()) {
+                total = total.zip(parts[link.part].size()).map(|(total, size)| total + size);
+            }
+            chains.push((chain, first));
+        }
+        Self { gathered, chains, runs, loaded, reading, total, threads: limits.threads }
+    }
+
+    /// How many runs there seem to be. Joining files can still prove it a little wrong.
+    pub fn runs(&self) -> usize {
+        self.runs
+    }
+
+    /// What [`Loaded::files`] will hold.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.loaded.files
+    }
+
+    /// Keeps every run.
+    pub fn load(self, on_progress: &mut dyn FnMut(Progress)) -> Loaded {
+        let mut traces = Vec::new();
+        let keep = |trace| {
+            traces.push(trace);
+            ControlFlow::Continue(())
+        };
+        let loaded = self.for_each(on_progress, |trace| trace, keep);
+        Loaded { traces, ..loaded }
+    }
+
+    /// Gives each run to `prepare` on the thread that read it, and then what that returns to
+    /// `take`, in the order of the inputs and until it breaks. The result has no traces.
+    pub fn for_each<T: Send>(
+        self,
+        on_progress: &mut dyn FnMut(Progress),
+        prepare: impl Fn(Trace) -> T + Sync,
+        mut take: impl FnMut(T) -> ControlFlow<()>,
+    ) -> Loaded {
+        let Self { gathered, chains, mut loaded, reading, total, threads, .. } = self;
+        let parts = &gathered.parts;
+        let read = |(chain, first): (Vec<Link>, FirstReading)| {
+            let (traces, errors) = match first.traces {
+                Some(traces) => (traces, Vec::new()),
+                None => reading.joined(&chain, parts),
+            };
+            let is_recording =
+                |run: &Trace| run.info.format == Format::Jfr && run.info.span.is_some();
+            let problem = (first.problem.filter(|_| traces.is_empty()))
+                .or(traces.iter().any(is_recording).then_some(Problem::NoGcEvents));
+            let runs: Vec<T> = traces.into_iter().filter(says_anything).map(&prepare).collect();
+            (&parts[chain[0].part], runs, problem, errors)
+        };
+        let tick = &mut || on_progress(Progress { done: reading.done(), total });
+        let mut found_a_run = false;
+        in_order::for_each(chains, threads, read, tick, |(part, runs, problem, errors)| {
+            if runs.is_empty() && errors.is_empty() {
+                reject(part, problem.unwrap_or(Problem::NoCollections), parts, &mut loaded);
+            }
+            loaded.errors.extend(errors);
+            found_a_run |= !runs.is_empty();
+            runs.into_iter().try_for_each(&mut take)
+        });
+        if !found_a_run {
+            let empty = |name: &String| InputError::new(name.clone(), Problem::NothingInside);
+            loaded.errors.extend(gathered.containers.iter().map(empty));
+        }
+        loaded.lone_part = rotation_name::hint_at_siblings(parts);
+        loaded.notes.extend(loaded.lone_part.clone());
+        loaded
+    }
+}
+
+/// A few stray lines, such as a warning about the logging options, do not make a run.
+fn says_anything(trace: &Trace) -> bool {
+    let signals = [
+        Signal::Pauses,
+        Signal::Heap,
+        Signal::Concurrent,
+        Signal::Safepoints,
+        Signal::Stalls,
+        Signal::Work,
+    ];
+    let info = &trace.info;
+    info.started
+        || !trace.damage.is_empty()
+        || info.format == Format::Gcscope && info.span.is_some()
+        || signals.iter().any(|&signal| info.coverage.has(signal))
+}
+
+/// A file that was asked for by name is an error; one that came along with others is a note.
+fn reject(part: &Part, problem: Problem, all: &[Part], loaded: &mut Loaded) {
+    let just_rotated = || {
+        matches!(problem, Problem::Empty | Problem::NoCollections | Problem::NoGcEvents)
+            && all.iter().any(|other| {
+                other.name != part.name && rotation_name::are_siblings(&other.name, &part.name)
+            })
+    };
+    if !part.asked_for || just_rotated() {
+        let is_unread = matches!(problem, Problem::Unreadable(_) | Problem::Unsupported(_));
+        let note = format!("skipped {}", InputError::new(part.name.clone(), problem));
+        if is_unread { loaded.note_unread(note) } else { loaded.notes.push(note) }
+    } else {
+        loaded.errors.push(InputError::new(part.name.clone(), problem));
+    }
+}

@@ -1,0 +1,73 @@
+//! From the paths a user gives to traces.
+//!
+//! Each file is first read alone. Files that turn out to be parts of one run are then read again,
+//! in order and through one decoder, because rotation can cut through the middle of a record.
+
+mod archive;
+pub(crate) mod compression;
+mod cut_zip;
+mod error;
+mod expansion;
+mod fit;
+pub(crate) mod foreign;
+mod gather;
+mod in_order;
+mod index;
+pub(crate) mod overlap;
+mod part;
+mod pipeline;
+mod precious;
+mod reading;
+mod rotation;
+pub(crate) mod rotation_name;
+mod run_ends;
+mod sources;
+mod stored;
+mod ticket_lock;
+mod visit;
+
+use std::path::PathBuf;
+
+use gcscope_model::Trace;
+
+pub use self::error::{InputError, Problem};
+pub use self::index::{InputIndex, Limits};
+pub use self::precious::Precious;
+pub use self::sources::Sources;
+pub use self::visit::{Visited, visit};
+
+/// What came of reading some inputs. One bad input does not cost the others.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// One for each run, in the order of the inputs.
+    pub traces: Vec<Trace>,
+    /// Things the user should know that did not stop an input from being read.
+    pub notes: Vec<String>,
+    /// Inputs that could not be used.
+    pub errors: Vec<InputError>,
+    /// Those of the notes that tell of a file which may hold a run but could not be read.
+    pub unread: Vec<String>,
+    /// The note, if there is one, that the only input is one part of a rotation.
+    pub lone_part: Option<String>,
+    /// The records and archives that were found, even those that gave no run. No output should
+    /// replace one.
+    pub files: Vec<PathBuf>,
+}
+
+impl Loaded {
+    fn note_unread(&mut self, note: String) {
+        self.unread.push(note.clone());
+        self.notes.push(note);
+    }
+}
+
+/// How far reading has come, in bytes as they are stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Read so far, by all threads.
+    pub done: u64,
+    /// `None` while reading from a pipe. It grows when files must be read again.
+    pub total: Option<u64>,
+}

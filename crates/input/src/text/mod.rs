@@ -1,0 +1,6 @@
+//! Takes the text of a line apart.
+
+pub mod calendar;
+pub mod cursor;
+pub mod vectors;
+pub mod words;

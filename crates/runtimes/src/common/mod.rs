@@ -1,0 +1,14 @@
+//! What the readers of several runtimes share.
+
+pub(crate) mod anchor;
+pub(crate) mod flow;
+pub(crate) mod jvm_options;
+pub(crate) mod memo;
+pub(crate) mod order;
+pub(crate) mod plausible;
+pub(crate) mod run;
+pub(crate) mod sequence;
+pub(crate) mod signal_set;
+
+/// The words in the records of JVMs and of MMTk, which have most of them in common.
+pub(crate) const WORDS: &str = include_str!("words.txt");

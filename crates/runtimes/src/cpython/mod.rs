@@ -1,0 +1,5 @@
+//! CPython.
+
+use crate::support::Support;
+
+pub(crate) const SUPPORT: Support = Support::NONE;

@@ -1,0 +1,5 @@
+//! .NET.
+
+use crate::support::Support;
+
+pub(crate) const SUPPORT: Support = Support::NONE;

@@ -1,0 +1,5 @@
+//! Node.js.
+
+use crate::support::Support;
+
+pub(crate) const SUPPORT: Support = Support::NONE;

@@ -1,0 +1,1 @@
+//! Counters, CPU time, and runs made of several records.

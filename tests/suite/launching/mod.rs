@@ -1,0 +1,1 @@
+//! Recording the runtimes other than JVMs.

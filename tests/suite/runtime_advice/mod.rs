@@ -1,0 +1,1 @@
+//! Verdicts and advice for the runtimes other than JVMs.

@@ -1,0 +1,1 @@
+//! The records of Go, .NET, Node.js, CPython and native images.
