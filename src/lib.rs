@@ -1,11 +1,54 @@
 //! Shows what a garbage collector did to a program.
+//!
+//! [`open`] reads records of any runtime, [`analyze`] judges them, and every result is a
+//! [`Document`] that can be written:
+//!
+//! ```
+//! use gcscope::{Document, Format, Options, Style};
+//!
+//! let loaded = gcscope::open(["samples/g1.log"]).load();
+//! let reports = gcscope::analyze(&loaded, &Options::default());
+//! assert!(loaded.errors.is_empty());
+//! assert_eq!(reports.runs[0].trace.info.collector.name(), "g1");
+//!
+//! reports.write(Format::Json, Style::default(), &mut std::io::stdout())?;
+//! # Ok::<(), std::io::Error>(())
+//! ```
+//!
+//! | To | Call |
+//! |---|---|
+//! | Judge a fleet without holding it in memory | [`rank`], or [`InputIndex::for_each`] |
+//! | Hold runs to budgets | [`analysis::check::check`] |
+//! | Compare runs before and after a change | [`analysis::compare::compare`] |
+//! | Write timelines and tables | [`export`] |
+//! | Follow a record as it is written | [`live::Live`] |
+//! | Record a process | [`record::record`] |
+//!
+//! Without its default feature `cli`, this crate leaves out what only the command line needs.
 
-use std::path::PathBuf;
+pub mod live;
+mod reports;
+mod write;
 
-use gcscope_input::{InputIndex, Limits, Loaded, Progress};
-pub use gcscope_runtimes::formats;
+use std::path::{Path, PathBuf};
 
-/// Reads files, directories, archives and `-` for standard input, telling formats by content.
-pub fn load(paths: &[PathBuf], on_progress: &mut dyn FnMut(Progress)) -> Loaded {
-    InputIndex::new(formats(), paths, Limits::default(), on_progress).load(on_progress)
+pub use gcscope_analyze::{self as analysis, Options, Report};
+pub use gcscope_export as export;
+pub use gcscope_input::{
+    Decoder, InputError, InputIndex, Inputs, Loaded, Precious, Problem, Progress, Visited,
+};
+pub use gcscope_model as model;
+pub use gcscope_record as record;
+pub use gcscope_render::{EventWriter, TextStyle as Style, instant, printable};
+pub use gcscope_runtimes::{HitPrinter, formats, print_hits};
+
+pub use self::reports::{Ranking, Reports, analyze, rank, why_left_out};
+pub use self::write::{Document, Format};
+
+/// Prepares to read files, directories, archives, and `-` for standard input.
+///
+/// Formats are told by content, and the parts of a rotation become one run. One bad input does not
+/// cost the others: it is listed in [`Loaded::errors`].
+pub fn open<'a>(paths: impl IntoIterator<Item: AsRef<Path>>) -> Inputs<'a> {
+    Inputs::new(formats(), paths.into_iter().map(|path| PathBuf::from(path.as_ref())).collect())
 }

@@ -22,7 +22,7 @@ use crate::file::BudgetFile;
 static RUN: LazyLock<Trace> = LazyLock::new(|| {
     let log = include_bytes!("../../samples/unified/jdk21-parallel-churn-utctime.log");
     let (_directory, path) = gcscope_fuzz::file("gc.log", log);
-    gcscope::load(&[path], &mut |_| {}).traces.remove(0)
+    gcscope::open([path]).load().traces.remove(0)
 });
 
 gcscope_fuzz::target!(parse, gcscope_fuzz::mutate::text);

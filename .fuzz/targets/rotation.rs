@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use gcscope_model::{Trace, TraceBuilder};
-use gcscope_input::{Follower, Limits, InputIndex};
+use gcscope_input::Follower;
 
 const MAX_FILES: usize = 6;
 
@@ -36,7 +36,6 @@ fn check(bytes: &[u8]) {
 }
 
 fn load(paths: &[PathBuf], threads: usize, kept_bytes: u64) -> Vec<Trace> {
-    let mut limits = Limits::default();
-    (limits.threads, limits.kept_bytes) = (NonZeroUsize::new(threads).unwrap(), kept_bytes);
-    InputIndex::new(gcscope_runtimes::formats(), paths, limits, &mut |_| {}).load(&mut |_| {}).traces
+    let threads = NonZeroUsize::new(threads).unwrap();
+    gcscope::open(paths).threads(threads).keep_bytes(kept_bytes).load().traces
 }

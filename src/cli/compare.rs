@@ -5,14 +5,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use gcscope_analyze::compare::{Aspect, Settings, compare};
-use gcscope_model::Nanos;
-use gcscope_render::compare::{write_html, write_json, write_markdown, write_text};
+use gcscope::analysis::compare::{Aspect, Settings, compare};
+use gcscope::model::Nanos;
 
 use crate::analysis::Bounds;
 use crate::gate::{self, Inputs};
 use crate::inputs::Jobs;
-use crate::output::{Destination, Format};
+use crate::output::Destination;
 use crate::values;
 
 const EXAMPLES: &str = "\
@@ -84,11 +83,6 @@ pub(crate) fn run(arguments: &CompareArguments) -> Result<ExitCode> {
         GateOn::Both => None,
     };
     let comparison = compare(&base_reports, &new_reports, &settings, unchecked);
-    output.write(|out| match format {
-        Format::Text => write_text(&comparison, output.text_style(), out),
-        Format::Json => write_json(&comparison, out),
-        Format::Html => write_html(&comparison, out),
-        Format::Markdown => write_markdown(&comparison, out),
-    })?;
+    output.show(&comparison, format)?;
     Ok(gate::status(comparison.outcome, &[&base, &new]))
 }

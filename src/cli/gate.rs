@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use gcscope_analyze::check::Outcome;
-use gcscope_analyze::{Bound, Options, RangeError, Report};
-use gcscope_input::Loaded;
+use gcscope::analysis::check::Outcome;
+use gcscope::analysis::{Bound, Options, RangeError, Report};
+use gcscope::{Loaded, Reports};
 
 use crate::inputs::{self, Jobs};
 use crate::output::Output;
-use crate::{UNUSABLE, analysis, messages};
+use crate::{UNUSABLE, messages};
 
 const FAILED: u8 = 1;
 const UNDECIDED: u8 = 3;
@@ -20,7 +20,7 @@ pub(crate) struct Inputs(Loaded);
 impl Inputs {
     /// Tells of what could not be read.
     pub(crate) fn load(paths: &[PathBuf], jobs: Jobs, output: &Output<'_>) -> Result<Self> {
-        let loaded = inputs::load(paths, jobs);
+        let loaded = inputs::open(paths, jobs).load();
         output.refuse_to_overwrite(&loaded.files)?;
         messages::notes(&loaded.notes);
         loaded.errors.iter().for_each(messages::error);
@@ -34,10 +34,10 @@ impl Inputs {
         {
             bail!(RangeError::Reversed);
         }
-        let Loaded { traces, errors, unread, .. } = &self.0;
-        let (reports, left_out) = analysis::analyze_all(traces, options);
+        let Loaded { errors, unread, .. } = &self.0;
+        let Reports { runs, left_out, .. } = gcscope::analyze(&self.0, options);
         let errors = errors.iter().map(ToString::to_string);
-        Ok((reports, errors.chain(unread.iter().cloned()).chain(left_out).collect()))
+        Ok((runs, errors.chain(unread.iter().cloned()).chain(left_out).collect()))
     }
 
     /// Says so if a run began in a rotated file that was not given, and the bounds reach back there.

@@ -15,7 +15,6 @@ mod output;
 mod overwriting;
 mod probes;
 mod progress;
-mod ranking;
 mod record;
 mod report;
 mod values;

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anstream::stderr;
 use clap::builder::styling::AnsiColor;
-use gcscope_render::printable;
+use gcscope::printable;
 
 /// A directory of other files should not push the report off the screen.
 const MAX_NOTES: usize = 5;

@@ -5,24 +5,14 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use clap::{Args, ValueEnum};
-use gcscope_render::TextStyle;
+use clap::Args;
+use gcscope::{Document, Format, Style};
 
 use crate::draft::{self, Draft};
 use crate::overwriting;
 
 /// Sentences are hard to read past this, however wide the terminal.
 const WIDEST: usize = 120;
-
-/// The formats of a result that is read by people or by a script.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Format {
-    Text,
-    Json,
-    #[value(alias = "md")]
-    Markdown,
-    Html,
-}
 
 /// The options of a command that writes every [`Format`].
 #[derive(Debug, Args)]
@@ -82,8 +72,8 @@ impl<'a> Output<'a> {
         })
     }
 
-    pub(crate) fn text_style(&self) -> TextStyle {
-        let mut style = TextStyle::default();
+    pub(crate) fn text_style(&self) -> Style {
+        let mut style = Style::default();
         if self.file.is_none() && io::stdout().is_terminal() {
             style.colour =
                 anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
@@ -92,6 +82,11 @@ impl<'a> Output<'a> {
             style.width = columns.map_or(style.width, |columns| columns.min(WIDEST));
         }
         style
+    }
+
+    /// Writes `document` in the style that suits where it goes.
+    pub(crate) fn show(&self, document: &dyn Document, format: Format) -> Result<()> {
+        self.write(|out| document.write(format, self.text_style(), out))
     }
 
     /// Streams whatever `content` writes.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use gcscope_input::Precious;
+use gcscope::Precious;
 use same_file::Handle;
 
 /// Refuses `file`, or else redirected standard output, if it is one of `inputs` or a record in one.

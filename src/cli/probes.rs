@@ -6,9 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{ArgGroup, Args};
+use gcscope::printable;
 use gcscope_capture::Argument;
 use gcscope_record::{ListedFile, ListedProbe};
-use gcscope_render::printable;
 
 use crate::output::Output;
 

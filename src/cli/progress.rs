@@ -2,15 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use gcscope_input::Progress;
+use gcscope::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 const PATIENCE: Duration = Duration::from_millis(300);
 
-/// Runs `read` with a bar, which is drawn on standard error if that is a terminal and cleared after.
-pub(crate) fn with_bar<T>(read: impl FnOnce(&mut dyn FnMut(Progress)) -> T) -> T {
+/// A bar that is drawn on standard error if that is a terminal, and cleared when it is dropped.
+pub(crate) fn bar() -> impl FnMut(Progress) {
     let mut bar = ReadingBar { started: Instant::now(), bar: None };
-    read(&mut |progress| bar.update(progress))
+    move |progress| bar.update(progress)
 }
 
 struct ReadingBar {

@@ -5,16 +5,18 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use gcscope_analyze::Standing;
-use gcscope_input::Loaded;
-use gcscope_model::{Nanos, PauseGoal};
-use gcscope_render::{write_html, write_json, write_markdown, write_text};
+use gcscope::model::{Nanos, PauseGoal};
+use gcscope::{Document, Format, Loaded};
 
 use crate::analysis::{self, Bounds};
 use crate::inputs::{self, Jobs};
-use crate::output::{Destination, Format};
-use crate::ranking::{self, Ranking};
+use crate::output::Destination;
 use crate::{messages, values};
+
+/// With more runs than this, their ranking would scroll away under their reports.
+const MAX_IN_FULL: usize = 3;
+/// For a ranking, the runs in this much input are read once, and the rest twice.
+const KEPT_BYTES: u64 = 256 << 20;
 
 pub(crate) const EXAMPLES: &str = "\
 Examples:
@@ -72,55 +74,33 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
     options.pause_goal = arguments.pause_goal;
     options.mmu_windows.clone_from(&arguments.mmu_window);
 
-    let ranks = matches!(format, Format::Text | Format::Markdown);
-    let may_only_rank = ranks && !arguments.full;
-    let kept_bytes = if may_only_rank { ranking::KEPT_BYTES } else { u64::MAX };
-    let (loaded, sources) = if format == Format::Html {
-        let (loaded, mut sources) = inputs::load_with_sources(&arguments.inputs, arguments.jobs);
-        sources.with_program_output = arguments.quote_program_output;
-        (loaded, Some(sources))
-    } else {
-        let survey = inputs::survey(&arguments.inputs, arguments.jobs, kept_bytes);
-        if may_only_rank && survey.runs() > ranking::MAX_IN_FULL {
-            let Ranking { standings, left_out, loaded } = ranking::read(survey, &options);
-            output.refuse_to_overwrite(&loaded.files)?;
-            if !standings.is_empty() {
-                output.write(|out| ranking::write(&standings, format, &output, out))?;
-                messages::notes(&[
-                    "for one run's report, give its files alone; for all, add --full".into(),
-                ]);
-            }
-            return Ok(conclude(&loaded, standings.len(), &left_out));
-        }
-        (inputs::load_surveyed(survey), None)
+    let may_only_rank = matches!(format, Format::Text | Format::Markdown) && !arguments.full;
+    let inputs = inputs::open(&arguments.inputs, arguments.jobs);
+    let index = match format {
+        Format::Html => inputs.keep_sources().index(),
+        _ if may_only_rank => inputs.keep_bytes(KEPT_BYTES).index(),
+        _ => inputs.index(),
     };
-    output.refuse_to_overwrite(&loaded.files)?;
-    let (reports, left_out) = analysis::analyze_all(&loaded.traces, &options);
-    if !reports.is_empty() {
-        output.write(|out| {
-            if ranks && reports.len() > 1 {
-                let standings: Vec<Standing> = reports.iter().map(Standing::of).collect();
-                ranking::write(&standings, format, &output, out)?;
-                // The text table ends in an empty line of its own.
-                out.write_all(if format == Format::Markdown { b"\n" } else { b"" })?;
-            }
-            match format {
-                Format::Text => {
-                    let mut style = output.text_style();
-                    style.full = arguments.full;
-                    write_text(&reports, style, out)
-                }
-                Format::Json => write_json(&reports, out),
-                Format::Markdown => write_markdown(&reports, arguments.full, out),
-                Format::Html => write_html(
-                    &reports,
-                    &|name, lines| sources.as_ref().expect("kept for a page").lines(name, lines),
-                    out,
-                ),
-            }
-        })?;
+    output.refuse_to_overwrite(index.files())?;
+    if may_only_rank && index.runs() > MAX_IN_FULL {
+        let (ranking, loaded) = gcscope::rank(index, &options);
+        if !ranking.runs.is_empty() {
+            output.show(&ranking, format)?;
+            messages::notes(&[
+                "for one run's report, give its files alone; for all, add --full".into()
+            ]);
+        }
+        return Ok(conclude(&loaded, ranking.runs.len(), &ranking.left_out));
     }
-    Ok(conclude(&loaded, reports.len(), &left_out))
+    let mut loaded = index.load();
+    loaded.sources.with_program_output = arguments.quote_program_output;
+    let reports = gcscope::analyze(&loaded, &options);
+    if !reports.runs.is_empty() {
+        let mut style = output.text_style();
+        style.full = arguments.full;
+        output.write(|out| reports.write(format, style, out))?;
+    }
+    Ok(conclude(&loaded, reports.runs.len(), &reports.left_out))
 }
 
 /// Says what could not be reported, and gives the exit status.

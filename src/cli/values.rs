@@ -1,7 +1,7 @@
 //! Durations, instants and pause goals as they are typed.
 
-use gcscope_analyze::Bound;
-use gcscope_model::{MAX_TIME, Nanos, PauseGoal};
+use gcscope::analysis::Bound;
+use gcscope::model::{MAX_TIME, Nanos, PauseGoal};
 use jiff::civil::{DateTime, Time};
 use jiff::tz::Offset;
 use jiff::{Span, SpanRelativeTo, Timestamp};
@@ -82,7 +82,7 @@ pub(crate) fn bound(text: &str) -> Result<Bound, String> {
 
 #[cfg(test)]
 mod tests {
-    use gcscope_model::{MILLISECOND, SECOND};
+    use gcscope::model::{MILLISECOND, SECOND};
 
     use super::*;
 

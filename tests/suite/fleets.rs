@@ -7,7 +7,6 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use gcscope_input::{InputIndex, Limits};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -174,11 +173,11 @@ fn a_run_id_depends_on_the_run_alone() {
 #[test]
 fn neither_threads_nor_memory_change_what_is_read() {
     let load = |threads: usize, kept_bytes| {
-        let mut limits = Limits::default();
-        (limits.threads, limits.kept_bytes) = (threads.try_into().unwrap(), kept_bytes);
         let inputs = [sample_path(""), project_path("Cargo.toml")];
-        let loaded =
-            InputIndex::new(gcscope::formats(), &inputs, limits, &mut |_| {}).load(&mut |_| {});
+        let loaded = gcscope::open(inputs)
+            .threads(threads.try_into().unwrap())
+            .keep_bytes(kept_bytes)
+            .load();
         (loaded.traces, loaded.notes, loaded.errors.len())
     };
     let expected = load(1, u64::MAX);
@@ -200,12 +199,9 @@ fn the_gates_decide_the_same_on_any_number_of_threads() {
 #[test]
 fn copies_are_found_even_when_nothing_is_kept_in_memory() {
     let directory = holding(&[("a/gc.log", sample("g1.log")), ("b/gc.log", sample("g1.log"))]);
-    let mut limits = Limits::default();
-    limits.kept_bytes = 0;
-    let survey =
-        InputIndex::new(gcscope::formats(), &[directory.path().to_owned()], limits, &mut |_| {});
-    assert_eq!(survey.runs(), 1);
-    assert!(only(survey.load(&mut |_| {}).notes).contains("all of it is also in"));
+    let index = gcscope::open([&directory]).keep_bytes(0).index();
+    assert_eq!(index.runs(), 1);
+    assert!(only(index.load().notes).contains("all of it is also in"));
 }
 
 #[test]

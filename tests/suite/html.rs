@@ -10,7 +10,6 @@ use std::process::Command;
 
 use gcscope_analyze::series::{self, Axis, Subject};
 use gcscope_analyze::{Bound, Options, analyze};
-use gcscope_input::{InputIndex, Limits};
 use gcscope_model::SECOND;
 use serde_json::Value;
 
@@ -82,9 +81,7 @@ fn a_file_that_grew_is_quoted_and_one_that_changed_is_not() {
     let directory = tempfile::tempdir().unwrap();
     let (path, text) = (directory.path().join("gc.log"), sample_text("g1.log"));
     fs::write(&path, &text).unwrap();
-    let paths = std::slice::from_ref(&path);
-    let (_, sources) =
-        InputIndex::load_with_sources(gcscope::formats(), paths, Limits::default(), &mut |_| {});
+    let sources = gcscope::open([&path]).keep_sources().load().sources;
     let line =
         || sources.lines(path.to_str().unwrap(), &[816..=816]).map_err(|why| why.to_string());
     let expected = Ok([(816, text.lines().nth(815).unwrap().to_owned())].into());

@@ -172,7 +172,7 @@ fn a_rotation_that_wrapped_is_the_end_of_the_whole_log() {
     );
 
     let durations = |name: &str| -> Vec<i64> {
-        let trace = only(gcscope::load(&[jdk.path(name)], &mut |_| {}).traces);
+        let trace = only(gcscope::open([jdk.path(name)]).load().traces);
         trace.pauses.rows().iter().map(|pause| pause.extent.duration).collect()
     };
     let (whole, kept) = (durations("whole.log"), durations("rotated"));

@@ -239,7 +239,7 @@ fn a_cut_container_gives_every_whole_pause_and_tells_of_the_rest() {
         assert_eq!(marks.last().unwrap().1, log.len(), "{form}");
         for length in (1..=CUTS).map(|step| step * bytes.len() / CUTS) {
             std::fs::write(&file, &bytes[..length]).unwrap();
-            let loaded = gcscope::load(&[file.path().to_owned()], &mut |_| {});
+            let loaded = gcscope::open([file.path()]).load();
             let held = marks.iter().rfind(|mark| mark.0 <= length).map_or(0, |mark| mark.1);
             let (found, place) = (durations(&loaded.traces), format!("{form} cut at {length}"));
             let mut whole = durations(&decode(&log[..held]));
@@ -270,7 +270,7 @@ fn a_file_that_shrinks_while_it_is_read_gives_what_was_there() {
                 file.set_len(left as u64).unwrap();
             }
         };
-        let loaded = gcscope::load(std::slice::from_ref(&path), &mut shrink);
+        let loaded = gcscope::open([&path]).on_progress(&mut shrink).load();
         let found = durations(&loaded.traces);
         assert!(loaded.errors.is_empty() && found.iter().all(|&duration| duration == 2_000_000));
         assert!(found.len() >= log[..left].matches('\n').count().max(1));
@@ -288,12 +288,11 @@ fn files_that_shrink_between_two_readings_give_what_is_left() {
             .unwrap();
         path
     });
-    let all = durations(&gcscope::load(&parts, &mut |_| {}).traces);
-    let survey =
-        gcscope_input::InputIndex::new(gcscope::formats(), &parts, Default::default(), &mut |_| {});
+    let all = durations(&gcscope::open(&parts).load().traces);
+    let index = gcscope::open(&parts).index();
     std::fs::write(&parts[0], "").unwrap();
     std::fs::remove_file(&parts[2]).unwrap();
-    let loaded = survey.load(&mut |_| {});
+    let loaded = index.load();
     let found = durations(&loaded.traces);
     assert!((1..all.len()).contains(&found.len()) && found.iter().all(|it| all.contains(it)));
     assert!(only(loaded.errors).to_string().ends_with("gc.log.1: no such file or directory"));
@@ -341,6 +340,6 @@ fn loading_a_long_file_gives_what_decoding_its_bytes_does() {
     let mut decoder = Decoder::new(gcscope::formats(), file.path().to_str().unwrap(), &mut builder);
     decoder.feed(&bytes, &mut builder);
     decoder.finish(&mut builder);
-    let loaded = gcscope::load(&[file.path().to_owned()], &mut |_| {}).traces;
+    let loaded = gcscope::open([file.path()]).load().traces;
     assert!(loaded.len() == 16 && loaded == builder.finish());
 }

@@ -30,7 +30,7 @@ pub(crate) fn sample_text(name: &str) -> String {
 }
 
 pub(crate) fn every_sample_run() -> Vec<Trace> {
-    gcscope::load(&[sample_path("")], &mut |_| {}).traces
+    gcscope::open([sample_path("")]).load().traces
 }
 
 pub(crate) fn seeded(cases: u32) -> Config {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use gcscope_input::{Decoder, InputIndex, Limits};
+use gcscope_input::Decoder;
 use gcscope_model::{Trace, TraceBuilder};
 
 use crate::support::{gcscope, gzip, outcome, sample_path};
@@ -44,15 +44,7 @@ fn a_file_gives_the_same_runs_on_any_number_of_threads() {
         assert!(expected.len() > if text.starts_with(b"FLR") { 2 } else { 10 });
         for threads in [1, 2, 5] {
             std::fs::write(&path, if threads == 2 { gzip(text) } else { text.clone() }).unwrap();
-            let mut limits = Limits::default();
-            limits.threads = threads.try_into().unwrap();
-            let loaded = InputIndex::new(
-                gcscope::formats(),
-                std::slice::from_ref(&path),
-                limits,
-                &mut |_| {},
-            )
-            .load(&mut |_| {});
+            let loaded = gcscope::open([&path]).threads(threads.try_into().unwrap()).load();
             assert!(loaded.traces == expected, "text {index} on {threads} threads");
         }
     }

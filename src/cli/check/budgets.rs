@@ -1,9 +1,9 @@
 //! Budgets as they are typed.
 
 use clap::Args;
-use gcscope_analyze::Severity;
-use gcscope_analyze::check::Budget;
-use gcscope_model::{Nanos, PauseGoal};
+use gcscope::analysis::Severity;
+use gcscope::analysis::check::Budget;
+use gcscope::model::{Nanos, PauseGoal};
 
 use crate::values;
 

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use gcscope_analyze::Bound;
+use gcscope::analysis::Bound;
 use toml::de::{DeTable, DeValue};
 
 use super::budgets::Budgets;

@@ -8,15 +8,15 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use gcscope_analyze::check::check;
-use gcscope_render::check::{write_json, write_markdown, write_text};
+use gcscope::Format;
+use gcscope::analysis::check::check;
 
 use self::budgets::Budgets;
 use self::file::BudgetFile;
 use crate::analysis::Bounds;
 use crate::gate::Inputs;
 use crate::inputs::Jobs;
-use crate::output::{Format, Output};
+use crate::output::Output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -77,10 +77,6 @@ pub(crate) fn run(arguments: &CheckArguments) -> Result<ExitCode> {
     let (reports, mut unchecked) = inputs.analyze(&options)?;
     unchecked.extend(inputs.missing_parts(&reports));
     let gate = check(&reports, &budgets, unchecked);
-    output.write(|out| match format {
-        Format::Json => write_json(&gate, out),
-        Format::Markdown => write_markdown(&gate, out),
-        _ => write_text(&gate, output.text_style(), out),
-    })?;
+    output.show(&gate, format)?;
     Ok(crate::gate::status(gate.outcome, &[&inputs]))
 }

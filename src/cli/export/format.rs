@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use gcscope_export::Table;
+use gcscope::export::Table;
 
 use super::ExportArguments;
 use crate::output::Output;

@@ -12,8 +12,8 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gcscope_export::{Table, TableFormat};
-use gcscope_model::PauseGoal;
+use gcscope::export::{Table, TableFormat};
+use gcscope::model::PauseGoal;
 
 use self::format::{Format, Target};
 use self::timeline::Align;

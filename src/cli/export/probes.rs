@@ -5,8 +5,8 @@ use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use gcscope_input::{Loaded, Visited};
-use gcscope_runtimes::print_hits;
+use gcscope::print_hits;
+use gcscope::{Loaded, Visited};
 
 use super::ExportArguments;
 use super::format::Target;

@@ -5,13 +5,12 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::mpsc::sync_channel;
 
 use anyhow::{Context, Result, bail};
-use gcscope_export::{Labels, RunRows, Table, TableFormat, TableWriter};
-use gcscope_input::{InputIndex, Loaded};
-use gcscope_model::Trace;
+use gcscope::export::{Labels, RunRows, Table, TableFormat, TableWriter};
+use gcscope::model::Trace;
+use gcscope::{InputIndex, Loaded};
+use rayon::prelude::*;
 
 use super::ExportArguments;
 use super::directory::Drafts;
@@ -38,8 +37,8 @@ pub(super) fn run(
     let tables: Vec<Table> = Table::ALL.iter().copied().filter(is_wanted).collect();
     let directory = target.directory(&tables)?;
     let labels = labels(&arguments.label)?;
-    let survey = inputs::survey(&arguments.inputs, arguments.jobs, KEPT_BYTES);
-    let read = [&arguments.inputs, survey.files()].concat();
+    let index = inputs::open(&arguments.inputs, arguments.jobs).keep_bytes(KEPT_BYTES).index();
+    let read = [&arguments.inputs, index.files()].concat();
     match directory {
         Some(directory) => tables.iter().try_for_each(|&table| {
             Output::new(Some(&directory.join(target.file_name(table))), &[])?
@@ -50,10 +49,10 @@ pub(super) fn run(
     let mut options = arguments.bounds.options();
     options.pause_goal = arguments.pause_goal;
     let mut fleet = Fleet {
-        survey: Some(survey),
+        index: Some(index),
         prepare: &|trace| {
             RunRows::within(trace, labels.clone(), options.clone())
-                .map_err(|it| analysis::why_left_out(&it.0, it.1))
+                .map_err(|it| gcscope::why_left_out(&it.0, it.1))
         },
         names_by_id: HashMap::new(),
         left_out: Vec::new(),
@@ -66,7 +65,7 @@ pub(super) fn run(
     // Nothing else tells of a file that is missing from the tables, so no note is left out.
     fleet.loaded.notes.chunks(1).for_each(messages::notes);
     match written {
-        Err(error) if fleet.survey.is_some() || !fleet.is_empty() => Err(error),
+        Err(error) if fleet.index.is_some() || !fleet.is_empty() => Err(error),
         _ => Ok(analysis::conclude(&fleet.loaded.errors, fleet.names_by_id.len(), &fleet.left_out)),
     }
 }
@@ -85,7 +84,7 @@ type Prepare<'a> = &'a (dyn Fn(Trace) -> Result<RunRows, String> + Sync);
 
 /// The runs to export, and what has come of reading them.
 struct Fleet<'a> {
-    survey: Option<InputIndex>,
+    index: Option<InputIndex<'a>>,
     prepare: Prepare<'a>,
     names_by_id: HashMap<String, String>,
     /// Why each run that the bounds leave nothing of is not exported.
@@ -100,7 +99,7 @@ impl Fleet<'_> {
 
     /// Gives `write` each run once. Fails if there is none, so that no output is replaced.
     fn for_each(&mut self, mut write: impl FnMut(RunRows) -> io::Result<()>) -> io::Result<()> {
-        let Some(survey) = self.survey.take() else { return Ok(()) };
+        let Some(index) = self.index.take() else { return Ok(()) };
         let (mut notes, mut outcome) = (Vec::new(), Ok(()));
         let take = |run: Result<RunRows, String>| {
             match run.map(|run| (self.names_by_id.get(run.id()), run.trace().name(), run)) {
@@ -115,7 +114,7 @@ impl Fleet<'_> {
             }
             if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        self.loaded = inputs::for_each(survey, self.prepare, take);
+        self.loaded = index.for_each(self.prepare, take);
         self.loaded.notes.append(&mut notes);
         outcome?;
         if self.is_empty() { Err(io::Error::other("there is no run")) } else { Ok(()) }
@@ -143,7 +142,7 @@ fn write_stream(
     })
 }
 
-/// Writes each table to its own file, on its own thread.
+/// Writes each table to its own file.
 fn write_directory(
     fleet: &mut Fleet<'_>,
     directory: &Path,
@@ -154,31 +153,18 @@ fn write_directory(
     let cannot_write = || format!("cannot write {}", directory.display());
     let names: Vec<String> = tables.iter().map(|&table| target.file_name(table)).collect();
     let drafts = Drafts::begin(directory, names).with_context(cannot_write)?;
-    std::thread::scope(|scope| {
-        let (mut queues, mut threads) = (Vec::new(), Vec::new());
+    let mut write = || {
+        let mut writers = Vec::new();
         for (&table, file) in tables.iter().zip(drafts.files()) {
-            let (queue, runs) = sync_channel::<Arc<RunRows>>(1);
             let mut out = io::BufWriter::with_capacity(1 << 16, file);
-            queues.push(queue);
-            threads.push(scope.spawn(move || {
-                let mut writer = TableWriter::begin(table, format, &mut out)?;
-                runs.iter().try_for_each(|run| writer.add(&run, &mut out))?;
-                writer.finish(&mut out)?;
-                out.flush()
-            }));
+            writers.push((TableWriter::begin(table, format, &mut out)?, out));
         }
-        let read = fleet.for_each(|run| {
-            let run = Arc::new(run);
-            let sent = queues.iter().try_for_each(|queue| queue.send(Arc::clone(&run)));
-            sent.map_err(|_| io::Error::other("a table could not be written"))
-        });
-        drop(queues);
-        // A thread's own error says more than its closed queue does.
-        for thread in threads {
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        }
-        read
-    })
-    .with_context(cannot_write)?;
+        fleet.for_each(|run| writers.par_iter_mut().try_for_each(|(it, out)| it.add(&run, out)))?;
+        let finish = |(writer, mut out): (TableWriter, _)| {
+            writer.finish(&mut out).and_then(|()| Write::flush(&mut out))
+        };
+        writers.into_par_iter().try_for_each(finish)
+    };
+    write().with_context(cannot_write)?;
     drafts.publish().with_context(cannot_write)
 }

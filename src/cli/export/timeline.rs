@@ -4,9 +4,10 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use gcscope_export::{Alignment, MmtkLog, Range, Timeline};
-use gcscope_input::Loaded;
-use gcscope_model::Trace;
+use gcscope::Reports;
+use gcscope::analysis::Range;
+use gcscope::export::{Alignment, MmtkLog, Timeline};
+use gcscope::model::Trace;
 
 use super::ExportArguments;
 use super::format::{Format, Target};
@@ -21,17 +22,16 @@ pub(super) enum Align {
 }
 
 pub(super) fn run(arguments: &ExportArguments, target: &Target<'_>) -> Result<ExitCode> {
-    let Loaded { traces, notes, errors, files, .. } =
-        inputs::load(&arguments.inputs, arguments.jobs);
-    target.output.refuse_to_overwrite(&files)?;
-    messages::notes(&notes);
+    let mut loaded = inputs::open(&arguments.inputs, arguments.jobs).load();
+    target.output.refuse_to_overwrite(&loaded.files)?;
+    messages::notes(&loaded.notes);
     let (traces, left_out) = if arguments.bounds.are_given() {
-        let (reports, left_out) = analysis::analyze_all(&traces, &arguments.bounds.options());
-        (reports.iter().map(|report| Range::of(report).cut(report.trace)).collect(), left_out)
+        let Reports { runs, left_out, .. } = gcscope::analyze(&loaded, &arguments.bounds.options());
+        (runs.iter().map(|report| Range::of(report).cut(report.trace)).collect(), left_out)
     } else {
-        (traces, Vec::new())
+        (std::mem::take(&mut loaded.traces), Vec::new())
     };
-    let status = analysis::conclude(&errors, traces.len(), &left_out);
+    let status = analysis::conclude(&loaded.errors, traces.len(), &left_out);
     match target.format {
         _ if traces.is_empty() => {}
         Format::MmtkLog => mmtk_log(&traces, target)?,

@@ -16,10 +16,10 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use gcscope::Precious;
+use gcscope::{Document, Format, Style, printable};
 use gcscope_capture::EndReason;
-use gcscope_input::Precious;
 use gcscope_record::{Error, Outcome, Sink, Status, Target};
-use gcscope_render::{TextStyle, printable, write_text};
 
 use self::destination::Destination;
 use self::printer::Printer;
@@ -28,7 +28,7 @@ use self::status_line::StatusLine;
 use self::target::TargetArguments;
 use crate::inputs::{self, Jobs};
 use crate::output::Output;
-use crate::{UNUSABLE, analysis, messages, overwriting};
+use crate::{UNUSABLE, messages, overwriting};
 
 const USAGE: &str = "gcscope record [OPTIONS] (-- COMMAND... | --pid PID | -m BINARY)";
 
@@ -155,15 +155,14 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
 
 /// The capture is safe by now, so whatever goes wrong here is only a note.
 fn report(path: &Path, to_standard_error: bool) {
-    let loaded = inputs::load(&[path.to_owned()], Jobs::default());
-    let (reports, _) = analysis::analyze_all(&loaded.traces, &gcscope_analyze::Options::default());
+    let loaded = inputs::open(&[path.to_owned()], Jobs::default()).load();
+    let reports = gcscope::analyze(&loaded, &gcscope::Options::default());
     let written = match to_standard_error {
-        _ if reports.is_empty() => Ok(()),
-        true => {
-            write_text(&reports, TextStyle::default(), &mut io::stderr().lock()).map_err(Into::into)
-        }
-        false => Output::new(None, &[])
-            .and_then(|output| output.write(|out| write_text(&reports, output.text_style(), out))),
+        _ if reports.runs.is_empty() => Ok(()),
+        true => reports
+            .write(Format::Text, Style::default(), &mut io::stderr().lock())
+            .map_err(Into::into),
+        false => Output::new(None, &[]).and_then(|output| output.show(&reports, Format::Text)),
     };
     let problems = loaded
         .errors

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, JoinHandle};
 
-use gcscope_runtimes::HitPrinter;
+use gcscope::HitPrinter;
 
 /// Each is at most about 100 KB. Past this the recorder waits, and the kernel counts what is lost.
 const MAX_WAITING_BATCHES: usize = 4096;

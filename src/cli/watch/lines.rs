@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Stdout, Write};
 use std::time::{Duration, Instant};
 
-use gcscope_analyze::{Check, Severity};
-use gcscope_render::EventWriter;
+use gcscope::EventWriter;
+use gcscope::analysis::{Check, Severity};
 
-use super::monitor::{News, Scene};
+use gcscope::live::{NewRecords, WatchState};
 
 /// The least time between two lines with the rolling figures.
 const WINDOW_INTERVAL: Duration = Duration::from_secs(10);
@@ -27,12 +27,12 @@ impl Lines {
         Self { out, findings: (0, BTreeMap::new()), last_window: None, is_behind: false }
     }
 
-    pub(super) fn tell(&mut self, news: &News<'_>) -> io::Result<()> {
-        let mut writer = EventWriter { run: news.run, trace: news.context, out: &mut self.out };
-        if news.is_redescribed {
+    pub(super) fn tell(&mut self, new: &NewRecords<'_>) -> io::Result<()> {
+        let mut writer = EventWriter { run: new.run, trace: new.context, out: &mut self.out };
+        if new.is_redescribed {
             writer.run()?;
         }
-        news.events.iter().try_for_each(|event| writer.record(event.record()))?;
+        new.records().try_for_each(|record| writer.record(record))?;
         self.is_behind = true;
         self.out.flush()
     }
@@ -42,8 +42,8 @@ impl Lines {
         self.is_behind && self.last_window.is_none_or(|last| last.elapsed() >= WINDOW_INTERVAL)
     }
 
-    pub(super) fn show(&mut self, scene: &Scene<'_>, is_last: bool) -> io::Result<()> {
-        let Some(shown) = &scene.shown else { return Ok(()) };
+    pub(super) fn show(&mut self, state: &WatchState<'_>, is_last: bool) -> io::Result<()> {
+        let Some(shown) = &state.shown else { return Ok(()) };
         let is_due = self.is_due() || is_last && self.is_behind;
         let found = &shown.report.diagnosis.findings;
         let now = found.iter().map(|finding| (finding.id, finding.severity)).collect();

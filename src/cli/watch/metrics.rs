@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::time::{Duration, UNIX_EPOCH};
 
-use gcscope_model::{
+use gcscope::model::{
     DamageKind, FlowKind, IncidentKind, Nanos, Outcome, PauseKind, SECOND, Signal, StallKind,
 };
 
-use super::monitor::{Scene, Shown};
-use super::totals::{BUCKETS, Totals};
+use gcscope::live::{BUCKETS, Totals};
+use gcscope::live::{Shown, WatchState};
 
 const LONGEST_COLLECTOR_NAME: usize = 40;
 
@@ -59,28 +59,28 @@ fn by_kind<Kind: Copy + Ord, Entry: Copy + Default, Value>(
     all.iter().map(|kind| (label(key, name(*kind)), value(entry(kind)))).collect()
 }
 
-/// The page for `scene`; without one, the page that is served until the backlog has been read.
-pub(super) fn page(scene: Option<&Scene<'_>>) -> String {
+/// The page for `state`; without one, the page that is served until the backlog has been read.
+pub(super) fn page(state: Option<&WatchState<'_>>) -> String {
     let mut page = Page::default();
     let version = label("version", env!("CARGO_PKG_VERSION"));
     page.family(("build_info", "gauge", "The version of gcscope."), [(version, 1)]);
-    let Some(scene) = scene else { return page.0 };
-    page.counter("runs_total", "Runs of a process that have been seen.", Some(scene.totals.runs));
+    let Some(state) = state else { return page.0 };
+    page.counter("runs_total", "Runs of a process that have been seen.", Some(state.totals.runs));
     page.gauge(
         "last_record_timestamp_seconds",
         "When a record was last read.",
-        scene
+        state
             .last_read
             .and_then(|at| at.duration_since(UNIX_EPOCH).ok())
             .map(|it| it.as_secs_f64()),
     );
-    if scene.totals.runs > 0 {
-        pauses(&mut page, scene.totals);
-        other_totals(&mut page, scene.totals);
+    if state.totals.runs > 0 {
+        pauses(&mut page, state.totals);
+        other_totals(&mut page, state.totals);
     }
-    if let Some(shown) = &scene.shown {
+    if let Some(shown) = &state.shown {
         facts(&mut page, shown);
-        if fresh_for(scene).is_some() {
+        if fresh_for(state).is_some() {
             rolling(&mut page, shown);
         }
     }
@@ -89,9 +89,9 @@ pub(super) fn page(scene: Option<&Scene<'_>>) -> String {
 
 /// How much longer the rolling figures hold. The window ends at the last record, and once that is a
 /// whole window ago it says nothing of the present.
-pub(super) fn fresh_for(scene: &Scene<'_>) -> Option<Duration> {
-    let length = Duration::from_nanos(scene.settings.length.unsigned_abs());
-    length.checked_sub(scene.last_read?.elapsed().unwrap_or_default())
+pub(super) fn fresh_for(state: &WatchState<'_>) -> Option<Duration> {
+    let length = Duration::from_nanos(state.settings.length.unsigned_abs());
+    length.checked_sub(state.last_read?.elapsed().unwrap_or_default())
 }
 
 fn pauses(page: &mut Page, totals: &Totals) {

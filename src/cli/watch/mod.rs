@@ -1,23 +1,15 @@
 //! `gcscope watch`: follow records as they are written.
 //!
-//! A [`feed`] pushes records to the [`monitor`], which keeps [`totals`] and a bounded [`window`].
-//! The [`session`] has the window analysed now and then, and hands the results to the [`outputs`].
+//! The [`session`] has the library follow the input, and hands what comes of it to the [`outputs`].
 
 mod dashboard;
-mod feed;
-mod kept;
 mod lines;
 mod metrics;
-mod monitor;
-mod names;
 mod outputs;
 mod process;
 mod server;
 mod session;
-mod stream;
 mod stuck;
-mod totals;
-mod window;
 
 use std::io::{self, IsTerminal};
 use std::net::SocketAddr;
@@ -28,22 +20,20 @@ use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
-use gcscope_model::{MILLISECOND, Nanos, PauseGoal, SECOND};
+use gcscope::model::{MILLISECOND, Nanos, PauseGoal, SECOND};
 use gcscope_record::Target;
 
 use self::dashboard::Dashboard;
-use self::feed::{Feed, STANDARD_INPUT};
 use self::lines::Lines;
-use self::monitor::{Monitor, Settings};
 use self::outputs::{Outputs, View};
 use self::process::Recording;
 use self::server::Server;
 use self::session::Session;
-use self::stream::Stream;
 use crate::record::command;
 use crate::record::signals::Signals;
 use crate::record::target::TargetArguments;
 use crate::{UNUSABLE, messages, values};
+use gcscope::live::{Live, STANDARD_INPUT, Settings};
 
 const USAGE: &str = "gcscope watch [OPTIONS] (INPUT | --pid PID | -- COMMAND...)";
 
@@ -108,7 +98,14 @@ impl WatchArguments {
         mmu_windows.extend(MMU_WINDOWS.iter().filter(|&&window| window <= self.window));
         mmu_windows.sort_unstable();
         mmu_windows.dedup();
-        Ok(Settings { length: self.window, mmu_windows, pause_goal: self.pause_goal })
+        // A command that is started here would inherit a raised limit.
+        let max_open_files = self.input.as_ref().map_or(0, |_| files_to_spare());
+        Ok(Settings {
+            length: self.window,
+            mmu_windows,
+            pause_goal: self.pause_goal,
+            max_open_files,
+        })
     }
 
     fn format(&self) -> Result<Format> {
@@ -125,7 +122,7 @@ impl WatchArguments {
 }
 
 pub(crate) fn run(arguments: &WatchArguments) -> Result<ExitCode> {
-    let (mut monitor, format) = (Monitor::new(arguments.settings()?), arguments.format()?);
+    let (settings, format) = (arguments.settings()?, arguments.format()?);
     let (target, mut options) = (arguments.target.target(), arguments.target.options()?);
     let name = match (&arguments.input, &target) {
         (Some(input), _) if input.as_os_str() == "-" => STANDARD_INPUT.to_owned(),
@@ -138,7 +135,7 @@ pub(crate) fn run(arguments: &WatchArguments) -> Result<ExitCode> {
     stuck::watch_over(Arc::clone(&signals.stop));
     let mut outputs = open_outputs(format, &name, arguments.listen)?;
 
-    let (feed, recording) = match target {
+    let (mut live, recording) = match target {
         Some(target) => {
             if format == Format::Dashboard && matches!(target, Target::Command(_)) {
                 let file = process::divert_to_file(&mut options)?;
@@ -148,29 +145,32 @@ pub(crate) fn run(arguments: &WatchArguments) -> Result<ExitCode> {
                 command::divert_to_standard_error(&mut options)?;
             }
             signals.share_terminal_with(&target).context("cannot catch Ctrl-Z")?;
-            let (sender, stream) = Stream::new(&name, &mut monitor);
-            (Feed::Stream(stream.into()), Some(Recording::start(target, options, sender, &signals)))
+            let (sender, live) = Live::receive(&name, settings);
+            (live, Some(Recording::start(target, options, sender, &signals)))
         }
         None => {
-            (Feed::open(arguments.input.as_deref().unwrap_or("-".as_ref()), &mut monitor)?, None)
+            if name == STANDARD_INPUT && io::stdin().is_terminal() {
+                bail!("standard input is a terminal; pipe a log in, or name a file");
+            }
+            (Live::follow(arguments.input.as_deref().unwrap_or("-".as_ref()), settings), None)
         }
     };
     let session = Session {
         name: &name,
-        monitor: &mut monitor,
+        live: &mut live,
         outputs: &mut outputs,
         stop: &signals.stop,
         feed_stops: recording.is_some(),
     };
-    let followed = session.run(feed);
+    let followed = session.run();
     let was_stopped = signals.stop.fetch_or(followed.is_err(), Ordering::Relaxed);
-    let closed = monitor.look(|scene| outputs.close(scene));
+    let closed = live.look(|state| outputs.close(state));
     let failure = recording.map(|recording| recording.finish(&signals)).transpose()?.flatten();
     let status = failure.map(|failure| failure.status);
     match followed.and(closed) {
         Err(error) if !is_closed_output(&error, was_stopped) => return Err(error),
         Ok(()) if failure.is_some_and(|failure| failure.is_explained) => {}
-        Ok(()) if !was_stopped && !monitor.has_runs() => {
+        Ok(()) if !was_stopped && !live.has_runs() => {
             messages::error(format_args!("{name}: it ended without any GC record"));
             if arguments.input.is_some() {
                 messages::how_to_get_a_log();
@@ -206,4 +206,25 @@ fn open_outputs(format: Format, name: &str, listen: Option<SocketAddr>) -> Resul
 fn is_closed_output(error: &anyhow::Error, was_stopped: bool) -> bool {
     let cause = error.downcast_ref::<io::Error>();
     cause.is_some_and(|cause| was_stopped || cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Raises the limit on open files, and returns how many of them logs may take.
+#[cfg(unix)]
+fn files_to_spare() -> usize {
+    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+    /// The most that macOS allows.
+    const WANTED: u64 = 10_240;
+    /// For the server's connections, and the files that are being looked at.
+    const RESERVED: u64 = 192;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let current = current.unwrap_or(WANTED);
+    let raised = maximum.unwrap_or(WANTED).min(WANTED).max(current);
+    let outcome = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), maximum });
+    outcome.map_or(current, |()| raised).min(WANTED).saturating_sub(RESERVED).max(1) as usize
+}
+
+#[cfg(not(unix))]
+fn files_to_spare() -> usize {
+    usize::MAX
 }

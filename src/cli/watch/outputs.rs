@@ -2,15 +2,15 @@
 
 use std::io;
 
-use gcscope_render::write_text;
+use gcscope::{Document, Format};
 
 use super::dashboard::{Dashboard, describe_totals};
 use super::lines::Lines;
 use super::metrics;
-use super::monitor::{News, Scene};
 use super::server::Server;
 use crate::messages;
 use crate::output::Output;
+use gcscope::live::{NewRecords, WatchState};
 
 /// How many of the notes that the dashboard showed are repeated once it has gone.
 const MAX_NOTES: usize = 20;
@@ -50,9 +50,9 @@ impl Outputs {
         }
     }
 
-    pub(super) fn tell(&mut self, news: &News<'_>) -> io::Result<()> {
+    pub(super) fn tell(&mut self, new: &NewRecords<'_>) -> io::Result<()> {
         match &mut self.view {
-            View::Lines(lines) => lines.tell(news),
+            View::Lines(lines) => lines.tell(new),
             _ => Ok(()),
         }
     }
@@ -62,14 +62,14 @@ impl Outputs {
         matches!(&self.view, View::Lines(lines) if lines.is_due())
     }
 
-    pub(super) fn show(&mut self, scene: &Scene<'_>, is_catching_up: bool) -> io::Result<()> {
+    pub(super) fn show(&mut self, state: &WatchState<'_>, is_catching_up: bool) -> io::Result<()> {
         // Scraped halfway, a backlog would look like a burst of collections.
         if let Some(server) = self.server.as_ref().filter(|_| !is_catching_up) {
-            server.publish(metrics::page(Some(scene)));
+            server.publish(metrics::page(Some(state)));
         }
         match &mut self.view {
-            View::Dashboard(dashboard) => dashboard.show(scene, is_catching_up),
-            View::Lines(lines) => lines.show(scene, false)?,
+            View::Dashboard(dashboard) => dashboard.show(state, is_catching_up),
+            View::Lines(lines) => lines.show(state, false)?,
             View::Nothing => {}
         }
         Ok(())
@@ -85,17 +85,17 @@ impl Outputs {
     }
 
     /// A dashboard vanishes with its screen, so it leaves the report on its last window behind.
-    pub(super) fn close(self, scene: &Scene<'_>) -> anyhow::Result<()> {
+    pub(super) fn close(self, state: &WatchState<'_>) -> anyhow::Result<()> {
         match self.view {
             View::Dashboard(dashboard) => drop(dashboard),
-            View::Lines(mut lines) => return Ok(lines.show(scene, true)?),
+            View::Lines(mut lines) => return Ok(lines.show(state, true)?),
             View::Nothing => return Ok(()),
         }
         let output = Output::new(None, &[])?;
-        let written = scene.shown.as_ref().map_or(Ok(()), |shown| {
+        let written = state.shown.as_ref().map_or(Ok(()), |shown| {
             output.write(|out| {
-                write_text(std::slice::from_ref(&shown.report), output.text_style(), out)?;
-                writeln!(out, "\n{}", describe_totals(scene.totals))
+                shown.report.write(Format::Text, output.text_style(), out)?;
+                writeln!(out, "\n{}", describe_totals(state.totals))
             })
         });
         self.notes.into_iter().for_each(|note| messages::notes(&[note]));

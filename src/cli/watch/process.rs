@@ -10,9 +10,9 @@ use std::thread::{self, JoinHandle};
 use anyhow::{Context, Result};
 use gcscope_record::{Error, Options, Outcome, Target};
 
-use super::stream::Message;
 use crate::record::command::failure_status;
 use crate::record::signals::Signals;
+use gcscope::live::Message;
 
 struct Forward(SyncSender<Message>);
 

@@ -6,10 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::feed::{Feed, Step};
 use super::metrics;
-use super::monitor::Monitor;
 use super::outputs::Outputs;
+use gcscope::live::{Live, Step};
 
 /// The window is analysed at most this often ...
 const LEAST_INTERVAL: Duration = Duration::from_millis(250);
@@ -20,11 +19,11 @@ const LAST_READ: Duration = Duration::from_secs(2);
 
 pub(super) struct Session<'a> {
     pub(super) name: &'a str,
-    pub(super) monitor: &'a mut Monitor,
+    pub(super) live: &'a mut Live,
     pub(super) outputs: &'a mut Outputs,
     /// Set by a signal, and here when the user quits.
     pub(super) stop: &'a AtomicBool,
-    /// The feed ends by itself once `stop` is set.
+    /// The input ends by itself once `stop` is set.
     pub(super) feed_stops: bool,
 }
 
@@ -37,16 +36,16 @@ struct Pace {
 }
 
 impl Session<'_> {
-    /// Follows `feed` until it ends or `stop` is set.
-    pub(super) fn run(mut self, mut feed: Feed) -> Result<()> {
-        let outcome = self.follow(&mut feed);
-        feed.finish(self.monitor);
+    /// Follows the input until it ends or `stop` is set.
+    pub(super) fn run(mut self) -> Result<()> {
+        let outcome = self.follow();
+        self.live.finish();
         outcome.and(self.digest().map(drop).map_err(Into::into))
     }
 
-    fn follow(&mut self, feed: &mut Feed) -> Result<()> {
+    fn follow(&mut self) -> Result<()> {
         let mut pace = Pace { next: Instant::now(), has_changed: true, stale_at: None };
-        let (mut has_caught_up, mut is_waiting, mut told_of_overlap) = (false, false, false);
+        let (mut has_caught_up, mut is_waiting) = (false, false);
         let mut stopping_since = None;
         // A round of the files that was under way at the signal may have missed something.
         let (mut was_idle, mut is_last_round) = (true, false);
@@ -56,12 +55,10 @@ impl Session<'_> {
                 stopping_since.get_or_insert_with(Instant::now);
                 is_last_round |= was_idle;
             }
-            let step = feed.step(self.monitor)?;
+            let step = self.live.step().map_err(anyhow::Error::from_boxed)?;
             let is_idle = matches!(step, Step::Idle);
             was_idle = is_idle;
             pace.has_changed |= self.digest()?;
-            self.monitor.drop_ended_runs(|sink| feed.publish(sink));
-            self.monitor.take_note().into_iter().for_each(|note| self.outputs.note(note));
             match step {
                 Step::Ended => return Ok(()),
                 Step::Note(note) => self.outputs.note(note),
@@ -72,24 +69,22 @@ impl Session<'_> {
                 return Ok(());
             }
             let is_first_rest = is_idle && !std::mem::replace(&mut has_caught_up, true);
-            if is_first_rest && !self.monitor.has_runs() && matches!(feed, Feed::Files { .. }) {
-                let awaited = if feed.has_found_input() { "GC records in " } else { "" };
+            if is_first_rest
+                && !self.live.has_runs()
+                && let Some(has_files) = self.live.has_found_files()
+            {
+                let awaited = if has_files { "GC records in " } else { "" };
                 self.outputs.note_for_now(Some(format!("waiting for {awaited}{}", self.name)));
                 is_waiting = true;
-            } else if self.monitor.has_runs() && std::mem::take(&mut is_waiting) {
+            } else if self.live.has_runs() && std::mem::take(&mut is_waiting) {
                 self.outputs.note_for_now(None);
-            }
-            if self.monitor.has_overlapping_runs && !std::mem::replace(&mut told_of_overlap, true) {
-                let note = "several processes are running at once: totals cover them all, and the \
-                            rolling figures only the newest";
-                self.outputs.note(note.to_owned());
             }
             pace.has_changed |= is_first_rest;
             self.show_if_due(&mut pace, !has_caught_up)?;
             if !self.outputs.attend()? {
                 self.stop.store(true, Ordering::Relaxed);
             } else if is_idle && !self.is_ending() {
-                feed.wait();
+                self.live.wait();
             }
         }
     }
@@ -99,7 +94,7 @@ impl Session<'_> {
     }
 
     fn digest(&mut self) -> io::Result<bool> {
-        self.monitor.digest(|news| self.outputs.tell(&news))
+        self.live.digest(|new| self.outputs.tell(&new))
     }
 
     fn show_if_due(&mut self, pace: &mut Pace, is_catching_up: bool) -> io::Result<()> {
@@ -109,9 +104,9 @@ impl Session<'_> {
         {
             return Ok(());
         }
-        let (fresh_for, outcome) = self.monitor.look(|scene| {
+        let (fresh_for, outcome) = self.live.look(|state| {
             pace.next = Instant::now() + (started.elapsed() * REST_RATIO).max(LEAST_INTERVAL);
-            (metrics::fresh_for(scene), self.outputs.show(scene, is_catching_up))
+            (metrics::fresh_for(state), self.outputs.show(state, is_catching_up))
         });
         (pace.has_changed, pace.stale_at) = (false, fresh_for.map(|time| Instant::now() + time));
         outcome

@@ -16,7 +16,7 @@ use crate::support::{Jdk, only, project_path};
 const WORKLOAD: [&str; 4] = ["Workload", "1200", "30", "2"];
 
 fn load(path: &Path) -> Vec<Trace> {
-    gcscope::load(&[path.to_owned()], &mut |_| {}).traces
+    gcscope::open([path]).load().traces
 }
 
 /// Stops `watcher` once it has told of as many pauses as `expected` has, and compares them.

@@ -79,7 +79,7 @@ fn totals_are_the_reports_though_the_window_has_moved_on() {
 #[test]
 fn zgcs_pauses_spread_over_the_buckets() {
     let path = sample_path("unified/jdk21-zgen-churn.log");
-    let pauses = only(gcscope::load(std::slice::from_ref(&path), &mut |_| {}).traces).pauses;
+    let pauses = only(gcscope::open(std::slice::from_ref(&path)).load().traces).pauses;
     let found = serving(path, &[]).metrics_when(COUNT, pauses.rows().len() as f64);
     let mut counts = Vec::new();
     for (series, &count) in &found {

@@ -14,7 +14,8 @@ pub struct InputError {
 }
 
 impl InputError {
-    pub(crate) fn new(name: String, problem: Problem) -> Self {
+    /// `name` is what the user knows the input by.
+    pub fn new(name: String, problem: Problem) -> Self {
         Self { name, problem }
     }
 }

@@ -13,27 +13,7 @@ use super::reading::Reading;
 use super::rotation::{self, Link, ReadPart};
 use super::run_ends::{PauseLedger, RunEnds};
 use super::sources::{Files, Sources};
-use super::{InputError, Loaded, Problem, Progress, in_order, rotation_name};
-use crate::Formats;
-
-/// What reading may use. Neither changes any result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
-    /// How many threads read. Each takes a file, and those without one help with the others.
-    pub threads: NonZeroUsize,
-    /// The runs in this many bytes of input stay in memory from their first reading. The rest are
-    /// read again when their turn comes.
-    pub kept_bytes: u64,
-}
-
-impl Default for Limits {
-    /// Every core, and everything kept.
-    fn default() -> Self {
-        let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        Self { threads, kept_bytes: u64::MAX }
-    }
-}
+use super::{InputError, Inputs, Loaded, Problem, Progress, in_order, rotation_name};
 
 /// What is left of a file's first reading.
 #[derive(Default)]
@@ -46,7 +26,7 @@ struct FirstReading {
 }
 
 /// Inputs that have each been read once, so that it is known which files make up which runs.
-pub struct InputIndex {
+pub struct InputIndex<'a> {
     gathered: Gathered,
     chains: Vec<(Vec<Link>, FirstReading)>,
     runs: usize,
@@ -54,50 +34,24 @@ pub struct InputIndex {
     reading: Reading,
     total: Option<u64>,
     threads: NonZeroUsize,
+    on_progress: Box<dyn FnMut(Progress) + 'a>,
 }
 
-impl InputIndex {
-    /// Takes files, directories, archives and `-` for standard input, and tells formats by content.
-    /// The parts of one rotation become one run.
-    pub fn new(
-        formats: &'static Formats,
-        paths: &[PathBuf],
-        limits: Limits,
-        on_progress: &mut dyn FnMut(Progress),
-    ) -> Self {
-        Self::with(formats, paths, limits, None, on_progress)
-    }
-
-    /// Keeps every run, and the means to fetch the lines that their positions point to.
-    pub fn load_with_sources(
-        formats: &'static Formats,
-        paths: &[PathBuf],
-        limits: Limits,
-        on_progress: &mut dyn FnMut(Progress),
-    ) -> (Loaded, Sources) {
-        let files = Files::default();
-        let index = Self::with(formats, paths, limits, Some(files.clone()), on_progress);
-        let sources = Sources::new(formats, files);
-        (index.load(on_progress), sources)
-    }
-
-    fn with(
-        formats: &'static Formats,
-        paths: &[PathBuf],
-        limits: Limits,
-        files: Option<Files>,
-        on_progress: &mut dyn FnMut(Progress),
-    ) -> Self {
-        let mut loaded = Loaded::default();
-        let gathered = gather::gather(paths, &mut loaded);
-        let (parts, reading) = (&gathered.parts, Reading::new(formats, limits.threads, files));
+impl<'a> InputIndex<'a> {
+    pub(super) fn new(inputs: Inputs<'a>) -> Self {
+        let Inputs { formats, paths, threads, kept_bytes, keeps_sources, mut on_progress } = inputs;
+        let files = keeps_sources.then(Files::default);
+        let mut loaded =
+            Loaded { sources: Sources::new(formats, files.clone()), ..Loaded::default() };
+        let gathered = gather::gather(&paths, &mut loaded);
+        let (parts, reading) = (&gathered.parts, Reading::new(formats, threads, files));
         let mut total: Option<u64> = parts.iter().map(Part::size).sum();
 
-        let (mut ends, mut firsts, mut room) = (Vec::new(), Vec::new(), limits.kept_bytes);
-        let mut ledger: io::Result<PauseLedger> = Ok(PauseLedger::new(limits.kept_bytes / 8));
+        let (mut ends, mut firsts, mut room) = (Vec::new(), Vec::new(), kept_bytes);
+        let mut ledger: io::Result<PauseLedger> = Ok(PauseLedger::new(kept_bytes / 8));
         let tick = &mut || on_progress(Progress { done: reading.done(), total });
         let read = |part| (part, reading.alone(part));
-        in_order::for_each(parts.iter().collect(), limits.threads, read, tick, |(part, read)| {
+        in_order::for_each(parts.iter().collect(), threads, read, tick, |(part, read)| {
             if let Some(error) = read.interruption {
                 loaded.notes.push(format!("{}: read only in part: {error}", part.name));
             }
@@ -142,7 +96,7 @@ impl InputIndex {
             }
             chains.push((chain, first));
         }
-        Self { gathered, chains, runs, loaded, reading, total, threads: limits.threads }
+        Self { gathered, chains, runs, loaded, reading, total, threads, on_progress }
     }
 
     /// How many runs there seem to be. Joining files can still prove it a little wrong.
@@ -156,13 +110,13 @@ impl InputIndex {
     }
 
     /// Keeps every run.
-    pub fn load(self, on_progress: &mut dyn FnMut(Progress)) -> Loaded {
+    pub fn load(self) -> Loaded {
         let mut traces = Vec::new();
         let keep = |trace| {
             traces.push(trace);
             ControlFlow::Continue(())
         };
-        let loaded = self.for_each(on_progress, |trace| trace, keep);
+        let loaded = self.for_each(|trace| trace, keep);
         Loaded { traces, ..loaded }
     }
 
@@ -170,11 +124,11 @@ impl InputIndex {
     /// `take`, in the order of the inputs and until it breaks. The result has no traces.
     pub fn for_each<T: Send>(
         self,
-        on_progress: &mut dyn FnMut(Progress),
         prepare: impl Fn(Trace) -> T + Sync,
         mut take: impl FnMut(T) -> ControlFlow<()>,
     ) -> Loaded {
-        let Self { gathered, chains, mut loaded, reading, total, threads, .. } = self;
+        let Self { gathered, chains, mut loaded, reading, total, threads, mut on_progress, .. } =
+            self;
         let parts = &gathered.parts;
         let read = |(chain, first): (Vec<Link>, FirstReading)| {
             let (traces, errors) = match first.traces {

@@ -13,6 +13,7 @@ pub(crate) mod foreign;
 mod gather;
 mod in_order;
 mod index;
+mod inputs;
 pub(crate) mod overlap;
 mod part;
 mod pipeline;
@@ -31,13 +32,14 @@ use std::path::PathBuf;
 use gcscope_model::Trace;
 
 pub use self::error::{InputError, Problem};
-pub use self::index::{InputIndex, Limits};
+pub use self::index::InputIndex;
+pub use self::inputs::Inputs;
 pub use self::precious::Precious;
 pub use self::sources::Sources;
 pub use self::visit::{Visited, visit};
 
 /// What came of reading some inputs. One bad input does not cost the others.
-#[derive(Debug, Default)]
+#[derive(Default)]
 #[non_exhaustive]
 pub struct Loaded {
     /// One for each run, in the order of the inputs.
@@ -53,6 +55,8 @@ pub struct Loaded {
     /// The records and archives that were found, even those that gave no run. No output should
     /// replace one.
     pub files: Vec<PathBuf>,
+    /// The way back to the lines that positions point to, if it was asked for.
+    pub sources: Sources,
 }
 
 impl Loaded {

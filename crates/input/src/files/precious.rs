@@ -6,7 +6,7 @@ use std::path::Path;
 use super::archive::is_archive;
 use super::compression::Opened;
 use super::rotation_name::RotationName;
-use super::{InputIndex, Limits, foreign};
+use super::{Inputs, foreign};
 use crate::Formats;
 use crate::text::cursor::starts_with_any;
 
@@ -60,7 +60,7 @@ fn is_own_output(head: &[u8]) -> bool {
 }
 
 fn is_record(formats: &'static Formats, path: &Path) -> bool {
-    !InputIndex::new(formats, &[path.to_owned()], Limits::default(), &mut |_| {}).files().is_empty()
+    !Inputs::new(formats, vec![path.to_owned()]).index().files().is_empty()
 }
 
 fn is_live_part(formats: &'static Formats, path: &Path) -> bool {

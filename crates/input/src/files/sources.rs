@@ -14,16 +14,16 @@ use crate::Formats;
 use crate::decode::Quoter;
 
 /// The files behind some traces. Members of archives stay unpacked until this is dropped.
+#[derive(Default)]
 pub struct Sources {
-    formats: &'static Formats,
-    files: Files,
+    kept: Option<(&'static Formats, Files)>,
     /// Whether [`lines`](Self::lines) gives what the program wrote among the records too.
     pub with_program_output: bool,
 }
 
 impl Sources {
-    pub(super) fn new(formats: &'static Formats, files: Files) -> Self {
-        Self { formats, files, with_program_output: false }
+    pub(super) fn new(formats: &'static Formats, files: Option<Files>) -> Self {
+        Self { kept: Some(formats).zip(files), with_program_output: false }
     }
 
     /// The lines of the source called `name` that lie in `wanted`, by number, without the
@@ -34,14 +34,16 @@ impl Sources {
         name: &str,
         wanted: &[RangeInclusive<u64>],
     ) -> io::Result<BTreeMap<u64, String>> {
-        let (stored, max_bytes, first) = match lock(&self.files.0).get(name).cloned() {
+        let (formats, files) =
+            self.kept.as_ref().ok_or(io::Error::other("its lines were not kept"))?;
+        let (stored, max_bytes, first) = match lock(&files.0).get(name).cloned() {
             Some(Some(file)) => file,
             Some(None) => return Err(io::Error::other("several inputs have this name")),
             None => return Err(io::Error::other("a pipe can be read only once")),
         };
         let (again, (length, sum)) = (Checksum::default(), first.value());
         let mut opened = again.open(&stored, length, max_bytes)?;
-        let mut quoter = Quoter::new(self.formats, opened.head(), wanted);
+        let mut quoter = Quoter::new(formats, opened.head(), wanted);
         // A cut compressed file fails where it did before, and the checksum catches any other failure.
         let _ = io::copy(&mut opened, &mut quoter);
         if again.value() != (length, sum) {

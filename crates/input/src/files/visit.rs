@@ -7,7 +7,7 @@ use super::{InputError, Loaded, Problem, foreign, gather};
 use crate::Formats;
 
 /// What came of [`visit`]. One bad input does not cost the others.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Visited {
     /// The names of the files that were of use.
     pub sources: Vec<String>,

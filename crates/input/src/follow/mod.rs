@@ -24,8 +24,6 @@ use crate::{Decoder, Formats};
 
 /// Enough to tell a recording, an archive or a foreign file.
 const HEAD_LENGTH: u64 = 512;
-/// Half of the lowest limit on open files that systems commonly set.
-const USUALLY_OPEN: usize = 128;
 /// A log that vanishes for less than this is being rotated.
 const ABSENCE: Duration = Duration::from_secs(5);
 
@@ -106,14 +104,14 @@ impl Follower {
             was_missing: false,
             directory: Directory::default(),
             listings: Listings::default(),
-            max_open: USUALLY_OPEN,
+            max_open: usize::MAX,
             round: None,
             effort: Duration::ZERO,
             last_settled: Instant::now(),
         }
     }
 
-    /// Keeps this many logs open between polls. The others are followed too, but lose what is
+    /// Keeps only this many logs open between polls. The others are followed too, but lose what is
     /// written between the last poll and their deletion.
     pub fn keep_open(&mut self, logs: usize) {
         self.max_open = logs;

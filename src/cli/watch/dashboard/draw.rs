@@ -1,8 +1,8 @@
 //! Lays the dashboard out for the size of the terminal.
 
-use gcscope_analyze::figures::percent;
-use gcscope_analyze::{Answer, Severity};
-use gcscope_render::printable;
+use gcscope::analysis::figures::percent;
+use gcscope::analysis::{Answer, Severity};
+use gcscope::printable;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};

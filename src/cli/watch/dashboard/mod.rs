@@ -17,7 +17,7 @@ use ratatui::style::Color;
 use self::draw::Status;
 use self::screen::Screen;
 pub(super) use self::screen::describe_totals;
-use super::monitor::Scene;
+use gcscope::live::WatchState;
 
 /// How often it is drawn when nothing but the time has changed.
 const TICK: Duration = Duration::from_secs(1);
@@ -48,8 +48,8 @@ impl Dashboard {
         })
     }
 
-    pub(super) fn show(&mut self, scene: &Scene<'_>, is_catching_up: bool) {
-        (self.screen, self.last_read) = (Screen::of(scene), scene.last_read);
+    pub(super) fn show(&mut self, state: &WatchState<'_>, is_catching_up: bool) {
+        (self.screen, self.last_read) = (Screen::of(state), state.last_read);
         (self.is_catching_up, self.drawn) = (is_catching_up, None);
     }
 

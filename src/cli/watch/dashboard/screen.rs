@@ -1,12 +1,12 @@
 //! What the dashboard says, worked out once for however many times it is drawn.
 
-use gcscope_analyze::figures::{byte_rate, bytes, count, counted, duration, percent, setting};
-use gcscope_analyze::{Answer, Finding, Report};
-use gcscope_model::{Coverage, Interval, Nanos, Pause, Signal};
-use gcscope_render::instant;
+use gcscope::analysis::figures::{byte_rate, bytes, count, counted, duration, percent, setting};
+use gcscope::analysis::{Answer, Finding, Report};
+use gcscope::instant;
+use gcscope::model::{Coverage, Interval, Nanos, Pause, Signal};
 
-use crate::watch::monitor::{Scene, Shown};
-use crate::watch::totals::Totals;
+use gcscope::live::Totals;
+use gcscope::live::{Shown, WatchState};
 
 /// More than any terminal has rows, or dots across half its width.
 const MAX_PAUSES: usize = 100;
@@ -44,8 +44,8 @@ pub(super) struct Meter {
 }
 
 impl Screen {
-    pub(super) fn of(scene: &Scene<'_>) -> Self {
-        let Some(shown) = &scene.shown else { return Self::default() };
+    pub(super) fn of(state: &WatchState<'_>) -> Self {
+        let Some(shown) = &state.shown else { return Self::default() };
         let (report, info) = (&shown.report, &shown.report.trace.info);
         let runtime = [&info.runtime, &info.version, &info.label].into_iter().flatten();
         let runtime = runtime.map(String::as_str).collect::<Vec<_>>().join(" ");
@@ -62,10 +62,10 @@ impl Screen {
             pauses: Some(recent_pauses(report)),
             pause_plot: pause_plot(report),
             heap_plot: heap_plot(report),
-            meters: meters(shown, &scene.settings.mmu_windows),
+            meters: meters(shown, &state.settings.mmu_windows),
             figures: figures(report),
             findings: report.diagnosis.findings.clone(),
-            totals: describe_totals(scene.totals),
+            totals: describe_totals(state.totals),
         }
     }
 }

@@ -1,29 +1,31 @@
 //! Draws real logs on ratatui's test backend.
 
-use gcscope_input::Decoder;
-use gcscope_model::{MILLISECOND, PauseGoal, SECOND};
+use gcscope::model::{MILLISECOND, PauseGoal, SECOND};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 
 use super::draw::{Status, draw};
 use super::screen::Screen;
-use crate::watch::monitor::{Monitor, Settings};
+use gcscope::live::{Live, Message, Settings};
 
 const G1: &str = include_str!("../../../../samples/g1.log");
 const STALLING: &str = include_str!("../../../../samples/unified/jdk17-zgc-evac-stall.log");
 const UNTIMED: &str = include_str!("../../../../samples/legacy/jdk8-serial-churn-verbose.log");
 
 fn screen_of(log: &str) -> Screen {
-    let mut monitor = Monitor::new(Settings {
-        length: 300 * SECOND,
-        mmu_windows: vec![100 * MILLISECOND, 60 * SECOND],
-        pause_goal: PauseGoal::new(MILLISECOND, 100 * MILLISECOND),
-    });
-    let mut decoder = Decoder::new(gcscope::formats(), "gc.log", &mut monitor);
-    decoder.feed(log.as_bytes(), &mut monitor);
-    decoder.finish(&mut monitor);
-    monitor.digest(|_| Ok::<(), ()>(())).unwrap();
-    monitor.look(Screen::of)
+    let (sender, mut live) = Live::receive(
+        "gc.log",
+        Settings {
+            mmu_windows: vec![100 * MILLISECOND, 60 * SECOND],
+            pause_goal: PauseGoal::new(MILLISECOND, 100 * MILLISECOND),
+            ..Settings::default()
+        },
+    );
+    sender.send(Message::Bytes(log.into())).unwrap();
+    live.step().unwrap();
+    live.finish();
+    live.digest(|_| Ok::<(), ()>(())).unwrap();
+    live.look(Screen::of)
 }
 
 fn drawn(screen: &Screen, status: &Status, width: u16, height: u16) -> String {

@@ -20,7 +20,7 @@ const MAX_SOURCES: usize = 512;
 
 /// What new records add to the totals that only an analysis can give. `None` is unknown.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tally {
+pub(super) struct Increments {
     pub(super) goal_violations: Option<i64>,
     pub(super) concurrent: Option<Nanos>,
 }
@@ -117,7 +117,7 @@ impl Window {
 
     /// Analyses the stretch that the new records touch, with and without them. The difference is
     /// what they add, even if some of them are late.
-    pub(super) fn tally(&mut self, goal: Option<PauseGoal>, names: &Arc<Names>) -> Tally {
+    pub(super) fn tally(&mut self, goal: Option<PauseGoal>, names: &Arc<Names>) -> Increments {
         let old = self.records.len() - std::mem::take(&mut self.untallied);
         let start_of = |kept: &Kept| match kept.record() {
             Record::Pause(pause, _) => Some(pause.extent.start),
@@ -147,7 +147,7 @@ impl Window {
             (violations, concurrent.and_then(|concurrent| concurrent.time))
         };
         let (before, after) = (figures(old), figures(self.records.len()));
-        Tally {
+        Increments {
             goal_violations: after.0.map(|count| count - before.0.unwrap_or(0)),
             concurrent: after.1.map(|time| time - before.1.unwrap_or(0)),
         }

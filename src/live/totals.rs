@@ -7,10 +7,10 @@ use gcscope_model::{
     Record, RunInfo, SECOND, Signal, StallKind,
 };
 
-use super::window::Tally;
+use super::window::Increments;
 
 /// The upper bounds of the pause histogram. ZGC's pauses take tens of microseconds.
-pub(super) const BUCKETS: [Nanos; 29] = {
+pub const BUCKETS: [Nanos; 29] = {
     const US: Nanos = MICROSECOND;
     const MS: Nanos = MILLISECOND;
     [
@@ -51,9 +51,11 @@ const MAX_DAMAGE: u64 = u64::MAX / 4;
 
 /// A number of things, and the time that they took.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sum {
-    pub(super) count: u64,
-    pub(super) time: Nanos,
+pub struct Sum {
+    /// How many there were.
+    pub count: u64,
+    /// What they took together.
+    pub time: Nanos,
 }
 
 impl Sum {
@@ -72,22 +74,31 @@ struct Corrected {
     highest: i64,
 }
 
+/// Counts and sums over all runs. Those of a signal that it does not [know](Self::knows) are unknown.
 #[derive(Debug, Default)]
-pub(super) struct Totals {
-    pub(super) runs: u64,
+pub struct Totals {
+    /// How many runs there have been.
+    pub runs: u64,
     /// Those that any run has held. The totals of the others are unknown.
     signals: BTreeSet<Signal>,
-    pub(super) pauses: Sum,
-    pub(super) longest_pause: Option<Nanos>,
-    pub(super) pauses_by_kind: BTreeMap<PauseKind, Sum>,
+    /// All pauses.
+    pub pauses: Sum,
+    /// `None` before the first pause.
+    pub longest_pause: Option<Nanos>,
+    /// The pauses of each kind.
+    pub pauses_by_kind: BTreeMap<PauseKind, Sum>,
     /// How many pauses fit each of [`BUCKETS`] and not the one before it.
-    pub(super) histogram: [u64; BUCKETS.len()],
-    pub(super) concurrent_cycles: BTreeMap<Outcome, u64>,
-    pub(super) stalls: BTreeMap<StallKind, Sum>,
+    pub histogram: [u64; BUCKETS.len()],
+    /// How many concurrent cycles ended in each way.
+    pub concurrent_cycles: BTreeMap<Outcome, u64>,
+    /// Single threads' waits for the collector.
+    pub stalls: BTreeMap<StallKind, Sum>,
     /// Bytes, and the time in which they were measured.
-    pub(super) flows: BTreeMap<FlowKind, Sum>,
-    pub(super) incidents: BTreeMap<IncidentKind, u64>,
-    pub(super) damage: BTreeMap<DamageKind, u64>,
+    pub flows: BTreeMap<FlowKind, Sum>,
+    /// Trouble that the collector met.
+    pub incidents: BTreeMap<IncidentKind, u64>,
+    /// Where the input fell short.
+    pub damage: BTreeMap<DamageKind, u64>,
     goal_violations: Option<Corrected>,
     concurrent: Option<Corrected>,
 }
@@ -132,7 +143,7 @@ impl Totals {
         Some(())
     }
 
-    pub(super) fn add_tally(&mut self, tally: Tally) {
+    pub(super) fn add_tally(&mut self, tally: Increments) {
         let mut fits = true;
         let terms = [tally.goal_violations, tally.concurrent];
         for (sum, term) in [&mut self.goal_violations, &mut self.concurrent].into_iter().zip(terms)
@@ -154,20 +165,23 @@ impl Totals {
         self.signals.extend(Signal::ALL.iter().filter(|&&signal| info.coverage.has(signal)));
     }
 
-    pub(super) fn knows(&self, signal: Signal) -> bool {
+    /// Whether any run has held `signal`.
+    pub fn knows(&self, signal: Signal) -> bool {
         self.signals.contains(&signal)
     }
 
-    pub(super) fn goal_violations(&self) -> Option<u64> {
+    /// How many pauses broke the pause goal, if there is one.
+    pub fn goal_violations(&self) -> Option<u64> {
         self.goal_violations.map(|sum| sum.highest.unsigned_abs())
     }
 
-    pub(super) fn concurrent_time(&self) -> Option<Nanos> {
+    /// The time that the collector worked beside the program.
+    pub fn concurrent_time(&self) -> Option<Nanos> {
         self.concurrent.map(|sum| sum.highest)
     }
 
     /// Events, messages and collections that the input is known to have lost.
-    pub(super) fn lost_events(&self) -> u64 {
+    pub fn lost_events(&self) -> u64 {
         let kinds = [DamageKind::LostEvents, DamageKind::DroppedMessages, DamageKind::SkippedGcIds];
         kinds.iter().filter_map(|kind| self.damage.get(kind)).sum()
     }

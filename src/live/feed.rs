@@ -1,27 +1,29 @@
 //! Where the records come from.
 
-use std::fs::File;
-use std::io::{self, IsTerminal};
-use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
 use gcscope_input::Follower;
 use gcscope_model::Sink;
 
+use super::Error;
 use super::stream::Stream;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// A directory that takes long to look through is looked at so much less often.
 const REST_RATIO: u32 = 10;
 const LONGEST_REST: Duration = Duration::from_secs(1);
-pub(super) const STANDARD_INPUT: &str = "(standard input)";
+/// The name that standard input has in positions and messages.
+pub const STANDARD_INPUT: &str = "(standard input)";
 
 /// What came of asking for more.
-pub(super) enum Step {
+pub enum Step {
+    /// There may be more at once.
     Read,
+    /// There is nothing new for now.
     Idle,
+    /// Something that the user should know.
     Note(String),
+    /// Nothing more will come.
     Ended,
 }
 
@@ -35,26 +37,8 @@ pub(super) enum Feed {
 }
 
 impl Feed {
-    pub(super) fn open(path: &Path, sink: &mut dyn Sink) -> Result<Self> {
-        if path.as_os_str() == "-" {
-            if io::stdin().is_terminal() {
-                bail!("standard input is a terminal; pipe a log in, or name a file");
-            }
-            return Ok(Self::Stream(
-                Stream::reading(STANDARD_INPUT, || Ok(io::stdin()), sink).into(),
-            ));
-        }
-        if path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
-            let (name, pipe) = (path.display().to_string(), path.to_owned());
-            return Ok(Self::Stream(Stream::reading(&name, || File::open(pipe), sink).into()));
-        }
-        let mut follower = Box::new(Follower::new(gcscope::formats(), path));
-        follower.keep_open(files_to_spare());
-        Ok(Self::Files { follower, trouble: None })
-    }
-
     /// Reads some of what there is, without waiting.
-    pub(super) fn step(&mut self, sink: &mut dyn Sink) -> Result<Step> {
+    pub(super) fn step(&mut self, sink: &mut dyn Sink) -> Result<Step, Error> {
         let (follower, trouble) = match self {
             Self::Files { follower, trouble } => (follower, trouble),
             Self::Stream(stream) => return stream.step(sink),
@@ -84,10 +68,6 @@ impl Feed {
         }
     }
 
-    pub(super) fn has_found_input(&self) -> bool {
-        !matches!(self, Self::Files { follower, .. } if !follower.has_found_input())
-    }
-
     /// Waits a little while for more.
     pub(super) fn wait(&mut self) {
         match self {
@@ -105,25 +85,4 @@ impl Feed {
             Self::Stream(stream) => stream.finish(sink),
         }
     }
-}
-
-/// Raises the limit on open files, and returns how many of them logs may take.
-#[cfg(unix)]
-fn files_to_spare() -> usize {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-
-    /// The most that macOS allows.
-    const WANTED: u64 = 10_240;
-    /// For the server's connections, and the files that are being looked at.
-    const RESERVED: u64 = 192;
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let current = current.unwrap_or(WANTED);
-    let raised = maximum.unwrap_or(WANTED).min(WANTED).max(current);
-    let outcome = setrlimit(Resource::Nofile, Rlimit { current: Some(raised), maximum });
-    outcome.map_or(current, |()| raised).min(WANTED).saturating_sub(RESERVED).max(1) as usize
-}
-
-#[cfg(not(unix))]
-fn files_to_spare() -> usize {
-    usize::MAX
 }

@@ -34,6 +34,8 @@ impl Kept {
             Record::Compaction(row) => Record::Compaction(row),
             Record::Incident(row) => Record::Incident(row),
             Record::Damage(row) => Record::Damage(row),
+            Record::Counter(row) => Record::Counter(row),
+            Record::Cpu(row) => Record::Cpu(row),
             _ => return None,
         }))
     }
@@ -71,6 +73,8 @@ impl Kept {
             Record::Compaction(compaction) => compaction.time,
             Record::Incident(incident) => incident.time,
             Record::Damage(damage) => damage.time,
+            Record::Counter(sample) => sample.time,
+            Record::Cpu(used) => Some(used.interval.end),
             _ => None,
         }
     }

@@ -1,4 +1,4 @@
-//! The sink behind `watch`: running totals, and a bounded window on each of the latest runs.
+//! The sink that keeps running totals, and a bounded window on each of the latest runs.
 
 use std::collections::{BTreeMap, HashSet};
 use std::time::{Duration, Instant, SystemTime};
@@ -26,12 +26,29 @@ const SLACK: usize = 4_000;
 /// After this long without a record from the run that is shown, an older one may take its place.
 const SILENCE: Duration = Duration::from_secs(60);
 
-/// What the rolling figures are over.
+/// What the rolling figures are over, and what following may use.
 #[derive(Clone, Debug)]
-pub(super) struct Settings {
-    pub(super) length: Nanos,
-    pub(super) mmu_windows: Vec<Nanos>,
-    pub(super) pause_goal: Option<PauseGoal>,
+pub struct Settings {
+    /// The length of the window.
+    pub length: Nanos,
+    /// As in [`Options`].
+    pub mmu_windows: Vec<Nanos>,
+    /// As in [`Options`].
+    pub pause_goal: Option<PauseGoal>,
+    /// Logs beyond this many are closed between polls, and lose their end if they are deleted.
+    pub max_open_files: usize,
+}
+
+impl Default for Settings {
+    /// Five minutes, and half of the lowest limit on open files that systems commonly set.
+    fn default() -> Self {
+        Self {
+            length: 300 * SECOND,
+            mmu_windows: Vec::new(),
+            pause_goal: None,
+            max_open_files: 128,
+        }
+    }
 }
 
 struct Run {
@@ -52,29 +69,43 @@ struct Run {
 }
 
 /// What has happened in one run since the last digest.
-pub(super) struct News<'a> {
-    pub(super) run: u64,
+pub struct NewRecords<'a> {
+    /// Runs are numbered from 1, as they are found.
+    pub run: u64,
     /// Has the run's facts, names and anchors, and no rows.
-    pub(super) context: &'a Trace,
+    pub context: &'a Trace,
     /// The run is new, or more is known about what it is.
-    pub(super) is_redescribed: bool,
-    pub(super) events: &'a [Kept],
+    pub is_redescribed: bool,
+    events: &'a [Kept],
+}
+
+impl NewRecords<'_> {
+    /// Its pauses, stalls, heap samples, concurrent cycles, incidents and damage.
+    pub fn records(&self) -> impl Iterator<Item = Record<'_>> {
+        self.events.iter().map(Kept::record)
+    }
 }
 
 /// The state of things at one moment.
-pub(super) struct Scene<'a> {
-    pub(super) settings: &'a Settings,
-    pub(super) totals: &'a Totals,
+pub struct WatchState<'a> {
+    /// As they were given.
+    pub settings: &'a Settings,
+    /// Over all runs, since following began.
+    pub totals: &'a Totals,
     /// When a record was last read.
-    pub(super) last_read: Option<SystemTime>,
-    pub(super) shown: Option<Shown<'a>>,
+    pub last_read: Option<SystemTime>,
+    /// `None` until there is a run.
+    pub shown: Option<Shown<'a>>,
 }
 
 /// The run that the rolling figures are of.
-pub(super) struct Shown<'a> {
-    pub(super) run: u64,
-    pub(super) report: Report<'a>,
-    pub(super) last_heap: Option<HeapSample>,
+pub struct Shown<'a> {
+    /// Its number.
+    pub run: u64,
+    /// The analysis of its window.
+    pub report: Report<'a>,
+    /// Its latest heap sample, even if that is older than the window.
+    pub last_heap: Option<HeapSample>,
 }
 
 pub(super) struct Monitor {
@@ -91,7 +122,8 @@ pub(super) struct Monitor {
     last_read: Option<SystemTime>,
     has_told_of_short_window: bool,
     /// An older run has gone on beside the one that is shown.
-    pub(super) has_overlapping_runs: bool,
+    has_overlapping_runs: bool,
+    has_told_of_overlap: bool,
 }
 
 impl Run {
@@ -159,6 +191,7 @@ impl Monitor {
             last_read: None,
             has_told_of_short_window: false,
             has_overlapping_runs: false,
+            has_told_of_overlap: false,
         }
     }
 
@@ -171,7 +204,7 @@ impl Monitor {
     /// anything has changed.
     pub(super) fn digest<E>(
         &mut self,
-        mut tell: impl FnMut(News<'_>) -> Result<(), E>,
+        mut tell: impl FnMut(NewRecords<'_>) -> Result<(), E>,
     ) -> Result<bool, E> {
         let (mut newest_active, mut has_changed) = (None, false);
         let mut touched = std::mem::take(&mut self.touched);
@@ -195,7 +228,7 @@ impl Monitor {
                 has_changed = true;
                 self.totals.note_coverage(&run.window.info);
                 let (context, events) = (run.window.context(self.names.share()), &run.events);
-                tell(News { run: number, context: &context, is_redescribed, events })?;
+                tell(NewRecords { run: number, context: &context, is_redescribed, events })?;
                 run.events.clear();
             }
         }
@@ -230,8 +263,13 @@ impl Monitor {
         self.open = self.runs.len();
     }
 
-    /// Says once that the rolling figures cover less than was asked for.
+    /// Says once that the rolling figures cover less than may be expected.
     pub(super) fn take_note(&mut self) -> Option<String> {
+        if self.has_overlapping_runs && !std::mem::replace(&mut self.has_told_of_overlap, true) {
+            let note = "several processes are running at once: totals cover them all, and the \
+                        rolling figures only the newest";
+            return Some(note.to_owned());
+        }
         let held = self.runs.get(&self.shown?)?.window.shortened_to(self.settings.length)?;
         (!std::mem::replace(&mut self.has_told_of_short_window, true)).then(|| {
             format!(
@@ -243,7 +281,7 @@ impl Monitor {
     }
 
     /// Brings the totals up to date, and analyses the window.
-    pub(super) fn look<T>(&mut self, at: impl FnOnce(&Scene<'_>) -> T) -> T {
+    pub(super) fn look<T>(&mut self, at: impl FnOnce(&WatchState<'_>) -> T) -> T {
         self.tidy(&Vec::from_iter(self.runs.keys().copied()), 1);
         let run = self.shown.and_then(|id| self.runs.get(&id));
         let latest = run.map(|run| run.window.latest(self.settings.length, self.names.share()));
@@ -255,7 +293,7 @@ impl Monitor {
             Some(Shown { run: run.number?, report, last_heap: run.last_heap })
         });
         let (settings, totals, last_read) = (&self.settings, &self.totals, self.last_read);
-        at(&Scene { settings, totals, last_read, shown })
+        at(&WatchState { settings, totals, last_read, shown })
     }
 
     /// Tallies and trims the windows that have taken on `slack` records.

@@ -4,20 +4,24 @@ use std::io::{self, Read};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use gcscope_input::Decoder;
+use gcscope_input::{Decoder, InputError, Problem};
 use gcscope_model::Sink;
 
+use super::Error;
 use super::feed::Step;
 
 const BLOCK: usize = 1 << 16;
 /// How many blocks may wait to be read. Past this the writer waits.
 const BACKLOG: usize = 16;
 
-pub(super) enum Message {
+/// What can be sent to [`Live::receive`](super::Live::receive).
+pub enum Message {
+    /// The next bytes of the record, cut anywhere.
     Bytes(Vec<u8>),
+    /// Something that the user should know.
     Note(String),
-    Failure(anyhow::Error),
+    /// Ends following with an error.
+    Failure(Error),
 }
 
 /// Ends when every sender has been dropped.
@@ -32,7 +36,7 @@ pub(super) struct Stream {
 impl Stream {
     pub(super) fn new(name: &str, sink: &mut dyn Sink) -> (SyncSender<Message>, Self) {
         let (sender, messages) = sync_channel(BACKLOG);
-        let decoder = Decoder::new(gcscope::formats(), name, sink);
+        let decoder = Decoder::new(crate::formats(), name, sink);
         (sender, Self { messages, next: None, decoder, last_settled: Instant::now() })
     }
 
@@ -45,14 +49,15 @@ impl Stream {
         let ((sender, stream), name) = (Self::new(name, sink), name.to_owned());
         std::thread::spawn(move || {
             let outcome = open().and_then(|input| pump(input, &sender));
-            if let Err(error) = outcome.with_context(|| format!("{name}: cannot be read")) {
-                let _ = sender.send(Message::Failure(error));
+            if let Err(error) = outcome {
+                let error = InputError::new(name, Problem::Unreadable(error));
+                let _ = sender.send(Message::Failure(error.into()));
             }
         });
         stream
     }
 
-    pub(super) fn step(&mut self, sink: &mut dyn Sink) -> Result<Step> {
+    pub(super) fn step(&mut self, sink: &mut dyn Sink) -> Result<Step, Error> {
         let message =
             self.next.take().map_or_else(|| self.messages.recv_timeout(Duration::ZERO), Ok);
         let step = match message {
