@@ -61,13 +61,13 @@ jobs:
     runs-on: ${{ matrix.runner }}
     env:
       TARGET: ${{ matrix.target }}
-      BINARY: target/${{ matrix.target }}/release/gcscope${{ matrix.suffix }}
+      BINARY: target/${{ matrix.target }}/dist/gcscope${{ matrix.suffix }}
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - run: rustup toolchain install stable --profile minimal --no-self-update --target "$TARGET"
-      - run: cargo +stable build --release --locked --target "$TARGET"
+      - run: cargo +stable build --profile dist --locked --target "$TARGET"
       - run: .ci/try-binary "$BINARY"
       - name: Pack it with its manual and completions
         run: |

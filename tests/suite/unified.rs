@@ -324,3 +324,19 @@ fn generational_zgcs_live_set_includes_what_was_just_promoted() {
     );
     assert_eq!(run["heap"]["live_set"]["last_bytes"], 137 << 20);
 }
+
+#[test]
+fn what_cms_allocates_straight_into_the_old_generation_counts() {
+    let young = |id: u32, old: u32| {
+        let (start, total) = (format!("[{}.000s][info][gc", id + 1), old / 1024);
+        format!(
+            "{start},start] GC({id}) Pause Young (Allocation Failure)\n\
+             {start},heap] GC({id}) ParNew: 8192K->0K(9216K)\n\
+             {start},heap] GC({id}) CMS: {old}K->{old}K(65536K)\n\
+             {start}] GC({id}) Pause Young (Allocation Failure) {}M->{total}M(73M) 0.100ms\n",
+            total + 8
+        )
+    };
+    let log = ["[0.001s][info][gc] Using Concurrent Mark Sweep\n", &young(0, 0), &young(1, 20480)];
+    assert_eq!(run_of(log.concat())["heap"]["allocation"]["bytes"], (8 + 20) << 20);
+}

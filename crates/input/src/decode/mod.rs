@@ -84,7 +84,7 @@ impl Decoder {
     }
 
     /// Ends the current file and goes on to `name`, the next part of the same rotation.
-    pub fn next_part(&mut self, name: &str, sink: &mut dyn Sink) {
+    pub(crate) fn next_part(&mut self, name: &str, sink: &mut dyn Sink) {
         self.end_source(sink);
         (self.source, self.offset) = (sink.intern(name.as_bytes()), 0);
         self.content = Content::Undecided(Vec::new());

@@ -39,7 +39,7 @@ pub fn find(text: &[u8], test: impl Fn(u64) -> u64) -> Option<usize> {
 
 /// The number of one to seven digits that `bytes` begin with, and its length.
 #[inline]
-pub fn leading_number(bytes: &[u8; 8]) -> Option<(u64, usize)> {
+pub(crate) fn leading_number(bytes: &[u8; 8]) -> Option<(u64, usize)> {
     let word = u64::from_le_bytes(*bytes);
     let length = (!within(word, &(b'0'..=b'9')) & HIGH_BITS).trailing_zeros() / 8;
     if !(1..8).contains(&length) {
@@ -57,7 +57,7 @@ pub fn none_of(marks: u64) -> u64 {
 
 /// The number that `bytes` are, if all are digits.
 #[inline]
-pub fn eight_digits(bytes: &[u8; 8]) -> Option<u64> {
+pub(crate) fn eight_digits(bytes: &[u8; 8]) -> Option<u64> {
     let word = u64::from_le_bytes(*bytes);
     (within(word, &(b'0'..=b'9')) == HIGH_BITS).then(|| join_digits(word & (ONES * 0x0f)))
 }

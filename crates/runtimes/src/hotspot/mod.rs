@@ -3,6 +3,7 @@
 
 mod advice;
 mod cause;
+mod heap;
 mod jfr;
 mod legacy;
 mod out_of_memory;

@@ -4,7 +4,7 @@ use gcscope_model::{GcId, Incident, IncidentKind, Pause, PauseKind, Record, Scop
 
 use super::draft::Draft;
 use super::facts::Facts;
-use super::heap::HeapTracker;
+use super::heap::Heap;
 use super::marking::MarkingCycles;
 use super::token::{Concurrent, Event, Family, Note};
 use crate::common::run::Writer;
@@ -15,7 +15,7 @@ use crate::hotspot::safepoint::SafepointLog;
 pub(super) struct Collections {
     next_id: u32,
     marking: MarkingCycles,
-    pub(super) heap: HeapTracker,
+    pub(super) heap: Heap,
     pub(super) safepoints: SafepointLog,
 }
 
@@ -88,7 +88,7 @@ impl Collections {
         facts.detailed |= record.family == Family::Cms;
         if record.phase == b"concurrent-sweep" {
             let has_ended = matches!(record.event, Event::End(_));
-            self.heap.old_collected |= has_ended;
+            self.heap.tracker.old_collected |= has_ended;
             self.heap.continuity.note_sweep(has_ended);
         }
         self.marking.read(record, id, out);

@@ -1,34 +1,25 @@
-//! Heap samples, allocation and promotion, from the sizes in pause records.
+//! What the sizes in a pause's record say about the heap.
 
-use std::num::NonZeroU64;
-
-use gcscope_model::{HeapSample, Pause, PauseKind, Record, Signal, Space, SpaceUse};
+use gcscope_model::{Pause, PauseKind, Scope, Signal, Space, SpaceUse};
 
 use super::continuity::Continuity;
 use super::draft::HeapFigures;
 use super::facts::Facts;
 use super::sizes::Sizes;
 use super::token::Family;
-use crate::common::flow::{AllocationMeter, PromotionMeter, Reading};
 use crate::common::run::Writer;
+use crate::hotspot::heap::{HeapTracker, PauseHeap};
 
 #[derive(Debug, Default)]
-pub(super) struct HeapTracker {
-    pub(super) allocation: AllocationMeter,
-    promotion: PromotionMeter,
+pub(super) struct Heap {
+    pub(super) tracker: HeapTracker,
     pub(super) continuity: Continuity,
-    /// A concurrent cycle has dealt with the old generation, and no collection has followed.
-    pub(super) old_collected: bool,
-    /// CMS may be freeing old objects unseen, so growth of the whole heap understates allocation.
-    may_be_sweeping: bool,
-    /// Use of the old generation after the last pause, if allocation was measured by generation.
-    last_old: Option<u64>,
     /// How much the old generation has seemed to shrink in young collections.
     shortfall: u64,
     spaces: Vec<SpaceUse>,
 }
 
-impl HeapTracker {
+impl Heap {
     /// `scavenged` says that a remark began with a young collection, which `figures` describe.
     pub(super) fn record(
         &mut self,
@@ -48,36 +39,31 @@ impl HeapTracker {
         self.continuity.pause(pause, figures, generations.map(|[_, old]| old), facts, out);
         let Some(total) = figures.total.filter(usable) else {
             if collects || figures.total.is_some() {
-                self.old_collected |= is_cleanup;
-                self.allocation.interrupt();
+                self.tracker.old_collected |= is_cleanup;
+                self.tracker.allocation.interrupt();
             }
             return;
         };
         self.list_spaces(generations, figures);
 
-        let mut sample = HeapSample::new(total.before, total.after, pause.position);
-        (sample.start, sample.end, sample.cycle) =
-            (pause.extent.start, pause.extent.end(), pause.cycle);
-        sample.committed = total.capacity.and_then(NonZeroU64::new);
-        sample.follows_old_collection =
-            collects && (std::mem::take(&mut self.old_collected) || is_whole);
-        self.old_collected |= is_cleanup;
-        out.push(Record::Heap(sample, &self.spaces));
         facts.seen.insert(Signal::Heap);
         if generations.is_some() {
             facts.seen.insert(Signal::Spaces);
         }
-
-        let HeapSample { start, end, before, after, .. } = sample;
-        let losses = out.run.damage_seen;
-        let reading = Reading { start, end, before, after, allocated_during: Some(0), losses };
-        self.measure_allocation(reading, generations.filter(|_| !facts.is(Family::G1)), out);
-        if collects {
-            let old = generations.filter(|_| is_young && !total.coarse).map(|[_, old]| old);
-            let region = out.run.info.region_size.unwrap_or_else(|| likely_region(total));
-            let promoted = self.growth_of(old, region);
-            self.promotion.measure(reading, promoted, out);
-        }
+        let old = generations.filter(|_| is_young && !total.coarse).map(|[_, old]| old);
+        let region = out.run.info.region_size.unwrap_or_else(|| likely_region(total));
+        let promoted = if collects { self.growth_of(old, region) } else { None };
+        let heap = PauseHeap {
+            before: total.before,
+            after: total.after,
+            capacity: total.capacity,
+            spaces: &self.spaces,
+            generations: generations.filter(|_| !facts.is(Family::G1)),
+            scope: collects.then_some(if is_whole { Scope::Whole } else { Scope::Young }),
+            promoted,
+            losses: out.run.damage_seen,
+        };
+        self.tracker.record(pause, heap, out);
         if facts.is(Family::Cms) && !facts.detailed {
             self.follow_unlogged_sweep(pause.kind);
         }
@@ -98,30 +84,13 @@ impl HeapTracker {
     /// A sweep begins at the remark, and is only known to be over when the next cycle begins.
     fn follow_unlogged_sweep(&mut self, kind: PauseKind) {
         match kind {
-            PauseKind::FinalMark => (self.may_be_sweeping, self.old_collected) = (true, true),
-            PauseKind::Other => self.may_be_sweeping = true,
-            PauseKind::InitialMark | PauseKind::Full => self.may_be_sweeping = false,
+            PauseKind::FinalMark => {
+                (self.tracker.sweeping, self.tracker.old_collected) = (true, true)
+            }
+            PauseKind::Other => self.tracker.sweeping = true,
+            PauseKind::InitialMark | PauseKind::Full => self.tracker.sweeping = false,
             _ => {}
         }
-    }
-
-    /// Where it can, takes each generation's growth apart, so that a sweep of the old one does
-    /// not cancel out allocation in the young.
-    fn measure_allocation(
-        &mut self,
-        whole: Reading,
-        generations: Option<[SpaceUse; 2]>,
-        out: &mut Writer<'_>,
-    ) {
-        let last_old = std::mem::replace(&mut self.last_old, generations.map(|[_, old]| old.after));
-        if self.may_be_sweeping || last_old.is_some() != generations.is_some() {
-            self.allocation.interrupt();
-        }
-        let reading = generations.map_or(whole, |[young, old]| {
-            let into_old = last_old.map_or(0, |last| old.before.saturating_sub(last));
-            Reading { before: young.before + into_old, after: young.after, ..whole }
-        });
-        self.allocation.measure(reading, out);
     }
 
     fn list_spaces(&mut self, generations: Option<[SpaceUse; 2]>, figures: &HeapFigures) {

@@ -1,32 +1,18 @@
-//! Heap samples, allocation and promotion, from the sizes on pause lines.
+//! What the sizes on a pause's lines say about the heap.
 
-use std::num::NonZeroU64;
-
-use gcscope_model::{HeapSample, Pause, PauseKind, Record, Scope, Signal, Space, SpaceUse};
+use gcscope_model::{Pause, PauseKind, Scope, Signal, Space, SpaceUse};
 
 use super::facts::{Facts, Family};
 use super::spaces::SpaceList;
 use super::timed::Transition;
-use crate::common::flow::{AllocationMeter, PromotionMeter, Reading};
 use crate::common::run::Writer;
+use crate::hotspot::heap::{HeapTracker, PauseHeap};
 
 /// Summary lines give whole mebibytes.
 const SUMMARY_ROUNDING: u64 = 1 << 20;
 
-#[derive(Debug, Default)]
-pub(super) struct HeapTracker {
-    pub(super) allocation: AllocationMeter,
-    pub(super) promotion: PromotionMeter,
-    /// A concurrent cycle has dealt with the old generation, and no young collection has followed.
-    pub(super) old_collected: bool,
-    /// CMS is freeing old objects, so growth of the whole heap understates allocation.
-    pub(super) sweeping: bool,
-    /// CMS's allocation is measured in the young generation, which its sweeping leaves alone.
-    young_only: bool,
-}
-
-/// What a pause's lines say about the heap.
-pub(super) struct PauseHeap<'a> {
+/// The sizes on a pause's lines.
+pub(super) struct PauseSizes<'a> {
     pub(super) total: Transition,
     pub(super) spaces: &'a mut SpaceList,
     /// `None` for a pause that is only a step of a concurrent cycle.
@@ -34,75 +20,37 @@ pub(super) struct PauseHeap<'a> {
     pub(super) losses: u64,
 }
 
-impl HeapTracker {
+impl PauseSizes<'_> {
     pub(super) fn record(
-        &mut self,
+        self,
         pause: &Pause,
-        heap: PauseHeap<'_>,
+        tracker: &mut HeapTracker,
         facts: &mut Facts,
         out: &mut Writer<'_>,
     ) {
+        let Self { total, spaces, scope, losses } = self;
         if out.run.info.region_size.is_none() && pause.kind == PauseKind::Young {
-            out.run.info.region_size = heap.spaces.infer_region_size(heap.total);
+            out.run.info.region_size = spaces.infer_region_size(total);
         }
-        let spaces = heap.spaces.resolve(out.run.info.region_size);
+        let spaces = spaces.resolve(out.run.info.region_size);
         let find = |space| spaces.iter().find(|found| found.space == space);
         let (young, old) = (find(Space::Young), find(Space::Old));
-        let (before, after) = refine(heap.total, young.zip(old));
-
-        let mut sample = HeapSample::new(before, after, pause.position);
-        (sample.start, sample.end, sample.cycle) =
-            (pause.extent.start, pause.extent.end(), pause.cycle);
-        sample.committed = heap.total.capacity.and_then(NonZeroU64::new);
-        if let Some(scope) = heap.scope {
-            sample.follows_old_collection =
-                std::mem::take(&mut self.old_collected) || scope == Scope::Whole;
-        }
-        self.old_collected |= pause.kind == PauseKind::Cleanup;
-        out.push(Record::Heap(sample, spaces));
+        let (before, after) = refine(total, young.zip(old));
+        let generations =
+            young.zip(old).filter(|_| facts.is(Family::Cms)).map(|(young, old)| [*young, *old]);
+        // A promotion failure leaves the old generation as it was or smaller.
+        let promoted = old
+            .filter(|_| scope == Some(Scope::Young))
+            .map(|old| old.after.saturating_sub(old.before));
+        let capacity = total.capacity;
+        tracker.record(
+            pause,
+            PauseHeap { before, after, capacity, spaces, generations, scope, promoted, losses },
+            out,
+        );
         facts.seen.insert(Signal::Heap);
-
-        let HeapSample { start, end, .. } = sample;
-        let reading =
-            Reading { start, end, before, after, allocated_during: Some(0), losses: heap.losses };
-        self.measure_allocation(reading, young.filter(|_| facts.is(Family::Cms)), out);
-        if let Some(scope) = heap.scope {
-            // A promotion failure leaves the old generation as it was or smaller.
-            let promoted = old
-                .filter(|_| scope == Scope::Young)
-                .map(|old| old.after.saturating_sub(old.before));
-            self.promotion.measure(reading, promoted, out);
-        }
         if old.is_some() {
             facts.seen.insert(Signal::Spaces);
-        }
-    }
-
-    /// Notes that CMS began or ended a sweep.
-    pub(super) fn set_sweeping(&mut self, sweeping: bool) {
-        self.sweeping = sweeping;
-        self.old_collected |= !sweeping;
-        if !self.young_only {
-            self.allocation.interrupt();
-        }
-    }
-
-    fn measure_allocation(
-        &mut self,
-        whole: Reading,
-        cms_young: Option<&SpaceUse>,
-        out: &mut Writer<'_>,
-    ) {
-        match cms_young {
-            Some(young) => {
-                if !std::mem::replace(&mut self.young_only, true) {
-                    self.allocation.interrupt();
-                }
-                self.allocation
-                    .measure(Reading { before: young.before, after: young.after, ..whole }, out);
-            }
-            None if self.young_only || self.sweeping => {}
-            None => self.allocation.measure(whole, out),
         }
     }
 }

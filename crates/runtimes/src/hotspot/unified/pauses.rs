@@ -6,12 +6,13 @@ use gcscope_model::{
 };
 
 use super::facts::Facts;
-use super::heap::{HeapTracker, PauseHeap};
+use super::heap::PauseSizes;
 use super::phases::PhaseList;
 use super::spaces::SpaceList;
 use super::timed::Transition;
 use super::unlogged::UnloggedPauses;
 use crate::common::run::Writer;
+use crate::hotspot::heap::HeapTracker;
 use crate::hotspot::safepoint::SafepointLog;
 use gcscope_input::text::cursor::after;
 
@@ -221,7 +222,7 @@ impl PauseTracker {
             out.cycle_of(&pause, scope);
         }
         if let Some(total) = heap {
-            self.heap.record(&pause, PauseHeap { total, spaces, scope, losses }, facts, out);
+            PauseSizes { total, spaces, scope, losses }.record(&pause, &mut self.heap, facts, out);
         }
     }
 

@@ -7,11 +7,11 @@ use gcscope_model::{
 };
 
 use super::facts::Facts;
-use super::heap::HeapTracker;
 use super::pause_name::PauseName;
 use super::timed::Timed;
 use crate::common::flow::Reading;
 use crate::common::run::Writer;
+use crate::hotspot::heap::HeapTracker;
 use gcscope_input::text::cursor::{contains, starts_with_any};
 
 /// How far a cycle has come.

@@ -7,12 +7,12 @@ use gcscope_model::{
 };
 
 use super::facts::{Facts, Family};
-use super::heap::HeapTracker;
 use super::timed::{Timed, Transition, groups};
 use super::zgc_table::Tables;
 use crate::common::flow::Reading;
 use crate::common::run::Writer;
 use crate::hotspot::cause;
+use crate::hotspot::heap::HeapTracker;
 
 /// A major and a minor cycle; any more have lost their last line.
 const MAX_OPEN: usize = 2;

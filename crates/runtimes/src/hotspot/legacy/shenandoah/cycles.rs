@@ -61,7 +61,7 @@ impl Cycles {
         let Some(OpenCycle { mut cycle, may_be_done, heap, .. }) = self.open.take() else { return };
         cycle.outcome = if may_be_done { Outcome::Completed } else { if_not_done };
         out.push(Record::Cycle(cycle));
-        let allocation = &mut collections.heap.allocation;
+        let allocation = &mut collections.heap.tracker.allocation;
         if let Some(mut sample) = heap {
             sample.follows_old_collection = may_be_done;
             out.push(Record::Heap(sample, &[]));
