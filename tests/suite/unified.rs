@@ -338,5 +338,5 @@ fn what_cms_allocates_straight_into_the_old_generation_counts() {
         )
     };
     let log = ["[0.001s][info][gc] Using Concurrent Mark Sweep\n", &young(0, 0), &young(1, 20480)];
-    assert_eq!(run_of(log.concat())["heap"]["allocation"]["bytes"], (8 + 20) << 20);
+    assert_eq!(run_of(&log.concat())["heap"]["allocation"]["bytes"], (8 + 20) << 20);
 }
