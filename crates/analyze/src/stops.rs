@@ -96,7 +96,7 @@ pub(crate) fn stalls(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Option
     view.require(Signal::Stalls)?;
     let stalls: Vec<&Stall> =
         view.trace.stalls.iter().filter(|stall| view.holds(stall.extent.start)).collect();
-    let placed = view.span.is_some() && stalls.iter().all(|stall| stall.kind != StallKind::Pacing);
+    let placed = view.span.is_some() && stalls.iter().all(|stall| !stall.kind.is_summed());
     let elapsed = placed.then(|| {
         let stalled: Cover =
             view.trace.stalls.iter().filter_map(|stall| view.clip(stall.extent)).collect();

@@ -88,7 +88,7 @@ pub use options::is_gc_option;
 pub use pause::{CpuTime, GoalReport, Pause, PauseGoal, PauseKind, Phase};
 pub use remedy::{Change, Remedy};
 pub use run::{Collector, Format, RunInfo};
-pub use runtime::{Detail, OtherRuntime, Runtime, Trait};
+pub use runtime::{Detail, OtherRuntime, Runtime, Terms, Trait};
 pub use sink::{Record, RunId, Sink};
 pub use stop::{Safepoint, Stall, StallKind};
 pub use time::{

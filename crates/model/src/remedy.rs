@@ -11,6 +11,17 @@ pub enum Remedy {
     LargerInitialHeap(u64),
     /// A heap that fits in the machine's memory, and is at least this size.
     HeapThatFits(u64),
+    /// Let the heap grow further between collections.
+    MoreHeapGrowth {
+        /// By about how many times.
+        factor: u32,
+        /// What stays alive.
+        live: u64,
+        /// What the heap grows to now.
+        goal: u64,
+    },
+    /// More memory for the machine or the container.
+    MoreMemory,
     /// More room for new objects.
     LargerYoung {
         /// The size of the young generation.
@@ -22,6 +33,21 @@ pub enum Remedy {
     SmallerYoung(u64),
     /// Let the collector size the young generation.
     UnpinYoung,
+    /// More room for new objects, where that is no part of the heap's size.
+    LargerYoungBudget {
+        /// The room that they have.
+        now: u64,
+        /// By about how many times to enlarge it.
+        factor: u32,
+    },
+    /// Let more objects be added between collections.
+    HigherObjectThreshold,
+    /// Keep collections away from the objects that start-up leaves.
+    FreezeStartUpObjects,
+    /// Reuse large objects.
+    PoolLargeObjects,
+    /// Collect the old generation beside the program.
+    ConcurrentOldCollections,
     /// More of the young generation for survivors.
     LargerSurvivors,
     /// Regions of up to this size.
@@ -87,6 +113,14 @@ pub enum Remedy {
     PollInLoops,
     /// Find what fills the heap.
     FindHeapContents,
+    /// Find what the program allocates.
+    FindAllocations,
+    /// Find the code that asks for collections.
+    FindRequests,
+    /// Find why pauses that should be short are not.
+    FindWhyPausesWait,
+    /// Find why the pauses around concurrent marking are long.
+    FindSlowMarking,
     /// Find which classes pile up.
     FindLoadedClasses,
     /// Find the threads that take this long to stop.
@@ -108,7 +142,13 @@ impl Remedy {
                 | EarlierCycles(_)
                 | FewerThreads(_)
                 | ShareWork
+                | MoreMemory
+                | PoolLargeObjects
                 | FindHeapContents
+                | FindAllocations
+                | FindRequests
+                | FindWhyPausesWait
+                | FindSlowMarking
                 | ByHand(_)
         )
     }
@@ -119,6 +159,10 @@ impl Remedy {
         matches!(
             self,
             FindHeapContents
+                | FindAllocations
+                | FindRequests
+                | FindWhyPausesWait
+                | FindSlowMarking
                 | FindLoadedClasses
                 | FindSlowThread(_)
                 | FindSafepointOperations
@@ -133,7 +177,15 @@ impl Remedy {
 
     /// Whether the process would use more memory.
     pub fn takes_memory(self) -> bool {
-        matches!(self, Self::LargerHeap(_) | Self::LargerInitialHeap(_) | Self::LargerYoung { .. })
+        use Remedy::*;
+        matches!(
+            self,
+            LargerHeap(_)
+                | LargerInitialHeap(_)
+                | MoreHeapGrowth { .. }
+                | LargerYoung { .. }
+                | LargerYoungBudget { .. }
+        )
     }
 
     /// What to do and what it costs, for a runtime that has no better words.
@@ -145,7 +197,13 @@ impl Remedy {
             LargerHeap(_) => ("Enlarge the heap", "It takes more memory"),
             LargerInitialHeap(_) => ("Start with a larger heap, since it never grew to its maximum", "The memory is taken from the start"),
             HeapThatFits(_) => ("Shrink the heap, which does not fit in the machine's memory", "Collections will come more often"),
-            LargerYoung { .. } => ("Enlarge the young generation", "Each young pause may be longer"),
+            MoreHeapGrowth { .. } => ("Let the heap grow further between collections", "It takes more memory"),
+            MoreMemory => ("Give the machine or container more memory", ""),
+            LargerYoung { .. } | LargerYoungBudget { .. } => ("Enlarge the young generation", "Each young pause may be longer"),
+            HigherObjectThreshold => ("Let more objects be added between collections", "Garbage in cycles is freed later"),
+            FreezeStartUpObjects => ("Keep collections away from the objects that start-up leaves", "Garbage in cycles among them is never freed"),
+            PoolLargeObjects => ("Reuse the large arrays and buffers, or split them", ""),
+            ConcurrentOldCollections => ("Collect the old generation beside the program", "It takes a little more CPU and memory"),
             SmallerYoung(_) => ("Shrink the young generation, which leaves too little of the heap to the old one", "Young collections will come more often"),
             UnpinYoung => ("Let the collector size the young generation, which an option has fixed", ""),
             LargerSurvivors => ("Give survivors more of the young generation", "Young collections will come a little more often"),
@@ -179,6 +237,10 @@ impl Remedy {
             LogAsynchronously => ("Write the GC log from another thread, in case its disk is slow", ""),
             PollInLoops => ("Make compiled loops check for safepoints", "Tight loops run a little more slowly"),
             FindHeapContents => ("Compare two heap dumps, taken some time apart, to see what piles up", ""),
+            FindAllocations => ("Profile allocation, to find what the program need not allocate or keep", ""),
+            FindRequests => ("Find the code that asks, and remove the request", ""),
+            FindWhyPausesWait => ("Look for a lack of CPU, swapping, or very many threads: this collector's pauses should be short at any heap size", ""),
+            FindSlowMarking => ("See which phase of these pauses is slow: many threads, classes to unload and weak references are the usual reasons", ""),
             FindLoadedClasses => ("Look for a class loader that leaks, or classes that are generated without end", ""),
             FindSlowThread(_) => ("Find the thread that is slow to stop", ""),
             FindSafepointOperations => ("Find out what the program is stopped for", ""),

@@ -14,6 +14,11 @@ pub trait Runtime: Debug + Sync {
         Vec::new()
     }
 
+    /// What its users call the parts of their collector.
+    fn terms(&self) -> Terms {
+        Terms::USUAL
+    }
+
     /// How to apply `remedy` to `run`. `None` if it cannot be, or already is.
     fn advise(&self, remedy: Remedy, _run: &RunInfo) -> Option<Change> {
         remedy.suits_any_runtime().then(|| Change::of(remedy))
@@ -41,6 +46,41 @@ impl Runtime for OtherRuntime {
     fn name(&self) -> &'static str {
         "other"
     }
+}
+
+/// A runtime's names for things that reports mention. Each is a noun that takes an `s`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Terms {
+    /// A collection of new objects alone.
+    pub young_collection: &'static str,
+    /// The room that new objects may fill between two of those.
+    pub young_space: &'static str,
+    /// A collection that shows how much stays alive.
+    pub old_collection: &'static str,
+    /// One that does so in a single pause.
+    pub full_collection: &'static str,
+    /// The pause that begins concurrent marking.
+    pub initial_mark: &'static str,
+    /// The pause that ends it.
+    pub final_mark: &'static str,
+    /// What sets a limit to the heap.
+    pub heap_limit: &'static str,
+    /// A stop of all threads, for GC or not.
+    pub safepoint: &'static str,
+}
+
+impl Terms {
+    /// Those of most JVMs.
+    pub const USUAL: Self = Self {
+        young_collection: "young collection",
+        young_space: "young generation",
+        old_collection: "old collection",
+        full_collection: "full collection",
+        initial_mark: "initial mark pause",
+        final_mark: "remark pause",
+        heap_limit: "its limit",
+        safepoint: "safepoint",
+    };
 }
 
 /// Something that a check needs and an input may leave out, finer than a [`Signal`](crate::Signal).
@@ -107,4 +147,25 @@ pub enum Trait {
     SoftReferences,
     /// The runtime stops all threads for work other than GC.
     Safepoints,
+    /// Its other stops of all threads are a profiler's, and say nothing about the program.
+    ProfilerStops,
+    /// The heap grows with the data, and is usually far from its limit. So its size says nothing
+    /// about the room that is left, and a higher limit helps only once it has been reached.
+    GrowsOnDemand,
+    /// It lets the heap grow to a goal between collections: a multiple of what stayed alive, unless
+    /// a soft limit is lower.
+    HeapGoal,
+    /// The room for new objects has a size of its own, whatever the size of the heap.
+    YoungBudget,
+    /// Once objects have survived, it allocates the like straight in the old generation.
+    Pretenures,
+    /// It collects the old generation beside the program or in a pause, as it sees fit.
+    MayBlockForOld,
+    /// Large objects have a heap of their own, which only an old collection frees.
+    LargeObjectHeap,
+    /// Buffers outside the heap count towards the next old collection.
+    CountsExternalMemory,
+    /// Reference counts free most objects. It looks only for cycles, whenever enough objects have
+    /// been added, and knows no sizes.
+    CountsObjects,
 }

@@ -23,7 +23,7 @@ const SHORTAGE: &[Check] = &[
 
 /// Each with the share of the time that it must account for. A machine that freezes for
 /// seconds comes first. Otherwise, why the collections were needed comes before why they were slow.
-const EXPLANATIONS: [(&[Check], f64, Part); 15] = [
+const EXPLANATIONS: [(&[Check], f64, Part); 18] = [
     (&[StarvedCollector], 0.5, |run, pause| {
         Some(waiting(run, pause)).filter(|&wait| wait / 2 >= run.long_stop()).unwrap_or(0)
     }),
@@ -34,7 +34,12 @@ const EXPLANATIONS: [(&[Check], f64, Part); 15] = [
     (&[HumongousAllocation], 0.4, |run, pause| {
         if_caused(run, pause, &[CauseKind::HumongousAllocation])
     }),
+    (&[LargeObjectChurn], 0.4, |run, pause| {
+        if_caused(run, pause, &[CauseKind::LargeAllocation, CauseKind::NativeMemory])
+    }),
+    (&[FruitlessCollections], 0.0, |_, pause| pause.extent.duration),
     (SHORTAGE, 0.4, |run, pause| all_if(pause, run.is_forced_full(pause))),
+    (&[BlockingFullGc], 0.4, |run, pause| all_if(pause, run.is_forced_full(pause))),
     (&[TooManyGcThreads], 0.0, |_, pause| pause.extent.duration),
     (&[StarvedCollector], 0.6, waiting),
     (&[FrequentYoung], 0.4, |run, pause| {

@@ -62,12 +62,18 @@ checks! {
         "a program that allocates faster than the collector frees";
     ConcurrentSaturated = "concurrent-saturated", concurrent_saturated, "Concurrent cycles without a break",
         "concurrent collection that never stops";
+    CollectorCpu = "collector-cpu", collector_cpu, "High GC CPU use",
+        "collections that come so often that they take much of the CPU";
     PauseOverhead = "pause-overhead", pause_overhead, "High pause overhead",
         "the time spent in pauses";
     PauseGoalMissed = "pause-goal-missed", pause_goal_missed, "Long pauses",
         "the length of pauses";
     LongMarkingPauses = "long-marking-pauses", long_marking_pauses, "Long marking pauses",
         "the pauses that begin and end concurrent marking";
+    BlockingFullGc = "blocking-full-gc", blocking_full_gc, "Blocking full collections",
+        "collections of the whole heap that stop the program";
+    FruitlessCollections = "fruitless-collections", fruitless_collections, "Collections that free nothing",
+        "collections that go over live objects again and again, and free almost nothing";
     CrowdedHeap = "crowded-heap", crowded_heap, "Crowded heap",
         "too little room for the data that the program keeps";
     GrowingLiveSet = "growing-live-set", growing_live_set, "Suspected leak",
@@ -78,6 +84,8 @@ checks! {
         "fragmentation of the old generation";
     HumongousAllocation = "humongous-allocation", humongous_allocation, "Humongous allocation",
         "the allocation of very large (humongous) objects";
+    LargeObjectChurn = "large-object-churn", large_object_churn, "Large-object churn",
+        "large arrays or buffers that are allocated and soon dropped";
     PrematurePromotion = "premature-promotion", premature_promotion, "Premature promotion",
         "short-lived objects that end up in the old generation";
     FrequentYoung = "frequent-young", frequent_young, "Frequent young collections",

@@ -1,8 +1,10 @@
 //! What the rules are given.
 
+use std::collections::HashSet;
+
 use gcscope_model::{
     Cause, CauseKind, Coverage, Cycle, Detail, GcId, Incident, IncidentKind, Interval, MILLISECOND,
-    Name, Nanos, Pause, PauseKind, Phase, RunInfo, SECOND, Scope, Signal, Space, Trait,
+    Name, Nanos, Pause, PauseKind, Phase, RunInfo, SECOND, Scope, Signal, Space, Terms, Trait,
 };
 
 use super::draft::{Skip, applies};
@@ -22,6 +24,7 @@ pub(super) struct Context<'a> {
     pub(super) timeline: Option<&'a Timeline<'a>>,
     pub(super) info: &'a RunInfo,
     traits: Vec<Trait>,
+    pub(super) terms: Terms,
     /// The span without the program's start-up.
     pub(super) steady: Option<Interval>,
     pub(super) inferred: InferredCauses,
@@ -41,14 +44,16 @@ impl<'a> Context<'a> {
         let steady = harm::steady_state(view);
         let inferred = InferredCauses::new(view, report, &traits);
         let occupancy = Occupancy::new(view, report, &traits, &inferred);
-        let overhead =
-            timeline.zip(steady).and_then(|(all, steady)| Overhead::find(all, steady, report));
+        let overhead = timeline
+            .zip(steady)
+            .and_then(|(all, steady)| Overhead::find(view, all, steady, report));
         Self {
             view,
             report,
             timeline,
             info,
             traits,
+            terms: info.vm.terms(),
             steady,
             inferred,
             occupancy,
@@ -64,7 +69,7 @@ impl<'a> Context<'a> {
 
     /// Whether its young collections stop the program.
     pub(super) fn has_young_pauses(&self) -> bool {
-        self.total_of(&[PauseKind::Young]).0 > 0
+        self.total_of(&[PauseKind::Young]).0 > 0 && !self.has(Trait::CountsObjects)
             || self.has(Trait::FixedGenerations)
             || self.has(Trait::FlexibleGenerations)
     }
@@ -186,6 +191,13 @@ impl<'a> Context<'a> {
     pub(super) fn cycles(&self) -> impl Iterator<Item = &'a Cycle> + Clone + use<'a> {
         let view = self.view;
         view.trace.cycles.iter().filter(move |cycle| view.holds(cycle.start.or(cycle.end)))
+    }
+
+    /// The pauses that belong to `cycles`.
+    pub(super) fn pauses_in(&self, cycles: &[&Cycle]) -> Vec<&'a Pause> {
+        let ids: HashSet<GcId> = cycles.iter().filter_map(|cycle| cycle.id).collect();
+        let pauses = self.pauses_from(Nanos::MIN).map(|(pause, _)| pause);
+        pauses.filter(|pause| pause.cycle.is_some_and(|id| ids.contains(&id))).collect()
     }
 
     pub(super) fn incidents(

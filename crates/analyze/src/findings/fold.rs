@@ -25,10 +25,17 @@ fn usual_causes(check: Check) -> Vec<Check> {
             EvacuationFailure,
             FallbackFullGc,
         ]),
+        CollectorCpu => shortage_or(&[
+            AllocationStall,
+            DegeneratedCycle,
+            AllocationPacing,
+            EvacuationFailure,
+            FallbackFullGc,
+            ConcurrentSaturated,
+        ]),
         ConcurrentMarkLate => shortage_or(&[Percolation]),
-        AllocationStall | DegeneratedCycle | EvacuationFailure | Fragmentation | Percolation => {
-            shortage_or(&[])
-        }
+        AllocationStall | DegeneratedCycle | EvacuationFailure | Fragmentation | Percolation
+        | BlockingFullGc => shortage_or(&[]),
         PrematurePromotion | FrequentYoung => shortage_or(&[EvacuationFailure]),
         KernelHeavyPauses => vec![StarvedCollector],
         // A collector that is short of room stops the program far more often.

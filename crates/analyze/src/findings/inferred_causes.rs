@@ -17,6 +17,9 @@ pub(super) struct InferredCauses(HashMap<GcId, CauseKind>);
 
 impl InferredCauses {
     pub(super) fn new(view: &View<'_>, report: &Report<'_>, traits: &[Trait]) -> Self {
+        if traits.contains(&Trait::CountsObjects) {
+            return Self::out_of_turn(view);
+        }
         let mut kinds = report.pauses.iter().flat_map(|pauses| &pauses.by_kind);
         if !traits.contains(&Trait::ClassMetadata) || !kinds.any(|it| it.key == PauseKind::Full) {
             return Self::default();
@@ -57,6 +60,20 @@ impl InferredCauses {
         };
         causes.extend(requested.into_iter().map(|id| (id, CauseKind::Explicit)));
         Self(causes)
+    }
+
+    /// A collector that counts objects goes through a hundred young collections or more before it
+    /// takes the oldest generation. So a full collection soon after another was asked for.
+    fn out_of_turn(view: &View<'_>) -> Self {
+        const MIN_YOUNG_BETWEEN: usize = 10;
+        /// The runtime itself collects a few times as it exits.
+        const MAX_AT_EXIT: usize = 4;
+        let turns = view.trace.pauses.rows().split_inclusive(|pause| pause.kind == PauseKind::Full);
+        let early = turns.skip(1).filter(|turn| turn.len() <= MIN_YOUNG_BETWEEN);
+        let early = early.filter_map(<[Pause]>::last).filter(|it| it.kind == PauseKind::Full);
+        let ids: Vec<GcId> = early.filter_map(|pause| pause.cycle).collect();
+        let asked = ids.iter().filter(|_| ids.len() > MAX_AT_EXIT);
+        Self(asked.map(|&id| (id, CauseKind::Explicit)).collect())
     }
 
     pub(super) fn or_stated(&self, stated: Option<Cause>, id: Option<GcId>) -> Option<CauseKind> {

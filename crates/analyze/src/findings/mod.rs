@@ -6,6 +6,7 @@
 
 mod advice;
 mod blame;
+mod ceiling;
 mod check;
 mod cite;
 mod context;
@@ -15,6 +16,7 @@ mod finding;
 mod fold;
 mod growth;
 mod harm;
+mod heap_goal;
 mod inferred_causes;
 mod longest;
 mod occupancy;

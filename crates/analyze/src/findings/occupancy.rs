@@ -8,6 +8,7 @@ use gcscope_model::{
     SpaceUse, Trait,
 };
 
+use super::ceiling::Ceiling;
 use super::context::has_other_reason;
 use super::draft::Skip;
 use super::inferred_causes::InferredCauses;
@@ -17,7 +18,7 @@ use crate::range::View;
 use gcscope_model::figures::bytes;
 
 pub(super) const NO_OLD_COLLECTION: Skip =
-    Skip::Lacks("a recent collection of the old generation", Some("a longer run"));
+    Skip::Lacks("a recent collection of the whole heap", Some("a longer run"));
 
 /// The least use from one collection of the old generation to the next.
 #[derive(Clone, Copy)]
@@ -30,14 +31,6 @@ pub(super) struct Reading<'a> {
     pub(super) is_exact: bool,
     /// The use and size of an old generation that cannot grow much more.
     pub(super) old: Option<(u64, u64)>,
-}
-
-/// The most that the heap can hold.
-#[derive(Clone, Copy)]
-pub(super) struct Ceiling {
-    pub(super) bytes: u64,
-    /// The input does not state it, but the heap stayed at this size when it had reason to grow.
-    inferred: bool,
 }
 
 /// A full collection that the collector had no choice about, and the heap's use around it.
@@ -77,19 +70,6 @@ pub(super) fn held(sample: &HeapSample) -> u64 {
     sample.live.filter(|_| sample.follows_old_collection).map_or(sample.after, NonZeroU64::get)
 }
 
-impl Ceiling {
-    pub(super) fn share(self, bytes: u64) -> f64 {
-        bytes as f64 / self.bytes as f64
-    }
-
-    pub(super) fn describe(self) -> String {
-        match self.inferred {
-            true => format!("the heap, which stopped growing at {}", bytes(self.bytes)),
-            false => format!("the {} heap", bytes(self.bytes)),
-        }
-    }
-}
-
 impl<'a> Occupancy<'a> {
     pub(super) fn new(
         view: &'a View<'a>,
@@ -99,9 +79,7 @@ impl<'a> Occupancy<'a> {
     ) -> Self {
         let full = full_pauses(view, report);
         let mut readings = readings(view, &full, traits);
-        let heap = report.heap.as_ref();
-        let stated = heap.and_then(|heap| heap.max).map(|bytes| Ceiling { bytes, inferred: false });
-        let ceiling = stated.or_else(|| infer_ceiling(heap?.committed_peak?, &readings));
+        let ceiling = Ceiling::find(view, report, traits, &readings);
         let forced = forced(view, &full, inferred);
         let retried = retried(&forced, ceiling);
         for reading in &mut readings {
@@ -209,18 +187,6 @@ fn readings<'a>(
     readings
 }
 
-/// Runtimes grow a heap that is over 60% full after a collection, for as long as they can.
-fn infer_ceiling(committed_peak: u64, readings: &[Reading<'_>]) -> Option<Ceiling> {
-    let ceiling = Ceiling { bytes: committed_peak, inferred: true };
-    let size = |reading: &Reading<'_>| reading.sample.committed.map_or(0, NonZeroU64::get);
-    let stuck = |pair: &[Reading<'_>]| {
-        pair.iter().all(|reading| ceiling.share(reading.bytes) > 0.65)
-            && ceiling.share(size(&pair[0])) > 0.85
-            && size(&pair[1]) <= size(&pair[0])
-    };
-    readings.windows(2).any(stuck).then_some(ceiling)
-}
-
 fn forced<'a>(
     view: &'a View<'a>,
     full: &HashMap<GcId, &'a Pause>,
@@ -239,7 +205,7 @@ fn forced<'a>(
 }
 
 /// The bytes that the program added from one collection to the next.
-fn gained(earlier: &HeapSample, later: &HeapSample) -> u64 {
+pub(super) fn gained(earlier: &HeapSample, later: &HeapSample) -> u64 {
     later.before.saturating_sub(earlier.after)
 }
 

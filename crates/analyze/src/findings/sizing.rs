@@ -4,14 +4,16 @@ use std::cell::OnceCell;
 
 use gcscope_model::{HeapSample, PauseKind, Remedy, Space, SpaceUse, Trait};
 
+use super::ceiling::Ceiling;
 use super::context::Context;
-use super::occupancy::{held, samples};
+use super::heap_goal::Pacing;
+use super::occupancy::{gained, held, samples};
 
 /// Beside less than this, memory is cheap and the collector's own needs count for more.
 const SMALL_LIVE_SET: u64 = 256 << 20;
 
 /// The value below which `share` of `values` lie.
-fn quantile(values: &mut [u64], share: f64) -> Option<u64> {
+pub(super) fn quantile(values: &mut [u64], share: f64) -> Option<u64> {
     let rank = (values.len().checked_sub(1)? as f64 * share).round() as usize;
     Some(*values.select_nth_unstable(rank).1)
 }
@@ -58,6 +60,9 @@ impl Context<'_> {
     }
 
     fn measure_young(&self) -> Option<Young> {
+        if self.has(Trait::YoungBudget) {
+            return Some(Young { size: self.allocated_between_young()?, is_pinned: false });
+        }
         let is_flexible = self.has(Trait::FlexibleGenerations);
         let size = |(sample, spaces): (&HeapSample, &[SpaceUse])| {
             let find = |space| spaces.iter().find(|found| found.space == space);
@@ -81,6 +86,37 @@ impl Context<'_> {
             || self.space(Space::Eden).is_some() && share > 0.66;
         let is_pinned = self.has(Trait::PinnedYoung) || is_flexible && looks_pinned;
         Some(Young { size: size?, is_pinned })
+    }
+
+    /// The median of what the program allocated before each young collection.
+    fn allocated_between_young(&self) -> Option<u64> {
+        let all = samples(self.view).map(|(sample, _)| sample);
+        let young = all.clone().zip(all.skip(1)).filter(|(_, it)| !it.follows_old_collection);
+        let mut sizes: Vec<u64> = young.map(|(last, next)| gained(last, next)).collect();
+        // The first collection of a run shows it too.
+        let first = samples(self.view).next().map(|(sample, _)| sample);
+        let first = first
+            .filter(|it| !it.follows_old_collection)
+            .map(|it| it.before.saturating_sub(it.after));
+        quantile(&mut sizes, 0.5).or(first)
+    }
+
+    fn more_growth(&self, factor: f64) -> Option<Remedy> {
+        let Pacing { live, goal } = Pacing::lately(self.view)?;
+        Some(Remedy::MoreHeapGrowth { factor: factor.ceil() as u32, live, goal })
+    }
+
+    /// What would give the collector `factor` times the room, if anything would.
+    pub(super) fn larger_heap_by(&self, factor: f64) -> Option<Remedy> {
+        let is_at_limit = self.occupancy.is_short_of_room()
+            || self.occupancy.ceiling.is_some_and(Ceiling::is_pressed_against);
+        match self.has(Trait::HeapGoal) {
+            // Its limit is soft, so what ran out is the machine's memory.
+            true if self.occupancy.has_error => Some(Remedy::MoreMemory),
+            _ if is_at_limit || !self.has(Trait::GrowsOnDemand) => Some(self.larger_heap()),
+            true => self.more_growth(factor),
+            false => None,
+        }
     }
 
     /// A larger heap or, where the heap never came near its limit, one that starts larger.
@@ -114,12 +150,17 @@ impl Context<'_> {
                 }
             }
         });
-        oversized.into_iter().chain([self.larger_heap()]).collect()
+        oversized.into_iter().chain(self.larger_heap_by(2.0)).collect()
     }
 
     /// The remedies that make young collections about `factor` times rarer, and the factor reached.
     pub(super) fn more_young(&self, factor: f64) -> (Vec<Remedy>, Option<f64>) {
         let young = self.young();
+        if let Some(young) = young.filter(|_| self.has(Trait::YoungBudget)) {
+            let remedy =
+                Remedy::LargerYoungBudget { now: young.size, factor: factor.ceil() as u32 };
+            return (vec![remedy], None);
+        }
         let Some(young) = young.filter(|_| !self.has(Trait::FlexibleGenerations)) else {
             let unpin = young.filter(|young| young.is_pinned).map(|_| Remedy::UnpinYoung);
             return (vec![unpin.unwrap_or_else(|| self.larger_heap())], None);

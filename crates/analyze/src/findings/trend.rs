@@ -33,6 +33,13 @@ pub(super) struct Trend {
     pub(super) chance: f64,
 }
 
+impl Trend {
+    /// How many readings it spans.
+    pub(super) fn count(self) -> u64 {
+        (self.readings[2] - self.readings[0] + 1) as u64
+    }
+}
+
 /// Looks at all of `points`, which are in order of time, then at their last half and last quarter.
 pub(super) fn find(points: &[Point]) -> Option<Trend> {
     let (first, last) = (points.first()?.0, points.last()?.0);

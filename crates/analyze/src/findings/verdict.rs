@@ -2,7 +2,9 @@
 
 use gcscope_model::{Coverage, DamageKind, Signal, Trait};
 
+use super::ceiling::Ceiling;
 use super::context::Context;
+use super::harm::MIN_HARM;
 use super::rules::worker_imbalance::unsampled_work;
 use super::{Check, Diagnosis, Severity, omitted_causes};
 use gcscope_model::figures::{counted, duration, percent};
@@ -65,7 +67,7 @@ pub(super) fn reach(
     let cause = first.map(|finding| finding.id);
     let (answer, summary) = match cause {
         Some(cause) => {
-            let why = explain(cause, diagnosis, may_be_a_leak == Some(cause));
+            let why = explain(run, cause, diagnosis, may_be_a_leak == Some(cause));
             (Answer::Problem, format!("GC is a problem here. {why}"))
         }
         None if doubts.is_empty() => (Answer::NoProblem, "GC is not a problem here.".to_owned()),
@@ -77,11 +79,16 @@ pub(super) fn reach(
     Verdict { answer, summary, cause, doubts }
 }
 
-fn explain(cause: Check, diagnosis: &Diagnosis, may_be_a_leak: bool) -> String {
+fn explain(run: &Context<'_>, cause: Check, diagnosis: &Diagnosis, may_be_a_leak: bool) -> String {
     let exhausted = diagnosis.consequences(cause).any(|found| found.id == Check::HeapExhausted);
     match cause {
         Check::HeapExhausted if may_be_a_leak => {
             "The heap ran out: it is too small, or a fast leak filled it.".to_owned()
+        }
+        Check::CrowdedHeap if run.occupancy.ceiling.is_some_and(Ceiling::is_pressed_against) => {
+            let or_a_leak =
+                if may_be_a_leak { ": that is too low, or a fast leak filled it" } else { "" };
+            format!("The heap is close to {}{or_a_leak}.", run.terms.heap_limit)
         }
         _ if may_be_a_leak => format!("The likeliest cause is {}, or a fast leak.", cause.phrase()),
         Check::HeapExhausted => {
@@ -100,6 +107,7 @@ fn explain(cause: Check, diagnosis: &Diagnosis, may_be_a_leak: bool) -> String {
 fn too_little(run: &Context<'_>) -> Option<String> {
     Some(match run.info.coverage.get(Signal::Pauses) {
         Coverage::Complete if run.overhead.is_some() => return None,
+        Coverage::Complete if is_too_cheap_to_matter(run) => return None,
         Coverage::Complete if run.view.span.is_none() => "there are no timestamps".to_owned(),
         Coverage::Complete if run.length() == 0 => "the input covers no time".to_owned(),
         Coverage::Complete if run.timeline.is_none() => {
@@ -109,6 +117,14 @@ fn too_little(run: &Context<'_>) -> Option<String> {
         Coverage::Sampled(_) => "only some pauses are recorded".to_owned(),
         _ => "pauses are not recorded".to_owned(),
     })
+}
+
+/// A collector that counts objects may record no times. Its pauses can still add up to so little
+/// that they would do no harm in a run of any length.
+fn is_too_cheap_to_matter(run: &Context<'_>) -> bool {
+    run.has(Trait::CountsObjects)
+        && run.view.span.is_none()
+        && run.report.pauses.as_ref().is_some_and(|all| all.count >= 10 && all.total < MIN_HARM)
 }
 
 /// A collector that stalls threads keeps its pauses short however badly things go.

@@ -50,14 +50,14 @@ pub(crate) fn damage(report: &Report<'_>) -> Option<Block> {
 fn advice(kind: DamageKind) -> Option<&'static str> {
     Some(match kind {
         DamageKind::SplitLine => {
-            " Lines were wrapped, or other output cut into them. Have the JVM log to a file of its \
-             own, and give that file."
+            " Lines were wrapped, or other output cut into them. Send the GC log to a file of its own, \
+             or use \"gcscope record\"."
         }
         DamageKind::MissingPause => {
             " Other lines show pauses that the log does not hold. If it was filtered, give all of it."
         }
         DamageKind::RateLimited => {
-            " The system's log dropped messages. Have the JVM log to a file of its own."
+            " The system's log dropped messages. Send the GC log to a file of its own."
         }
         _ => return None,
     })

@@ -21,9 +21,9 @@ pub(super) fn heap(report: &Report<'_>) -> Option<Section> {
         heap.allocation.map(|flow| rate("allocation", flow)),
         heap.promotion.map(|flow| rate("promotion", flow)),
     ]);
-    let live = heap
-        .live
-        .map_or("live set unknown: the old generation was never collected".to_owned(), live_set);
+    let old = report.trace.info.vm.terms().old_collection;
+    let live =
+        heap.live.map_or(format!("live set unknown: no {old} ran"), |live| live_set(live, old));
     Section::new("Heap", [chart, Block::Line(flows), Block::Line(live)])
 }
 
@@ -46,7 +46,7 @@ fn rate(name: &str, rate: Rate) -> String {
     format!("{name} {}{}", byte_rate(rate.bytes_per_second), partial.unwrap_or_default())
 }
 
-fn live_set(live: LiveSet) -> String {
+fn live_set(live: LiveSet, old_collection: &str) -> String {
     let slope = live.bytes_per_second.map(|slope| byte_rate(slope.abs())).unwrap_or_default();
     let trend = match live.trend {
         Some(Trend::Growing) => format!("growing {slope} from {}", bytes(live.first)),
@@ -55,8 +55,8 @@ fn live_set(live: LiveSet) -> String {
         None => "trend unknown".to_owned(),
     };
     let collection = match live.readings {
-        1 => "the only old collection".to_owned(),
-        many => format!("the last of {}", counted(many, "old collection")),
+        1 => format!("the only {old_collection}"),
+        many => format!("the last of {}", counted(many, old_collection)),
     };
     format!("live set at most {} after {collection}; {trend}", bytes(live.last))
 }

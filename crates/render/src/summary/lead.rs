@@ -1,7 +1,7 @@
 //! The answer: what GC cost the program, and anything that should change how it is read.
 
 use gcscope_analyze::{Pauses, Report, WindowUtilization};
-use gcscope_model::{Coverage, DamageKind, Signal};
+use gcscope_model::{Coverage, DamageKind, Signal, StallKind};
 
 use super::caveats;
 use crate::page::Block;
@@ -103,11 +103,25 @@ pub(crate) fn telling_window<'a>(report: &'a Report<'_>) -> Option<&'a WindowUti
 /// With a concurrent collector, stalls can cost far more than pauses do.
 fn stalls(report: &Report<'_>) -> Option<Block> {
     let stalls = report.stalls.as_ref().filter(|stalls| stalls.count > 0)?;
+    let greatest = stalls.by_kind.first()?;
+    let time = duration(greatest.thread_time);
+    // These two are how their collectors always work, and so no cause for alarm.
+    match greatest.kind {
+        StallKind::Assist => {
+            return Some(Block::Line(format!(
+                "Apart from pauses, the program's threads spent {time} in all helping to mark (assists)."
+            )));
+        }
+        StallKind::MarkingSteps => {
+            return Some(Block::Line(format!(
+                "Apart from pauses, short steps of marking stopped it for {time}."
+            )));
+        }
+        _ => {}
+    }
     let cost = match stalls.elapsed {
         Some(elapsed) => format!("for {} of elapsed time", duration(elapsed)),
-        None => {
-            format!("for {} of thread time or more", duration(stalls.by_kind.first()?.thread_time))
-        }
+        None => format!("for {time} of thread time or more"),
     };
     Some(Block::Warning(format!(
         "Apart from pauses, threads stalled waiting for the collector {cost}."

@@ -34,6 +34,10 @@ pub(super) fn stalls(report: &Report<'_>) -> Option<Section> {
     let line = |of_kind: &StallSummary| {
         let what = match of_kind.kind {
             StallKind::Pacing => "pacing delays, summed by cycle".to_owned(),
+            StallKind::Assist => {
+                "assists (marking by the program's threads), summed by cycle".to_owned()
+            }
+            StallKind::MarkingSteps => "steps of incremental marking, summed by cycle".to_owned(),
             kind => counted(of_kind.count, &format!("{} stall", kind.name())),
         };
         let thread = of_kind
@@ -91,7 +95,7 @@ pub(super) fn safepoints(report: &Report<'_>) -> Option<Section> {
             )
         });
     Section::new(
-        "Safepoints",
+        if trace.info.vm.terms().safepoint == "suspension" { "Suspensions" } else { "Safepoints" },
         [Block::Line(
             clauses([Some(others), of_gc, waits]) + &sampling(report, Signal::Safepoints),
         )],

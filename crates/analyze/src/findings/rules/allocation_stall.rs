@@ -18,7 +18,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         .filter(|stall| stall.kind == StallKind::Allocation && run.view.holds(stall.extent.start));
     let stalls: Longest<_> = waits.clone().map(|stall| (stall.extent.duration, stall)).collect();
     if stalls.count == 0 {
-        let has_others = run.has(Trait::PacesAndDegenerates);
+        let has_others = run.has(Trait::PacesAndDegenerates) || run.has(Trait::GrowsOnDemand);
         applies(
             run.has(Trait::StallsThreads) || !has_others && run.info.coverage.has(Signal::Stalls),
         )?;

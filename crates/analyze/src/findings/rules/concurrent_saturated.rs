@@ -19,7 +19,8 @@ const SATURATED: f64 = 0.8;
 /// A collector that lets the old generation get this full is close to falling behind.
 const NEARLY_FULL: f64 = 0.85;
 
-const OTHER_TRIGGERS: [(Check, &[CauseKind]); 4] = [
+const OTHER_TRIGGERS: [(Check, &[CauseKind]); 5] = [
+    (Check::LargeObjectChurn, &[CauseKind::LargeAllocation, CauseKind::NativeMemory]),
     (Check::ExplicitGc, REQUESTS),
     (Check::MetaspacePressure, &[CauseKind::Metaspace]),
     (Check::CodeCachePressure, &[CauseKind::CodeCache]),
@@ -86,19 +87,24 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             (warning_if(overall >= 0.02), summary, run.keep_up())
         }
     };
-    let triggers_most = |kinds: &[CauseKind]| {
-        let causes = cycles.iter().filter_map(|(_, cycle)| cycle.cause);
-        causes.filter(|cause| kinds.contains(&cause.kind)).count() > cycles.len() / 2
-    };
     let cite = |(interval, cycle): (Interval, _)| {
         cite::cycle(format!("a cycle took {}", duration(interval.length())), cycle)
     };
     Ok(Some(DraftFinding {
         remedies,
         gain: Some("That should give the CPU that the cycles use back to the program.".to_owned()),
-        blamed: OTHER_TRIGGERS.iter().filter(|it| triggers_most(it.1)).map(|it| it.0).collect(),
+        blamed: other_triggers(cycles.iter().map(|&(_, cycle)| cycle)),
         ..DraftFinding::new(severity, summary, longest.examples().map(cite).collect())
     }))
+}
+
+/// The checks for what set off most of `cycles`, where that was not a full heap.
+pub(super) fn other_triggers<'a>(cycles: impl Iterator<Item = &'a Cycle> + Clone) -> Vec<Check> {
+    let triggers_most = |kinds: &[CauseKind]| {
+        let causes = cycles.clone().filter_map(|cycle| cycle.cause);
+        causes.filter(|cause| kinds.contains(&cause.kind)).count() > cycles.clone().count() / 2
+    };
+    OTHER_TRIGGERS.iter().filter(|it| triggers_most(it.1)).map(|it| it.0).collect()
 }
 
 /// The greatest share of the room for old objects that was in use within `window`.

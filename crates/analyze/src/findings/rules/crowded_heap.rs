@@ -22,9 +22,17 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let mut after_collections = heap.profile.iter().flatten().copied();
     let ceiling = run.occupancy.ceiling;
     if ceiling.is_none() && readings.iter().all(|reading| reading.old.is_none()) {
+        if run.has(Trait::HeapGoal) {
+            // A limit that mattered would have shown in the goals.
+            return Ok(None);
+        }
         let lowest = readings.last().map(|last| last.bytes).or(after_collections.next_back());
         return match lowest.zip(heap.committed_peak) {
-            Some((used, size)) if used as f64 <= USUAL_OLD * size as f64 => Ok(None),
+            Some((used, size))
+                if !run.has(Trait::GrowsOnDemand) && used as f64 <= USUAL_OLD * size as f64 =>
+            {
+                Ok(None)
+            }
             _ => Err(run.lacks("the heap's maximum size", Detail::HeapMax)),
         };
     }
@@ -68,9 +76,9 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
 
     let summary = paragraph([
         Some(format!(
-            "{} stayed in use after {} of the old generation.",
+            "{} stayed in use after {}.",
             bytes(highest.bytes),
-            counted(series.len() as u64, "collection")
+            counted(series.len() as u64, run.terms.old_collection)
         )),
         ceiling.map(|it| {
             format!("That is {} of {}.", whole_percent(it.share(highest.bytes)), it.describe())

@@ -3,6 +3,7 @@
 use gcscope_model::figures::{MINUTE, counted, whole_percent};
 use gcscope_model::{CauseKind, Detail, Nanos, PauseKind, Remedy, SECOND, Scope, Trait};
 
+use super::collector_cpu;
 use crate::findings::context::{Context, REQUESTS};
 use crate::findings::draft::{Assessment, DraftFinding, paragraph, warning_if};
 use crate::findings::harm::AVOIDABLE;
@@ -13,19 +14,26 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let (cycles, pauses) = run.caused_by(REQUESTS);
     if cycles.is_empty() && pauses.is_empty() {
         let mut causes = run.stated_causes().peekable();
-        return match causes.peek().is_some() && causes.all(|cause| cause.is_none()) {
+        return match causes.peek().is_some()
+            && causes.all(|cause| cause.is_none())
+            && !run.has(Trait::CountsObjects)
+        {
             true => Err(run.lacks("the causes of collections", Detail::Causes)),
             false => run.require_collections().map(|()| None),
         };
     }
     let requests = if cycles.is_empty() { pauses.len() } else { cycles.len() } as u64;
     // Even where each is cheap, the collector then does little else.
+    // Where a collection hardly stops the program, profilers ask for one every few seconds.
+    let period_of_loop = if run.has(Trait::HeapGoal) { 2 } else { 10 } * SECOND;
     let is_in_a_loop = requests >= 5
-        && run.recurs_every(10 * SECOND, requests)
+        && run.recurs_every(period_of_loop, requests)
         && requests * 3 >= run.cycles().count() as u64;
     let harm = run.weigh_pauses(&pauses, if requests >= 3 { AVOIDABLE } else { 1.0 });
     let full: Vec<_> = pauses.iter().copied().filter(|it| it.kind == PauseKind::Full).collect();
-    if harm.is_negligible && !is_in_a_loop {
+    let is_most = requests * 2 >= run.cycles().count() as u64;
+    let takes_cpu = run.has(Trait::HeapGoal) && is_most && collector_cpu::is_notable(run);
+    if harm.is_negligible && !is_in_a_loop && !takes_cpu {
         return Ok(None);
     }
 
@@ -40,6 +48,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         Some(match stated.clone().next() {
             _ if is_by_tool => format!("A tool asked for {number}."),
             Some(_) => format!("The program asked for {number}."),
+            None if run.has(Trait::CountsObjects) => format!(
+                "{} came too soon after the one before to be automatic, so the program asked for them.",
+                counted(requests, run.terms.full_collection)
+            ),
             None => format!(
                 "{} ran while the heap had plenty of room. The log names no cause, but the program \
                  almost surely asked for them.",
@@ -61,8 +73,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             // Ignoring them comes second, because direct buffers may depend on them.
             stops.then_some(Remedy::ConcurrentRequests),
             (requests >= 3).then_some(Remedy::IgnoreRequests),
-            (requests < 3 || !run.has(Trait::Safepoints))
-                .then_some(Remedy::ByHand("Find the code that asks, and remove the request")),
+            (requests < 3 || !run.has(Trait::Safepoints)).then_some(Remedy::FindRequests),
         ]
         .into_iter()
         .flatten()

@@ -15,6 +15,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     // A collector of which nothing is known shows by its cycles that it would rather not stop.
     let has_cycles = run.report.concurrent.as_ref().is_some_and(|found| found.cycles > 0);
     let is_accounted = run.info.coverage.has(Signal::Marking) || run.has(Trait::StallsThreads);
+    applies(!run.has(Trait::MayBlockForOld) && !run.has(Trait::HeapGoal))?;
     applies(run.has(Trait::AvoidsFullPauses) || has_cycles && !is_accounted)?;
     run.require(Signal::Pauses)?;
     let full = run.pauses_of(&[PauseKind::Full]);

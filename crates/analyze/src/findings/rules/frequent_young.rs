@@ -5,7 +5,9 @@ use gcscope_model::{MILLISECOND, Nanos, Remedy, SECOND, Trait};
 
 use crate::findings::blame::{blame, is_young};
 use crate::findings::context::{Context, has_other_reason};
-use crate::findings::draft::{Assessment, DraftFinding, applies, paragraph, warning_if};
+use crate::findings::draft::{
+    Assessment, DraftFinding, applies, capitalized, paragraph, warning_if,
+};
 use crate::findings::longest::by_duration;
 use crate::findings::overhead::Overhead;
 use crate::findings::{Check, cite};
@@ -16,13 +18,22 @@ const MIN_COUNT: u64 = 20;
 const MAX_INTERVAL: Nanos = 3 * SECOND;
 /// The share of the time that advice aims to bring young collections down to.
 const AIM: f64 = 0.015;
+/// A budget for new objects of this size is too small, once it costs this share of the time.
+const TINY_BUDGET: u64 = 2 << 20;
+const TINY_BUDGET_SHARE: f64 = 0.05;
 /// A goal under this is stricter than any collector's default.
 const STRICT_GOAL: Nanos = 100 * MILLISECOND;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(run.has_young_pauses())?;
     let overhead = Overhead::of(run)?;
-    if overhead.share(overhead.paused) < overhead.tolerated / 2.0 {
+    // A budget that is far too small costs time that one option gives back.
+    let min_share = (overhead.tolerated / 2.0).min(if run.has(Trait::YoungBudget) {
+        TINY_BUDGET_SHARE
+    } else {
+        1.0
+    });
+    if overhead.share(overhead.paused) < min_share {
         return Ok(None);
     }
     let pauses = overhead.pauses(run);
@@ -32,7 +43,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let share = overhead.share(all.total.min(overhead.paused));
     let mean = all.total / all.count.max(1) as Nanos;
     let interval = overhead.window.length() / all.count.max(1) as Nanos;
-    if all.count < MIN_COUNT || share < overhead.tolerated / 2.0 || interval > MAX_INTERVAL {
+    if all.count < MIN_COUNT || share < min_share || interval > MAX_INTERVAL {
         return Ok(None);
     }
 
@@ -41,7 +52,8 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         run.has(Trait::FlexibleGenerations) && goal < STRICT_GOAL && mean >= goal / 2
     });
     // One that is tiny for its heap goes back to about the usual quarter or third of it.
-    let parts = young.zip(run.heap_max()).map_or(0, |(young, max)| max / young.size.max(1));
+    let heap = run.heap_max().filter(|_| !run.has(Trait::YoungBudget));
+    let parts = young.zip(heap).map_or(0, |(young, max)| max / young.size.max(1));
     let is_tiny = parts > 16;
     let factor = (share / AIM).max(if is_tiny { parts as f64 / 4.0 } else { 0.0 }).clamp(2.0, 32.0);
     let (mut remedies, reached) = run.more_young(factor);
@@ -49,9 +61,13 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let looser =
         goal.filter(|_| !is_pinned).map(|goal| (goal * 10).clamp(STRICT_GOAL, 2 * STRICT_GOAL));
     remedies.splice(..0, looser.map(Remedy::LooserPauseGoal));
-    remedies.push(Remedy::ByHand("Profile allocation, to find what the program need not allocate"));
+    remedies.push(Remedy::FindAllocations);
     // A setting that wastes the heap that there is should go, even where the run can bear it.
-    let is_misconfigured = looser.is_some() || is_tiny && (is_pinned || reached >= Some(3.0));
+    let has_tiny_budget = run.has(Trait::YoungBudget)
+        && young.is_some_and(|young| young.size <= TINY_BUDGET)
+        && share >= TINY_BUDGET_SHARE;
+    let is_misconfigured =
+        looser.is_some() || has_tiny_budget || is_tiny && (is_pinned || reached >= Some(3.0));
     if !is_misconfigured && !overhead.is_notable() {
         return Ok(None);
     }
@@ -59,14 +75,15 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let allocation = run.report.heap.as_ref().and_then(|heap| heap.allocation);
     let summary = paragraph([
         Some(format!(
-            "Young collections came every {} and took {} of {}.",
+            "{}s came every {} and took {} of {}.",
+            capitalized(run.terms.young_collection),
             duration(interval),
             percent(share),
             overhead.describe(run)
         )),
         young.zip(allocation).map(|(young, rate)| {
             let (rate, size) = (byte_rate(rate.bytes_per_second), bytes(young.size));
-            format!("The program allocates {rate} into a young generation of {size}.")
+            format!("The program allocates {rate} into a {} of {size}.", run.terms.young_space)
         }),
         is_pinned.then(|| "An option has fixed that size.".to_owned()),
         looser.and(goal).map(|goal| format!("The pause goal of {} keeps it small.", setting(goal))),
@@ -78,7 +95,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         Some(factor) => {
             format!("Young collections should come about {factor:.0} times less often.")
         }
-        None => "Young collections should come less often.".to_owned(),
+        None => format!("{}s should come less often.", capitalized(run.terms.young_collection)),
     };
     Ok(Some(DraftFinding {
         cost: Some(all.total),

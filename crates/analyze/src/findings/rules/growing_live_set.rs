@@ -1,13 +1,14 @@
 //! What survives collections of the old generation keeps growing.
 
 use gcscope_model::figures::{HOUR, MINUTE, byte_rate, counted, duration, whole_percent};
-use gcscope_model::{MILLISECOND, Nanos, Remedy, SECOND, Signal};
+use gcscope_model::{MILLISECOND, Nanos, Remedy, SECOND, Signal, Trait};
 
+use crate::findings::Severity;
 use crate::findings::context::Context;
 use crate::findings::draft::{Assessment, DraftFinding, paragraph, warning_if};
 use crate::findings::growth::{Floor, Growth, MIN_GROWTH};
 use crate::findings::occupancy::{NO_OLD_COLLECTION, Reading, cite_use, held, samples};
-use crate::findings::{Severity, trend};
+use crate::findings::trend::{self, Trend};
 
 /// Growth over less time than this cannot be told from a program that loads its data.
 const LOADING: Nanos = 2 * MINUTE;
@@ -16,6 +17,13 @@ const MIN_DURATION: Nanos = 700 * MILLISECOND;
 /// Growth over less time than this may well be warm-up.
 const WARM_UP: Nanos = 20 * MINUTE;
 const SUSTAINED: Nanos = HOUR;
+/// Far from any limit, a rise that has lasted this long is a note, and then a warning, at these
+/// multiples of where it began. Within a day, the load alone can double what a service keeps.
+const RISES: [(Nanos, f64, f64); 4] =
+    [(24 * HOUR, 0.15, 0.5), (SUSTAINED, 0.25, 1.0), (WARM_UP, 0.5, 1.5), (0, 1.0, 2.0)];
+/// There, a rise of fewer bytes than this is not worth a look.
+const MIN_RISE: u64 = 16 << 20;
+const MANY_READINGS: u64 = 12;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     run.require(Signal::Heap)?;
@@ -31,13 +39,22 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         end.is_none_or(|(time, span)| span.end - time <= span.length() / 5 * 2)
     };
     let latest = run.occupancy.readings.last().filter(is_recent);
-    let by_trend = latest.and_then(|_| by_trend(run, size));
-    let is_warning = |draft: &DraftFinding| draft.severity > Severity::Note;
-    if by_trend.as_ref().is_some_and(is_warning) {
-        return Ok(by_trend);
+    let grows_on_demand = run.has(Trait::GrowsOnDemand);
+    let has_size = !grows_on_demand || run.occupancy.ceiling.is_some();
+    let tests: [&dyn Fn() -> Option<DraftFinding>; 3] = [
+        &|| latest.filter(|_| has_size).and_then(|_| by_trend(run, size)),
+        &|| has_size.then(|| filled_the_heap(run, latest, size))?,
+        &|| far_from_limit(run, latest.filter(|_| grows_on_demand)?),
+    ];
+    let mut note = None;
+    for found in tests.iter().filter_map(|test| test()) {
+        if found.severity > Severity::Note {
+            return Ok(Some(found));
+        }
+        note = note.or(Some(found));
     }
-    if let Some(draft) = filled_the_heap(run, latest, size).or(by_trend) {
-        return Ok(Some(draft));
+    if note.is_some() {
+        return Ok(note);
     }
     // Until the old generation is collected, its garbage looks just like a leak.
     let last = samples(run.view).last().filter(|_| latest.is_none());
@@ -49,8 +66,8 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     }
 }
 
-/// A rise of the readings that chance does not explain.
-fn by_trend(run: &Context<'_>, size: u64) -> Option<DraftFinding> {
+/// The trend of the readings after start-up, and the first, middle and last that it rests on.
+fn find_trend<'a>(run: &Context<'a>) -> Option<(Trend, [Reading<'a>; 3])> {
     let readings = run.occupancy.readings.iter();
     let readings: Vec<_> = readings.filter(|reading| run.is_steady(reading.sample.end)).collect();
     // Without timestamps, collections stand in for time.
@@ -58,12 +75,34 @@ fn by_trend(run: &Context<'_>, size: u64) -> Option<DraftFinding> {
         (reading.sample.end.unwrap_or(index as Nanos) as f64, reading.bytes as f64)
     };
     let trend = trend::find(&readings.iter().enumerate().map(point).collect::<Vec<_>>())?;
-    let [first, middle, last] = trend.readings.map(|index| readings[index]);
+    Some((trend, trend.readings.map(|index| *readings[index])))
+}
+
+fn describe_trend(run: &Context<'_>, trend: Trend) -> String {
+    let confidence = match trend.chance {
+        ..0.0003 => "99.9%",
+        ..=trend::SIGNIFICANT => "99%",
+        _ => "only 90%",
+    };
+    format!(
+        "The trend over {} is real with {confidence} confidence, and has not levelled off.",
+        counted(trend.count(), run.terms.old_collection)
+    )
+}
+
+fn describe_doubt(run: &Context<'_>) -> String {
+    let collection = run.terms.old_collection;
+    format!("The rise was steady, but it rests on too few {collection}s to give a confidence.")
+}
+
+/// A rise of the readings that chance does not explain.
+fn by_trend(run: &Context<'_>, size: u64) -> Option<DraftFinding> {
+    let (trend, [first, middle, last]) = find_trend(run)?;
     let growth = Growth { first: first.sample, middle: middle.sample, last: last.sample };
     // A concurrent cycle that has little to free leaves it for later, and so garbage piles up.
     let frees_much =
         |it: &Reading<'_>| it.is_exact || it.high.saturating_sub(it.bytes) >= size / 20;
-    let slack = if frees_much(middle) && frees_much(last) { 0.01 } else { 0.05 };
+    let slack = if frees_much(&middle) && frees_much(&last) { 0.01 } else { 0.05 };
     let is_large = trend.rise >= (slack * size as f64).max(0.15 * first.bytes as f64);
     let length = growth.length();
     if !is_large || length.is_some_and(|length| length < 5 * SECOND) {
@@ -84,11 +123,6 @@ fn by_trend(run: &Context<'_>, size: u64) -> Option<DraftFinding> {
     if !(will_fill || is_significant && length.is_none_or(|length| length >= WARM_UP)) {
         return None;
     }
-    let confidence = match trend.chance {
-        ..0.0003 => "99.9%",
-        _ if is_significant => "99%",
-        _ => "only 90%",
-    };
     let forecast = length.filter(|_| !run.occupancy.exhausted && room > 0.0).map(|_| {
         format!(
             "At {}, the heap will be full in about {}.",
@@ -96,14 +130,8 @@ fn by_trend(run: &Context<'_>, size: u64) -> Option<DraftFinding> {
             duration((room / trend.slope) as Nanos)
         )
     });
-    let summary = paragraph([
-        Some(describe(run, growth)),
-        Some(format!(
-            "The trend over {} is real with {confidence} confidence, and has not levelled off.",
-            counted((trend.readings[2] - trend.readings[0] + 1) as u64, "old collection")
-        )),
-        forecast,
-    ]);
+    let summary =
+        paragraph([Some(describe(run, growth)), Some(describe_trend(run, trend)), forecast]);
     Some(draft(run, growth, warning_if(will_fill && is_significant), summary))
 }
 
@@ -127,10 +155,42 @@ fn filled_the_heap(
     let ongoing = ongoing.and_then(|latest| Floor::up_to(run, latest.sample, true)?.steady_rise(1));
     let growth =
         ongoing.filter(fills_heap).or_else(|| until_exhausted(run, size).filter(fills_heap))?;
-    let doubt =
-        "The rise was steady, but it rests on too few old collections to give a confidence.";
-    let summary = format!("{} {doubt}", describe(run, growth));
+    let summary = format!("{} {}", describe(run, growth), describe_doubt(run));
     Some(draft(run, growth, Severity::Warning, summary))
+}
+
+/// A rise in a heap whose limit is unknown or far away. It is judged against where it began.
+fn far_from_limit(run: &Context<'_>, latest: &Reading<'_>) -> Option<DraftFinding> {
+    let trend = find_trend(run).filter(|(trend, _)| trend.chance <= trend::SIGNIFICANT);
+    let growth = match trend {
+        Some((_, [first, middle, last])) => {
+            Growth { first: first.sample, middle: middle.sample, last: last.sample }
+        }
+        // Where there are enough readings, the trend test has had its say.
+        None if !(2..MANY_READINGS).contains(&(run.occupancy.readings.len() as u64)) => {
+            return None;
+        }
+        None => Floor::up_to(run, latest.sample, true)?.steady_rise(1)?,
+    };
+    let length = growth.length().filter(|&length| length >= MIN_DURATION)?;
+    let &(_, noted, alarming) = RISES.iter().find(|&&(least, ..)| length >= least)?;
+    let multiple = growth.bytes() as f64 / held(growth.first).max(1) as f64;
+    if multiple < noted || growth.bytes() < MIN_RISE {
+        return None;
+    }
+    // A program that loads or builds something keeps much of what it allocates. A leak is a trickle.
+    let rate = growth.bytes() as f64 * SECOND as f64 / length as f64;
+    let allocation = run.report.heap.as_ref()?.allocation;
+    let kept = allocation.map_or(1.0, |allocation| rate / allocation.bytes_per_second);
+    let trend = trend.map(|(trend, _)| trend);
+    let is_well_measured = trend.is_some_and(|trend| trend.count() >= MANY_READINGS);
+    let is_trickle = length >= WARM_UP || kept <= if is_well_measured { 0.3 } else { 0.15 };
+    let summary = paragraph([
+        Some(describe(run, growth)),
+        Some(format!("That is {}.", byte_rate(rate))),
+        Some(trend.map_or_else(|| describe_doubt(run), |trend| describe_trend(run, trend))),
+    ]);
+    Some(draft(run, growth, warning_if(multiple >= alarming && is_trickle), summary))
 }
 
 /// The growth that filled the heap, unless the heap was simply too small from early on.
@@ -176,7 +236,9 @@ fn draft(
     let mut remedies = vec![Remedy::FindHeapContents];
     if may_be_loading {
         summary += " In a run this short, a program that is still loading its data looks the same.";
-        remedies.splice(..0, run.more_room());
+        if !run.has(Trait::GrowsOnDemand) || run.occupancy.is_short_of_room() {
+            remedies.splice(..0, run.more_room());
+        }
     } else {
         summary += " A larger heap would only put off the end.";
     }

@@ -32,7 +32,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     {
         sentences.push(format!(
             "{} in a row freed almost nothing, and the data still filled {} of {}.",
-            counted(occupancy.futile.len() as u64, "full collection"),
+            counted(occupancy.futile.len() as u64, run.terms.full_collection),
             whole_percent(ceiling.share(sample.after)),
             ceiling.describe()
         ));

@@ -28,13 +28,13 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         (remarks.count > 0).then(|| {
             format!(
                 "The end of concurrent marking stopped the program for {}.",
-                remarks.describe("remark pause")
+                remarks.describe(run.terms.final_mark)
             )
         }),
         (initial.count > 0).then(|| {
             format!(
                 "The start of concurrent marking stopped the program for {}.",
-                initial.describe("initial mark pause")
+                initial.describe(run.terms.initial_mark)
             )
         }),
     ]);
@@ -45,17 +45,13 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     ];
     remedies.sort_by_key(|&(total, _)| -total);
     let remedies = remedies.into_iter().filter(|&(total, _)| total > 0).map(|(_, remedy)| remedy);
-    let by_hand = Remedy::ByHand(
-        "See which phase of these pauses is slow: many threads, classes to unload and weak \
-         references are the usual reasons",
-    );
     let harm = run.weigh_pauses(&long, AVOIDABLE);
     let mut blamed = blame(run, long.iter().copied());
     blamed.retain(|check| matches!(check, Check::StarvedCollector | Check::KernelHeavyPauses));
     blamed.extend(blame_references(run, harm.total, is_long));
     Ok(Some(DraftFinding {
         cost: harm.cost(),
-        remedies: remedies.chain([by_hand]).collect(),
+        remedies: remedies.chain([Remedy::FindSlowMarking]).collect(),
         blamed,
         ..DraftFinding::new(harm.severity, summary, cite::pauses(run, &long))
     }))

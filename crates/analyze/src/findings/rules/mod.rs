@@ -2,7 +2,9 @@
 
 pub(super) mod allocation_pacing;
 pub(super) mod allocation_stall;
+pub(super) mod blocking_full_gc;
 pub(super) mod code_cache_pressure;
+pub(super) mod collector_cpu;
 pub(super) mod concurrent_mark_late;
 pub(super) mod concurrent_saturated;
 pub(super) mod crowded_heap;
@@ -12,11 +14,13 @@ pub(super) mod explicit_gc;
 pub(super) mod fallback_full_gc;
 pub(super) mod fragmentation;
 pub(super) mod frequent_young;
+pub(super) mod fruitless_collections;
 pub(super) mod gc_locker;
 pub(super) mod growing_live_set;
 pub(super) mod heap_exhausted;
 pub(super) mod humongous_allocation;
 pub(super) mod kernel_heavy_pauses;
+pub(super) mod large_object_churn;
 pub(super) mod long_marking_pauses;
 pub(super) mod metaspace_pressure;
 pub(super) mod native_memory;

@@ -10,6 +10,7 @@ use crate::findings::longest::EXAMPLES;
 use crate::findings::{Severity, cite};
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
+    applies(!run.has(Trait::CountsExternalMemory))?;
     let (cycles, pauses) = run.caused_by(&[CauseKind::NativeMemory]);
     let errors = run.errors_in(&[Space::Native, Space::DirectBuffers]);
     let space = errors.clone().next().and_then(|error| error.space);

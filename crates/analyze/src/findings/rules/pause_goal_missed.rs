@@ -123,16 +123,13 @@ fn causes(run: &Context<'_>, least: Nanos, are_long: bool) -> Vec<Check> {
 
 fn remedies(run: &Context<'_>, asked: Option<Nanos>, least: Nanos) -> Vec<Remedy> {
     if run.has(Trait::ShortPauses) {
-        return vec![Remedy::ByHand(
-            "Look for a lack of CPU, swapping, or very many threads: this collector's pauses should \
-             be short at any heap size",
-        )];
+        return vec![Remedy::FindWhyPausesWait];
     }
     let pauses = run.pauses_from(least).map(|(pause, _)| pause);
     let full = by_duration(pauses.clone().filter(|pause| pause.kind == PauseKind::Full));
     let survivors = Remedy::ByHand(
         "Look for a large batch, query result or cache overhead at these times. A pause grows with the \
-         live data that it has to copy",
+         live data that it has to go through",
     );
     let mut remedies = vec![Remedy::ShorterPauseCollector, survivors];
     let long = by_duration(pauses);

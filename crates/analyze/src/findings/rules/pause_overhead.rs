@@ -1,11 +1,11 @@
 //! Pauses took a large share of the run, or of a long stretch of it.
 
 use gcscope_model::figures::{counted, duration, percent};
-use gcscope_model::{Pause, Remedy};
+use gcscope_model::{Pause, Remedy, Trait};
 
 use crate::findings::blame::{blame, blame_references};
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, DraftFinding};
+use crate::findings::draft::{Assessment, DraftFinding, paragraph};
 use crate::findings::longest::{EXAMPLES, by_duration};
 use crate::findings::overhead::Overhead;
 use crate::findings::{Check, Evidence, cite};
@@ -26,11 +26,14 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     blamed.extend((by_duration(long).total > pauses.total / 2).then_some(Check::PauseGoalMissed));
     // A shortage of room spreads the time over collections of every kind.
     blamed.extend([Check::HeapExhausted, Check::CrowdedHeap]);
+    // Where pauses are short, only their number can make them add up.
+    blamed.extend(run.has(Trait::HeapGoal).then_some(Check::CollectorCpu));
+    blamed.extend(run.has(Trait::Pretenures).then_some(Check::PrematurePromotion));
     let window = Evidence {
         text: format!(
             "{} took {} of {}",
             counted(pauses.count, "pause"),
-            duration(overhead.paused),
+            duration(overhead.paused - overhead.steps),
             duration(overhead.window.length())
         ),
         position: longest.position,
@@ -39,16 +42,20 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let examples = cite::pauses(run, &pauses.examples().collect::<Vec<_>>());
     let evidence = std::iter::once(window).chain(examples).take(EXAMPLES).collect();
     let share = percent(overhead.share(overhead.paused));
-    let summary = format!("GC stopped the program for {share} of {}.", overhead.describe(run));
+    let summary = paragraph([
+        Some(format!("GC stopped the program for {share} of {}.", overhead.describe(run))),
+        (overhead.steps > 0).then(|| {
+            format!("That includes {} in short steps of marking.", duration(overhead.steps))
+        }),
+    ]);
     // A few long young collections copy what the program keeps, at any heap size.
     let forced = by_duration(overhead.pauses(run).filter(|pause| run.is_forced_full(pause)));
     let is_for_room = forced.total >= pauses.total / 4 || pauses.count >= 20;
-    let profile =
-        Remedy::ByHand("Profile allocation, to find what the program need not allocate or keep");
+    let waits = Vec::from_iter(run.has(Trait::HeapGoal).then_some(Remedy::FindWhyPausesWait));
     let remedies = if is_for_room { run.more_room() } else { Vec::new() };
     Ok(Some(DraftFinding {
         cost: Some(overhead.paused),
-        remedies: [remedies, vec![profile]].concat(),
+        remedies: [remedies, waits, vec![Remedy::FindAllocations]].concat(),
         gain: Some("Collections should come less often.".to_owned()),
         blamed,
         ..DraftFinding::new(overhead.severity(), summary, evidence)

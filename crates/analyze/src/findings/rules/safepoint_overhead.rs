@@ -17,6 +17,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         run.has(Trait::Safepoints)
             || run.info.coverage.get(Signal::Safepoints) != Coverage::Unavailable,
     )?;
+    applies(!run.has(Trait::ProfilerStops))?;
     run.require(Signal::Safepoints)?;
     let Some(summary) = &run.report.safepoints else { return Ok(None) };
     let beyond = summary.other_total.saturating_add(summary.gc_overhead.unwrap_or(0));

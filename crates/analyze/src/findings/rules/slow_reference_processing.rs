@@ -11,7 +11,8 @@ use crate::findings::harm::AVOIDABLE;
 use crate::findings::longest::Longest;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
-    applies(!run.has(Trait::MostlyConcurrent))?;
+    let is_untimed = run.has(Trait::GrowsOnDemand) || run.has(Trait::CountsObjects);
+    applies(!run.has(Trait::MostlyConcurrent) && !is_untimed)?;
     run.require(Signal::Pauses)?;
     let long = run.pauses_from(SLOW_REFERENCES);
     let is_timed = long.clone().any(|(_, phases)| phases.iter().any(|phase| phase.references));
