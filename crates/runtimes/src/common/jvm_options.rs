@@ -48,36 +48,84 @@ pub(crate) fn number(name: &str, run: &RunInfo) -> Option<u64> {
 
 /// The largest heap that leaves the JVM a quarter of the memory, and at least 256 MiB, for the rest.
 pub(crate) fn room_for_heap(run: &RunInfo) -> Option<u64> {
-    run.memory_limit.map(|memory| memory.saturating_sub((memory / 4).max(256 * MEBIBYTE)))
+    run.memory_limit.map(|memory| memory.saturating_sub(beside_heap(memory)))
 }
 
-/// Whether a heap of `size` would be large enough, against today's, to make a difference.
-pub(crate) fn is_a_gain(size: u64, run: &RunInfo) -> bool {
-    run.heap_max.is_none_or(|now| size >= now + now / 7)
+fn beside_heap(memory: u64) -> u64 {
+    (memory / 4).max(256 * MEBIBYTE)
 }
 
-/// `change` with a maximum heap of `wanted`, or as much of it as there is memory for.
-pub(crate) fn with_heap(change: Change, wanted: u64, run: &RunInfo) -> Change {
-    let size = room_for_heap(run).map_or(wanted, |room| wanted.min(round_down(room)));
-    if let Some(memory) = run.memory_limit.filter(|_| size < wanted && !is_a_gain(size, run)) {
+/// Whether a heap of `size` would be large enough, against one of `now`, to make a difference.
+pub(crate) fn is_a_gain(size: u64, now: Option<u64>) -> bool {
+    now.is_none_or(|now| size >= now.saturating_add(now / 7))
+}
+
+/// `change` with the heap's limit raised from `now` to `wanted`, or to as much of that as there is
+/// memory for. `reserve` is what the rest of the process needs of a memory, and `options` sets a limit.
+pub(crate) fn raise_limit(
+    change: Change,
+    wanted: u64,
+    now: Option<u64>,
+    run: &RunInfo,
+    reserve: fn(u64) -> u64,
+    options: impl Fn(u64) -> String,
+) -> Change {
+    let room = run.memory_limit.map(|memory| round_down(memory.saturating_sub(reserve(memory))));
+    let size = room.map_or(wanted, |room| wanted.min(room));
+    if let Some(memory) = run.memory_limit.filter(|_| size < wanted && !is_a_gain(size, now)) {
+        let needed = wanted.saturating_add(reserve(wanted.saturating_add(wanted / 3)));
         let action = format!(
-            "Give the machine or container {} of memory, and then set -Xmx{}. Its {} leave no room \
+            "Give the machine or container {} of memory, and then set {}. Its {} leave no room \
              for a larger heap",
-            bytes(round_up(wanted + (wanted / 3).max(256 * MEBIBYTE))),
-            spell(wanted),
+            bytes(round_up(needed)),
+            options(wanted).split(' ').next().unwrap_or_default(),
             bytes(memory)
         );
         return change.worded(action).costing("");
     }
-    // A heap that the user gave a fixed size keeps one.
-    let is_fixed = run.heap_initial.zip(run.heap_max).is_some_and(|(first, max)| first >= max);
-    let initial = if is_fixed { format!("-Xms{}", spell(size)) } else { String::new() };
-    let cost = match run.heap_max {
+    let cost = match now {
         Some(now) => format!("It takes up to {} more memory", bytes(size.saturating_sub(now))),
         None => "It takes more memory".to_owned(),
     };
     let check = if run.memory_limit.is_none() { ", so check that the machine has it" } else { "" };
-    change.adding(format!("-Xmx{} {initial}", spell(size))).costing(cost + check)
+    change.adding(options(size)).costing(cost + check)
+}
+
+/// A budget for new objects of about `factor` times `now`, and at most `max`. The runtime keeps
+/// `copies` of it. `None` if there is no room for one that is half as large again.
+pub(crate) fn young_budget(
+    now: u64,
+    factor: u32,
+    max: u64,
+    copies: u64,
+    run: &RunInfo,
+) -> Option<u64> {
+    /// Less than this is too little for any busy program.
+    const MIN: u64 = 32 * MEBIBYTE;
+    let room = [run.memory_limit.map(|all| all / 4), run.heap_max.map(|heap| heap / 2)];
+    let max = room.into_iter().flatten().map(|room| room / copies).fold(max, u64::min);
+    let wanted = now.saturating_mul(factor.min(8).into()).max(MIN).checked_next_power_of_two()?;
+    Some(1 << wanted.min(max).checked_ilog2()?).filter(|&size| size >= MEBIBYTE.max(now + now / 2))
+}
+
+/// `change` with a maximum heap of `wanted`, or as much of it as there is memory for.
+pub(crate) fn with_heap(change: Change, wanted: u64, run: &RunInfo) -> Change {
+    // A heap that the user gave a fixed size keeps one.
+    let is_fixed = run.heap_initial.zip(run.heap_max).is_some_and(|(first, max)| first >= max);
+    raise_limit(change, wanted, run.heap_max, run, beside_heap, |size| match spell(size) {
+        size if is_fixed => format!("-Xmx{size} -Xms{size}"),
+        size => format!("-Xmx{size}"),
+    })
+}
+
+/// `change` with a young generation of `young`, in a heap of `max`. It starts no larger than the
+/// heap does, so a heap that starts at `initial` may have to start larger.
+pub(crate) fn with_young(change: Change, young: u64, initial: u64, max: u64) -> Change {
+    let is_raised = change.options.iter().any(|option| option.starts_with("-Xms"));
+    let needed = young.saturating_add(young / 2);
+    let start = (!is_raised && initial < needed)
+        .then(|| format!("-Xms{}", spell(round_up(needed).min(max))));
+    change.adding(start.unwrap_or_default()).adding(format!("-Xmn{}", spell(young)))
 }
 
 /// The remedies that every JVM spells alike.

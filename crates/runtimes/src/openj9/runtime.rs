@@ -92,19 +92,15 @@ impl Runtime for OpenJ9 {
 /// The JVM does not start with `-Xmn` beside `-Xmns` or `-Xmnx`, or with a nursery as large as `-Xms`.
 fn nursery(change: Change, size: u64, heap: Option<u64>, run: &RunInfo) -> Option<Change> {
     let size = round_down(size.max(MEBIBYTE));
-    let mut change = match heap {
+    let change = match heap {
         Some(heap) => jvm_options::with_heap(change, round_up(heap), run),
         None => change,
     };
     if heap.is_some() && change.options.is_empty() || run.collector.name() != "gencon" {
         return None;
     }
-    let is_raised = change.options.iter().any(|option| option.starts_with("-Xms"));
-    if !is_raised && run.heap_initial.is_none_or(|initial| initial < size + size / 2) {
-        let initial = round_up(size + size / 2).min(heap.or(run.heap_max)?);
-        change = change.adding(format!("-Xms{}", spell(initial)));
-    }
     // The sizes that -Xmo and its kin give the old generation would no longer add up.
     let rivals = ["-Xmns", "-Xmnx", "-Xmo"].into_iter().filter(|name| is_set(name, run));
-    Some(change.removing(rivals).adding(format!("-Xmn{}", spell(size))))
+    let (initial, max) = (run.heap_initial.unwrap_or(0), heap.or(run.heap_max)?);
+    Some(jvm_options::with_young(change.removing(rivals), size, initial, max))
 }

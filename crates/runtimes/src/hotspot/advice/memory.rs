@@ -36,7 +36,7 @@ impl Jvm<'_> {
         if !is_compressed || wanted <= LARGEST_COMPRESSED {
             return jvm_options::with_heap(change, wanted, run);
         }
-        if is_a_gain(LARGEST_COMPRESSED, run) {
+        if is_a_gain(LARGEST_COMPRESSED, run.heap_max) {
             let mut change = jvm_options::with_heap(change, LARGEST_COMPRESSED, run);
             if !change.options.is_empty() {
                 change.action += ", but keep it under the 32 GiB limit of compressed pointers";
@@ -65,7 +65,7 @@ impl Jvm<'_> {
             return None;
         }
         let young = round_down(young);
-        let mut change = match heap {
+        let change = match heap {
             Some(heap) => {
                 let change = change.worded("Enlarge the young generation, and the heap with it");
                 let change = self.with_heap(change, heap);
@@ -77,13 +77,9 @@ impl Jvm<'_> {
             }
             None => change,
         };
-        // The young generation starts no larger than the heap does.
-        let is_raised = change.options.iter().any(|option| option.starts_with("-Xms"));
-        if !is_raised && self.run.heap_initial.is_some_and(|initial| initial < young + young / 2) {
-            let max = heap.or(self.run.heap_max).unwrap_or(u64::MAX);
-            change = change.adding(format!("-Xms{}", spell(round_up(young + young / 2).min(max))));
-        }
-        Some(change.adding(format!("-Xmn{}", spell(young))))
+        let [initial, max] =
+            [self.run.heap_initial, heap.or(self.run.heap_max)].map(|it| it.unwrap_or(u64::MAX));
+        Some(jvm_options::with_young(change, young, initial, max))
     }
 
     pub(super) fn smaller_young(&self, change: Change, size: u64) -> Option<Change> {
