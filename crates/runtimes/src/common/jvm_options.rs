@@ -93,6 +93,7 @@ pub(crate) fn raise_limit(
 
 /// A budget for new objects of about `factor` times `now`, and at most `max`. The runtime keeps
 /// `copies` of it. `None` if there is no room for one that is half as large again.
+#[allow(dead_code)]
 pub(crate) fn young_budget(
     now: u64,
     factor: u32,
