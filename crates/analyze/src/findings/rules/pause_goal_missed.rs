@@ -128,7 +128,7 @@ fn remedies(run: &Context<'_>, asked: Option<Nanos>, least: Nanos) -> Vec<Remedy
     let pauses = run.pauses_from(least).map(|(pause, _)| pause);
     let full = by_duration(pauses.clone().filter(|pause| pause.kind == PauseKind::Full));
     let survivors = Remedy::ByHand(
-        "Look for a large batch, query result or cache overhead at these times. A pause grows with the \
+        "Look for a large batch, query result or cache load at these times. A pause grows with the \
          live data that it has to go through",
     );
     let mut remedies = vec![Remedy::ShorterPauseCollector, survivors];
