@@ -1,7 +1,7 @@
 //! What the collector cost in CPU time, beside the program.
 
 use gcscope_model::{
-    Collector, Coverage, CpuTime, CpuUse, Interval, MILLISECOND, Nanos, Pause, Signal,
+    Collector, Coverage, CpuTime, CpuUse, Interval, MILLISECOND, Nanos, Pause, Signal, Trace,
 };
 
 use crate::durations::total;
@@ -44,49 +44,55 @@ pub(crate) fn summarize(view: &View<'_>) -> Option<Cpu> {
 
 /// The figures for `span`, which is a part of the view's.
 pub(crate) fn within(view: &View<'_>, span: Option<Interval>) -> Cpu {
-    // Nothing tells how a stretch that crosses an edge divides.
-    let is_inside = |used: &&CpuUse| span.is_some_and(|span| span.hull(used.interval) == span);
-    let stretches: Vec<CpuUse> = view.trace.cpu.iter().filter(is_inside).copied().collect();
-    let sum = |part: fn(&CpuUse) -> Option<Nanos>| Sum::of(&stretches, part);
+    let sum = |part: fn(&CpuUse) -> Option<Nanos>| Sum::of(inside(view.trace, span), part);
     let whole = |part| sum(part)?.if_most_of(span?);
-
-    let in_pauses = whole(|used| used.in_pauses).or_else(|| of_pauses(view, span));
-    let cpu = Cpu {
-        in_pauses,
+    let of_all_pauses = of_pauses(view, span);
+    let parts = Cpu {
+        in_pauses: whole(|used| used.in_pauses).or(of_all_pauses),
         assists: whole(|used| used.assists),
         idle: whole(|used| used.idle),
         ..Cpu::default()
     };
-    if let Some(gc) = sum(|used| used.gc) {
-        let program = |used: &CpuUse| Some(used.process?.saturating_sub(used.gc?).max(0));
-        let both = sum(|used| used.process.and(used.gc)).zip(sum(program));
-        return Cpu {
-            gc: whole(|used| used.gc),
-            program: whole(program),
+    let is_measured = whole(|used| used.gc).is_some();
+    if let Some(gc) = of_all_pauses.filter(|_| !is_measured && works_only_in_pauses(view)) {
+        let Some(span) = span else { return Cpu { gc: Some(gc), ..parts } };
+        let lost = view.trace.gaps.iter().filter_map(|gap| gap.intersection(span));
+        let elapsed = span.length() - total(lost.map(Interval::length));
+        return parts.with(Sum { cpu: gc, elapsed }, beside_process(view, span), span);
+    }
+    let both = sum(|used| used.process.and(used.gc)).zip(sum(|used| used.gc.and(used.process)));
+    let both = both.map(|(gc, process)| (gc.cpu, process));
+    sum(|used| used.gc).zip(span).map_or(parts, |(gc, span)| parts.with(gc, both, span))
+}
+
+impl Cpu {
+    /// `both` is the collector's time and the process's, from where both were measured.
+    fn with(self, gc: Sum, both: Option<(Nanos, Sum)>, span: Interval) -> Self {
+        let gc_of_span = gc.if_most_of(span);
+        let program = |(gc, process): (Nanos, Sum)| Some((process.if_most_of(span)? - gc).max(0));
+        Self {
+            gc: gc_of_span,
+            program: gc_of_span.and(both).and_then(program),
             measured: Some(gc.elapsed),
             gc_cores: ratio(gc.cpu, gc.elapsed),
-            gc_share: both.and_then(|(gc, rest)| ratio(gc.cpu, gc.cpu.saturating_add(rest.cpu))),
-            ..cpu
-        };
-    }
-    let Some(gc) = in_pauses.filter(|_| works_only_in_pauses(view)) else { return cpu };
-    let lost = |span| total(view.trace.gaps.iter().filter_map(|gap| overlap(*gap, span)));
-    let measured = span.map(|span| span.length() - lost(span));
-    let is_whole = |span| Sum { cpu: gc, elapsed: measured? }.if_most_of(span);
-    let gc_of_span = span.map_or(Some(gc), is_whole);
-    let process = gc_of_span.and(whole(|used| used.process)).map(|process| process.max(gc));
-    Cpu {
-        gc: gc_of_span,
-        program: process.map(|process| process - gc),
-        measured,
-        gc_cores: measured.and_then(|elapsed| ratio(gc, elapsed)),
-        gc_share: process.and_then(|process| ratio(gc, process)),
-        ..cpu
+            gc_share: both.and_then(|(gc, process)| ratio(gc, process.cpu.max(gc))),
+            ..self
+        }
     }
 }
 
-fn overlap(first: Interval, second: Interval) -> Option<Nanos> {
-    first.intersection(second).map(Interval::length)
+/// The pauses' time and the process's, from the first measure of the process to the last.
+fn beside_process(view: &View<'_>, span: Interval) -> Option<(Nanos, Sum)> {
+    let stretches = || inside(view.trace, Some(span)).filter(|used| used.process.is_some());
+    let covered = stretches().map(|used| used.interval).reduce(Interval::hull)?;
+    let process = Sum::of(stretches(), |used| used.process)?;
+    process.if_most_of(covered)?;
+    Some((of_pauses(view, Some(covered))?, process))
+}
+
+/// The stretches that lie wholly inside `span`. Nothing tells how one that crosses its edge divides.
+pub(crate) fn inside(trace: &Trace, span: Option<Interval>) -> impl Iterator<Item = &CpuUse> {
+    trace.cpu.iter().filter(move |used| span.is_some_and(|span| span.hull(used.interval) == span))
 }
 
 fn ratio(part: Nanos, whole: Nanos) -> Option<f64> {
@@ -101,10 +107,13 @@ struct Sum {
 }
 
 impl Sum {
-    fn of(stretches: &[CpuUse], part: fn(&CpuUse) -> Option<Nanos>) -> Option<Self> {
+    fn of<'a>(
+        stretches: impl Iterator<Item = &'a CpuUse>,
+        part: fn(&CpuUse) -> Option<Nanos>,
+    ) -> Option<Self> {
         let known =
             |used: &CpuUse| Some(Self { cpu: part(used)?, elapsed: used.interval.length() });
-        stretches.iter().filter_map(known).reduce(|sum, next| Self {
+        stretches.filter_map(known).reduce(|sum, next| Self {
             cpu: sum.cpu.saturating_add(next.cpu),
             elapsed: sum.elapsed.saturating_add(next.elapsed),
         })

@@ -32,6 +32,11 @@ pub(crate) fn chosen_percent(share: f64) -> String {
     format!("{}%", (share * 1e10).round() / 1e8)
 }
 
+/// CPU time over elapsed time.
+pub(crate) fn cores(cores: f64) -> String {
+    format!("{cores:.*} cores", if cores < 0.1 { 4 } else { 2 })
+}
+
 /// `p99.9` for 999 thousandths.
 pub(crate) fn percentile(thousandths: u16) -> String {
     format!("p{}", f64::from(thousandths) / 10.0)

@@ -22,6 +22,10 @@ pub enum Budget {
     MaxStall(Nanos),
     /// The most stalls that there may be.
     MaxStalls(u64),
+    /// The collector's share of the process's CPU time, from 0 to 1.
+    MaxGcCpu(f64),
+    /// How many processors the collector may keep busy, on average.
+    MaxGcCores(f64),
     /// No finding may be this severe.
     FailOn(Severity),
 }
@@ -34,7 +38,10 @@ impl Budget {
                 Figure::Duration(limit)
             }
             Self::PauseGoal(goal) => Figure::Duration(goal.max),
-            Self::MaxOverhead(limit) | Self::MinMmu(limit, _) => Figure::Share(limit),
+            Self::MaxOverhead(limit) | Self::MinMmu(limit, _) | Self::MaxGcCpu(limit) => {
+                Figure::Share(limit)
+            }
+            Self::MaxGcCores(limit) => Figure::Cores(limit),
             Self::MaxStalls(limit) => Figure::Count(limit),
             Self::FailOn(_) => Figure::Count(0),
         }
@@ -70,6 +77,8 @@ pub enum Figure {
     Duration(Nanos),
     /// From 0 to 1.
     Share(f64),
+    /// CPU time over elapsed time.
+    Cores(f64),
     /// A number of stalls or findings.
     Count(u64),
 }
@@ -92,6 +101,10 @@ pub enum Doubt {
     ShortRun(Nanos),
     /// There is no pause, and too little time for that to mean anything.
     NothingSeen,
+    /// The input does not hold all of the collector's CPU time.
+    GcCpu,
+    /// The input does not hold the program's CPU time.
+    ProgramCpu,
     /// The verdict's own reason for why a finding could have been missed.
     Diagnosis(String),
 }
@@ -106,7 +119,7 @@ pub struct Judgement {
     pub outcome: Outcome,
     /// Over what could be read. For a pause goal, the most pause in a slice; for findings, how many.
     pub measured: Option<Figure>,
-    /// `measured` rests on the means of batches of pauses.
+    /// `measured` rests on the means of batches of pauses, or on a part of the collector's CPU time.
     pub approximate: bool,
     /// When the worst case began, and where the input records it.
     pub time: Option<Nanos>,

@@ -4,6 +4,7 @@
 //! could break it, and is undecided otherwise.
 
 mod budget;
+mod cpu;
 mod evidence;
 mod lengths;
 mod other;
@@ -73,6 +74,8 @@ fn check_run<'a>(report: &'a Report<'a>, budgets: &[Budget]) -> CheckedRun<'a> {
         Budget::PauseGoal(goal) => windows::goal(&evidence, budget, goal),
         Budget::MaxStall(limit) => other::longest_stall(&evidence, budget, limit),
         Budget::MaxStalls(limit) => other::stalls(&evidence, budget, limit),
+        Budget::MaxGcCpu(limit) => cpu::share(&evidence, budget, limit),
+        Budget::MaxGcCores(limit) => cpu::cores(&evidence, budget, limit),
         Budget::FailOn(severity) => other::findings(&evidence, budget, severity),
     };
     let judgements: Vec<_> = budgets.iter().map(judge).collect();

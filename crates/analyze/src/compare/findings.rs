@@ -12,9 +12,9 @@ pub struct FindingRow {
     /// Which check.
     pub id: Check,
     /// How it came out before the change.
-    pub base: Tally,
+    pub base: FindingCounts,
     /// How it came out after.
-    pub new: Tally,
+    pub new: FindingCounts,
     /// Whether the difference is more than chance.
     pub verdict: Verdict,
 }
@@ -33,7 +33,7 @@ impl FindingRow {
 /// One check over the runs of one side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Tally {
+pub struct FindingCounts {
     /// The runs that could have shown it.
     pub runs: u64,
     /// Those with a warning or worse.
@@ -42,7 +42,7 @@ pub struct Tally {
     pub critical: u64,
 }
 
-impl Tally {
+impl FindingCounts {
     fn new(id: Check, side: &[Sample<'_>]) -> Self {
         let mut tally = Self::default();
         for Sample { report, loss, .. } in side {
@@ -82,8 +82,8 @@ pub(super) fn compare(
     identical: bool,
 ) -> Vec<FindingRow> {
     let tally = |&id: &Check| {
-        let (base, new) = (Tally::new(id, base), Tally::new(id, new));
-        let sum = Tally {
+        let (base, new) = (FindingCounts::new(id, base), FindingCounts::new(id, new));
+        let sum = FindingCounts {
             runs: base.runs + new.runs,
             found: base.found + new.found,
             critical: base.critical + new.critical,

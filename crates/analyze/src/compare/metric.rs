@@ -22,6 +22,8 @@ pub enum Metric {
     LiveSet,
     /// CPU time in pauses over elapsed time, which is a number of cores.
     PauseCpu,
+    /// The same for all of the collector's CPU time, in and out of pauses.
+    GcCpu,
     /// Nanoseconds from the start of the process, where every run did the same work.
     RunTime,
 }
@@ -61,7 +63,7 @@ impl Metric {
             Self::Mmu(window) => (PAUSE / window as f64).clamp(SHARE, 0.1),
             Self::AllocationRate => 64.0 * 1024.0,
             Self::LiveSet => 1024.0 * 1024.0,
-            Self::PauseCpu => 0.001,
+            Self::PauseCpu | Self::GcCpu => 0.001,
         }
     }
 
@@ -84,9 +86,11 @@ impl Metric {
             Self::Percentile(_) | Self::MaxPause | Self::Mmu(_) | Self::Stalled => {
                 Some(Aspect::Pauses)
             }
-            Self::Overhead | Self::PauseCpu | Self::RunTime | Self::AllocationRate => {
-                Some(Aspect::Throughput)
-            }
+            Self::Overhead
+            | Self::PauseCpu
+            | Self::GcCpu
+            | Self::RunTime
+            | Self::AllocationRate => Some(Aspect::Throughput),
             Self::LiveSet => None,
         }
     }

@@ -15,7 +15,7 @@ mod statistics;
 
 use gcscope_model::{MILLISECOND, Nanos, SECOND};
 
-pub use self::findings::{FindingRow, Tally};
+pub use self::findings::{FindingCounts, FindingRow};
 use self::judge::Measured;
 pub use self::judge::SINGLE_RUN_MARGIN;
 pub use self::metric::{Aspect, Metric};
@@ -181,9 +181,9 @@ fn assign_mmu(rows: &mut [Row]) {
 fn trade_off(rows: &[Row]) -> Option<Aspect> {
     // Less allocation or CPU time is welcome, but is no gain in throughput by itself.
     let has = |aspect, verdict| {
-        let mut telling = rows
-            .iter()
-            .filter(|row| !matches!(row.metric, Metric::AllocationRate | Metric::PauseCpu));
+        let mut telling = rows.iter().filter(|row| {
+            !matches!(row.metric, Metric::AllocationRate | Metric::PauseCpu | Metric::GcCpu)
+        });
         telling.any(|row| row.aspect == Some(aspect) && row.verdict == verdict)
     };
     let gained = |aspect| has(aspect, Verdict::Better) && !has(aspect, Verdict::Worse);
@@ -235,7 +235,9 @@ fn measure<'a>(
         .chain([Metric::MaxPause, Metric::Overhead])
         .chain(pace::did_same_work(base.iter().chain(new)).then_some(Metric::RunTime))
         .chain(windows.into_iter().map(Metric::Mmu))
-        .chain([Metric::Stalled, Metric::AllocationRate, Metric::LiveSet, Metric::PauseCpu]);
+        .chain([Metric::Stalled, Metric::AllocationRate, Metric::LiveSet, Metric::PauseCpu])
+        // Where no collector works beside its program, this would repeat the row before.
+        .chain(base.iter().chain(new).any(|run| !run.gc_cpu.is_empty()).then_some(Metric::GcCpu));
     let is_worth_a_row = |measured: &Measured<'_>| match measured.metric {
         Metric::Mmu(_) => true,
         Metric::Percentile(999) if measured.obstacle() == Some(Reason::TooFewPauses) => false,

@@ -62,7 +62,11 @@ pub(super) fn allow_for(rows: &mut [Row], findings: &mut [FindingRow], threshold
     for row in rows {
         let is_open = matches!(row.reason, None | Some(Reason::Noise | Reason::Chance));
         let follows_pace = match row.metric {
-            Metric::Overhead | Metric::Stalled | Metric::PauseCpu | Metric::AllocationRate => true,
+            Metric::Overhead
+            | Metric::Stalled
+            | Metric::PauseCpu
+            | Metric::GcCpu
+            | Metric::AllocationRate => true,
             Metric::Mmu(_) => are_pauses_denser,
             _ => false,
         };

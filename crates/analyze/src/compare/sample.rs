@@ -10,7 +10,7 @@ use crate::durations::{self, nearest_rank};
 use crate::flows::{self, Measured};
 use crate::losses::Losses;
 use crate::range::View;
-use crate::{Report, heap, mmu};
+use crate::{Report, cpu, heap, mmu};
 
 /// A run that may have lost more than one part in this many says little about its rates.
 const TOLERABLE_LOSS: u64 = 20;
@@ -42,6 +42,8 @@ pub(super) struct Sample<'a> {
     /// When each measured stretch of allocation ended, and its bytes over the program's own time.
     allocated: Vec<(Nanos, Measured)>,
     live: Vec<(Option<Nanos>, u64)>,
+    /// Each stretch in which all of the collector's CPU time was measured, with that time.
+    pub(super) gc_cpu: Vec<(Interval, Nanos)>,
 }
 
 impl<'a> Sample<'a> {
@@ -70,6 +72,9 @@ impl<'a> Sample<'a> {
             lost: Cover::from_iter(losses.gaps).without(&paused),
             stalled: stalled.without(&paused),
             live: heap::live_readings(&heap).map(|(sample, bytes)| (sample.end, bytes)).collect(),
+            gc_cpu: cpu::inside(trace, view.span)
+                .filter_map(|it| Some((it.interval, it.gc?)))
+                .collect(),
             pauses,
             paused,
             allocated,
@@ -86,7 +91,7 @@ impl<'a> Sample<'a> {
         (self.report.span, &self.allocated, &self.live)
             == (other.report.span, &other.allocated, &other.live)
             && self.report.trace.pause_batches.len() == other.report.trace.pause_batches.len()
-            && self.stalled == other.stalled
+            && (&self.stalled, &self.gc_cpu) == (&other.stalled, &other.gc_cpu)
             && self.cost(Metric::PauseCpu, &self.whole())
                 == other.cost(Metric::PauseCpu, &other.whole())
             && self.pauses.iter().map(extent).eq(other.pauses.iter().map(extent))
@@ -192,6 +197,17 @@ impl<'a> Sample<'a> {
                     durations::total(times.map(|cpu| cpu.user.saturating_add(cpu.system))),
                     part,
                 )
+            }
+            Metric::GcCpu if self.gc_cpu.is_empty() => {
+                self.report.cpu?.gc.and(self.cost(Metric::PauseCpu, part))
+            }
+            Metric::GcCpu => {
+                // A rate from a small part of the run does not stand for it.
+                self.report.cpu?.gc?;
+                let own = self.gc_cpu.iter().filter(|used| holds(Some(used.0.end)));
+                let elapsed = durations::total(own.clone().map(|used| used.0.length()));
+                (elapsed > 0)
+                    .then(|| durations::total(own.map(|used| used.1)) as f64 / elapsed as f64)
             }
             _ => None,
         }

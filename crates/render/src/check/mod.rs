@@ -22,5 +22,5 @@ pub fn write_markdown(gate: &Gate<'_>, out: &mut dyn Write) -> io::Result<()> {
 
 /// Writes one JSON document, which docs/gates.md describes.
 pub fn write_json(gate: &Gate<'_>, out: &mut dyn Write) -> io::Result<()> {
-    crate::json::write_document(json::gate(gate), out)
+    crate::json::write_document(json::Gate::new(gate), out)
 }

@@ -4,7 +4,9 @@ use gcscope_analyze::check::{Budget, Doubt, Figure, Judgement};
 use gcscope_model::{Coverage, Signal, Trace};
 
 use crate::summary::words;
-use crate::units::{self, chosen_percent, count, counted, duration, percent, percentile, setting};
+use crate::units::{
+    self, chosen_percent, cores, count, counted, duration, percent, percentile, setting,
+};
 
 /// What `budget` limits, and its limit.
 pub(super) fn budget(budget: Budget) -> (String, String) {
@@ -23,6 +25,8 @@ pub(super) fn budget(budget: Budget) -> (String, String) {
         }
         Budget::MaxStall(limit) => ("longest stall".into(), at_most(setting(limit))),
         Budget::MaxStalls(limit) => ("stalls".into(), at_most(count(limit))),
+        Budget::MaxGcCpu(limit) => ("GC's share of CPU".into(), at_most(chosen_percent(limit))),
+        Budget::MaxGcCores(limit) => ("GC CPU".into(), at_most(format!("{limit} cores"))),
         Budget::FailOn(severity) => {
             (format!("findings from {} up", severity.name()), "none".into())
         }
@@ -35,6 +39,7 @@ pub(super) fn measured(judgement: &Judgement) -> String {
     let rounded = |figure| match figure {
         Figure::Duration(nanos) => duration(nanos),
         Figure::Share(share) => percent(share),
+        Figure::Cores(number) => cores(number),
         Figure::Count(number) => count(number),
     };
     let Some(figure) = judgement.measured else { return "unknown".to_owned() };
@@ -43,12 +48,13 @@ pub(super) fn measured(judgement: &Judgement) -> String {
     let text = match figure {
         Figure::Duration(nanos) if is_close => setting(nanos),
         Figure::Share(share) if is_close => chosen_percent(share),
+        Figure::Cores(number) if is_close => format!("{number:.6} cores"),
         _ => rounded(figure),
     };
     match judgement.budget {
         _ if !judgement.approximate => text,
         Budget::MinMmu(..) => format!("{text} or less"),
-        Budget::PauseGoal(_) => format!("{text} or more"),
+        Budget::PauseGoal(_) | Budget::MaxGcCores(_) => format!("{text} or more"),
         _ => format!("about {text}"),
     }
 }
@@ -79,6 +85,13 @@ pub(super) fn doubt(trace: &Trace, doubt: &Doubt) -> String {
         Doubt::ShortRun(length) => format!("the run is too short: it lasts {}", duration(*length)),
         Doubt::NothingSeen => {
             "there is no pause, and too little time for that to show anything".to_owned()
+        }
+        Doubt::GcCpu => "the input does not hold all of the collector's CPU time; for a JVM, add \
+                         a JFR recording with jdk.CPULoad and jdk.ThreadCPULoad every second"
+            .to_owned(),
+        Doubt::ProgramCpu => {
+            "the input does not hold the program's CPU time; --max-gc-cores does not need it"
+                .to_owned()
         }
         Doubt::Diagnosis(doubt) => doubt.clone(),
         _ => "the input cannot tell".to_owned(),

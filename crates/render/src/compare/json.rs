@@ -1,65 +1,84 @@
 //! A comparison for programs. No field is ever removed or renamed.
 
-use gcscope_analyze::compare::{
-    Aspect, CONFIDENCE, Comparison, Figures, FindingRow, Metric, Reason, Row, Side, Tally,
-};
+use gcscope_analyze::compare::{self, Aspect, CONFIDENCE, Metric, Reason};
 use gcscope_model::MILLISECOND;
-use serde_json::{Value, json};
 
 use super::wording;
-use crate::json::{identity, ms};
+use crate::json::Identity;
+use crate::json::object::{Word, ms, objects};
 use crate::units::percentile;
 
-pub(super) fn comparison(comparison: &Comparison<'_>) -> Value {
-    json!({
-        "outcome": comparison.outcome.name(),
-        "gate_on": comparison.gate_on.map(Aspect::name),
-        "trade_off": comparison.trade_off.map(Aspect::name),
-        "threshold": comparison.threshold,
-        "confidence": CONFIDENCE,
-        "metrics": comparison.rows.iter().map(row).collect::<Value>(),
-        "findings": comparison.findings.iter().map(finding).collect::<Value>(),
-        "base": side(&comparison.base),
-        "new": side(&comparison.new),
-        "limits": wording::limits(comparison),
-        "unchecked": comparison.unchecked,
-    })
+objects! {
+    pub(super) struct Comparison(comparison: compare::Comparison<'_>) {
+        outcome: Word = comparison.outcome.name(),
+        gate_on: Option<Word> = comparison.gate_on.map(Aspect::name),
+        trade_off: Option<Word> = comparison.trade_off.map(Aspect::name),
+        threshold: f64 = comparison.threshold,
+        confidence: f64 = CONFIDENCE,
+        metrics: Vec<Row> = comparison.rows.iter().map(Row::new).collect(),
+        findings: Vec<Finding> = comparison.findings.iter().map(Finding::new).collect(),
+        base: Vec<Identity> = comparison.base.runs.iter().map(|run| Identity::new(run)).collect(),
+        new: Vec<Identity> = comparison.new.runs.iter().map(|run| Identity::new(run)).collect(),
+        limits: Vec<String> = wording::limits(comparison),
+        unchecked: Vec<String> = comparison.unchecked.clone(),
+    }
+
+    struct Row(row: compare::Row) {
+        metric: String = name_and_unit(row.metric).0,
+        window_ms: Option<f64> = if let Metric::Mmu(it) = row.metric { Some(ms(it)) } else { None },
+        aspect: Option<Word> = row.aspect.map(Aspect::name),
+        unit: Word = name_and_unit(row.metric).1,
+        base: Figures = Figures::new(&(&row.base, row.metric)),
+        new: Figures = Figures::new(&(&row.new, row.metric)),
+        change: Option<f64> = row.change,
+        interval: Option<Interval> =
+            row.interval.map(|(low, high)| Interval::new(&(low, high, row.within_runs))),
+        verdict: Word = row.verdict.name(),
+        reason: Option<Word> = row.reason.map(Reason::name),
+    }
+
+    struct Figures(both: (&compare::Figures, Metric)) {
+        value: Option<f64> = both.0.typical.map(|value| in_unit(value, both.1)),
+        runs: Vec<f64> = both.0.runs.iter().map(|&value| in_unit(value, both.1)).collect(),
+    }
+
+    struct Interval(all: (f64, f64, bool)) {
+        low: f64 = all.0,
+        high: f64 = all.1,
+        within_runs: bool = all.2,
+    }
+
+    struct Finding(row: compare::FindingRow) {
+        id: Word = row.id.name(),
+        base: FindingCounts = FindingCounts::new(&row.base),
+        new: FindingCounts = FindingCounts::new(&row.new),
+        verdict: Word = row.verdict.name(),
+    }
+
+    struct FindingCounts(counts: compare::FindingCounts) {
+        runs: u64 = counts.runs,
+        found: u64 = counts.found,
+        critical: u64 = counts.critical,
+    }
 }
 
-fn side(side: &Side<'_>) -> Value {
-    side.runs.iter().map(|run| identity(run)).collect()
-}
-
-fn row(row: &Row) -> Value {
-    let (name, unit) = match row.metric {
-        Metric::Percentile(share) => (percentile(share).replace('.', ""), "ms"),
-        Metric::MaxPause => ("max-pause".to_owned(), "ms"),
-        Metric::Overhead => ("overhead".to_owned(), "share"),
-        Metric::Mmu(_) => ("mmu".to_owned(), "share"),
-        Metric::Stalled => ("stalled".to_owned(), "share"),
-        Metric::AllocationRate => ("allocation-rate".to_owned(), "bytes/s"),
-        Metric::LiveSet => ("live-set".to_owned(), "bytes"),
-        Metric::PauseCpu => ("pause-cpu".to_owned(), "cores"),
-        Metric::RunTime => ("run-time".to_owned(), "ms"),
-        _ => ("other".to_owned(), ""),
+fn name_and_unit(metric: Metric) -> (String, Word) {
+    let (name, unit) = match metric {
+        Metric::Percentile(share) => return (percentile(share).replace('.', ""), "ms"),
+        Metric::MaxPause => ("max-pause", "ms"),
+        Metric::Overhead => ("overhead", "share"),
+        Metric::Mmu(_) => ("mmu", "share"),
+        Metric::Stalled => ("stalled", "share"),
+        Metric::AllocationRate => ("allocation-rate", "bytes/s"),
+        Metric::LiveSet => ("live-set", "bytes"),
+        Metric::PauseCpu => ("pause-cpu", "cores"),
+        Metric::GcCpu => ("gc-cpu", "cores"),
+        Metric::RunTime => ("run-time", "ms"),
+        _ => ("other", ""),
     };
-    let in_unit = |value: &f64| if unit == "ms" { value / MILLISECOND as f64 } else { *value };
-    let figures = |figures: &Figures| json!({"value": figures.typical.as_ref().map(in_unit), "runs": figures.runs.iter().map(in_unit).collect::<Value>()});
-    json!({
-        "metric": name,
-        "window_ms": if let Metric::Mmu(window) = row.metric { Some(ms(window)) } else { None },
-        "aspect": row.aspect.map(Aspect::name),
-        "unit": unit,
-        "base": figures(&row.base),
-        "new": figures(&row.new),
-        "change": row.change,
-        "interval": row.interval.map(|(low, high)| json!({"low": low, "high": high, "within_runs": row.within_runs})),
-        "verdict": row.verdict.name(),
-        "reason": row.reason.map(Reason::name),
-    })
+    (name.to_owned(), unit)
 }
 
-fn finding(row: &FindingRow) -> Value {
-    let tally = |tally: Tally| json!({"runs": tally.runs, "found": tally.found, "critical": tally.critical});
-    json!({"id": row.id.name(), "base": tally(row.base), "new": tally(row.new), "verdict": row.verdict.name()})
+fn in_unit(value: f64, metric: Metric) -> f64 {
+    if name_and_unit(metric).1 == "ms" { value / MILLISECOND as f64 } else { value }
 }

@@ -31,5 +31,5 @@ pub fn write_html(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Resul
 
 /// Writes one JSON document, which docs/compare.md describes.
 pub fn write_json(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
-    crate::json::write_document(json::comparison(comparison), out)
+    crate::json::write_document(json::Comparison::new(comparison), out)
 }

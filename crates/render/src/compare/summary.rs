@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use gcscope_analyze::check::Outcome;
 use gcscope_analyze::compare::{
-    Aspect, Comparison, Figures, FindingRow, Metric, Reason, Row, Side, Tally, Verdict,
+    Aspect, Comparison, Figures, FindingCounts, FindingRow, Metric, Reason, Row, Side, Verdict,
 };
 
 use super::wording;
@@ -199,7 +199,7 @@ fn metrics(comparison: &Comparison<'_>) -> Table {
 }
 
 fn findings_table(findings: &[FindingRow]) -> Table {
-    let tally = |tally: Tally| {
+    let tally = |tally: FindingCounts| {
         let found = format!("{} of {}", count(tally.found), counted(tally.runs, "run"));
         match tally.critical {
             _ if tally.runs == 0 => "not assessable".to_owned(),

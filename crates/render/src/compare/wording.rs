@@ -4,7 +4,7 @@ use gcscope_analyze::compare::{CONFIDENCE, Comparison, Metric, Reason, Row, SING
 use gcscope_model::Nanos;
 
 use crate::units::{
-    byte_rate, bytes, chosen_percent, count, counted, duration, percent, percentile, setting,
+    byte_rate, bytes, chosen_percent, cores, count, counted, duration, percent, percentile, setting,
 };
 
 pub(crate) fn metric(metric: Metric) -> String {
@@ -17,6 +17,7 @@ pub(crate) fn metric(metric: Metric) -> String {
         Metric::AllocationRate => "allocation rate".to_owned(),
         Metric::LiveSet => "live set".to_owned(),
         Metric::PauseCpu => "GC CPU in pauses".to_owned(),
+        Metric::GcCpu => "GC CPU in all".to_owned(),
         Metric::RunTime => "run time".to_owned(),
         _ => "other".to_owned(),
     }
@@ -29,7 +30,7 @@ pub(crate) fn figure(metric: Metric, value: f64) -> String {
         }
         Metric::AllocationRate => byte_rate(value),
         Metric::LiveSet => bytes(value as u64),
-        Metric::PauseCpu => format!("{value:.*} cores", if value < 0.1 { 4 } else { 2 }),
+        Metric::PauseCpu | Metric::GcCpu => cores(value),
         _ => percent(value.clamp(0.0, 1.0)),
     }
 }

@@ -3,11 +3,14 @@
 
 use std::io::{self, Write};
 
-use gcscope_analyze::{Check, Diagnosis, Report, WindowUtilization};
-use gcscope_model::{Extent, Nanos, Position, Record, Trace};
-use serde_json::{Value, json};
+use gcscope_analyze::{Check, Diagnosis, Report};
+use gcscope_model::{self as model, Nanos, Record, Signals, Trace};
+use serde::Serialize;
 
-use super::{SCHEMA, cause, coverage, escaped, findings, merge, ms, pauses, position, text};
+use super::findings::{Finding, Verdict};
+use super::object::{Cause, Position, Resolve, Word, ms, objects};
+use super::pauses::{Extent, Goal, Pause, Totals, WorstUtilization};
+use super::{SCHEMA, coverage, write_escaped};
 use crate::units::wall_time;
 
 /// Writes the events of one run, a line each.
@@ -23,127 +26,129 @@ pub struct EventWriter<'a> {
 impl EventWriter<'_> {
     /// Says what the run is.
     pub fn run(&mut self) -> io::Result<()> {
-        let (trace, info) = (self.trace, &self.trace.info);
-        let fields = json!({
-            "schema": SCHEMA,
-            "format": info.format.name(),
-            "collector": info.collector.name(),
-            "runtime": info.runtime,
-            "version": info.version,
-            "label": info.label,
-            "pid": info.pid,
-            "clock": info.clock.map(|clock| clock.name()),
-            "heap_max_bytes": info.heap_max,
-            "coverage": coverage(trace),
-        });
-        self.line("run", fields)
+        self.line("run", Run::new(&self.trace.info))
     }
 
     /// Writes `record` if it is of a kind that is an event.
     pub fn record(&mut self, record: Record<'_>) -> io::Result<()> {
         let trace = self.trace;
-        let lasting = |extent: Extent| {
-            json!({
-                "duration_ms": ms(extent.duration),
-                "start_ms": extent.start.map(ms),
-                "start_time": extent.start.and_then(|start| wall_time(trace, start)),
-            })
-        };
-        let at = |time: Option<Nanos>, place: Position| {
-            json!({
-                "time_ms": time.map(ms),
-                "time": time.and_then(|time| wall_time(trace, time)),
-                "position": position(trace, place),
-            })
-        };
-        let (event, fields, rest) = match record {
-            Record::Pause(pause, _) => return self.line("pause", pauses::pause(trace, &pause)),
+        match record {
+            Record::Pause(pause, _) => self.line("pause", Pause::new(&pause, trace)),
             Record::Cycle(cycle) if cycle.concurrent => {
-                let length =
-                    cycle.end.zip(cycle.start).map(|(end, start)| end.saturating_sub(start));
-                let fields = json!({
-                    "duration_ms": length.map(ms),
-                    "start_ms": cycle.start.map(ms),
-                    "start_time": cycle.start.and_then(|start| wall_time(trace, start)),
-                    "gc_id": cycle.id.map(|id| id.0),
-                    "position": position(trace, cycle.position),
-                    "scope": cycle.scope.name(),
-                    "outcome": cycle.outcome.name(),
-                    "label": trace.text(cycle.label),
-                });
-                ("concurrent-cycle", fields, cause(trace, cycle.cause))
+                self.line("concurrent-cycle", Cycle::new(&cycle, trace))
             }
-            Record::Stall(stall) => {
-                let rest = json!({
-                    "position": position(trace, stall.position),
-                    "kind": stall.kind.name(),
-                    "thread": text(trace, stall.thread),
-                });
-                ("stall", lasting(stall.extent), rest)
-            }
-            Record::Heap(sample, _) => {
-                let fields = json!({
-                    "before_bytes": sample.before,
-                    "after_bytes": sample.after,
-                    "committed_bytes": sample.committed,
-                    "gc_id": sample.cycle.map(|id| id.0),
-                });
-                ("heap", fields, at(sample.end, sample.position))
-            }
-            Record::Incident(found) => {
-                let fields =
-                    json!({"kind": found.kind.name(), "gc_id": found.cycle.map(|id| id.0)});
-                ("incident", fields, at(found.time, found.position))
-            }
-            Record::Damage(damage) => {
-                let fields = json!({"kind": damage.kind.name(), "count": damage.count});
-                ("damage", fields, at(damage.time, damage.position))
-            }
-            _ => return Ok(()),
-        };
-        self.line(event, merge(fields, rest))
+            Record::Stall(stall) => self.line("stall", Stall::new(&stall, trace)),
+            Record::Heap(sample, _) => self.line("heap", Heap::new(&sample, trace)),
+            Record::Incident(found) => self.line("incident", Incident::new(&found, trace)),
+            Record::Damage(damage) => self.line("damage", Damage::new(&damage, trace)),
+            _ => Ok(()),
+        }
     }
 
     /// Says that what `check` found has appeared in the window, or changed its severity.
     pub fn finding(&mut self, diagnosis: &Diagnosis, check: Check) -> io::Result<()> {
-        let all = findings::findings(self.trace, diagnosis);
-        let found = all.as_array().into_iter().flatten().find(|found| found["id"] == check.name());
-        found.map_or(Ok(()), |found| self.line("finding", found.clone()))
+        let found = diagnosis.findings.iter().find(|found| found.id == check);
+        found.map_or(Ok(()), |found| self.line("finding", Finding::new(found, self.trace)))
     }
 
     /// Says that the window no longer shows what `check` had found.
     pub fn finding_cleared(&mut self, check: Check) -> io::Result<()> {
-        self.line("finding-cleared", json!({"id": check.name()}))
+        self.line("finding-cleared", Cleared::new(&check))
     }
 
     /// Gives the figures over the rolling window, with the MMU at the windows that were asked for.
     pub fn window(&mut self, report: &Report<'_>) -> io::Result<()> {
-        let (paused, heap) = (report.pauses.as_ref(), report.heap.as_ref());
-        let mmu = report.utilization.as_ref().map(|found| {
-            let asked = found.windows.iter().filter(|window| window.requested);
-            let describe = |window: &WindowUtilization| {
-                json!({"window_ms": ms(window.window), "utilization": window.mmu.map(|worst| worst.utilization)})
-            };
-            asked.map(describe).collect::<Value>()
-        });
-        let fields = json!({
-            "start_ms": report.span.map(|span| ms(span.start)),
-            "span_ms": report.span.map(|span| ms(span.length())),
-            "pauses": paused.map(|found| {
-                let totals = json!({"count": found.count, "total_ms": ms(found.total), "throughput": found.throughput});
-                merge(totals, super::percentiles(found.percentiles))
-            }),
-            "mmu": mmu,
-            "pause_goal": report.goal.as_ref().map(|found| pauses::goal(self.trace, found)),
-            "allocation_bytes_per_second": heap.and_then(|heap| heap.allocation).map(|rate| rate.bytes_per_second),
-            "allocation_measured_share": heap.and_then(|heap| heap.allocation).map(|rate| rate.measured_share),
-            "verdict": findings::verdict(&report.diagnosis.verdict),
-        });
-        self.line("window", fields)
+        self.line("window", Window::new(report, self.trace))
     }
 
-    fn line(&mut self, event: &str, fields: Value) -> io::Result<()> {
-        let line = merge(json!({"event": event, "run": self.run}), fields);
-        writeln!(self.out, "{}", escaped(&serde_json::to_string(&line)?))
+    fn line(&mut self, event: Word, fields: impl Serialize) -> io::Result<()> {
+        #[derive(Serialize)]
+        struct Line<T> {
+            event: Word,
+            run: u64,
+            #[serde(flatten)]
+            fields: T,
+        }
+        write_escaped(&serde_json::to_string(&Line { event, run: self.run, fields })?, self.out)
+    }
+}
+
+objects! {
+    struct Run(info: model::RunInfo) {
+        schema: u32 = SCHEMA,
+        format: Word = info.format.name(),
+        collector: String = info.collector.name().to_owned(),
+        runtime: Option<String> = info.runtime.clone(),
+        version: Option<String> = info.version.clone(),
+        label: Option<String> = info.label.clone(),
+        pid: Option<u64> = info.pid,
+        clock: Option<Word> = info.clock.map(|clock| clock.name()),
+        heap_max_bytes: Option<u64> = info.heap_max,
+        #[serde(serialize_with = "coverage")] coverage: Signals = info.coverage.clone(),
+    }
+
+    struct Cycle(cycle: model::Cycle, trace) {
+        duration_ms: Option<f64> =
+            cycle.end.zip(cycle.start).map(|(end, start)| ms(end.saturating_sub(start))),
+        start_ms: Option<f64> = cycle.start.map(ms),
+        start_time: Option<String> = cycle.start.and_then(|start| wall_time(trace, start)),
+        gc_id: Option<u32> = cycle.id.map(|id| id.0),
+        position: Position = cycle.position.resolve(trace),
+        scope: Word = cycle.scope.name(),
+        outcome: Word = cycle.outcome.name(),
+        label: String = cycle.label.resolve(trace),
+        #[serde(flatten)] cause: Cause = cycle.cause.resolve(trace),
+    }
+
+    struct Stall(stall: model::Stall, trace) {
+        #[serde(flatten)] extent: Extent = stall.extent.resolve(trace),
+        position: Position = stall.position.resolve(trace),
+        kind: Word = stall.kind.name(),
+        thread: Option<String> = stall.thread.resolve(trace),
+    }
+
+    struct Heap(sample: model::HeapSample, trace) {
+        before_bytes: u64 = sample.before,
+        after_bytes: u64 = sample.after,
+        committed_bytes: Option<u64> = sample.committed.map(u64::from),
+        gc_id: Option<u32> = sample.cycle.map(|id| id.0),
+        #[serde(flatten)] at: At = (sample.end, sample.position).resolve(trace),
+    }
+
+    struct Incident(incident: model::Incident, trace) {
+        kind: Word = incident.kind.name(),
+        gc_id: Option<u32> = incident.cycle.map(|id| id.0),
+        #[serde(flatten)] at: At = (incident.time, incident.position).resolve(trace),
+    }
+
+    struct Damage(damage: model::Damage, trace) {
+        kind: Word = damage.kind.name(),
+        count: u64 = damage.count,
+        #[serde(flatten)] at: At = (damage.time, damage.position).resolve(trace),
+    }
+
+    struct At(both: (Option<Nanos>, model::Position), trace) {
+        time_ms: Option<f64> = both.0.map(ms),
+        time: Option<String> = both.0.and_then(|time| wall_time(trace, time)),
+        position: Position = both.1.resolve(trace),
+    }
+
+    struct Cleared(check: Check) {
+        id: Word = check.name(),
+    }
+
+    struct Window(report: Report<'_>, trace) {
+        start_ms: Option<f64> = report.span.map(|span| ms(span.start)),
+        span_ms: Option<f64> = report.span.map(|span| ms(span.length())),
+        pauses: Option<Totals> = report.pauses.resolve(trace),
+        mmu: Option<Vec<WorstUtilization>> = report.utilization.as_ref().map(|found| {
+            found.windows.iter().filter(|it| it.requested).map(WorstUtilization::new).collect()
+        }),
+        pause_goal: Option<Goal> = report.goal.resolve(trace),
+        allocation_bytes_per_second: Option<f64> =
+            report.heap.as_ref().and_then(|heap| Some(heap.allocation?.bytes_per_second)),
+        allocation_measured_share: Option<f64> =
+            report.heap.as_ref().and_then(|heap| Some(heap.allocation?.measured_share)),
+        verdict: Verdict = report.diagnosis.verdict.resolve(trace),
     }
 }

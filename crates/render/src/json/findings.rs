@@ -1,52 +1,46 @@
 //! The verdict, the findings and the checks that found nothing.
 
-use gcscope_analyze::{Check, Diagnosis, Evidence, Finding, NotAssessable, Verdict};
-use gcscope_model::Trace;
-use serde_json::{Value, json};
+use gcscope_analyze::{self as analyze, Check};
 
-use super::{merge, ms, position};
+use super::object::{Position, Resolve, Word, ms, objects};
 
-pub(super) fn verdict(verdict: &Verdict) -> Value {
-    json!({
-        "answer": verdict.answer.name(),
-        "summary": verdict.summary,
-        "cause": verdict.cause.map(Check::name),
-        "doubts": verdict.doubts,
-    })
-}
+objects! {
+    pub(super) struct Verdict(verdict: analyze::Verdict) {
+        answer: Word = verdict.answer.name(),
+        summary: String = verdict.summary.clone(),
+        cause: Option<Word> = verdict.cause.map(Check::name),
+        doubts: Vec<String> = verdict.doubts.clone(),
+    }
 
-pub(super) fn findings(trace: &Trace, diagnosis: &Diagnosis) -> Value {
-    let evidence = |evidence: &Evidence| {
-        let when = json!({
-            "start_ms": evidence.interval.map(|interval| ms(interval.start)),
-            "end_ms": evidence.interval.map(|interval| ms(interval.end)),
-            "text": evidence.text,
-        });
-        merge(position(trace, evidence.position), when)
-    };
-    let finding = |finding: &Finding| {
-        json!({
-            "id": finding.id.name(),
-            "title": finding.id.title(),
-            "severity": finding.severity.name(),
-            "cost_ms": finding.cost.map(ms),
-            "cause": finding.cause.map(Check::name),
-            "summary": finding.summary,
-            "evidence": finding.evidence.iter().map(evidence).collect::<Value>(),
-            "advice": finding.advice,
-            "options": finding.options,
-            "remove_options": finding.remove_options,
-        })
-    };
-    diagnosis.findings.iter().map(finding).collect()
-}
+    pub(super) struct Finding(finding: analyze::Finding, trace) {
+        id: Word = finding.id.name(),
+        title: Word = finding.id.title(),
+        severity: Word = finding.severity.name(),
+        cost_ms: Option<f64> = finding.cost.map(ms),
+        cause: Option<Word> = finding.cause.map(Check::name),
+        summary: String = finding.summary.clone(),
+        evidence: Vec<Evidence> = finding.evidence.resolve(trace),
+        advice: String = finding.advice.clone(),
+        options: Vec<String> = finding.options.clone(),
+        remove_options: Vec<String> = finding.remove_options.clone(),
+    }
 
-pub(super) fn checks(diagnosis: &Diagnosis) -> Value {
-    let names = |checks: &[Check]| checks.iter().map(|check| check.name()).collect::<Value>();
-    let lacking = |check: &NotAssessable| json!({"id": check.id.name(), "missing": check.missing, "remedy": check.remedy});
-    json!({
-        "passed": names(&diagnosis.passed),
-        "not_assessable": diagnosis.not_assessable.iter().map(lacking).collect::<Value>(),
-        "not_applicable": names(&diagnosis.not_applicable),
-    })
+    struct Evidence(evidence: analyze::Evidence, trace) {
+        #[serde(flatten)] position: Position = evidence.position.resolve(trace),
+        start_ms: Option<f64> = evidence.interval.map(|interval| ms(interval.start)),
+        end_ms: Option<f64> = evidence.interval.map(|interval| ms(interval.end)),
+        text: String = evidence.text.clone(),
+    }
+
+    pub(super) struct Checks(diagnosis: analyze::Diagnosis, trace) {
+        passed: Vec<Word> = diagnosis.passed.iter().map(|id| id.name()).collect(),
+        not_assessable: Vec<NotAssessable> = diagnosis.not_assessable.resolve(trace),
+        not_applicable: Vec<Word> = diagnosis.not_applicable.iter().map(|id| id.name()).collect(),
+    }
+
+    struct NotAssessable(check: analyze::NotAssessable) {
+        id: Word = check.id.name(),
+        missing: Word = check.missing,
+        remedy: Option<Word> = check.remedy,
+    }
 }

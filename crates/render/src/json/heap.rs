@@ -1,52 +1,74 @@
-//! The heap and tenuring.
+//! The heap, tenuring, fragmentation and compactions.
 
-use gcscope_analyze::{Heap, LiveSet, Rate, SpaceSummary, TenuringSummary, Trend};
-use gcscope_model::Trace;
-use serde_json::{Value, json};
+use gcscope_analyze::{self as analyze, Trend};
 
-use super::{ms, position};
+use super::object::{Group, Key, Position, Resolve, Word, groups, if_any, ms, objects};
 
-pub(super) fn heap(trace: &Trace, heap: &Heap) -> Value {
-    let rate = |rate: Rate| json!({"bytes_per_second": rate.bytes_per_second, "bytes": rate.bytes, "measured_ms": ms(rate.measured)});
-    let space = |space: &SpaceSummary| json!({"space": space.space.name(), "peak_bytes": space.peak, "last_bytes": space.last, "capacity_bytes": space.capacity});
-    json!({
-        "peak_bytes": heap.peak,
-        "peak_position": position(trace, heap.peak_position),
-        "max_bytes": heap.max,
-        "peak_share": heap.peak_share,
-        "committed_peak_bytes": heap.committed_peak,
-        "allocation": heap.allocation.map(rate),
-        "promotion": heap.promotion.map(rate),
-        "live_set": heap.live.map(live_set),
-        "spaces": (!heap.spaces.is_empty()).then(|| heap.spaces.iter().map(space).collect::<Value>()),
-    })
-}
+objects! {
+    pub(super) struct Heap(heap: analyze::Heap, trace) {
+        peak_bytes: u64 = heap.peak,
+        peak_position: Position = heap.peak_position.resolve(trace),
+        max_bytes: Option<u64> = heap.max,
+        peak_share: Option<f64> = heap.peak_share,
+        committed_peak_bytes: Option<u64> = heap.committed_peak,
+        allocation: Option<Rate> = heap.allocation.resolve(trace),
+        promotion: Option<Rate> = heap.promotion.resolve(trace),
+        live_set: Option<LiveSet> = heap.live.resolve(trace),
+        spaces: Option<Vec<Space>> = if_any(heap.spaces.resolve(trace)),
+    }
 
-fn live_set(live: LiveSet) -> Value {
-    json!({
-        "readings": live.readings,
-        "first_bytes": live.first,
-        "last_bytes": live.last,
-        "max_bytes": live.max,
-        "slope_bytes_per_second": live.bytes_per_second,
-        "trend": live.trend.map(|trend| match trend {
+    struct Rate(rate: analyze::Rate) {
+        bytes_per_second: f64 = rate.bytes_per_second,
+        bytes: u64 = rate.bytes,
+        measured_ms: f64 = ms(rate.measured),
+    }
+
+    struct LiveSet(live: analyze::LiveSet) {
+        readings: u64 = live.readings,
+        first_bytes: u64 = live.first,
+        last_bytes: u64 = live.last,
+        max_bytes: u64 = live.max,
+        slope_bytes_per_second: Option<f64> = live.bytes_per_second,
+        trend: Option<Word> = live.trend.map(|trend| match trend {
             Trend::Growing => "growing",
             Trend::Shrinking => "shrinking",
             Trend::Unclear => "unclear",
         }),
-    })
-}
+    }
 
-pub(super) fn tenuring(tenuring: &TenuringSummary) -> Value {
-    let ages = tenuring
-        .mean_bytes_by_age
-        .iter()
-        .map(|(age, bytes)| json!({"age": age, "mean_bytes": bytes}));
-    json!({
-        "collections": tenuring.collections,
-        "lowest_threshold": tenuring.lowest_threshold,
-        "highest_threshold": tenuring.highest_threshold,
-        "max_threshold": tenuring.max_threshold,
-        "ages": (ages.len() > 0).then(|| ages.collect::<Value>()),
-    })
+    struct Space(space: analyze::SpaceSummary) {
+        space: Word = space.space.name(),
+        peak_bytes: u64 = space.peak,
+        last_bytes: u64 = space.last,
+        capacity_bytes: Option<u64> = space.capacity,
+    }
+
+    pub(super) struct Tenuring(tenuring: analyze::TenuringSummary, trace) {
+        collections: u64 = tenuring.collections,
+        lowest_threshold: u8 = tenuring.lowest_threshold,
+        highest_threshold: u8 = tenuring.highest_threshold,
+        max_threshold: Option<u8> = tenuring.max_threshold,
+        ages: Option<Vec<Age>> = if_any(tenuring.mean_bytes_by_age.resolve(trace)),
+    }
+
+    struct Age(pair: (u8, u64)) {
+        age: u8 = pair.0,
+        mean_bytes: u64 = pair.1,
+    }
+
+    pub(super) struct Fragmentation(found: analyze::FragmentationSummary, trace) {
+        readings: u64 = found.readings,
+        max_micro_bytes: Option<u64> = found.max_micro,
+        max_macro_bytes: Option<u64> = found.worst_macro.and_then(|worst| worst.macro_),
+        max_macro_free_bytes: Option<u64> = found.worst_macro.map(|worst| worst.free),
+        max_macro_position: Option<Position> =
+            found.worst_macro.map(|worst| worst.position).resolve(trace),
+    }
+
+    pub(super) struct Compactions(found: analyze::Compactions, trace) {
+        count: u64 = found.count,
+        total_ms: f64 = ms(found.total),
+        moved_bytes: Option<u64> = found.moved,
+        by_reason: Vec<Group> = groups(&found.by_reason, |why| Key::Reason(why.resolve(trace))),
+    }
 }

@@ -1,65 +1,83 @@
 //! Concurrent marking.
 
-use gcscope_analyze::{MarkingSummary, Occurrences, Spread};
-use gcscope_model::{AbortKind, HaltKind, KickoffKind, PercolationKind, Reason, Trace};
-use serde_json::{Value, json};
+use gcscope_analyze::{self as analyze, Occurrences};
+use gcscope_model::{self as model, AbortKind, HaltKind, KickoffKind, PercolationKind, Trace};
+use serde::Serialize;
 
-use super::position;
+use super::object::{Position, Resolve, Word, objects};
 
-pub(super) fn marking(trace: &Trace, marking: &MarkingSummary) -> Value {
-    let spread = |sizes: Spread| json!({"min": sizes.min, "p50": sizes.median, "max": sizes.max});
-    json!({
-        "cycles": marking.cycles,
-        "kickoffs": marking.kickoffs,
-        "completed": marking.completed,
-        "halted": marking.halted,
-        "aborted": marking.aborted,
-        "unfinished": marking.unfinished,
-        "kickoff_reasons": reasons(trace, &marking.kickoff_reasons, KickoffKind::name),
-        "halt_reasons": reasons(trace, &marking.halt_reasons, HaltKind::name),
-        "abort_reasons": reasons(trace, &marking.abort_reasons, AbortKind::name),
-        "percolate_reasons": reasons(trace, &marking.percolation_reasons, PercolationKind::name),
-        "kickoff_free_bytes": marking.free_at_kickoff.map(spread),
-        "kickoff_threshold_bytes": marking.threshold_at_kickoff.map(spread),
-        "kickoff_old_free_bytes": marking.old_free_at_kickoff.map(spread),
-        "traced": marking.against_target.map(|sums| json!({
-            "cycles": sums.cycles,
-            "bytes": sums.traced,
-            "target_bytes": sums.target,
-            "ratio": sums.ratio,
-        })),
-        "traced_by": marking.by_threads.map(|sums| json!({
-            "cycles": sums.cycles,
-            "mutator_bytes": sums.mutators,
-            "helper_bytes": sums.helpers,
-            "mutator_share": sums.mutator_share,
-        })),
-        "cards_cleaned": marking.cards_cleaned,
-        "cards_cleaned_in_pauses": marking.cards_cleaned_in_pauses,
-        "work_stack_overflows": marking.overflows,
-        "allocation_tax": marking.tax.map(|tax| json!({
-            "allocations": tax.total(),
-            "paid_0": tax.buckets[0],
-            "paid_25": tax.buckets[1],
-            "paid_50": tax.buckets[2],
-            "paid_75": tax.buckets[3],
-            "paid_100": tax.buckets[4],
-        })),
-    })
+objects! {
+    pub(super) struct Marking(found: analyze::MarkingSummary, trace) {
+        cycles: u64 = found.cycles,
+        kickoffs: u64 = found.kickoffs,
+        completed: u64 = found.completed,
+        halted: u64 = found.halted,
+        aborted: u64 = found.aborted,
+        unfinished: u64 = found.unfinished,
+        kickoff_reasons: Vec<Reason> = reasons(&found.kickoff_reasons, KickoffKind::name, trace),
+        halt_reasons: Vec<Reason> = reasons(&found.halt_reasons, HaltKind::name, trace),
+        abort_reasons: Vec<Reason> = reasons(&found.abort_reasons, AbortKind::name, trace),
+        percolate_reasons: Vec<Reason> =
+            reasons(&found.percolation_reasons, PercolationKind::name, trace),
+        kickoff_free_bytes: Option<Spread> = found.free_at_kickoff.resolve(trace),
+        kickoff_threshold_bytes: Option<Spread> = found.threshold_at_kickoff.resolve(trace),
+        kickoff_old_free_bytes: Option<Spread> = found.old_free_at_kickoff.resolve(trace),
+        traced: Option<Traced> = found.against_target.resolve(trace),
+        traced_by: Option<TracedBy> = found.by_threads.resolve(trace),
+        cards_cleaned: Option<u64> = found.cards_cleaned,
+        cards_cleaned_in_pauses: Option<u64> = found.cards_cleaned_in_pauses,
+        work_stack_overflows: Option<u64> = found.overflows,
+        allocation_tax: Option<AllocationTax> = found.tax.resolve(trace),
+    }
+
+    struct Spread(sizes: analyze::Spread) {
+        min: u64 = sizes.min,
+        p50: u64 = sizes.median,
+        max: u64 = sizes.max,
+    }
+
+    struct Traced(sums: analyze::TracedAgainstTarget) {
+        cycles: u64 = sums.cycles,
+        bytes: u64 = sums.traced,
+        target_bytes: u64 = sums.target,
+        ratio: Option<f64> = sums.ratio,
+    }
+
+    struct TracedBy(sums: analyze::TracedByThreads) {
+        cycles: u64 = sums.cycles,
+        mutator_bytes: u64 = sums.mutators,
+        helper_bytes: u64 = sums.helpers,
+        mutator_share: Option<f64> = sums.mutator_share,
+    }
+
+    struct AllocationTax(tax: model::AllocationTax) {
+        allocations: u64 = tax.total(),
+        paid_0: u64 = tax.buckets[0],
+        paid_25: u64 = tax.buckets[1],
+        paid_50: u64 = tax.buckets[2],
+        paid_75: u64 = tax.buckets[3],
+        paid_100: u64 = tax.buckets[4],
+    }
+}
+
+#[derive(Serialize)]
+struct Reason {
+    reason: String,
+    kind: Word,
+    count: u64,
+    positions: Vec<Position>,
 }
 
 fn reasons<Kind: Copy>(
+    all: &[Occurrences<model::Reason<Kind>>],
+    name: fn(Kind) -> Word,
     trace: &Trace,
-    all: &[Occurrences<Reason<Kind>>],
-    name: fn(Kind) -> &'static str,
-) -> Value {
-    let describe = |found: &Occurrences<Reason<Kind>>| {
-        json!({
-            "reason": trace.text(found.kind.label),
-            "kind": name(found.kind.kind),
-            "count": found.count,
-            "positions": found.positions.iter().map(|&at| position(trace, at)).collect::<Value>(),
-        })
+) -> Vec<Reason> {
+    let describe = |found: &Occurrences<model::Reason<Kind>>| Reason {
+        reason: found.kind.label.resolve(trace),
+        kind: name(found.kind.kind),
+        count: found.count,
+        positions: found.positions.resolve(trace),
     };
     all.iter().map(describe).collect()
 }

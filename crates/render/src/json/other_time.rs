@@ -1,71 +1,67 @@
 //! Concurrent work, batched pauses, safepoints and stalls.
 
-use gcscope_analyze::{
-    BatchedPauses, Concurrent, MarkingSummary, Safepoints, StallSummary, Stalls,
-};
-use gcscope_model::Trace;
-use serde_json::{Value, json};
+use gcscope_analyze::{self as analyze, MarkingSummary};
+use gcscope_model as model;
 
-use super::{cause, groups, merge, ms, percentiles, position, text};
+use super::object::{Cause, Group, Key, Percentiles, Position, Resolve, Word, groups, ms, objects};
 
-pub(super) fn concurrent(
-    trace: &Trace,
-    concurrent: &Concurrent,
-    marking: Option<&MarkingSummary>,
-) -> Value {
-    let causes = concurrent
-        .by_cause
-        .iter()
-        .map(|&(key, count)| merge(cause(trace, key), json!({"count": count})));
-    json!({
-        "cycles": concurrent.cycles,
-        "kickoffs": marking.map_or(concurrent.cycles, |marking| marking.kickoffs),
-        "completed": concurrent.completed,
-        "halted": marking.map(|marking| marking.halted),
-        "aborted": concurrent.aborted,
-        "unfinished": concurrent.unfinished,
-        "percolates": marking.map(|marking| marking.percolations),
-        "time_ms": concurrent.time.map(ms),
-        "longest_ms": concurrent.longest.map(ms),
-        "by_cause": causes.collect::<Value>(),
-        "by_phase": groups(&concurrent.by_phase, |phase| json!({"phase": trace.text(phase)})),
-    })
-}
+objects! {
+    pub(super) struct Concurrent(both: (&analyze::Concurrent, Option<&MarkingSummary>), trace) {
+        cycles: u64 = both.0.cycles,
+        kickoffs: u64 = both.1.map_or(both.0.cycles, |marking| marking.kickoffs),
+        completed: u64 = both.0.completed,
+        halted: Option<u64> = both.1.map(|marking| marking.halted),
+        aborted: u64 = both.0.aborted,
+        unfinished: u64 = both.0.unfinished,
+        percolates: Option<u64> = both.1.map(|marking| marking.percolations),
+        time_ms: Option<f64> = both.0.time.map(ms),
+        longest_ms: Option<f64> = both.0.longest.map(ms),
+        by_cause: Vec<CauseCount> = both.0.by_cause.resolve(trace),
+        by_phase: Vec<Group> = groups(&both.0.by_phase, |name| Key::Phase(name.resolve(trace))),
+    }
 
-pub(super) fn batched_pauses(batched: &BatchedPauses) -> Value {
-    json!({
-        "batches": batched.batches,
-        "count": batched.count,
-        "total_ms": ms(batched.total),
-        "max_ms": ms(batched.max),
-    })
-}
+    struct CauseCount(pair: (Option<model::Cause>, u64), trace) {
+        #[serde(flatten)] cause: Cause = pair.0.resolve(trace),
+        count: u64 = pair.1,
+    }
 
-pub(super) fn safepoints(trace: &Trace, safepoints: &Safepoints) -> Value {
-    json!({
-        "gc_count": safepoints.gc_count,
-        "gc_total_ms": ms(safepoints.gc_total),
-        "gc_overhead_ms": safepoints.gc_overhead.map(ms),
-        "other_count": safepoints.other_count,
-        "other_total_ms": ms(safepoints.other_total),
-        "other_by_operation": groups(&safepoints.other_by_operation, |operation| json!({"operation": text(trace, operation)})),
-        "time_to_safepoint": safepoints.slowest_to_reach.map(|slowest| {
-            let place = json!({"max_operation": text(trace, slowest.operation), "max_position": position(trace, slowest.position)});
-            merge(percentiles(safepoints.time_to_safepoint), place)
-        }),
-    })
-}
+    pub(super) struct BatchedPauses(batched: analyze::BatchedPauses) {
+        batches: u64 = batched.batches,
+        count: u64 = batched.count,
+        total_ms: f64 = ms(batched.total),
+        max_ms: f64 = ms(batched.max),
+    }
 
-pub(super) fn stalls(trace: &Trace, stalls: &Stalls) -> Value {
-    let describe = |of_kind: &StallSummary| {
-        json!({
-            "kind": of_kind.kind.name(),
-            "count": of_kind.count,
-            "thread_time_ms": ms(of_kind.thread_time),
-            "max_ms": ms(of_kind.max),
-            "max_thread": text(trace, of_kind.max_thread),
-            "max_position": position(trace, of_kind.max_position),
-        })
-    };
-    json!({"count": stalls.count, "elapsed_ms": stalls.elapsed.map(ms), "by_kind": stalls.by_kind.iter().map(describe).collect::<Value>()})
+    pub(super) struct Safepoints(found: analyze::Safepoints, trace) {
+        gc_count: u64 = found.gc_count,
+        gc_total_ms: f64 = ms(found.gc_total),
+        gc_overhead_ms: Option<f64> = found.gc_overhead.map(ms),
+        other_count: u64 = found.other_count,
+        other_total_ms: f64 = ms(found.other_total),
+        other_by_operation: Vec<Group> =
+            groups(&found.other_by_operation, |name| Key::Operation(name.resolve(trace))),
+        time_to_safepoint: Option<TimeToSafepoint> =
+            found.slowest_to_reach.map(|slowest| (found.time_to_safepoint, slowest)).resolve(trace),
+    }
+
+    struct TimeToSafepoint(both: (Option<analyze::Percentiles>, model::Safepoint), trace) {
+        #[serde(flatten)] percentiles: Percentiles = both.0.resolve(trace),
+        max_operation: Option<String> = both.1.operation.resolve(trace),
+        max_position: Position = both.1.position.resolve(trace),
+    }
+
+    pub(super) struct Stalls(stalls: analyze::Stalls, trace) {
+        count: u64 = stalls.count,
+        elapsed_ms: Option<f64> = stalls.elapsed.map(ms),
+        by_kind: Vec<StallsOfKind> = stalls.by_kind.resolve(trace),
+    }
+
+    struct StallsOfKind(stalls: analyze::StallSummary, trace) {
+        kind: Word = stalls.kind.name(),
+        count: u64 = stalls.count,
+        thread_time_ms: f64 = ms(stalls.thread_time),
+        max_ms: f64 = ms(stalls.max),
+        max_thread: Option<String> = stalls.max_thread.resolve(trace),
+        max_position: Position = stalls.max_position.resolve(trace),
+    }
 }

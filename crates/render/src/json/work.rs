@@ -1,94 +1,109 @@
-//! Work packets, and how well they kept the workers busy.
+//! Work packets, how well they kept the workers busy, and the other probes.
 
-use gcscope_analyze::{
-    Breakdown, Group, PacketSizes, Parallelism, PauseWork, SerialStretch, SerialWork, StageTime,
-    Work, WorkerTime,
-};
-use gcscope_model::{Name, Trace};
-use serde_json::{Value, json};
+use gcscope_analyze as analyze;
+use gcscope_model::{Name, Nanos, Trace};
 
-use super::pauses::{histogram, pause};
-use super::{groups, merge, ms, percentiles, position, text, totals};
+use super::costs::NameCount;
+use super::object::{Group, Key, Percentiles, Position, Resolve, group, groups, ms, objects};
+use super::pauses::{Bucket, Pause};
 
-pub(super) fn work(trace: &Trace, work: &Work) -> Value {
-    json!({
-        "packets": work.packets,
-        "workers": work.workers,
-        "collections": work.cycles,
-        "collections_without_packets": work.cycles_without_packets,
-        "request_to_pause": work.pause_delays.as_ref().map(totals),
-        "total_ms": ms(work.total),
-        "by_type": types(trace, &work.by_type),
-        "sizes": work.sizes.as_ref().map(sizes),
-        "between_pauses": work.between_pauses.as_ref().map(totals),
-        "parallelism": work.parallelism.as_ref().map(|found| parallelism(trace, found)),
-    })
+objects! {
+    pub(super) struct Work(work: analyze::Work, trace) {
+        packets: u64 = work.packets,
+        workers: u64 = work.workers,
+        collections: u64 = work.cycles,
+        collections_without_packets: u64 = work.cycles_without_packets,
+        request_to_pause: Option<Group<()>> = work.pause_delays.map(|all| group(&all, ())),
+        total_ms: f64 = ms(work.total),
+        by_type: Vec<Group> = types(&work.by_type, trace),
+        sizes: Option<Sizes> = work.sizes.resolve(trace),
+        between_pauses: Option<Group<()>> = work.between_pauses.map(|all| group(&all, ())),
+        parallelism: Option<Parallelism> = work.parallelism.resolve(trace),
+    }
+
+    struct Sizes(sizes: analyze::PacketSizes, trace) {
+        #[serde(flatten)] percentiles: Percentiles = Some(sizes.percentiles).resolve(trace),
+        histogram: Vec<Bucket> = sizes.histogram.resolve(trace),
+    }
+
+    struct Parallelism(found: analyze::Parallelism, trace) {
+        pauses: usize = found.pauses.len(),
+        damaged_pauses: u64 = found.damaged_pauses,
+        workers: u64 = found.workers,
+        #[serde(flatten)] time: WorkerTime = found.time.resolve(trace),
+        #[serde(flatten)] breakdown: Breakdown = Some(&found.breakdown).resolve(trace),
+        by_pause: Vec<PauseWork> = found.pauses.resolve(trace),
+    }
+
+    struct PauseWork(work: analyze::PauseWork, trace) {
+        #[serde(flatten)] pause: Pause = work.pause.resolve(trace),
+        workers: u64 = work.workers,
+        packets: u64 = work.packets,
+        #[serde(flatten)] time: WorkerTime = work.time.resolve(trace),
+        longest_serial_ms: f64 = work.longest_serial.map_or(0.0, |stretch| ms(stretch.busy)),
+        by_type: Option<Vec<Group>> = work.by_type.as_ref().map(|all| types(all, trace)),
+        sizes: Option<Sizes> = work.sizes.as_ref().map(|sizes| sizes.resolve(trace)),
+        #[serde(flatten)] breakdown: Breakdown = work.breakdown.as_deref().resolve(trace),
+    }
+
+    struct WorkerTime(time: analyze::WorkerTime) {
+        efficiency: f64 = time.efficiency(),
+        elapsed_ms: f64 = ms(time.elapsed),
+        busy_ms: f64 = ms(time.busy),
+        idle_ms: f64 = ms(time.idle()),
+        waiting_ms: f64 = ms(time.waiting),
+        serial_ms: f64 = ms(time.serial),
+        unattended_ms: f64 = ms(time.unattended),
+    }
+
+    struct Breakdown(found: Option<&analyze::Breakdown>, trace) {
+        by_stage: Option<Vec<Stage>> = found.map(|all| all.by_stage.resolve(trace)),
+        by_worker: Option<Vec<Worker>> = found.map(|all| all.by_worker.resolve(trace)),
+        serial_by_type: Option<Vec<Serial>> = found.map(|all| all.serial_by_type.resolve(trace)),
+        serial_stretches: Option<Vec<Stretch>> = found.map(|all| all.longest_serial.resolve(trace)),
+    }
+
+    struct Stage(found: analyze::StageTime, trace) {
+        stage: Option<String> = found.stage.resolve(trace),
+        #[serde(flatten)] time: WorkerTime = found.time.resolve(trace),
+    }
+
+    struct Worker(pair: (u32, Nanos)) {
+        worker: u32 = pair.0,
+        busy_ms: f64 = ms(pair.1),
+    }
+
+    struct Serial(work: analyze::SerialWork, trace) {
+        stage: Option<String> = work.stage.resolve(trace),
+        r#type: String = work.packet_type.resolve(trace),
+        total_ms: f64 = ms(work.time),
+    }
+
+    struct Stretch(stretch: analyze::SerialStretch, trace) {
+        start_ms: f64 = ms(stretch.interval.start),
+        duration_ms: f64 = ms(stretch.interval.length()),
+        busy_ms: f64 = ms(stretch.busy),
+        packets: u64 = stretch.packets,
+        r#type: String = stretch.packet_type.resolve(trace),
+        worker: Option<u32> = stretch.worker,
+        stage: Option<String> = stretch.stage.resolve(trace),
+        gc_id: Option<u32> = stretch.cycle.map(|id| id.0),
+        position: Position = stretch.position.resolve(trace),
+    }
+
+    pub(super) struct Probes(probes: analyze::Probes, trace) {
+        hits: Vec<NameCount> = probes.hits.resolve(trace),
+        spans: Vec<Spans> = probes.spans.resolve(trace),
+    }
+
+    struct Spans(spans: analyze::SpanSummary, trace) {
+        name: String = spans.name.resolve(trace),
+        count: u64 = spans.count,
+        total_ms: f64 = ms(spans.total),
+        #[serde(flatten)] percentiles: Percentiles = Some(spans.percentiles).resolve(trace),
+    }
 }
 
-fn types(trace: &Trace, by_type: &[Group<Name>]) -> Value {
-    groups(by_type, |name| json!({"type": trace.text(name)}))
-}
-
-fn sizes(sizes: &PacketSizes) -> Value {
-    merge(percentiles(Some(sizes.percentiles)), json!({"histogram": histogram(&sizes.histogram)}))
-}
-
-fn parallelism(trace: &Trace, found: &Parallelism) -> Value {
-    let counts = json!({"pauses": found.pauses.len(), "damaged_pauses": found.damaged_pauses, "workers": found.workers});
-    let by_pause: Value = found.pauses.iter().map(|work| pause_work(trace, work)).collect();
-    let mut fields =
-        merge(merge(counts, time(&found.time)), breakdown(trace, Some(&found.breakdown)));
-    fields["by_pause"] = by_pause;
-    fields
-}
-
-fn pause_work(trace: &Trace, work: &PauseWork) -> Value {
-    let counts = json!({"workers": work.workers, "packets": work.packets});
-    let packets = json!({
-        "longest_serial_ms": work.longest_serial.map_or(0.0, |stretch| ms(stretch.busy)),
-        "by_type": work.by_type.as_ref().map(|by_type| types(trace, by_type)),
-        "sizes": work.sizes.as_deref().map(sizes),
-    });
-    let details = breakdown(trace, work.breakdown.as_deref());
-    [counts, time(&work.time), packets, details].into_iter().fold(pause(trace, &work.pause), merge)
-}
-
-fn time(time: &WorkerTime) -> Value {
-    json!({
-        "efficiency": time.efficiency(),
-        "elapsed_ms": ms(time.elapsed),
-        "busy_ms": ms(time.busy),
-        "idle_ms": ms(time.idle()),
-        "waiting_ms": ms(time.waiting),
-        "serial_ms": ms(time.serial),
-        "unattended_ms": ms(time.unattended),
-    })
-}
-
-fn breakdown(trace: &Trace, breakdown: Option<&Breakdown>) -> Value {
-    let stage =
-        |found: &StageTime| merge(json!({"stage": text(trace, found.stage)}), time(&found.time));
-    let worker = |&(worker, busy): &(u32, _)| json!({"worker": worker, "busy_ms": ms(busy)});
-    let alone = |work: &SerialWork| json!({"stage": text(trace, work.stage), "type": trace.text(work.packet_type), "total_ms": ms(work.time)});
-    let stretch = |found| stretch(trace, found);
-    json!({
-        "by_stage": breakdown.map(|all| all.by_stage.iter().map(stage).collect::<Value>()),
-        "by_worker": breakdown.map(|all| all.by_worker.iter().map(worker).collect::<Value>()),
-        "serial_by_type": breakdown.map(|all| all.serial_by_type.iter().map(alone).collect::<Value>()),
-        "serial_stretches": breakdown.map(|all| all.longest_serial.iter().map(stretch).collect::<Value>()),
-    })
-}
-
-fn stretch(trace: &Trace, stretch: &SerialStretch) -> Value {
-    json!({
-        "start_ms": ms(stretch.interval.start),
-        "duration_ms": ms(stretch.interval.length()),
-        "busy_ms": ms(stretch.busy),
-        "packets": stretch.packets,
-        "type": trace.text(stretch.packet_type),
-        "worker": stretch.worker,
-        "stage": text(trace, stretch.stage),
-        "gc_id": stretch.cycle.map(|id| id.0),
-        "position": position(trace, stretch.position),
-    })
+fn types(by_type: &[analyze::Group<Name>], trace: &Trace) -> Vec<Group> {
+    groups(by_type, |name| Key::Type(name.resolve(trace)))
 }

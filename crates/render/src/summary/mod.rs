@@ -2,6 +2,7 @@
 
 mod batches;
 pub(crate) mod caveats;
+mod costs;
 pub(crate) mod findings;
 mod fragmentation;
 mod heap;
@@ -47,7 +48,10 @@ fn page(report: &Report<'_>, number: &str, full: bool) -> Page {
         (true, pauses::longest(report, if full { 3 } else { 1 })),
         (full, pauses::causes(report)),
         (full, pauses::phases(report)),
-        (found(&[StarvedCollector, KernelHeavyPauses]), pauses::cpu(report)),
+        (
+            found(&[StarvedCollector, KernelHeavyPauses]) || costs::hides_from_pauses(report),
+            costs::cpu(report),
+        ),
         (full || windows.any(|window| window.requested), utilization::mmu(report)),
         (full || report.goal.is_some_and(|goal| !goal.stated), utilization::goal(report)),
         (true, heap::heap(report)),
@@ -63,6 +67,7 @@ fn page(report: &Report<'_>, number: &str, full: bool) -> Page {
         (true, workers::workers(report)),
         (true, workers::serial(report)),
         (true, probes::probes(report)),
+        (full, costs::counters(report)),
         (true, probes::notes(report)),
         (full, caveats::not_recorded(report)),
     ];

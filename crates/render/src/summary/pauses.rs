@@ -91,12 +91,3 @@ pub(super) fn phases(report: &Report<'_>) -> Option<Section> {
     };
     Section::new("Phases", [Block::Line(list(pauses.by_phase.as_ref()?.iter().map(describe), 4))])
 }
-
-pub(super) fn cpu(report: &Report<'_>) -> Option<Section> {
-    let cpu = any_pauses(report)?.cpu?;
-    let [user, system, real] = [cpu.user, cpu.system, cpu.real].map(duration);
-    Section::new(
-        "CPU",
-        [Block::Line(format!("in pauses: user {user}, system {system}, real {real}"))],
-    )
-}

@@ -1,0 +1,38 @@
+//! CPU time, and the general counters.
+
+use gcscope_analyze as analyze;
+use gcscope_model::Name;
+
+use super::object::{Resolve, Word, if_any, ms, objects};
+
+objects! {
+    pub(super) struct Cpu(cpu: analyze::Cpu) {
+        gc_ms: Option<f64> = cpu.gc.map(ms),
+        program_ms: Option<f64> = cpu.program.map(ms),
+        gc_in_pauses_ms: Option<f64> = cpu.in_pauses.map(ms),
+        gc_assists_ms: Option<f64> = cpu.assists.map(ms),
+        gc_idle_ms: Option<f64> = cpu.idle.map(ms),
+        measured_ms: Option<f64> = cpu.measured.map(ms),
+        gc_cores: Option<f64> = cpu.gc_cores,
+        gc_share: Option<f64> = cpu.gc_share,
+    }
+
+    pub(super) struct Counter(found: analyze::CounterSummary, trace) {
+        name: String = found.counter.name.resolve(trace),
+        unit: Word = found.counter.unit.name(),
+        kind: Word = found.counter.kind.name(),
+        owner: Word = found.owner.name(),
+        owner_name: Option<String> = found.owner.label().resolve(trace),
+        samples: u64 = found.samples,
+        total: Option<i64> = found.total,
+        min: Option<i64> = found.min,
+        max: Option<i64> = found.max,
+        last: Option<i64> = found.last,
+        values: Option<Vec<NameCount>> = if_any(found.words.resolve(trace)),
+    }
+
+    pub(super) struct NameCount(pair: (Name, u64), trace) {
+        name: String = pair.0.resolve(trace),
+        count: u64 = pair.1,
+    }
+}
