@@ -64,7 +64,9 @@ fn main() -> Result<()> {
 fn script() -> Result<String> {
     let mut script =
         r#"interval:ms:1 { if (!@told) { printf("ready\n"); @told = 1; } }"#.to_owned();
-    for probe in gcscope_record::list_file(Path::new("icedtea"))?.probes {
+    for probe in
+        gcscope_record::list_file(Path::new("icedtea"), gcscope_runtimes::recipes())?.probes
+    {
         let (name, count) = (probe.name, probe.arguments.len());
         let values: String = (0..count).map(|index| format!(", arg{index}")).collect();
         let format = format!("{name},%d,%lu{}", ",%lx".repeat(count));

@@ -40,7 +40,7 @@ pub use gcscope_input::{
 pub use gcscope_model as model;
 pub use gcscope_record as record;
 pub use gcscope_render::{EventWriter, TextStyle as Style, instant, printable};
-pub use gcscope_runtimes::{HitPrinter, formats, print_hits};
+pub use gcscope_runtimes::{HitPrinter, formats, hit_printer, print_hits, recipes};
 
 pub use self::reports::{Ranking, Reports, analyze, rank, why_left_out};
 pub use self::write::{Document, Format};

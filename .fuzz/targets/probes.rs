@@ -17,7 +17,7 @@ fn notes(bytes: &[u8]) {
     // The name makes the reader look for a JVM's version, or for the loader's hook.
     let name = ["program", "libjvm.so", "ld.so"][bytes.len() % 3];
     let (_directory, path) = gcscope_fuzz::file(name, bytes);
-    match gcscope_record::list_file(&path) {
+    match gcscope_record::list_file(&path, gcscope_runtimes::recipes()) {
         Ok(file) => assert!(file.probes.iter().all(|probe| probe.arguments.len() <= MAX_ARGUMENTS)),
         Err(error) => assert!(error.to_string().contains(name)),
     }

@@ -30,7 +30,7 @@ use crate::arguments::{Arguments, Command};
 const UNUSABLE: u8 = 2;
 
 fn main() -> ExitCode {
-    if gcscope_record::run_guard_if_asked() {
+    if gcscope_record::run_helper_if_asked(gcscope::recipes()) {
         return ExitCode::SUCCESS;
     }
     let arguments = Arguments::parse();

@@ -6,9 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{ArgGroup, Args};
-use gcscope::printable;
+use gcscope::{printable, recipes};
 use gcscope_capture::Argument;
-use gcscope_record::{ListedFile, ListedProbe};
+use gcscope_record::{ListedFile, ListedProbe, ListedRuntime};
 
 use crate::output::Output;
 
@@ -32,8 +32,8 @@ pub(crate) struct ProbesArguments {
 
 pub(crate) fn run(arguments: &ProbesArguments) -> Result<ExitCode> {
     let files = match (&arguments.binary, arguments.pid) {
-        (Some(binary), _) => vec![gcscope_record::list_file(binary)?],
-        (None, pid) => gcscope_record::list_process(pid.unwrap_or(0))?,
+        (Some(binary), _) => vec![gcscope_record::list_file(binary, recipes())?],
+        (None, pid) => gcscope_record::list_process(pid.unwrap_or(0), recipes())?,
     };
     Output::new(None, &[])?.write(|out| {
         files.iter().try_for_each(|file| write_file(file, out))?;
@@ -43,14 +43,14 @@ pub(crate) fn run(arguments: &ProbesArguments) -> Result<ExitCode> {
 }
 
 fn write_file(file: &ListedFile, out: &mut dyn Write) -> io::Result<()> {
-    let java =
-        file.java_version.as_ref().map(|version| format!(" (Java {version})")).unwrap_or_default();
+    let version = |it: &ListedRuntime| Some(format!(" ({} {})", it.name, it.version.as_ref()?));
+    let runtime = file.runtime.as_ref().and_then(version).unwrap_or_default();
     let count = match file.probes.len() {
         0 => "no probes".to_owned(),
         1 => "1 probe".to_owned(),
         count => format!("{count} probes"),
     };
-    writeln!(out, "{}: {count}\n", printable(&format!("{}{java}", file.path.display())))?;
+    writeln!(out, "{}: {count}\n", printable(&format!("{}{runtime}", file.path.display())))?;
     if file.probes.is_empty() {
         return Ok(());
     }
@@ -94,38 +94,22 @@ fn type_name(argument: &Argument) -> String {
 }
 
 fn verdict(files: &[ListedFile]) -> Vec<String> {
-    const YIELDS: [(&str, &str, &str); 9] = [
-        ("mmtk", "gc_start", "MMTk's pauses"),
-        ("mmtk", "work", "work packets"),
-        ("hotspot", "gc__begin", "HotSpot's pauses"),
-        ("hotspot", "mem__pool__gc__", "heap use by pool"),
-        ("hotspot", "vmops__", "VM operations"),
-        ("hs_private", "safepoint__", "safepoints"),
-        ("hotspot", "gc__collection__", "IcedTea's collection spans"),
-        ("gcscope", "", "what the collector reports through gcscope-emit"),
-        ("mmtk", "harness_begin", "the harness alone, with -H"),
-    ];
     let probes = || files.iter().flat_map(|file| &file.probes);
-    let default = || probes().filter(|probe| probe.recorded_by_default);
-    let has = |provider, start| {
-        default().any(|probe| probe.provider == provider && probe.name.starts_with(start))
-    };
-    let yields: Vec<&str> = YIELDS
-        .iter()
-        .filter(|(provider, start, _)| has(*provider, *start))
-        .map(|row| row.2)
-        .collect();
-    let is_jvm = files.iter().any(|file| file.java_version.is_some());
-    let mut lines = vec![match (yields.is_empty(), probes().next()) {
-        (false, _) => format!("`gcscope record` can record: {}.", yields.join(", ")),
-        (true, _) if is_jvm => "This JVM has no GC probes. `gcscope record` records it through its own log.".to_owned(),
-        (true, Some(_)) => "These are not GC probes that gcscope knows. `gcscope record --probe` records their hits.".to_owned(),
-        (true, None) => "There are no probes to record. If the collector is in a library, name that, or use --pid.".to_owned(),
+    let known = recipes().iter().flat_map(|recipe| recipe.probes).filter_map(|probe| probe.yields);
+    let mut yields: Vec<&str> =
+        known.filter(|&what| probes().any(|probe| probe.yields == Some(what))).collect();
+    yields.dedup();
+    let noun = files.iter().find_map(|file| Some(file.runtime.as_ref()?.noun));
+    let mut lines = vec![match (yields.is_empty(), noun, probes().next()) {
+        (false, ..) => format!("`gcscope record` can record: {}.", yields.join(", ")),
+        (true, Some(noun), _) => format!("This {noun} has no GC probes. `gcscope record` records it through its own log."),
+        (true, None, Some(_)) => "These are not GC probes that gcscope knows. `gcscope record --probe` records their hits.".to_owned(),
+        (true, None, None) => "There are no probes to record. If the collector is in a library, name that, or use --pid.".to_owned(),
     }];
     if let Some(Err(obstacle)) = probes().next().map(|_| gcscope_record::check_probe_access()) {
         lines.push(format!("But {obstacle}."));
-        lines.extend(is_jvm.then(|| {
-            "Without probes, `gcscope record` records a JVM through its own log.".to_owned()
+        lines.extend(noun.map(|noun| {
+            format!("Without probes, `gcscope record` records a {noun} through its own log.")
         }));
     }
     lines

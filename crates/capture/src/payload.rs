@@ -110,6 +110,9 @@ fn write_process(process: &Process, out: &mut Writer) -> u8 {
     for option in options {
         out.string(option);
     }
+    if process.heap_max.or(process.memory_limit).is_some() {
+        out.unsigned(process.heap_max.unwrap_or(0)).unsigned(process.memory_limit.unwrap_or(0));
+    }
     PROCESS
 }
 
@@ -168,6 +171,8 @@ pub(crate) fn read(kind: u8, payload: &[u8]) -> Option<Record> {
             executable: input.string()?,
             version: Some(input.string()?).filter(|version| !version.is_empty()),
             options: input.list(Reader::string)?,
+            heap_max: input.unsigned().filter(|&bytes| bytes > 0),
+            memory_limit: input.unsigned().filter(|&bytes| bytes > 0),
         }),
         ATTACHED => Record::Attached(Attached::new(
             input.unsigned()?,

@@ -20,7 +20,7 @@ pub enum Record {
     Hit(Hit),
     /// Counts hits that were dropped.
     Loss(Loss),
-    /// A piece of a JVM's own log.
+    /// A piece of a runtime's own record.
     Log(Log),
     /// No hit earlier than this time will follow.
     Watermark(u64),
@@ -59,7 +59,7 @@ pub struct Header {
 pub struct Process {
     /// When recording of it began.
     pub time_ns: u64,
-    /// The id of the process.
+    /// The id of the process. From [`UNKNOWN_PID`](Self::UNKNOWN_PID) up it is made up.
     pub pid: u32,
     /// When it started; negative if that was before the recording. Good to about 10 ms.
     pub started_ns: Option<i64>,
@@ -71,9 +71,16 @@ pub struct Process {
     pub version: Option<String>,
     /// Only options that bear on the collector, such as `-Xmx1g`.
     pub options: Vec<String>,
+    /// The most that its heap may grow to, in bytes, if it said so outside its log.
+    pub heap_max: Option<u64>,
+    /// The memory of its machine or, if that is less, of its container, in bytes.
+    pub memory_limit: Option<u64>,
 }
 
 impl Process {
+    /// The first of the ids given to processes whose own is not known. Linux has none so high.
+    pub const UNKNOWN_PID: u32 = 1 << 30;
+
     /// A process of which nothing more is known.
     pub fn new(time_ns: u64, pid: u32) -> Self {
         Self { time_ns, pid, ..Self::default() }
@@ -121,7 +128,7 @@ impl Loss {
     }
 }
 
-/// The next bytes of a JVM's own GC log, cut anywhere.
+/// The next bytes of a runtime's own log or binary record, cut anywhere.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Log {
@@ -129,7 +136,7 @@ pub struct Log {
     pub time_ns: u64,
     /// The id of the process.
     pub pid: u32,
-    /// As the JVM wrote them.
+    /// As the runtime wrote them, less any secrets.
     pub bytes: Vec<u8>,
 }
 

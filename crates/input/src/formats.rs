@@ -135,7 +135,7 @@ impl Formats {
     }
 
     /// The binary format of a file that begins with `head`.
-    pub(crate) fn binary(&self, head: &[u8]) -> Option<&'static ByteFormat> {
+    pub fn binary(&self, head: &[u8]) -> Option<&'static ByteFormat> {
         self.bytes.iter().copied().find(|format| head.starts_with(format.magic))
     }
 

@@ -57,6 +57,7 @@ pub mod figures;
 mod fragmentation;
 mod heap;
 mod incident;
+pub mod launch;
 mod marking;
 mod names;
 mod options;

@@ -6,13 +6,13 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use gcscope_model::launch::{Attach, Image, Launcher, OwnLog, Probe, Recipes, TextArgument};
 use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as LE, ReadCache, StringTable};
 
-use crate::catalog::{self, TextArgument};
 use crate::operand::{self, Machine, Operand};
-use crate::{Error, java};
+use crate::{Error, catalog};
 
 type Sections<'a> = SectionTable<'a, FileHeader64<LE>, &'a ReadCache<&'a File>>;
 
@@ -28,14 +28,33 @@ pub(crate) struct Binary {
     pub(crate) sites: Vec<Site>,
     /// The file offset of [`LOADER_HOOK`], if this is a dynamic loader.
     pub(crate) loader_hook: Option<u64>,
+    pub(crate) runtime: Option<Runtime>,
     segments: Vec<Segment>,
-    java_version: OnceCell<Option<String>>,
+}
+
+/// The runtime that a file holds.
+#[derive(Clone, Debug)]
+pub(crate) struct Runtime {
+    pub(crate) launcher: &'static dyn Launcher,
+    /// Its place among the recipes.
+    pub(crate) rank: usize,
+    pub(crate) version: Option<String>,
+}
+
+impl Runtime {
+    pub(crate) fn own_log(&self) -> Option<&'static dyn OwnLog> {
+        match self.launcher.attach() {
+            Attach::Log(log) => Some(log),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
     pub(crate) provider: String,
     pub(crate) name: String,
+    pub(crate) known: &'static Probe,
     pub(crate) location: Location,
     /// A counter that the program tests before it bothers to fire the probe.
     pub(crate) semaphore: Option<Location>,
@@ -44,7 +63,7 @@ pub(crate) struct Site {
 
 impl Site {
     pub(crate) fn texts(&self) -> Vec<TextArgument> {
-        let texts = catalog::texts(&self.provider, &self.name).iter().copied();
+        let texts = self.known.texts.iter().copied();
         texts.filter(|text| text.index + 1 < self.operands.len()).collect()
     }
 }
@@ -66,15 +85,15 @@ struct Segment {
 }
 
 impl Binary {
-    pub(crate) fn open(path: &Path) -> Result<Self, Error> {
+    pub(crate) fn open(path: &Path, recipes: Recipes) -> Result<Self, Error> {
         // Opening a pipe would wait for a writer.
         if !path.metadata().map_err(|error| Error::file(path, error))?.is_file() {
             return Err(Error::file(path, "not an executable or a library"));
         }
-        Self::read(File::open(path).map_err(|error| Error::file(path, error))?, path)
+        Self::read(File::open(path).map_err(|error| Error::file(path, error))?, path, recipes)
     }
 
-    pub(crate) fn read(file: File, path: &Path) -> Result<Self, Error> {
+    pub(crate) fn read(file: File, path: &Path, recipes: Recipes) -> Result<Self, Error> {
         let reader = file.try_clone().map_err(|error| Error::file(path, error))?;
         let cache = ReadCache::new(&reader);
         let header =
@@ -97,32 +116,19 @@ impl Binary {
             })
             .collect();
         let sections = header.sections(LE, &cache).map_err(malformed)?;
-        let sites = sites(&sections, &cache, machine, &segments).map_err(malformed)?;
+        let sites = sites(&sections, &cache, machine, &segments, recipes).map_err(malformed)?;
         let hook_offset = || {
             let address = (*symbols(&sections, &cache).get(LOADER_HOOK.as_bytes())?)?;
             Some(locate(&segments, address, |segment| segment.executable)?.offset)
         };
         let loader_hook = file_name(path).starts_with("ld").then(hook_offset).flatten();
-        Ok(Self {
-            path: path.to_owned(),
-            file,
-            machine,
-            sites,
-            loader_hook,
-            segments,
-            java_version: OnceCell::new(),
-        })
-    }
-
-    pub(crate) fn is_jvm(&self) -> bool {
-        file_name(&self.path) == "libjvm.so"
-    }
-
-    /// `None` for all but HotSpot.
-    pub(crate) fn java_version(&self) -> Option<&str> {
-        self.java_version
-            .get_or_init(|| self.is_jvm().then(|| java::version_in(&self.file))?)
-            .as_deref()
+        let section =
+            |name: &str| sections.section_by_name(LE, name.as_bytes())?.1.data(LE, &cache).ok();
+        let image = Image { path, name: file_name(path), file: &file, section: &section };
+        let runtime = catalog::launchers(recipes).enumerate().find_map(|(rank, launcher)| {
+            Some(Runtime { launcher, rank, version: launcher.recognise(&image)?.version })
+        });
+        Ok(Self { path: path.to_owned(), file, machine, sites, loader_hook, runtime, segments })
     }
 
     /// Whether an earlier writable segment maps the same page of the file, as LLD arranges. Until
@@ -173,6 +179,7 @@ fn sites<'a>(
     cache: &'a ReadCache<&'a File>,
     machine: Machine,
     segments: &[Segment],
+    recipes: Recipes,
 ) -> object::Result<Vec<Site>> {
     let Some((_, section)) = sections.section_by_name(LE, b".note.stapsdt") else {
         return Ok(Vec::new());
@@ -194,10 +201,12 @@ fn sites<'a>(
             Some(address.wrapping_sub(location.address) as i64)
         };
         let mut strings = strings.split(|&byte| byte == 0).map(String::from_utf8_lossy);
+        let (provider, name) = (strings.next()?.into_owned(), strings.next()?.into_owned());
         // Where code begins the file, a discarded function's offset lands in the ELF header.
         (location.offset >= size_of::<FileHeader64<LE>>() as u64).then_some(Site {
-            provider: strings.next()?.into_owned(),
-            name: strings.next()?.into_owned(),
+            known: catalog::probe(recipes, &provider, &name),
+            provider,
+            name,
             location,
             semaphore: semaphore.filter(|_| word(2) != 0),
             operands: operand::parse(&strings.next()?, machine, &distance),

@@ -63,10 +63,18 @@ pub enum Error {
         /// The pattern.
         wanted: String,
     },
-    /// A JVM could not be made to write its log.
+    /// A runtime could not be made to report its collections.
+    #[error("cannot record {target}: {problem}")]
+    Runtime {
+        /// The command or process.
+        target: String,
+        /// What stood in the way, and what to do.
+        problem: String,
+    },
+    /// A runtime could not be made to write its log.
     #[error("cannot record {target} through its log: {problem}")]
     Log {
-        /// The JVM.
+        /// The command or process.
         target: String,
         /// What stood in the way.
         problem: String,

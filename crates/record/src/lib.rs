@@ -1,5 +1,5 @@
-//! Records USDT probes through eBPF, without bpftrace or libbpf, and JVMs that have no probes
-//! through their own log.
+//! Records USDT probes through eBPF, without bpftrace or libbpf, and copies the records that
+//! runtimes make themselves. It knows no runtime: it follows their [`Recipes`].
 //!
 //! [`record`] streams a capture, in the format of `gcscope-capture`, to a [`Sink`]. It works on
 //! Linux only. [`list_file`] works everywhere.
@@ -19,9 +19,10 @@
 //!     }
 //! }
 //!
+//! # let recipes = &[];
 //! let target = Target::Command(["java", "-jar", "app.jar"].map(Into::into).into());
 //! let mut sink = ToFile(File::create("app.gcs")?);
-//! let outcome = record(&target, &Options::default(), &mut sink, &AtomicBool::new(false))?;
+//! let outcome = record(&target, &Options::new(recipes), &mut sink, &AtomicBool::new(false))?;
 //! println!("{} hits, {} lost", outcome.status.hits, outcome.status.lost_hits);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -32,7 +33,6 @@
 mod catalog;
 mod elf;
 mod error;
-mod java;
 #[cfg(target_os = "linux")]
 mod linux;
 mod listing;
@@ -46,9 +46,10 @@ mod unsupported;
 use std::sync::atomic::AtomicBool;
 
 pub use error::Error;
+use gcscope_model::launch::Recipes;
 #[cfg(target_os = "linux")]
 use linux as system;
-pub use listing::{ListedFile, ListedProbe, list_file, list_process};
+pub use listing::{ListedFile, ListedProbe, ListedRuntime, list_file, list_process};
 pub use options::{Options, Target, Via};
 pub use outcome::{Command, Outcome, Sink, Status};
 pub use pattern::Pattern;
@@ -71,9 +72,9 @@ pub fn record(
     system::record(target, options, sink, stop)
 }
 
-/// Does the work of an [`Options::guard`], if this process was started as one. It should then exit.
-pub fn run_guard_if_asked() -> bool {
-    system::run_guard_if_asked()
+/// Does the work of an [`Options::helper`], if this process was started as one. It should then exit.
+pub fn run_helper_if_asked(recipes: Recipes) -> bool {
+    system::run_helper_if_asked(recipes)
 }
 
 /// Whether this process may record probes on this machine; if not, why.

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use gcscope_capture::Argument;
+use gcscope_model::launch::Recipes;
 
 use crate::elf::{Binary, Site};
 use crate::operand::Place;
-use crate::{Error, catalog, java, system};
+use crate::{Error, catalog, system};
 
 /// An executable or a library, with its probes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,10 +16,22 @@ use crate::{Error, catalog, java, system};
 pub struct ListedFile {
     /// Where it is.
     pub path: PathBuf,
-    /// The Java version, if this is a HotSpot JVM.
-    pub java_version: Option<String>,
+    /// The runtime that it holds.
+    pub runtime: Option<ListedRuntime>,
     /// Sorted by provider and name.
     pub probes: Vec<ListedProbe>,
+}
+
+/// A runtime that can be recorded without probes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ListedRuntime {
+    /// Such as `Java`.
+    pub name: &'static str,
+    /// Such as `JVM`.
+    pub noun: &'static str,
+    /// If the file tells.
+    pub version: Option<String>,
 }
 
 /// One probe, over all of its sites in a file.
@@ -39,18 +52,20 @@ pub struct ListedProbe {
     pub has_semaphore: bool,
     /// It is recorded without a [`Pattern`](crate::Pattern) that asks for it.
     pub recorded_by_default: bool,
+    /// What it tells, such as `safepoints`.
+    pub yields: Option<&'static str>,
 }
 
-/// For a `java` launcher, this lists the JVM library that it loads.
-pub fn list_file(path: &Path) -> Result<ListedFile, Error> {
-    Ok(list(&Binary::open(java::library_of(path).as_deref().unwrap_or(path))?))
+/// For a launcher such as `java`, this lists the library that it loads.
+pub fn list_file(path: &Path, recipes: Recipes) -> Result<ListedFile, Error> {
+    Ok(list(&Binary::open(&catalog::runtime_file(recipes, path), recipes)?))
 }
 
-/// The files that a process has loaded and that have probes or are a JVM.
-pub fn list_process(pid: u32) -> Result<Vec<ListedFile>, Error> {
-    let binaries = system::binaries_of(pid)?;
+/// The files that a process has loaded and that have probes or hold a runtime.
+pub fn list_process(pid: u32, recipes: Recipes) -> Result<Vec<ListedFile>, Error> {
+    let binaries = system::binaries_of(pid, recipes)?;
     let worth_listing =
-        binaries.iter().filter(|binary| !binary.sites.is_empty() || binary.is_jvm());
+        binaries.iter().filter(|binary| !binary.sites.is_empty() || binary.runtime.is_some());
     Ok(worth_listing.map(|binary| list(binary)).collect())
 }
 
@@ -74,7 +89,8 @@ fn list(binary: &Binary) -> ListedFile {
             sites: 0,
             sites_with_unreadable_arguments: 0,
             has_semaphore: false,
-            recorded_by_default: catalog::is_default(&site.provider, &site.name),
+            recorded_by_default: site.known.is_default,
+            yields: site.known.yields,
         });
         probe.sites += 1;
         probe.has_semaphore |= site.semaphore.is_some();
@@ -83,7 +99,11 @@ fn list(binary: &Binary) -> ListedFile {
     }
     ListedFile {
         path: binary.path.clone(),
-        java_version: binary.java_version().map(str::to_owned),
+        runtime: binary.runtime.as_ref().map(|runtime| ListedRuntime {
+            name: runtime.launcher.name(),
+            noun: runtime.launcher.noun(),
+            version: runtime.version.clone(),
+        }),
         probes: probes.into_values().collect(),
     }
 }

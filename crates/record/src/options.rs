@@ -5,6 +5,8 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use gcscope_model::launch::Recipes;
+
 use crate::Pattern;
 
 /// What to record.
@@ -23,12 +25,12 @@ pub enum Target {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Via {
-    /// Probes where they can be had, and else a JVM's log.
+    /// Probes where they can be had, and else what the runtime itself reports.
     #[default]
     Auto,
     /// Probes only.
     Usdt,
-    /// A JVM's log only.
+    /// Only what the runtime itself reports.
     Log,
 }
 
@@ -36,7 +38,9 @@ pub enum Via {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// Probes, or a JVM's log.
+    /// The runtimes that can be recorded.
+    pub recipes: Recipes,
+    /// Probes, or the runtime's own record.
     pub via: Via,
     /// Keep work packets for every Nth collection only.
     pub every: u32,
@@ -50,32 +54,35 @@ pub struct Options {
     pub perf_events: bool,
     /// A command's standard input, output and error. `None` passes on the recorder's own.
     pub command_streams: [Option<Arc<File>>; 3],
-    /// A program that calls [`run_guard_if_asked`](crate::run_guard_if_asked) first. It runs beside
-    /// a recording through a JVM's log, and switches that off if the recorder is killed.
-    pub guard: Option<PathBuf>,
+    /// A program that calls [`run_helper_if_asked`](crate::run_helper_if_asked) first. It runs
+    /// beside a recording without probes, and does what must go on if the recorder is killed.
+    pub helper: Option<PathBuf>,
 }
 
-impl Default for Options {
-    fn default() -> Self {
+impl Options {
+    /// The default of [`buffer_bytes`](Self::buffer_bytes).
+    pub const BUFFER_BYTES: u32 = 16 << 20;
+
+    /// The defaults, for these runtimes.
+    pub fn new(recipes: Recipes) -> Self {
         Self {
+            recipes,
             via: Via::Auto,
             every: 1,
             harness: false,
             probes: Vec::new(),
-            buffer_bytes: 16 << 20,
+            buffer_bytes: Self::BUFFER_BYTES,
             perf_events: false,
             command_streams: [None, None, None],
-            guard: None,
+            helper: None,
         }
     }
-}
 
-impl Options {
     pub(crate) fn samples_packets(&self) -> bool {
         self.every > 1 || self.harness
     }
 
-    /// Whether a JVM's log may stand in for probes. It cannot for probes asked for by name.
+    /// Whether a runtime's own record may stand in for probes. It cannot for probes asked for by name.
     pub(crate) fn allows_log(&self) -> bool {
         self.via == Via::Log || (self.via == Via::Auto && self.probes.is_empty())
     }

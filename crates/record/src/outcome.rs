@@ -1,7 +1,8 @@
 //! What a recording gives its caller, as it runs and when it ends.
 
 use std::io;
-use std::time::Duration;
+use std::process::Child;
+use std::time::{Duration, Instant};
 
 use gcscope_capture::{EndReason, ExitStatus};
 
@@ -32,8 +33,10 @@ pub struct Status {
     pub hits: u64,
     /// Hits that the kernel had no room for.
     pub lost_hits: u64,
-    /// Lines of JVMs' own logs in the capture.
+    /// Lines of runtimes' own logs in the capture.
     pub log_lines: u64,
+    /// Bytes of runtimes' own binary records in the capture.
+    pub event_bytes: u64,
     /// The size of the capture.
     pub bytes: u64,
 }
@@ -57,6 +60,8 @@ pub struct Outcome {
 pub struct Command {
     pub(crate) pid: u32,
     pub(crate) status: Option<ExitStatus>,
+    /// The helper that its output goes through.
+    pub(crate) relay: Option<Child>,
 }
 
 impl Command {
@@ -65,9 +70,16 @@ impl Command {
         self.pid
     }
 
-    /// `None` while it is running.
+    /// `None` while it is running. Once it has ended, all of its output has been passed on.
     pub fn try_wait(&mut self) -> Option<ExitStatus> {
         self.status = self.status.or_else(|| system::try_wait(self.pid));
+        if let Some(mut relay) = self.relay.take_if(|_| self.status.is_some()) {
+            // A process that the command left running keeps the relay alive.
+            let deadline = Instant::now() + Duration::from_secs(1);
+            while matches!(relay.try_wait(), Ok(None)) && Instant::now() < deadline {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        }
         self.status
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use gcscope_capture::ExitStatus;
+use gcscope_model::launch::Recipes;
 
 use crate::elf::Binary;
 use crate::{Error, Options, Outcome, Sink, Target};
@@ -24,7 +25,7 @@ pub(crate) fn invoking_user() -> Option<(u32, u32)> {
     None
 }
 
-pub(crate) fn binaries_of(_pid: u32) -> Result<Vec<std::rc::Rc<Binary>>, Error> {
+pub(crate) fn binaries_of(_pid: u32, _: Recipes) -> Result<Vec<std::rc::Rc<Binary>>, Error> {
     Err(Error::NotLinux)
 }
 
@@ -32,6 +33,6 @@ pub(crate) fn try_wait(_pid: u32) -> Option<ExitStatus> {
     Some(ExitStatus::Unknown)
 }
 
-pub(crate) fn run_guard_if_asked() -> bool {
+pub(crate) fn run_helper_if_asked(_: Recipes) -> bool {
     false
 }

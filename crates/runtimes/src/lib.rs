@@ -17,13 +17,19 @@ mod support;
 mod unsupported;
 mod v8;
 
+use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
-pub use capture::{HitPrinter, print_hits};
-use gcscope_input::Formats;
+pub use capture::HitPrinter;
+use capture::interpreter::{Provider, Providers};
+use gcscope_input::formats::ByteFormat;
+use gcscope_input::{Formats, Visited};
+use gcscope_model::launch::{Recipe, Recipes};
 use support::Support;
 
 /// A line goes to the first runtime that claims it. A native image's lines resemble HotSpot's.
+/// Where one process fires the probes of several, the last names its collector.
 const RUNTIMES: &[Support] = &[
     native_image::SUPPORT,
     hotspot::SUPPORT,
@@ -33,14 +39,41 @@ const RUNTIMES: &[Support] = &[
     dotnet::SUPPORT,
     v8::SUPPORT,
     cpython::SUPPORT,
+    emitted::SUPPORT,
 ];
+
+const CAPTURE: ByteFormat = capture::format(|| capture::reader(providers(), formats()));
 
 /// Every format that gcscope reads.
 pub fn formats() -> &'static Formats {
     static FORMATS: LazyLock<Formats> = LazyLock::new(|| {
         let lines = RUNTIMES.iter().flat_map(|runtime| runtime.lines);
-        let bytes = RUNTIMES.iter().flat_map(|runtime| runtime.bytes).chain([&capture::FORMAT]);
+        let bytes = RUNTIMES.iter().flat_map(|runtime| runtime.bytes).chain([&CAPTURE]);
         Formats::new(lines.collect(), bytes.collect(), unsupported::recognise)
     });
     &FORMATS
+}
+
+/// How each runtime is recorded.
+pub fn recipes() -> Recipes {
+    static RECIPES: LazyLock<Vec<&Recipe>> =
+        LazyLock::new(|| RUNTIMES.iter().filter_map(|runtime| runtime.recipe.as_ref()).collect());
+    &RECIPES
+}
+
+fn providers() -> Providers {
+    static PROVIDERS: LazyLock<Vec<&Provider>> =
+        LazyLock::new(|| RUNTIMES.iter().filter_map(|runtime| runtime.provider.as_ref()).collect());
+    &PROVIDERS
+}
+
+/// A printer at the start of a capture.
+pub fn hit_printer() -> HitPrinter {
+    HitPrinter::new(providers())
+}
+
+/// Writes every hit of the captures at `paths` to `out`, as [`HitPrinter`] words it. It fails only
+/// if `out` does.
+pub fn print_hits(paths: &[PathBuf], out: &mut dyn Write) -> io::Result<Visited> {
+    capture::print_hits(formats(), providers(), paths, out)
 }

@@ -15,8 +15,7 @@ use crate::{UNUSABLE, messages};
 pub(super) fn run(arguments: &ExportArguments, target: &Target<'_>) -> Result<ExitCode> {
     let mut outcome = None;
     let written = target.write(|out| {
-        let Visited { sources, loaded } =
-            outcome.insert(print_hits(gcscope::formats(), &arguments.inputs, out)?);
+        let Visited { sources, loaded } = outcome.insert(print_hits(&arguments.inputs, out)?);
         // Failing leaves in place whatever the output would have replaced.
         if sources.is_empty() {
             return Err(io::ErrorKind::InvalidInput.into());

@@ -35,11 +35,13 @@ const USAGE: &str = "gcscope record [OPTIONS] (-- COMMAND... | --pid PID | -m BI
 const EXAMPLES: &str = "\
 Examples:
   gcscope record -- java -jar app.jar          from start to end
+  gcscope record -- ./server                   Go, .NET, Node.js or Python too
   gcscope record --pid 4242                    a running process, until Ctrl-C
   sudo gcscope record -e 50 -m libmmtk_x.so    whoever runs it; packets of every 50th GC
   sudo gcscope record --print -- ./app         each hit on a line, as it happens
 
-Probes need root, or CAP_BPF and CAP_PERFMON. A JVM can be recorded without, through its log.";
+Probes need root, or CAP_BPF and CAP_PERFMON. Without them, a JVM, Go, .NET, Node.js and
+Python are recorded through their own logs.";
 
 #[derive(Debug, Args)]
 #[command(override_usage = USAGE, after_help = EXAMPLES)]
@@ -135,10 +137,10 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
     }
     let unprinted = printer.and_then(|printer| printer.finish().err());
     unprinted.iter().for_each(|error| messages::error(format_args!("cannot print hits: {error}")));
-    if arguments.print && outcome.status.log_lines > 0 {
-        messages::notes(
-            &["a JVM that is recorded through its log has no hits to print".to_owned()],
-        );
+    if arguments.print && outcome.status.log_lines + outcome.status.event_bytes > 0 {
+        messages::notes(&[
+            "a process that is recorded through its log has no hits to print".to_owned()
+        ]);
     }
     outcome.failure.iter().for_each(messages::error);
     let command_status = outcome.command.as_mut().and_then(|command| signals.wait_for(command));

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, JoinHandle};
 
-use gcscope::HitPrinter;
+use gcscope::hit_printer;
 
 /// Each is at most about 100 KB. Past this the recorder waits, and the kernel counts what is lost.
 const MAX_WAITING_BATCHES: usize = 4096;
@@ -21,7 +21,7 @@ impl Printer {
     pub(super) fn start(stop: Arc<AtomicBool>) -> Self {
         let (batches, received) = mpsc::sync_channel::<Vec<u8>>(MAX_WAITING_BATCHES);
         let thread = thread::spawn(move || {
-            let mut lines = HitPrinter::new();
+            let mut lines = hit_printer();
             let print = |text: &str| io::stdout().write_all(text.as_bytes());
             let outcome = received.iter().try_for_each(|batch| print(lines.feed(&batch)));
             outcome.inspect_err(|_| stop.store(true, Ordering::Relaxed))?;

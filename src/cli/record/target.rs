@@ -21,7 +21,7 @@ pub(crate) struct TargetArguments {
     #[arg(last = true)]
     command: Vec<OsString>,
 
-    /// Record through probes or through a JVM's log
+    /// Record through probes or through the runtime's own log
     #[arg(long, default_value = "auto")]
     via: Route,
 
@@ -39,7 +39,7 @@ pub(crate) struct TargetArguments {
 
     /// Size of the kernel's buffer; raise it if hits are lost
     #[arg(long, value_name = "KIB", value_parser = clap::value_parser!(u32).range(4..=1 << 20))]
-    #[arg(default_value_t = Options::default().buffer_bytes >> 10)]
+    #[arg(default_value_t = Options::BUFFER_BYTES >> 10)]
     buffer_kib: u32,
 
     /// Attach with perf events, as on kernels before 6.6
@@ -70,7 +70,7 @@ impl TargetArguments {
             !(needs_probes && self.via == Route::Log),
             "--every, --harness and --probe choose among probes, so they cannot be used with --via log"
         );
-        let mut options = Options::default();
+        let mut options = Options::new(gcscope::recipes());
         options.via = match self.via {
             Route::Auto => Via::Auto,
             Route::Usdt => Via::Usdt,
@@ -79,7 +79,7 @@ impl TargetArguments {
         (options.every, options.harness, options.probes) =
             (self.every, self.harness, self.probe.clone());
         (options.buffer_bytes, options.perf_events) = (self.buffer_kib << 10, self.perf_events);
-        options.guard = Some("/proc/self/exe".into());
+        options.helper = Some("/proc/self/exe".into());
         Ok(options)
     }
 }

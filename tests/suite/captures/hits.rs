@@ -4,7 +4,7 @@ use std::fs;
 
 use gcscope_capture::{Argument, Hit, Probe, Record};
 use gcscope_model::DamageKind;
-use gcscope_runtimes::HitPrinter;
+use gcscope_runtimes::hit_printer;
 use serde_json::{Value as Json, json};
 
 use super::script::{PID, Script, Value};
@@ -15,7 +15,7 @@ fn icedtea(name: &str) -> String {
 }
 
 fn printed(capture: &[u8]) -> String {
-    let mut printer = HitPrinter::new();
+    let mut printer = hit_printer();
     let lines: String = capture.chunks(7).map(|chunk| printer.feed(chunk).to_owned()).collect();
     lines + printer.finish()
 }

@@ -1,5 +1,7 @@
 //! `gcscope probes`, and the options of `gcscope record`.
 
+use gcscope_runtimes::recipes;
+
 use super::rig::Rig;
 
 #[test]
@@ -29,12 +31,15 @@ fn a_damaged_binary_is_listed_or_refused() {
     let rig = Rig::new();
     let whole = std::fs::read(rig.path("subject")).unwrap();
     let notes = whole.windows(8).position(|bytes| bytes == b"stapsdt\0").unwrap();
-    assert_eq!(gcscope_record::list_file(&rig.path("subject")).unwrap().probes.len(), 14);
+    assert_eq!(
+        gcscope_record::list_file(&rig.path("subject"), recipes()).unwrap().probes.len(),
+        14
+    );
     for at in (0..700).chain(notes - 12..notes + 600).chain(whole.len() - 600..whole.len()) {
         let mut bytes = whole.clone();
         bytes[at] = 0xff;
         std::fs::write(rig.path("damaged"), bytes).unwrap();
-        match gcscope_record::list_file(&rig.path("damaged")) {
+        match gcscope_record::list_file(&rig.path("damaged"), recipes()) {
             Ok(listed) => assert!(listed.probes.len() <= 15),
             Err(error) => assert!(error.to_string().contains("damaged: ")),
         }

@@ -4,5 +4,5 @@ mod harm;
 mod hits;
 mod jvms;
 mod listing;
-mod rig;
+pub(crate) mod rig;
 mod targets;

@@ -13,40 +13,40 @@ use gcscope_capture::{Decoder, EndReason, ExitStatus, Flaw, Process, Record};
 
 use crate::support::project_path;
 
-pub(super) const NOBODY: &str = "setpriv --reuid=65534 --regid=65534 --clear-groups";
+pub(crate) const NOBODY: &str = "setpriv --reuid=65534 --regid=65534 --clear-groups";
 
 /// Each test has its own copies of the programs, so that no test's probes are another's.
-pub(super) struct Rig(tempfile::TempDir);
+pub(crate) struct Rig(tempfile::TempDir);
 
 impl Rig {
-    pub(super) fn empty() -> Self {
+    pub(crate) fn empty() -> Self {
         let rig = Self(tempfile::tempdir().unwrap());
         fs::set_permissions(rig.0.path(), Permissions::from_mode(0o777)).unwrap();
         rig
     }
 
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let rig = Self::empty();
         rig.build("subject", "-o subject");
         rig
     }
 
-    pub(super) fn build(&self, source: &str, flags: &str) {
+    pub(crate) fn build(&self, source: &str, flags: &str) {
         let source = project_path(&format!("workloads/probes/{source}.c"));
         self.succeed(&format!("cc -O2 -Wall -Wextra -Werror '{}' {flags}", source.display()));
     }
 
     /// Puts gcscope where any user can run it, as `./gcscope`.
-    pub(super) fn share_gcscope(&self) {
+    pub(crate) fn share_gcscope(&self) {
         self.succeed(r#"cp "$(command -v gcscope)" gcscope"#);
     }
 
-    pub(super) fn path(&self, name: &str) -> PathBuf {
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
     /// Starts a line of shell, which finds `gcscope` on its path, in a process group of its own.
-    pub(super) fn start(&self, line: &str) -> Running {
+    pub(crate) fn start(&self, line: &str) -> Running {
         let built = PathBuf::from(env!("CARGO_BIN_EXE_gcscope"));
         let path =
             format!("{}:{}", built.parent().unwrap().display(), std::env::var("PATH").unwrap());
@@ -63,12 +63,12 @@ impl Rig {
     }
 
     /// The status, standard output and standard error of a line of shell.
-    pub(super) fn run(&self, line: &str) -> (i32, String, String) {
+    pub(crate) fn run(&self, line: &str) -> (i32, String, String) {
         self.start(line).finish()
     }
 
     #[track_caller]
-    pub(super) fn succeed(&self, line: &str) -> String {
+    pub(crate) fn succeed(&self, line: &str) -> String {
         let (status, output, errors) = self.run(line);
         assert_eq!(status, 0, "{line}\n{output}{errors}");
         output
@@ -76,7 +76,7 @@ impl Rig {
 
     /// Runs `gcscope record` with these arguments, to a capture that must be whole.
     #[track_caller]
-    pub(super) fn record(&self, arguments: &str) -> Capture {
+    pub(crate) fn record(&self, arguments: &str) -> Capture {
         self.succeed(&format!("gcscope record -q -o out.gcs {arguments}"));
         let capture = self.capture();
         assert_eq!((&capture.flaws[..], capture.lost), (&[][..], 0));
@@ -84,7 +84,7 @@ impl Rig {
     }
 
     /// Starts `gcscope record`, and returns once it is recording.
-    pub(super) fn start_recorder(&self, arguments: &str) -> Running {
+    pub(crate) fn start_recorder(&self, arguments: &str) -> Running {
         let _ = fs::remove_file(self.path("out.gcs"));
         let mut recorder = self.start(&format!("exec gcscope record -q -o out.gcs {arguments}"));
         wait_until(|| {
@@ -95,23 +95,23 @@ impl Rig {
     }
 
     /// What is in `out.gcs` so far.
-    pub(super) fn capture(&self) -> Capture {
+    pub(crate) fn capture(&self) -> Capture {
         Capture::of(&fs::read(self.path("out.gcs")).unwrap())
     }
 }
 
 /// Its whole process group is killed when it is dropped.
-pub(super) struct Running {
+pub(crate) struct Running {
     child: Child,
     output: BufReader<ChildStdout>,
 }
 
 impl Running {
-    pub(super) fn pid(&self) -> u32 {
+    pub(crate) fn pid(&self) -> u32 {
         self.child.id()
     }
 
-    pub(super) fn line(&mut self) -> String {
+    pub(crate) fn line(&mut self) -> String {
         let mut line = String::new();
         self.output.read_line(&mut line).unwrap();
         line.trim_end().to_owned()
@@ -119,33 +119,33 @@ impl Running {
 
     /// Waits for the step `wait`, and returns the pid that it prints.
     #[track_caller]
-    pub(super) fn ready(&mut self) -> u32 {
+    pub(crate) fn ready(&mut self) -> u32 {
         self.line().strip_prefix("ready ").expect("it ended before it was ready").parse().unwrap()
     }
 
-    pub(super) fn proceed(&mut self) {
+    pub(crate) fn proceed(&mut self) {
         self.child.stdin.as_ref().unwrap().write_all(b"\n").unwrap();
     }
 
-    pub(super) fn end_input(&mut self) {
+    pub(crate) fn end_input(&mut self) {
         self.child.stdin = None;
     }
 
-    pub(super) fn signal(&self, name: &str) {
+    pub(crate) fn signal(&self, name: &str) {
         assert!(kill(name, &self.pid().to_string()));
     }
 
-    pub(super) fn signal_group(&self, name: &str) {
+    pub(crate) fn signal_group(&self, name: &str) {
         assert!(kill(name, &format!("-{}", self.pid())));
     }
 
     /// Waits for the process itself, and not for what it has left running.
-    pub(super) fn status(&mut self) -> Option<i32> {
+    pub(crate) fn status(&mut self) -> Option<i32> {
         wait_until(|| self.child.try_wait().unwrap().is_some());
         self.child.try_wait().unwrap().unwrap().code()
     }
 
-    pub(super) fn finish(&mut self) -> (i32, String, String) {
+    pub(crate) fn finish(&mut self) -> (i32, String, String) {
         let (mut output, mut errors) = (String::new(), String::new());
         self.output.read_to_string(&mut output).unwrap();
         self.child.stderr.take().unwrap().read_to_string(&mut errors).unwrap();
@@ -168,7 +168,7 @@ fn kill(signal: &str, target: &str) -> bool {
 }
 
 #[track_caller]
-pub(super) fn wait_until(mut condition: impl FnMut() -> bool) {
+pub(crate) fn wait_until(mut condition: impl FnMut() -> bool) {
     let start = Instant::now();
     while !condition() {
         assert!(start.elapsed() < Duration::from_secs(120), "waited in vain");
@@ -178,23 +178,23 @@ pub(super) fn wait_until(mut condition: impl FnMut() -> bool) {
 
 /// A capture as it is stored, before any interpretation.
 #[derive(Debug, Default)]
-pub(super) struct Capture {
-    pub(super) processes: Vec<Process>,
-    pub(super) hits: Vec<Fired>,
-    pub(super) exits: Vec<ExitStatus>,
-    pub(super) log: String,
-    pub(super) lost: u64,
-    pub(super) end: Option<EndReason>,
-    pub(super) flaws: Vec<Flaw>,
+pub(crate) struct Capture {
+    pub(crate) processes: Vec<Process>,
+    pub(crate) hits: Vec<Fired>,
+    pub(crate) exits: Vec<ExitStatus>,
+    pub(crate) log: String,
+    pub(crate) lost: u64,
+    pub(crate) end: Option<EndReason>,
+    pub(crate) flaws: Vec<Flaw>,
 }
 
 #[derive(Debug)]
-pub(super) struct Fired {
-    pub(super) pid: u32,
-    pub(super) tid: u32,
-    pub(super) name: String,
+pub(crate) struct Fired {
+    pub(crate) pid: u32,
+    pub(crate) tid: u32,
+    pub(crate) name: String,
     /// Signed numbers, texts and `?`, with spaces between.
-    pub(super) arguments: String,
+    pub(crate) arguments: String,
 }
 
 impl Capture {
@@ -240,16 +240,16 @@ impl Capture {
         capture
     }
 
-    pub(super) fn arguments(&self, name: &str) -> Vec<&str> {
+    pub(crate) fn arguments(&self, name: &str) -> Vec<&str> {
         self.hits.iter().filter(|hit| hit.name == name).map(|hit| hit.arguments.as_str()).collect()
     }
 
-    pub(super) fn count(&self, name: &str) -> usize {
+    pub(crate) fn count(&self, name: &str) -> usize {
         self.arguments(name).len()
     }
 
     /// `(` and `)` for each pause, `w` for a packet, and `[` and `]` for the harness.
-    pub(super) fn outline(&self) -> String {
+    pub(crate) fn outline(&self) -> String {
         let mark = |hit: &Fired| match hit.name.as_str() {
             "gc_start" => "(",
             "gc_end" => ")",

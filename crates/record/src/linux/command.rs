@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::{CString, OsStr, OsString};
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::sys::launch::Launch;
 use super::sys::process::{Limits, account, is_root};
+use crate::elf::file_name;
 use crate::{Error, Options};
 
 pub(crate) fn invoking_user() -> Option<(u32, u32)> {
@@ -34,11 +37,12 @@ pub(super) fn find_program(name: &OsStr) -> Option<PathBuf> {
 pub(super) struct Invocation {
     pub(super) program: PathBuf,
     pub(super) arguments: Vec<OsString>,
-    pub(super) environment: BTreeMap<OsString, OsString>,
+    environment: BTreeMap<OsString, OsString>,
+    pub(super) streams: [Option<Arc<File>>; 3],
 }
 
 impl Invocation {
-    pub(super) fn new(words: &[OsString]) -> Result<Self, Error> {
+    pub(super) fn new(words: &[OsString], options: &Options) -> Result<Self, Error> {
         let name = words.first().cloned().unwrap_or_default();
         let program = find_program(&name).ok_or_else(|| {
             let cause = match invoking_user() {
@@ -52,14 +56,41 @@ impl Invocation {
                 cause: io::Error::new(ErrorKind::NotFound, cause),
             }
         })?;
-        Ok(Self { program, arguments: words.to_vec(), environment: env::vars_os().collect() })
+        let (environment, streams) = (env::vars_os().collect(), options.command_streams.clone());
+        Ok(Self { program, arguments: words.to_vec(), environment, streams })
+    }
+
+    /// The argument with which `env` sets the variable `name`.
+    fn assignment(&self, name: &str) -> Option<usize> {
+        let env = self.arguments.iter().position(|word| file_name(word.as_ref()) == "env")?;
+        let is_for_env =
+            |word: &&OsString| word.as_bytes().starts_with(b"-") || word.as_bytes().contains(&b'=');
+        let words = (env + 1..).zip(self.arguments[env + 1..].iter().take_while(is_for_env));
+        let start = format!("{name}=");
+        Some(words.filter(|(_, word)| word.as_bytes().starts_with(start.as_bytes())).last()?.0)
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Option<OsString> {
+        match self.assignment(name) {
+            Some(at) => {
+                Some(OsStr::from_bytes(&self.arguments[at].as_bytes()[name.len() + 1..]).into())
+            }
+            None => self.environment.get(OsStr::new(name)).cloned(),
+        }
+    }
+
+    pub(super) fn set_variable(&mut self, name: &str, value: OsString) {
+        match self.assignment(name) {
+            Some(at) => self.arguments[at] = [name.into(), value].join("=".as_ref()),
+            None => drop(self.environment.insert(name.into(), value)),
+        }
     }
 
     pub(super) fn name(&self) -> String {
         self.arguments[0].display().to_string()
     }
 
-    pub(super) fn launch(mut self, options: &Options, limits: Limits) -> io::Result<Launch> {
+    pub(super) fn launch(mut self, limits: Limits) -> io::Result<Launch> {
         let identity = invoking_user().map(|(user, group)| {
             self.environment.retain(|name, _| !name.as_bytes().starts_with(b"SUDO_"));
             let Some(account) = account(user, group) else { return (user, group, vec![group]) };
@@ -80,7 +111,7 @@ impl Invocation {
                 .collect::<Result<_, _>>()?,
             environment: self.environment.iter().map(variable).collect::<Result<_, _>>()?,
             identity,
-            streams: options.command_streams.clone(),
+            streams: self.streams,
             limits,
         })
     }

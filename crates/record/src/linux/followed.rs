@@ -6,22 +6,27 @@ use std::rc::Rc;
 use std::thread::JoinHandle;
 
 use gcscope_capture::{Attached, Process, Record};
-use gcscope_model::is_gc_option;
+use gcscope_model::{is_gc_option, launch};
 
 use super::bpf::{Link, Pids, Scope};
 use super::journal::Journal;
-use super::log::JvmLog;
+use super::log::Log;
 use super::probes::Probes;
 use super::procfs::{self, Stat, Status};
-use crate::elf::{Binary, file_name};
-use crate::{Error, java};
+use super::service::Events;
+use crate::Error;
+use crate::elf::{Binary, Runtime};
 
 #[derive(Default)]
 pub(super) enum Logging {
     #[default]
     Off,
-    Starting(JoinHandle<io::Result<JvmLog>>),
-    On(JvmLog),
+    Starting(JoinHandle<io::Result<Log>>),
+    On(Log),
+    /// It sends its events over a socket.
+    Sending(Events),
+    /// Its lines come through the hooks' log.
+    Hooked,
     Impossible,
 }
 
@@ -47,6 +52,10 @@ pub(super) struct Followed {
     pub(super) attachments: Vec<Attachment>,
     pub(super) loader_hook: Option<(Rc<Binary>, Link)>,
     pub(super) logging: Logging,
+    /// What a hook in it has told.
+    pub(super) facts: Process,
+    /// How it looked when it loaded its runtime.
+    pub(super) seen: Option<launch::Process>,
 }
 
 pub(super) struct Attachment {
@@ -71,8 +80,9 @@ impl Followed {
         self.loaded.values().flatten()
     }
 
-    pub(super) fn jvm(&self) -> Option<&Rc<Binary>> {
-        self.binaries().find(|binary| binary.is_jvm())
+    pub(super) fn runtime(&self) -> Option<&Runtime> {
+        let runtimes = self.binaries().filter_map(|binary| binary.runtime.as_ref());
+        runtimes.min_by_key(|runtime| runtime.rank)
     }
 
     pub(super) fn is_attached_to(&self, binary: &Rc<Binary>) -> bool {
@@ -132,23 +142,23 @@ impl Followed {
             Some(attachment) => attachment.time_ns.max(started_ns.unwrap_or(0).max(0) as u64),
             None => journal.now(),
         };
-        let mut process = Process::new(began, self.pid);
+        let mut process = self.facts.clone();
+        (process.time_ns, process.pid) = (began, self.pid);
         (process.started_ns, process.from_start) = (started_ns, self.from_start);
-        let mut binaries =
-            self.binaries().chain(self.attachments.iter().map(|attachment| &attachment.binary));
-        process.version = binaries.find_map(|binary| binary.java_version()).map(str::to_owned);
-        if let Some(executable) = self.stat.and(procfs::executable(self.pid)) {
-            process.executable = executable.display().to_string();
-            if file_name(&executable) == "java" {
-                let words = procfs::words(self.pid, "cmdline");
-                let options =
-                    java::vm_arguments(&words).into_iter().filter(|word| is_gc_option(word));
-                process.options = options.map(str::to_owned).collect();
-            }
+        let attached = self.attachments.iter().filter_map(|it| it.binary.runtime.as_ref());
+        let runtime = self.runtime().into_iter().chain(attached).next();
+        process.version = process.version.or_else(|| runtime?.version.clone());
+        if let Some(seen) = self.stat.and_then(|_| procfs::process(self.pid)).or(self.seen.clone())
+        {
+            process.executable = seen.executable.display().to_string();
+            process.options.extend(runtime.iter().flat_map(|it| it.launcher.options(&seen)));
         }
+        process.memory_limit = self.stat.and_then(|_| procfs::memory_limit(self.pid));
+        process.options.retain(|option| is_gc_option(option));
         journal.push(Record::Process(process));
-        // A JVM that is logged may have links left from the program that it replaced.
-        let is_logged = matches!(self.logging, Logging::On(_));
+        // A process that is logged may have links left from the program that it replaced.
+        let is_logged =
+            matches!(self.logging, Logging::On(_) | Logging::Sending(_) | Logging::Hooked);
         for attachment in self.attachments.iter().filter(|_| !is_logged) {
             let time_ns = attachment.time_ns.max(began);
             journal.push(Record::Attached(Attached::new(

@@ -62,6 +62,11 @@ impl<'a> Journal<'a> {
         self.push(Record::Log(Log::new(self.now(), pid, bytes)));
     }
 
+    pub(super) fn events(&mut self, pid: u32, bytes: Vec<u8>) {
+        self.status.event_bytes += bytes.len() as u64;
+        self.push(Record::Log(Log::new(self.now(), pid, bytes)));
+    }
+
     /// Tells the user, once.
     pub(super) fn tell(&mut self, text: &str) {
         if self.told.insert(text.to_owned()) {

@@ -8,6 +8,7 @@ use std::os::unix::fs::FileExt;
 use std::rc::Rc;
 
 use gcscope_capture::{Argument, Hit, Probe, Record};
+use gcscope_model::launch::Role;
 
 use super::bpf::{Detacher, Kernel, Link, Point, RawHit, Scope, Shape};
 use super::journal::Journal;
@@ -16,7 +17,7 @@ use super::sys::process::page_size;
 use super::texts::Texts;
 use crate::elf::{Binary, Site};
 use crate::operand::Machine;
-use crate::{Options, Pattern, catalog, listing};
+use crate::{Options, Pattern, listing};
 
 /// A site that is wanted.
 pub(super) struct Armed {
@@ -40,7 +41,7 @@ pub(super) struct Probes {
 }
 
 pub(super) fn is_wanted(site: &Site, patterns: &[Pattern]) -> bool {
-    catalog::is_default(&site.provider, &site.name)
+    site.known.is_default
         || patterns.iter().any(|pattern| pattern.matches(&site.provider, &site.name))
 }
 
@@ -107,7 +108,7 @@ impl Probes {
             let shape = Shape {
                 operands: site.operands.clone(),
                 texts: site.texts(),
-                role: catalog::role(provider, name),
+                role: site.known.role,
             };
             self.armed.push(Armed { binary: binary.clone(), site: site.clone(), shape, probe });
         }
@@ -124,7 +125,7 @@ impl Probes {
         unmatched.map(Pattern::to_string).reduce(|all, next| format!("{all} or {next}"))
     }
 
-    pub(super) fn has_role(&self, role: catalog::Role) -> bool {
+    pub(super) fn has_role(&self, role: Role) -> bool {
         self.armed.iter().any(|armed| armed.shape.role == role)
     }
 
@@ -182,7 +183,7 @@ impl Probes {
         Ok(())
     }
 
-    pub(super) fn write(&mut self, raw: RawHit, journal: &mut Journal) -> catalog::Role {
+    pub(super) fn write(&mut self, raw: RawHit, journal: &mut Journal) -> Role {
         let armed = &self.armed[raw.site()];
         let mut hit =
             Hit::new(journal.time_of(raw.monotonic_ns()), raw.pid(), raw.tid(), armed.probe, &[]);

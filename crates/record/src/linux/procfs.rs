@@ -2,14 +2,16 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
 
-use super::sys::process::{clock_ns, tick_ns};
+use gcscope_model::launch::Process;
+
+use super::sys::process::{clock_ns, open_directory_in, tick_ns};
 
 pub(super) fn path(pid: u32, name: &str) -> PathBuf {
     format!("/proc/{pid}/{name}").into()
@@ -29,8 +31,42 @@ pub(super) fn words(pid: u32, name: &str) -> Vec<String> {
     read_text(pid, name).unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
 }
 
-pub(super) fn executable(pid: u32) -> Option<PathBuf> {
-    fs::read_link(path(pid, "exe")).ok()
+pub(super) fn process(pid: u32) -> Option<Process> {
+    Some(Process {
+        pid: Status::of(pid)?.inner_pid()?,
+        executable: fs::read_link(path(pid, "exe")).ok()?,
+        arguments: words(pid, "cmdline"),
+        environment: words(pid, "environ"),
+    })
+}
+
+/// A directory as the process sees it, which may be in a container.
+pub(super) fn directory(pid: u32, name: &Path) -> io::Result<File> {
+    match open_directory_in(&File::open(path(pid, "root"))?, name) {
+        Err(error) if error.raw_os_error() == Some(libc::ENOSYS) => OpenOptions::new()
+            .read(true)
+            .custom_flags(libc::O_NOFOLLOW)
+            .open(path(pid, "root").join(name.strip_prefix("/").unwrap_or(name))),
+        directory => directory,
+    }
+}
+
+/// The memory of the machine or, if that is less, of the process's control group.
+pub(super) fn memory_limit(pid: u32) -> Option<u64> {
+    let number = |text: &str| text.split_whitespace().next()?.parse::<u64>().ok();
+    let machine = fs::read_to_string("/proc/meminfo").ok()?;
+    let mut least = number(machine.strip_prefix("MemTotal:")?)? << 10;
+    for line in read_text(pid, "cgroup")?.lines() {
+        let (root, group, name) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
+            [_, "", group] => ("/sys/fs/cgroup", group, "memory.max"),
+            [_, "memory", group] => ("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"),
+            _ => continue,
+        };
+        let limit = |group: &Path| fs::read_to_string(format!("{root}{}/{name}", group.display()));
+        let limits = Path::new(group).ancestors().filter_map(|group| number(&limit(group).ok()?));
+        least = limits.fold(least, u64::min);
+    }
+    Some(least)
 }
 
 pub(super) fn has_thread_named(pid: u32, name: &str) -> bool {

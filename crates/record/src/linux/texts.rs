@@ -10,7 +10,7 @@ use super::bpf::RawHit;
 use super::journal::Journal;
 use super::probes::Armed;
 use super::procfs;
-use crate::catalog::TextArgument;
+use gcscope_model::launch::TextArgument;
 
 const LONGEST: u64 = 4096;
 /// Past this many, texts are defined afresh, so that memory stays bounded.

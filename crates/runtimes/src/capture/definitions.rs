@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use gcscope_capture::{Probe, Record, Text};
 
 use super::fields::Signature;
+use super::interpreter::Providers;
 
 /// These bound memory. A hit that refers to a later definition is treated as if that were lost.
 const MAX_PROBES: usize = 1 << 16;
@@ -14,17 +15,22 @@ const MAX_TEXTS: usize = 1 << 20;
 pub(super) struct Defined {
     pub(super) probe: Probe,
     pub(super) signature: Signature,
-    /// Its index in [`PROVIDERS`](super::PROVIDERS).
+    /// Its index among the providers.
     pub(super) provider: Option<usize>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Definitions {
+    pub(super) providers: Providers,
     probes: BTreeMap<u32, Defined>,
     texts: BTreeMap<u64, String>,
 }
 
 impl Definitions {
+    pub(super) fn new(providers: Providers) -> Self {
+        Self { providers, probes: BTreeMap::new(), texts: BTreeMap::new() }
+    }
+
     pub(super) fn is_full_for(&self, definition: &Record) -> bool {
         match definition {
             Record::Probe(_) => self.probes.len() == MAX_PROBES,
@@ -33,9 +39,11 @@ impl Definitions {
     }
 
     pub(super) fn add_probe(&mut self, probe: Probe) {
-        let provider = (super::PROVIDERS.iter())
+        let provider = (self.providers.iter())
             .position(|provider| provider.names.contains(&probe.provider.as_str()));
-        let signature = Signature::of(&probe);
+        let known =
+            provider.and_then(|at| (self.providers[at].known)(&probe.provider, &probe.name));
+        let signature = Signature::of(&probe, known);
         self.probes.entry(probe.id).or_insert(Defined { probe, signature, provider });
     }
 

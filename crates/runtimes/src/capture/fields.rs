@@ -4,8 +4,6 @@ use std::fmt;
 
 use gcscope_capture::Probe;
 
-use crate::hotspot::probes::{self as hotspot, icedtea};
-
 /// The name and fields of a probe that gcscope knows.
 pub(crate) type Known = (String, &'static [Field]);
 
@@ -39,11 +37,7 @@ pub(crate) struct Signature {
 }
 
 impl Signature {
-    pub(crate) fn of(probe: &Probe) -> Self {
-        let known = match probe.provider.as_str() {
-            "hotspot" => icedtea::known(&probe.name).or_else(|| hotspot::known(&probe.name)),
-            _ => None,
-        };
+    pub(crate) fn of(probe: &Probe, known: Option<Known>) -> Self {
         match known {
             Some((name, fields)) => Self { name, fields: fields.to_vec() },
             None => Self {

@@ -7,21 +7,22 @@ use gcscope_capture::MAGIC;
 use gcscope_input::{Formats, Problem, Visited, visit};
 
 use super::HitPrinter;
+use super::interpreter::Providers;
 
 const CHUNK_BYTES: usize = 1 << 16;
 const NOT_A_CAPTURE: &str = "it is not a capture; only `gcscope record` keeps probe hits";
-const NO_HITS: &str = "the capture holds no probe hits; one made through a JVM's log never does";
+const NO_HITS: &str =
+    "the capture holds no probe hits; one made through a runtime's own log never does";
 const NO_HITS_INSIDE: &str = "no file in it is a capture with probe hits";
 
-/// Writes every hit of the captures at `paths` to `out`, as [`HitPrinter`] words it. It fails only
-/// if `out` does.
-pub fn print_hits(
+pub(crate) fn print_hits(
     formats: &Formats,
+    providers: Providers,
     paths: &[PathBuf],
     out: &mut dyn Write,
 ) -> io::Result<Visited> {
     visit(formats, paths, (&MAGIC, [NOT_A_CAPTURE, NO_HITS_INSIDE]), |name, content, notes| {
-        let (mut printer, mut chunk) = (HitPrinter::new(), vec![0; CHUNK_BYTES]);
+        let (mut printer, mut chunk) = (HitPrinter::new(providers), vec![0; CHUNK_BYTES]);
         loop {
             match content.read(&mut chunk) {
                 Ok(0) => break,

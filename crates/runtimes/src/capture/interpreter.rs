@@ -1,19 +1,37 @@
 //! What the reader asks of the code that understands one provider's probes.
 //!
-//! To add a provider, implement [`Interpreter`] and list it in [`PROVIDERS`].
+//! To add a provider, implement [`Interpreter`] and name it in the runtime's `SUPPORT`.
+
+use std::collections::BTreeMap;
 
 use gcscope_capture::Header;
 use gcscope_model::{Interval, RunInfo};
 
-use super::PROVIDERS;
+use super::fields::Known;
 use super::hit::Hit;
 use crate::common::run::Writer;
 
+pub(crate) type Providers = &'static [&'static Provider];
+
+#[derive(Debug)]
 pub(crate) struct Provider {
     /// As in the binary.
     pub(crate) names: &'static [&'static str],
     /// Called once for each process that has such probes. The run's version and flags are set.
     pub(crate) begin: fn(&Header, &mut RunInfo) -> Box<dyn Interpreter>,
+    /// What a probe and its arguments are called when shown, by its provider and name.
+    pub(crate) known: fn(&str, &str) -> Option<Known>,
+    /// Its runtime may load one of the others, which then has a heap and a run of its own.
+    pub(crate) is_host: bool,
+}
+
+impl Provider {
+    pub(crate) const fn new(
+        names: &'static [&'static str],
+        begin: fn(&Header, &mut RunInfo) -> Box<dyn Interpreter>,
+    ) -> Self {
+        Self { names, begin, known: |_, _| None, is_host: false }
+    }
 }
 
 /// Up to `count` of the process's hits, of any provider, are missing from `during`.
@@ -57,19 +75,19 @@ pub(crate) trait Interpreter: Send {
 /// The interpreters of one process, each begun at the first sign of its provider.
 #[derive(Default)]
 pub(crate) struct Interpreters {
-    by_provider: [Option<Box<dyn Interpreter>>; PROVIDERS.len()],
+    by_provider: BTreeMap<usize, Box<dyn Interpreter>>,
     last_loss: Option<Loss>,
 }
 
 impl Interpreters {
     pub(crate) fn get(
         &mut self,
-        provider: usize,
+        (providers, provider): (Providers, usize),
         header: Option<&Header>,
         out: &mut Writer<'_>,
     ) -> &mut Box<dyn Interpreter> {
-        self.by_provider[provider].get_or_insert_with(|| {
-            let begin = PROVIDERS[provider].begin;
+        self.by_provider.entry(provider).or_insert_with(|| {
+            let begin = providers[provider].begin;
             let mut new = begin(header.unwrap_or(&Header::default()), &mut out.run.info);
             if let Some(loss) = self.last_loss.filter(|loss| Some(loss.during.end) >= out.time) {
                 new.lost(loss, out);
@@ -79,7 +97,7 @@ impl Interpreters {
     }
 
     pub(crate) fn describe(&self, info: &mut RunInfo) {
-        let begun = self.by_provider.iter().flatten().rev();
+        let begun = self.by_provider.values();
         let are_all_dormant = begun.clone().all(|interpreter| interpreter.is_dormant());
         for interpreter in begun.filter(|found| are_all_dormant || !found.is_dormant()) {
             interpreter.describe(info);
@@ -87,7 +105,7 @@ impl Interpreters {
     }
 
     pub(crate) fn begun(&mut self) -> impl Iterator<Item = &mut Box<dyn Interpreter>> {
-        self.by_provider.iter_mut().flatten()
+        self.by_provider.values_mut()
     }
 
     pub(crate) fn lose(&mut self, loss: Loss, out: &mut Writer<'_>) {

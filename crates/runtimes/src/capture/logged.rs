@@ -1,22 +1,37 @@
-//! The run of a JVM that was recorded through its own log, which the readers of logs take apart.
+//! The runs of a process that was recorded through its own log or binary record, which the reader of
+//! that format takes apart.
 
+use gcscope_input::reader::{ByteReader, Line};
+use gcscope_input::{LineSplitter, Streams};
 use gcscope_model::{Damage, Name, Record, RunId, RunInfo, Sink};
 
 use super::process::Context;
-use gcscope_input::reader::Line;
-use gcscope_input::{LineSplitter, Streams};
 
 pub(super) struct Logged {
-    lines: LineSplitter,
-    streams: Streams,
-    /// The last run that the log's reader opened.
+    content: Content,
+    /// The last run that the reader opened.
     run: Option<RunId>,
+    fed: u64,
+}
+
+enum Content {
+    Text(LineSplitter, Box<Streams>),
+    /// `None` once part of it is lost, since nothing shows where its next record begins.
+    Binary(Option<Box<dyn ByteReader>>),
 }
 
 impl Logged {
-    pub(super) fn new(context: &Context<'_>) -> Self {
-        let lines = LineSplitter::new(context.position.source());
-        Self { lines, streams: Streams::new(crate::formats()), run: None }
+    /// The recorder stores a binary record's first bytes in one piece.
+    pub(super) fn new(head: &[u8], context: &Context<'_>) -> Self {
+        let is_capture = head.starts_with(&gcscope_capture::MAGIC);
+        let content = match context.formats.binary(head).filter(|_| !is_capture) {
+            Some(format) => Content::Binary(Some((format.reader)())),
+            None => Content::Text(
+                LineSplitter::new(context.position.source()),
+                Streams::new(context.formats).into(),
+            ),
+        };
+        Self { content, run: None, fed: 0 }
     }
 
     pub(super) fn has_run(&self) -> bool {
@@ -27,7 +42,26 @@ impl Logged {
     pub(super) fn feed(&mut self, bytes: &[u8], known: &RunInfo, context: &mut Context<'_>) {
         let position = context.position;
         let sink = &mut Amending { inner: context.sink, known, run: &mut self.run };
-        self.lines.feed(bytes, |line| self.streams.line(Line { position, ..line }, sink));
+        match &mut self.content {
+            Content::Text(lines, streams) => {
+                lines.feed(bytes, |line| streams.line(Line { position, ..line }, sink));
+            }
+            Content::Binary(Some(reader)) => {
+                reader.begin_source(position.source(), self.fed, sink);
+                reader.feed(bytes, sink);
+            }
+            Content::Binary(None) => {}
+        }
+        self.fed += bytes.len() as u64;
+    }
+
+    /// What was to come next may have been destroyed.
+    pub(super) fn cut(&mut self, known: &RunInfo, context: &mut Context<'_>) {
+        if let Content::Text(..) = self.content {
+            self.feed(&[0], known, context);
+        } else {
+            self.finish(known, context);
+        }
     }
 
     pub(super) fn report(&self, damage: Damage, context: &mut Context<'_>) {
@@ -37,18 +71,35 @@ impl Logged {
     }
 
     pub(super) fn publish(&mut self, known: &RunInfo, context: &mut Context<'_>) {
-        self.streams.publish(&mut Amending { inner: context.sink, known, run: &mut self.run });
+        let sink = &mut Amending { inner: context.sink, known, run: &mut self.run };
+        match &mut self.content {
+            Content::Text(_, streams) => streams.publish(sink),
+            Content::Binary(reader) => reader.iter_mut().for_each(|reader| reader.publish(sink)),
+        }
     }
 
     pub(super) fn settle(&mut self, known: &RunInfo, context: &mut Context<'_>) {
-        self.streams.settle(&mut Amending { inner: context.sink, known, run: &mut self.run });
+        let sink = &mut Amending { inner: context.sink, known, run: &mut self.run };
+        match &mut self.content {
+            Content::Text(_, streams) => streams.settle(sink),
+            Content::Binary(reader) => reader.iter_mut().for_each(|reader| {
+                reader.release(sink);
+                reader.settle(sink);
+                reader.publish(sink);
+            }),
+        }
     }
 
     pub(super) fn finish(&mut self, known: &RunInfo, context: &mut Context<'_>) {
         let position = context.position;
         let sink = &mut Amending { inner: context.sink, known, run: &mut self.run };
-        self.lines.finish(|line| self.streams.line(Line { position, ..line }, sink));
-        self.streams.finish(sink);
+        match &mut self.content {
+            Content::Text(lines, streams) => {
+                lines.finish(|line| streams.line(Line { position, ..line }, sink));
+                streams.finish(sink);
+            }
+            Content::Binary(reader) => reader.take().into_iter().for_each(|mut it| it.finish(sink)),
+        }
     }
 }
 
@@ -64,6 +115,8 @@ impl Amending<'_> {
         let (mut info, known) = (logged.clone(), self.known);
         (info.format, info.pid, info.notes) = (known.format, known.pid, known.notes.clone());
         info.version = info.version.or_else(|| known.version.clone());
+        info.heap_max = info.heap_max.or(known.heap_max);
+        info.memory_limit = info.memory_limit.or(known.memory_limit);
         info.exited |= known.exited;
         if info.flags.is_empty() {
             info.flags.clone_from(&known.flags);

@@ -2,7 +2,7 @@
 //!
 //! This file finds the captures in the bytes, and [`session`] deals one capture's records out to
 //! its processes. A process has either [`probed`] hits, which go in order of time to the
-//! [`interpreter`] of their provider, or [`logged`] text, which goes to the readers of logs.
+//! [`interpreter`] of their provider, or a [`logged`] record, which goes to the reader of its format.
 //! [`wording`] prints hits instead.
 
 mod definitions;
@@ -20,29 +20,33 @@ mod wording;
 use gcscope_capture::{Decoder, Flaw, MAGIC, Record, VERSION};
 use gcscope_model::{DamageKind, MAX_TIME, Name, Nanos, Position, Sink};
 
-pub use self::hits::print_hits;
-use self::interpreter::Provider;
+pub(crate) use self::hits::print_hits;
+use self::interpreter::Providers;
 use self::session::Session;
 pub use self::wording::HitPrinter;
+use gcscope_input::Formats;
 use gcscope_input::formats::ByteFormat;
 use gcscope_input::reader::{ByteReader, Reader};
 
-/// Where a process has several of these, the earlier has the last word on what its collector is.
-const PROVIDERS: &[Provider] = &[
-    crate::emitted::probes::PROVIDER,
-    crate::mmtk::probes::PROVIDER,
-    crate::hotspot::probes::PROVIDER,
-];
+/// `reader` calls [`reader`] with the runtimes' providers and formats, which this folder cannot name.
+pub(crate) const fn format(reader: fn() -> Box<dyn ByteReader>) -> ByteFormat {
+    ByteFormat {
+        magic: &MAGIC,
+        reader,
+        refuses: |head| {
+            let version = *head.strip_prefix(&MAGIC)?.first()?;
+            (version != VERSION).then_some("a capture in a format that needs a newer gcscope")
+        },
+        chunks: None,
+    }
+}
 
-pub(crate) const FORMAT: ByteFormat = ByteFormat {
-    magic: &MAGIC,
-    reader: || Box::<CaptureReader>::default(),
-    refuses: |head| {
-        let version = *head.strip_prefix(&MAGIC)?.first()?;
-        (version != VERSION).then_some("a capture in a format that needs a newer gcscope")
-    },
-    chunks: None,
-};
+pub(crate) fn reader(providers: Providers, formats: &'static Formats) -> Box<dyn ByteReader> {
+    Box::new(CaptureReader { runtimes: (providers, formats), file: None, session: None })
+}
+
+/// What gives meaning to hits, and to the records that runtimes made themselves.
+type Runtimes = (Providers, &'static Formats);
 
 /// Halving the limit leaves room to move a time to a process's own clock.
 const LATEST: u64 = MAX_TIME as u64 / 2;
@@ -68,8 +72,8 @@ fn is_in_range(record: &Record) -> bool {
     time_ns < LATEST
 }
 
-#[derive(Default)]
 struct CaptureReader {
+    runtimes: Runtimes,
     /// `None` between files.
     file: Option<File>,
     session: Option<Session>,
@@ -88,7 +92,7 @@ impl CaptureReader {
         if let Some(File { mut decoder, source, lead, .. }) = self.file.take() {
             decoder.finish(|offset, item| {
                 let position = Position::byte(source, offset.saturating_sub(lead));
-                take(&mut self.session, item, position, sink);
+                take(&mut self.session, self.runtimes, item, position, sink);
             });
         }
     }
@@ -96,6 +100,7 @@ impl CaptureReader {
 
 fn take(
     session: &mut Option<Session>,
+    runtimes: Runtimes,
     item: Result<Record, Flaw>,
     position: Position,
     sink: &mut dyn Sink,
@@ -105,7 +110,7 @@ fn take(
     {
         earlier.finish(sink);
     }
-    let session = session.get_or_insert_with(|| Session::new(position));
+    let session = session.get_or_insert_with(|| Session::new(runtimes, position));
     match item {
         Ok(record) => session.record(record, position, sink),
         Err(flaw) => session.flaw(flaw, position, sink),
@@ -121,7 +126,9 @@ impl Reader for CaptureReader {
 
     fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
         self.end_file(sink);
-        self.session.get_or_insert_with(|| Session::new(position)).damage(kind, position, sink);
+        self.session
+            .get_or_insert_with(|| Session::new(self.runtimes, position))
+            .damage(kind, position, sink);
     }
 
     fn settle(&mut self, sink: &mut dyn Sink) {
@@ -156,7 +163,7 @@ impl ByteReader for CaptureReader {
         *fed += bytes.len() as u64;
         decoder.feed(bytes, |offset, item| {
             let position = Position::byte(*source, offset.saturating_sub(*lead));
-            take(&mut self.session, item, position, sink);
+            take(&mut self.session, self.runtimes, item, position, sink);
         });
     }
 }

@@ -91,7 +91,9 @@ impl Probed {
         let out = &mut run.at(context.position, Some(*reached), context.sink);
         for defined in probes.iter().filter_map(|&id| context.definitions.probe(id)) {
             if let Some(index) = defined.provider {
-                interpreters.get(index, context.header, out).attached(&defined.probe.name);
+                interpreters
+                    .get((context.definitions.providers, index), context.header, out)
+                    .attached(&defined.probe.name);
             }
         }
     }
@@ -134,6 +136,7 @@ impl Probed {
         let info = &mut run.info;
         (info.flags, info.notes) = (known.flags, known.notes);
         info.notes.extend(is_warm.then(|| WARM_UP.to_owned()));
+        info.memory_limit = known.memory_limit;
         (info.started, info.exited) = (known.started, known.exited);
         info.version = known.version.or(info.version.take());
         interpreters.describe(info);
@@ -180,7 +183,9 @@ impl Ordered {
             out.push(Record::WarmUpEnd(time));
         }
         let is_understood = hit.defined.provider.is_some_and(|index| {
-            self.interpreters.get(index, context.header, &mut out).hit(&hit, &mut out)
+            self.interpreters
+                .get((context.definitions.providers, index), context.header, &mut out)
+                .hit(&hit, &mut out)
         });
         if !is_understood {
             self.marks.push(&hit, &mut out);

@@ -1,6 +1,7 @@
 //! One recorded process. It becomes a run only once it shows a collector, which a launcher does not.
 
 use gcscope_capture::{self as capture, Attached, Exit, ExitStatus, Header};
+use gcscope_input::Formats;
 use gcscope_model::{Damage, Format, Nanos, Position, RunInfo, Sink, is_gc_option};
 
 use super::definitions::Definitions;
@@ -17,6 +18,7 @@ pub(super) struct Context<'a> {
     /// `None` if it was destroyed.
     pub(super) header: Option<&'a Header>,
     pub(super) definitions: &'a Definitions,
+    pub(super) formats: &'static Formats,
     pub(super) notes: &'a [String],
     /// Of the record being read.
     pub(super) position: Position,
@@ -27,12 +29,25 @@ pub(super) struct Process {
     facts: capture::Process,
     pub(super) notes: Vec<String>,
     has_exited: bool,
+    /// A host's collector, and any other.
+    heaps: [Heap; 2],
+    logged: Option<Logged>,
+}
+
+/// The probes of one collector.
+#[derive(Default)]
+struct Heap {
     /// The probes attached before it became a run, and since when.
     attached: Option<(Nanos, Vec<u32>)>,
     /// A loss before it became a run.
     early_loss: Option<Loss>,
     probed: Option<Probed>,
-    logged: Option<Logged>,
+}
+
+/// The index of the [`Heap`] that a probe tells of.
+fn heap_of(probe: u32, definitions: &Definitions) -> usize {
+    let provider = definitions.probe(probe).and_then(|defined| defined.provider);
+    usize::from(!provider.is_some_and(|index| definitions.providers[index].is_host))
 }
 
 impl Process {
@@ -41,15 +56,18 @@ impl Process {
             facts,
             notes: Vec::new(),
             has_exited: false,
-            attached: None,
-            early_loss: None,
-            probed: None,
+            heaps: Default::default(),
             logged: None,
         }
     }
 
     pub(super) fn has_run(&self) -> bool {
-        self.probed.is_some() || self.logged.as_ref().is_some_and(Logged::has_run)
+        self.heaps.iter().any(|heap| heap.probed.is_some())
+            || self.logged.as_ref().is_some_and(Logged::has_run)
+    }
+
+    fn all_probed(&mut self) -> impl Iterator<Item = &mut Probed> {
+        self.heaps.iter_mut().filter_map(|heap| heap.probed.as_mut())
     }
 
     pub(super) fn learn(&mut self, facts: capture::Process) {
@@ -57,11 +75,17 @@ impl Process {
     }
 
     pub(super) fn attach(&mut self, attached: Attached, context: &mut Context<'_>) {
-        if let Some(probed) = &mut self.probed {
-            return probed.attach(&attached.probes, context);
+        for (index, heap) in self.heaps.iter_mut().enumerate() {
+            let mut new = attached.probes.clone();
+            new.retain(|&probe| heap_of(probe, context.definitions) == index);
+            if let Some(probed) = &mut heap.probed {
+                probed.attach(&new, context);
+            } else if !new.is_empty() {
+                let (_, probes) =
+                    heap.attached.get_or_insert((nanos(attached.time_ns), Vec::new()));
+                probes.extend(new.iter().take(MAX_ATTACHED - probes.len()));
+            }
         }
-        let (_, probes) = self.attached.get_or_insert((nanos(attached.time_ns), Vec::new()));
-        probes.extend(attached.probes.iter().take(MAX_ATTACHED - probes.len()));
         // A runtime that is found running may stay idle for long.
         if !self.facts.from_start {
             self.insist_on_run(context);
@@ -70,53 +94,60 @@ impl Process {
 
     /// Makes a run of it if any probe is attached, though none has fired.
     pub(super) fn insist_on_run(&mut self, context: &mut Context<'_>) {
-        if self.attached.as_ref().is_some_and(|(_, probes)| !probes.is_empty()) {
-            self.probed(context);
+        for heap in 0..self.heaps.len() {
+            if self.heaps[heap].attached.is_some() {
+                self.probed(heap, context);
+            }
         }
     }
 
     pub(super) fn hit(&mut self, hit: capture::Hit, context: &mut Context<'_>) {
-        self.probed(context).hit(hit, context);
+        self.probed(heap_of(hit.probe, context.definitions), context).hit(hit, context);
     }
 
-    fn probed(&mut self, context: &mut Context<'_>) -> &mut Probed {
-        if self.probed.is_none() {
+    fn probed(&mut self, heap: usize, context: &mut Context<'_>) -> &mut Probed {
+        let known = self.heaps[heap].probed.is_none().then(|| self.describe(context));
+        let Heap { attached, early_loss, probed } = &mut self.heaps[heap];
+        probed.get_or_insert_with(|| {
             let began = nanos(self.facts.time_ns);
-            let (attached_at, probes) = self.attached.take().unwrap_or((began, Vec::new()));
+            let (attached_at, probes) = attached.take().unwrap_or((began, Vec::new()));
             let since = if self.facts.from_start { began } else { began.max(attached_at) };
-            let mut probed = Probed::begin(self.describe(context), &self.facts, since, context);
+            let known = known.expect("it is made whenever there is no run yet");
+            let mut probed = Probed::begin(known, &self.facts, since, context);
             probed.attach(&probes, context);
-            if let Some(loss) = self.early_loss.take() {
+            if let Some(loss) = early_loss.take() {
                 probed.lose(loss, context);
             }
-            return self.probed.insert(probed);
-        }
-        self.probed.as_mut().expect("it has just been found to be there")
+            probed
+        })
     }
 
     pub(super) fn log(&mut self, bytes: &[u8], context: &mut Context<'_>) {
         let known = self.describe(context);
-        self.logged.get_or_insert_with(|| Logged::new(context)).feed(bytes, &known, context);
+        self.logged.get_or_insert_with(|| Logged::new(bytes, context)).feed(bytes, &known, context);
     }
 
-    /// Ends the log's current line, whose rest may have been destroyed.
-    pub(super) fn cut_line(&mut self, context: &mut Context<'_>) {
-        if self.logged.is_some() {
-            self.log(&[0], context);
+    /// Some of its log may have been destroyed.
+    pub(super) fn cut_log(&mut self, context: &mut Context<'_>) {
+        let known = self.describe(context);
+        if let Some(logged) = &mut self.logged {
+            logged.cut(&known, context);
         }
     }
 
     pub(super) fn lose(&mut self, loss: Loss, context: &mut Context<'_>) {
-        match (&mut self.probed, &mut self.early_loss) {
-            (Some(probed), _) => probed.lose(loss, context),
-            (None, Some(early)) => *early = early.merge(loss),
-            (None, early) => *early = Some(loss),
+        for heap in &mut self.heaps {
+            match (&mut heap.probed, &mut heap.early_loss) {
+                (Some(probed), _) => probed.lose(loss, context),
+                (None, Some(early)) => *early = early.merge(loss),
+                (None, early) => *early = Some(loss),
+            }
         }
     }
 
     /// Returns false if there is no run to report it in.
     pub(super) fn report(&mut self, damage: Damage, context: &mut Context<'_>) -> bool {
-        if let Some(probed) = &mut self.probed {
+        for probed in self.all_probed() {
             probed.report(damage, context);
         }
         if let Some(logged) = &self.logged {
@@ -126,7 +157,7 @@ impl Process {
     }
 
     pub(super) fn release_until(&mut self, time: Nanos, context: &mut Context<'_>) {
-        if let Some(probed) = &mut self.probed {
+        for probed in self.all_probed() {
             probed.release_until(time, context);
         }
     }
@@ -143,8 +174,8 @@ impl Process {
         if let Some(logged) = &mut self.logged {
             logged.publish(&known, context);
         }
-        if let Some(probed) = &mut self.probed {
-            probed.publish(known, context);
+        for probed in self.all_probed() {
+            probed.publish(known.clone(), context);
         }
     }
 
@@ -161,16 +192,18 @@ impl Process {
         if let Some(logged) = &mut self.logged {
             logged.finish(&known, context);
         }
-        if let Some(probed) = &mut self.probed {
+        for probed in self.all_probed() {
             probed.finish(time, context);
-            probed.publish(known, context);
+            probed.publish(known.clone(), context);
         }
     }
 
     /// What the recorder knew about it, apart from anything that it fired or logged.
     fn describe(&self, context: &Context<'_>) -> RunInfo {
         let mut info = RunInfo::new(Format::Gcscope);
-        (info.pid, info.process_tag) = (Some(self.facts.pid.into()), Some(self.facts.pid.into()));
+        info.process_tag = Some(self.facts.pid.into());
+        info.pid = info.process_tag.filter(|_| self.facts.pid < capture::Process::UNKNOWN_PID);
+        (info.heap_max, info.memory_limit) = (self.facts.heap_max, self.facts.memory_limit);
         (info.version, info.flags) = (self.facts.version.clone(), self.facts.options.clone());
         info.flags.retain(|option| is_gc_option(option));
         (info.started, info.exited) = (self.facts.from_start, self.has_exited);

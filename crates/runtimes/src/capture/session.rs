@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use gcscope_capture::{self as capture, Flaw, Header, Record};
+use gcscope_input::Formats;
 use gcscope_model::{Damage, DamageKind, Format, Interval, Nanos, Position, Sink};
 
 use super::definitions::Definitions;
 use super::interpreter::Loss;
 use super::process::{Context, Process};
-use super::{is_in_range, nanos};
+use super::{Runtimes, is_in_range, nanos};
 use crate::common::run::Run;
 
 /// Past this many at once, the process with the lowest id is closed.
@@ -20,6 +21,7 @@ const SHORTEST_HIT: u64 = 12;
 pub(super) struct Session {
     header: Option<Header>,
     definitions: Definitions,
+    formats: &'static Formats,
     live: BTreeMap<u32, Process>,
     /// The last to exit, kept to bear damage that no live process can.
     exited: Option<Process>,
@@ -36,10 +38,11 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn new(position: Position) -> Self {
+    pub(super) fn new((providers, formats): Runtimes, position: Position) -> Self {
         Self {
             header: None,
-            definitions: Definitions::default(),
+            definitions: Definitions::new(providers),
+            formats,
             live: BTreeMap::new(),
             exited: None,
             notes: Vec::new(),
@@ -100,7 +103,7 @@ impl Session {
         let (kind, count) = match flaw {
             Flaw::Corrupt { bytes } => {
                 self.destroyed = self.destroyed.saturating_add(bytes.div_ceil(SHORTEST_HIT));
-                self.each(None, sink, |process, context| process.cut_line(context));
+                self.each(None, sink, |process, context| process.cut_log(context));
                 (DamageKind::UnreadableRecord, 1)
             }
             Flaw::MissingHits { count } => (DamageKind::LostEvents, count),
@@ -242,6 +245,7 @@ impl Session {
         let context = Context {
             header: self.header.as_ref(),
             definitions: &self.definitions,
+            formats: self.formats,
             notes: &self.notes,
             position: self.position,
             sink,

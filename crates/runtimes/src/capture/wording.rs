@@ -8,6 +8,7 @@ use gcscope_model::Nanos;
 use super::definitions::Definitions;
 use super::fields::Reading;
 use super::hit::Hit;
+use super::interpreter::Providers;
 use super::nanos;
 use crate::common::order::{Reorder, Timed};
 
@@ -26,14 +27,14 @@ impl Timed for capture::Hit {
 /// A probe that has no such name is `provider:name(arg1='7')`, and an argument that could not be
 /// read is `'?'`. It does no I/O, and holds a hit only until the capture says that no earlier one
 /// will follow.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct HitPrinter {
     decoder: Decoder,
     order: Reorder<capture::Hit>,
     lines: Lines,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Lines {
     definitions: Definitions,
     text: String,
@@ -44,9 +45,11 @@ struct Lines {
 }
 
 impl HitPrinter {
-    /// A printer at the start of a capture.
-    pub fn new() -> Self {
-        Self::default()
+    pub(crate) fn new(providers: Providers) -> Self {
+        let (definitions, text) = (Definitions::new(providers), String::new());
+        let lines =
+            Lines { definitions, text, printed: 0, lost: 0, undefined: 0, first_flaw: None };
+        Self { decoder: Decoder::new(), order: Reorder::default(), lines }
     }
 
     /// Reads the next bytes, and returns the lines that are now due.
@@ -84,7 +87,7 @@ impl Lines {
         match item {
             Ok(Record::Header(_)) => {
                 order.flush(|hit| self.print(&hit));
-                self.definitions = Definitions::default();
+                self.definitions = Definitions::new(self.definitions.providers);
             }
             Ok(Record::Probe(probe)) => self.definitions.add_probe(probe),
             Ok(Record::Text(text)) => self.definitions.add_text(text),

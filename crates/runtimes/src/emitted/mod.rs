@@ -3,13 +3,18 @@
 pub(crate) mod codes;
 mod details;
 mod heap;
+mod launch;
 mod marking;
-pub(crate) mod probes;
+mod probes;
 
 use gcscope_model::{CauseKind, Collector, RunInfo};
 
 pub(crate) use self::details::{Detail, Details};
 pub(crate) use self::heap::Meters;
+use crate::support::Support;
+
+pub(crate) const SUPPORT: Support =
+    Support { recipe: Some(launch::RECIPE), provider: Some(probes::PROVIDER), ..Support::NONE };
 
 /// Stands for the runtime where a collector names none.
 pub(crate) const LIBRARY: &str = "gcscope-emit";

@@ -1,14 +1,17 @@
 //! HotSpot: its logs from JDK 9 in [`unified`] and up to JDK 8 in [`legacy`], its flight recordings
-//! in [`jfr`], and its [`probes`]. The other files are the vocabulary that those share, and its advice.
+//! in [`jfr`], and its [`probes`]. [`launch`] and [`attach`] say how to record it. The other files
+//! are the vocabulary that those share, and its advice.
 
 mod advice;
+mod attach;
 mod cause;
 mod heap;
 mod jfr;
+mod launch;
 mod legacy;
 mod out_of_memory;
 mod pacing;
-pub(crate) mod probes;
+mod probes;
 mod runtime;
 mod safepoint;
 mod stages;
@@ -23,8 +26,12 @@ use gcscope_input::text::cursor::Cursor;
 
 use crate::support::Support;
 
-pub(crate) const SUPPORT: Support =
-    Support { lines: &[unified::FORMAT, legacy::FORMAT], bytes: &[jfr::FORMAT] };
+pub(crate) const SUPPORT: Support = Support {
+    lines: &[unified::FORMAT, legacy::FORMAT],
+    bytes: &[jfr::FORMAT],
+    recipe: Some(launch::RECIPE),
+    provider: Some(probes::PROVIDER),
+};
 
 /// What a JVM option or command line begins with.
 const OPTION_STARTS: &[&str] =

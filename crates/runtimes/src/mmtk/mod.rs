@@ -6,7 +6,8 @@
 mod capture;
 mod event;
 mod interpret;
-pub(crate) mod probes;
+mod launch;
+mod probes;
 mod row;
 mod syntax;
 
@@ -25,7 +26,12 @@ use gcscope_input::scan::{Scan, Stop};
 /// Lines are never this far out of order, so a longer step in time needs a second line to confirm it.
 const LONGEST_STEP: Nanos = 60 * SECOND;
 
-pub(crate) const SUPPORT: Support = Support { lines: &[FORMAT], ..Support::NONE };
+pub(crate) const SUPPORT: Support = Support {
+    lines: &[FORMAT],
+    recipe: Some(launch::RECIPE),
+    provider: Some(probes::PROVIDER),
+    ..Support::NONE
+};
 
 const FORMAT: LineFormat = LineFormat {
     signs: &["GC", "gc", "MMTK"],

@@ -12,7 +12,7 @@ use crate::common::run::Writer;
 use crate::mmtk::event::{self, Detail, Event, MAX_ARGUMENTS, TypeId};
 use crate::mmtk::interpret;
 
-pub(crate) const PROVIDER: Provider = Provider { names: &["mmtk"], begin: Mmtk::begin };
+pub(crate) const PROVIDER: Provider = Provider::new(&["mmtk"], Mmtk::begin);
 
 const MAX_THREADS: usize = 1 << 14;
 const UNNAMED: (TypeId, &str) = (TypeId::MAX, "(unnamed)");

@@ -1,7 +1,7 @@
 //! A hit as the kernel's program writes it: four words, one for each argument, and copied text.
 
-use crate::catalog::{Role, TextArgument};
 use crate::operand::Operand;
+use gcscope_model::launch::{Role, TextArgument};
 
 pub(super) const TIME: i16 = 0;
 pub(super) const TID: i16 = 8;

@@ -7,9 +7,9 @@ use super::assembler::Width::{Long, Word};
 use super::assembler::{Assembler, Helper};
 use super::layout::{self, Shape};
 use super::{Kernel, Scope};
-use crate::catalog::{INITIAL_MARK, Role, TextArgument};
 use crate::linux::sys::ptrace::HARMLESS_SIGNAL;
 use crate::operand::{Machine, Place, Register};
+use gcscope_model::launch::{Role, TextArgument};
 
 const REGISTERS: Reg = Reg::R6;
 /// The site's number in the low half, and its shape's in the high half.
@@ -251,12 +251,12 @@ fn update_state(code: &mut Assembler, kernel: &Kernel, shape: &Shape) {
                 },
             );
         }
-        Role::PauseKind if !shape.operands.is_empty() => {
+        Role::PauseKind { initial_mark } if !shape.operands.is_empty() => {
             fetch(code, kernel, shape, 0);
             code.apply(ShiftLeft, R0, 56).apply(ShiftRight, R0, 56).unless(
                 R0,
                 Different,
-                INITIAL_MARK,
+                initial_mark,
                 |code| {
                     code.store(Word, IN_INITIAL_MARK, 1);
                 },
@@ -265,6 +265,10 @@ fn update_state(code: &mut Assembler, kernel: &Kernel, shape: &Shape) {
         Role::HarnessBegin | Role::HarnessEnd => {
             code.store(Word, IN_HARNESS, i32::from(shape.role == Role::HarnessBegin));
         }
-        Role::Plain | Role::Packet | Role::NumberedPacket | Role::Attribute | Role::PauseKind => {}
+        Role::Plain
+        | Role::Packet
+        | Role::NumberedPacket
+        | Role::Attribute
+        | Role::PauseKind { .. } => {}
     }
 }

@@ -1,62 +1,57 @@
-//! Recording a JVM through its own log: it writes a temporary file, whose text goes into the capture.
+//! Recording a runtime through its own log: it writes a temporary file, whose text goes into the
+//! capture.
 
 mod attach;
-mod guard;
-mod header;
-mod launch;
 
 use std::fs::{self, File, OpenOptions, Permissions};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-pub(crate) use guard::run_guard_if_asked;
-pub(super) use launch::{LaunchOption, default_library};
+use gcscope_model::launch::{Filter, LogFile, OwnLog};
 
-use self::guard::Guard;
-use self::header::HeaderFilter;
 use super::journal::Journal;
 use super::procfs::{self, Status};
-use super::sys::process::open_directory_in;
+use super::scratch::random;
 
-const WHAT: &str = "gc*,safepoint";
-const DECORATORS: &str = "time,uptime,level,tags";
-/// This bounds the space that the log takes in `/tmp`.
-const ROTATED_FILES: u32 = 2;
-const ROTATION: &str = "filecount=2,filesize=8m";
-
-const PREFIX: &str = "gcscope-";
-
-fn random() -> u64 {
-    RandomState::new().hash_one(std::process::id())
+/// Whether a process has got far enough to take a request.
+pub(super) fn is_up(pid: u32, own_log: &dyn OwnLog) -> bool {
+    own_log.listener(pid).threads.iter().any(|name| procfs::has_thread_named(pid, name))
 }
 
-/// What the names of one recording's logs begin with, and the guard over them.
-pub(super) struct Prefix {
-    pub(super) text: String,
-    _guard: Option<Guard>,
+/// The logs that a command was told to write. Dropping it deletes them.
+///
+/// A runtime that cannot open its log may not start, so the files are not in a directory of ours,
+/// which a later process or another user could find missing.
+pub(super) struct LaunchedLogs {
+    pub(super) own_log: &'static dyn OwnLog,
+    pub(super) prefix: String,
 }
 
-impl Prefix {
-    pub(super) fn new(guard: Option<&Path>, journal: &mut Journal) -> Self {
-        let text = format!("{PREFIX}{:016x}", random());
-        let guard = guard.and_then(|program| {
-            let tell = |error: &io::Error| {
-                journal.tell(&format!("if gcscope is killed, the JVM will go on logging: {error}"));
-            };
-            Guard::start(program, &text).inspect_err(tell).ok()
-        });
-        Self { text, _guard: guard }
+impl LaunchedLogs {
+    /// The processes that have a file, however briefly they lived.
+    pub(super) fn writers(&self) -> Vec<u32> {
+        let pid = |name: &str| self.own_log.writer(name.strip_prefix(&self.prefix)?);
+        self.files().filter_map(|file| pid(file.file_name().to_str()?)).collect()
+    }
+
+    fn files(&self) -> impl Iterator<Item = fs::DirEntry> {
+        let files = fs::read_dir("/tmp").into_iter().flatten().flatten();
+        files.filter(|file| file.file_name().as_encoded_bytes().starts_with(self.prefix.as_bytes()))
     }
 }
 
-/// Whether a JVM has got far enough to take an attach request.
-pub(super) fn is_up(pid: u32) -> bool {
-    ["Signal Dispatch", "Attach Listener"].iter().any(|name| procfs::has_thread_named(pid, name))
+impl Drop for LaunchedLogs {
+    fn drop(&mut self) {
+        for file in self.files() {
+            let _ = fs::remove_file(file.path());
+        }
+    }
 }
 
-pub(super) struct Jvm {
+/// A process that writes a log, or can.
+pub(super) struct Writer {
+    own_log: &'static dyn OwnLog,
     pid: u32,
     inner_pid: u32,
     user: u32,
@@ -64,38 +59,37 @@ pub(super) struct Jvm {
     directory: File,
 }
 
-impl Jvm {
-    pub(super) fn of(pid: u32) -> io::Result<Self> {
+impl Writer {
+    pub(super) fn of(pid: u32, own_log: &'static dyn OwnLog) -> io::Result<Self> {
         let ids =
             Status::of(pid).and_then(|status| status.inner_pid().zip(status.effective_user()));
         let (inner_pid, user) = ids.ok_or(io::ErrorKind::NotFound)?;
-        let directory =
-            match open_directory_in(&File::open(procfs::path(pid, "root"))?, "/tmp".as_ref()) {
-                Err(error) if error.raw_os_error() == Some(libc::ENOSYS) => OpenOptions::new()
-                    .read(true)
-                    .custom_flags(libc::O_NOFOLLOW)
-                    .open(procfs::path(pid, "root/tmp")),
-                directory => directory,
-            }?;
-        Ok(Self { pid, inner_pid, user, directory })
+        let directory = procfs::directory(pid, "/tmp".as_ref())?;
+        Ok(Self { own_log, pid, inner_pid, user, directory })
     }
 
     /// One that ended before it was noticed.
-    pub(super) fn ended(pid: u32, user: u32) -> io::Result<Self> {
-        Ok(Self { pid, inner_pid: pid, user, directory: File::open("/tmp")? })
+    pub(super) fn ended(pid: u32, user: u32, own_log: &'static dyn OwnLog) -> io::Result<Self> {
+        Ok(Self { own_log, pid, inner_pid: pid, user, directory: File::open("/tmp")? })
     }
 
-    /// From Java 9 a JVM opens its log before it checks its options, and writes to it once it runs.
-    pub(super) fn has_empty_log(&self, option: &LaunchOption) -> bool {
-        let [unified, _] = option.file_names(self.inner_pid);
-        self.open(&unified).and_then(|file| file.metadata()).is_ok_and(|facts| facts.len() == 0)
+    /// Whether it has opened its log, and may yet fail to start.
+    pub(super) fn has_empty_log(&self, prefix: &str) -> bool {
+        let length = |log: &LogFile| Some(self.open(&log.name).ok()?.metadata().ok()?.len());
+        let logs = self.own_log.launched(prefix, self.inner_pid);
+        logs.iter().any(|log| log.opens_early && length(log) == Some(0))
+    }
+
+    fn switch_off(&self, log: &LogFile) -> io::Result<()> {
+        log.switch_off.iter().try_for_each(|request| attach::request(self, request))?;
+        log.remains.map_or(Ok(()), |remains| Err(io::Error::other(remains)))
     }
 
     fn temporary(&self, name: &str) -> PathBuf {
         procfs::path_of(&self.directory).join(name)
     }
 
-    /// Anyone can write to `/tmp`, so only a plain file of the JVM's own user will do.
+    /// Anyone can write to `/tmp`, so only a plain file of its own user will do.
     fn open(&self, name: &str) -> io::Result<File> {
         let file = OpenOptions::new()
             .read(true)
@@ -105,58 +99,48 @@ impl Jvm {
         if !is_own {
             return Err(io::Error::other("its log belongs to another user"));
         }
-        // The JVM makes it readable by all. The recording matters more than a failure to mend that.
+        // The runtime makes it readable by all. The recording matters more than a failure to mend that.
         let _ = file.set_permissions(Permissions::from_mode(0o600));
         Ok(file)
     }
 }
 
-/// A log that a JVM writes for us. Dropping it deletes the files.
-pub(super) struct JvmLog {
-    jvm: Jvm,
-    /// What the JVM calls it; `None` before Java 9.
-    output: Option<String>,
-    name: String,
+/// A log that a process writes for us. Dropping it deletes the files.
+pub(super) struct Log {
+    writer: Writer,
+    plan: LogFile,
     file: File,
-    filter: HeaderFilter,
+    filter: Box<dyn Filter>,
 }
 
-impl JvmLog {
-    /// The log that a JVM has because of the launch option, if it has.
-    pub(super) fn launched(jvm: Jvm, option: &LaunchOption) -> Option<Self> {
-        let [unified, legacy] = option.file_names(jvm.inner_pid);
-        let mut candidates = [(unified, Some(option.output())), (legacy, None)].into_iter();
-        let (file, name, output) =
-            candidates.find_map(|(name, output)| Some((jvm.open(&name).ok()?, name, output)))?;
-        Some(Self { jvm, output, name, file, filter: HeaderFilter::default() })
+impl Log {
+    /// The log that a process has because of how it was launched, if it has.
+    pub(super) fn launched(writer: Writer, prefix: &str) -> Option<Self> {
+        let mut plans = writer.own_log.launched(prefix, writer.inner_pid).into_iter();
+        let (file, plan) = plans.find_map(|plan| Some((writer.open(&plan.name).ok()?, plan)))?;
+        Some(Self { filter: writer.own_log.filter(), writer, plan, file })
     }
 
-    /// The log that a JVM has been told to write to `/tmp/NAME`.
-    fn attached(jvm: Jvm, name: String) -> io::Result<Self> {
-        let output = format!("/tmp/{name}");
-        let file = jvm.open(&name).inspect_err(|_| drop(switch_off(&jvm, &output)))?;
-        Ok(Self { jvm, output: Some(output), name, file, filter: HeaderFilter::default() })
+    /// The log that a running process has been told to write to `/tmp/NAME`.
+    pub(super) fn attached(writer: Writer, name: &str) -> io::Result<Self> {
+        let (_, plan) = writer.own_log.switch_on(name);
+        let file = writer.open(name).inspect_err(|_| drop(writer.switch_off(&plan)))?;
+        Ok(Self { filter: writer.own_log.filter(), writer, plan, file })
     }
 
-    /// Does what `jcmd PID VM.log` would. It may take seconds.
-    pub(super) fn switch_on(jvm: Jvm, prefix: &str) -> io::Result<Self> {
+    /// It may take seconds.
+    pub(super) fn switch_on(writer: Writer, prefix: &str) -> io::Result<Self> {
         let name = format!("{prefix}.{:08x}.log", random() as u32);
-        let what = format!("what={WHAT} decorators={DECORATORS} output_options={ROTATION}");
-        attach::run(&jvm, &format!("VM.log output=/tmp/{name} {what}"))?;
-        Self::attached(jvm, name)
+        attach::request(&writer, &writer.own_log.switch_on(&name).0)?;
+        Self::attached(writer, &name)
     }
 
     pub(super) fn switch_off(&self) -> io::Result<()> {
-        match &self.output {
-            Some(output) => switch_off(&self.jvm, output),
-            None => {
-                let flags = ["PrintGCDetails", "PrintGC"];
-                flags.iter().try_for_each(|flag| attach::clear_flag(&self.jvm, flag))?;
-                Err(io::Error::other(
-                    "Java 8 logs no more collections, but keeps it open until a restart",
-                ))
-            }
-        }
+        self.writer.switch_off(&self.plan)
+    }
+
+    pub(super) fn noun(&self) -> &'static str {
+        self.writer.own_log.noun()
     }
 
     /// Copies what has been logged since the last time.
@@ -164,31 +148,28 @@ impl JvmLog {
         // Looking for a successor first means that the old file was complete when it was read.
         let inode = |file: &File| file.metadata().ok().map(|facts| facts.ino());
         let successor =
-            self.jvm.open(&self.name).ok().filter(|file| inode(file) != inode(&self.file));
+            self.writer.open(&self.plan.name).ok().filter(|file| inode(file) != inode(&self.file));
         let mut bytes = Vec::new();
         let mut outcome = self.file.read_to_end(&mut bytes);
         if let Some(successor) = successor {
             self.file = successor;
             outcome = outcome.and(self.file.read_to_end(&mut bytes));
         }
-        let bytes = self.filter.pass(bytes);
-        if !bytes.is_empty() {
-            journal.log(self.jvm.pid, bytes);
-        }
-        if let Err(error) = outcome {
-            journal.tell(&format!("cannot read the log of process {}: {error}", self.jvm.pid));
+        let passed = self.filter.pass(bytes).map(|bytes| {
+            if !bytes.is_empty() {
+                journal.log(self.writer.pid, bytes);
+            }
+        });
+        if let Err(error) = outcome.and(passed) {
+            journal.tell(&format!("cannot read the log of process {}: {error}", self.writer.pid));
         }
     }
 }
 
-fn switch_off(jvm: &Jvm, output: &str) -> io::Result<()> {
-    attach::run(jvm, &format!("VM.log output={output} what=all=off"))
-}
-
-impl Drop for JvmLog {
+impl Drop for Log {
     fn drop(&mut self) {
-        for suffix in (0..ROTATED_FILES).map(|number| format!(".{number}")).chain([String::new()]) {
-            let _ = fs::remove_file(self.jvm.temporary(&format!("{}{suffix}", self.name)));
+        for suffix in self.plan.suffixes.iter().chain(&[""]) {
+            let _ = fs::remove_file(self.writer.temporary(&format!("{}{suffix}", self.plan.name)));
         }
     }
 }

@@ -6,9 +6,9 @@ use gcscope_capture::{Loss, Record};
 
 use super::{MILLISECOND, SECOND, Session, Subject};
 use crate::Error;
-use crate::catalog::Role;
 use crate::linux::bpf::RawHit;
 use crate::linux::followed::{Attachment, Followed};
+use gcscope_model::launch::Role;
 
 /// Room in the buffer is given back, and the capture written, after this many words.
 const BATCH_WORDS: usize = 1 << 14;
@@ -72,7 +72,7 @@ impl Session<'_> {
             drained_ns = self.journal.now();
         }
         if self.flow.harness_ended_ns.is_none() {
-            self.write_exits();
+            self.write_exits(true);
         }
         Ok(self.flow.harness_ended_ns.unwrap_or(drained_ns.max(self.flow.latest_hit_ns)))
     }

@@ -1,8 +1,11 @@
-//! One recording from start to end. `start` sets it up for each kind of target, `processes` keeps up
-//! with what the target runs, and `hits` and `logs` move what it produces into the capture.
+//! One recording from start to end. `start` sets it up for each kind of target, `plans` changes a
+//! command as the runtimes ask, and `processes` keeps up with what the target runs. `hits`, `logs`
+//! and `launched` move what it produces into the capture.
 
 mod hits;
+mod launched;
 mod logs;
+mod plans;
 mod processes;
 mod start;
 
@@ -14,15 +17,16 @@ use gcscope_capture::{EndReason, ExitStatus};
 
 use super::bpf::Kernel;
 use super::files::Files;
-use super::followed::{Attachment, Followed};
+use super::followed::{Attachment, Followed, Logging};
+use super::guard::Guard;
 use super::journal::Journal;
-use super::log::{LaunchOption, Prefix};
+use super::log::LaunchedLogs;
 use super::probes::Probes;
 use super::procfs::{Census, Stat};
 use super::sys::process::{Limits, Priority};
 use super::tracer::Tracer;
-use crate::catalog::Role;
 use crate::{Command, Error, Options, Outcome, Sink, Target, Via};
+use gcscope_model::launch::Role;
 
 /// The kernel does not wake the recorder, which would cost the target; the recorder looks this often.
 const TICK: Duration = Duration::from_millis(5);
@@ -49,11 +53,12 @@ struct Session<'a> {
     files: Files,
     census: Census,
     processes: BTreeMap<u32, Followed>,
-    /// Those that have ended wait here until their last hits are in the capture.
-    ended: Vec<(u32, ExitStatus)>,
+    /// Those that have ended, and when. They wait here until their last hits are in the capture.
+    ended: Vec<(u32, ExitStatus, u64)>,
     command_ended_ns: Option<u64>,
-    launch_option: Option<LaunchOption>,
-    log_prefix: Option<Prefix>,
+    launched_logs: Option<LaunchedLogs>,
+    launched: launched::Launched,
+    guard: Guard,
     /// Processes that have been recorded and have ended.
     finished: HashSet<u32>,
     /// With a binary as the target, the processes that there were when it was attached to.
@@ -83,13 +88,14 @@ pub(crate) fn record(
         probes,
         obstacle,
         setback: None,
-        files: Files::default(),
+        files: Files::new(options.recipes),
         census: Census::default(),
         processes: BTreeMap::new(),
         ended: Vec::new(),
         command_ended_ns: None,
-        launch_option: None,
-        log_prefix: None,
+        launched_logs: None,
+        launched: launched::Launched::default(),
+        guard: Guard::new(options),
         finished: HashSet::new(),
         running_at_start: HashSet::new(),
         flow: hits::Flow::default(),
@@ -126,7 +132,7 @@ impl Session<'_> {
             if self.flow.harness_ended_ns.is_some() {
                 return Ok(EndReason::HarnessEnded);
             } else if is_drained {
-                self.write_exits();
+                self.write_exits(false);
             }
             self.journal.flush()?;
             if self.ended.is_empty() && self.target_has_ended() {
@@ -153,7 +159,7 @@ impl Session<'_> {
         }
         let session = |pid| Stat::of(pid).map(|stat| stat.session);
         let is_awaited = |process: &&Followed| {
-            process.is_announced
+            (process.is_announced || matches!(process.logging, Logging::Sending(_)))
                 && (self.finished.is_empty() || session(process.pid) == session(std::process::id()))
         };
         let waited_ns = self.journal.now() - self.command_ended_ns.unwrap_or(0);
@@ -172,10 +178,11 @@ impl Session<'_> {
         let (mut reason, mut failure) =
             outcome.map_or_else(|error| (EndReason::Failed, Some(error)), |reason| (reason, None));
         let can_write = !matches!(failure, Some(Error::Write(_)));
-        let command = self.release_command();
+        let mut command = self.release_command();
         let mut end_ns = self.journal.now();
         if can_write {
             self.adopt_log_writers();
+            self.read_hook_log();
             match self.drain_last() {
                 Ok(drained_ns) => end_ns = drained_ns,
                 Err(error) => failure = failure.or(Some(error)),
@@ -190,6 +197,9 @@ impl Session<'_> {
         }
         if matches!(failure, Some(Error::Write(_))) {
             reason = EndReason::Failed;
+        }
+        if let Some(command) = &mut command {
+            command.relay = self.launched.relay.take().map(|relay| relay.helper);
         }
         self.release();
         Outcome { status: self.journal.status, reason, failure, command }
@@ -226,18 +236,25 @@ impl Session<'_> {
         if let Some(setback) = self.setback.take() {
             return self.with_obstacle(setback);
         }
+        if let Some(missed) = self.launched.missed.take() {
+            return missed;
+        }
         match (self.obstacle.take(), &self.subject, self.probes.as_ref().map(Probes::unmatched)) {
             (Some(obstacle), ..) => obstacle,
             (_, Subject::Binary(_), _) => Error::file(target, "no process fired its probes"),
-            (_, _, None) => Error::Log { target, problem: "it ran no HotSpot JVM".to_owned() },
+            (_, _, None) => {
+                Error::Log { target, problem: "it ran no runtime that writes one".to_owned() }
+            }
             (_, _, Some(Some(wanted))) => Error::NoMatch { target, wanted },
-            _ => start::no_probes(target),
+            _ => self.no_probes(None),
         }
     }
 
     fn release_command(&mut self) -> Option<Command> {
         match std::mem::replace(&mut self.subject, Subject::Process) {
-            Subject::Command(tracer) => Some(Command { pid: tracer.pid, status: tracer.finish() }),
+            Subject::Command(tracer) => {
+                Some(Command { pid: tracer.pid, status: tracer.finish(), relay: None })
+            }
             other => {
                 self.subject = other;
                 None
@@ -247,6 +264,8 @@ impl Session<'_> {
 
     fn release(&mut self) {
         self.release_command();
+        self.launched = launched::Launched::default();
+        self.guard.dismiss(self.processes.values().any(Followed::is_alive));
         let mut links: Vec<_> =
             self.processes.values_mut().flat_map(Followed::take_links).collect();
         if let Subject::Binary(attachment) = &mut self.subject {

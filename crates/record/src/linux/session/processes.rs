@@ -2,18 +2,20 @@
 
 use std::rc::Rc;
 
-use gcscope_capture::{Exit, ExitStatus, Record};
+use gcscope_capture::{Exit, ExitStatus, Process, Record};
 
 use super::{MILLISECOND, SECOND, Session, Subject};
 use crate::Error;
 use crate::elf::file_name;
-use crate::linux::followed::Followed;
+use crate::linux::followed::{Followed, Logging};
 use crate::linux::probes::has_wanted;
 use crate::linux::procfs::{self, Stat, Status};
 use crate::linux::tracer::{Cause, Event, Grip};
 
 /// Enough for a launcher's odd timer, and few enough not to matter to a runtime.
 const SIGNALS_OF_A_LAUNCHER: u32 = 32;
+/// The relay ends with the last process that can write to it. Others' lines are given this long.
+const RELAY_DELAY_NS: u64 = 3 * SECOND;
 
 impl Session<'_> {
     pub(super) fn handle(&mut self, event: Event) {
@@ -38,7 +40,7 @@ impl Session<'_> {
                 if self.is_command(pid) {
                     self.command_ended_ns = Some(self.journal.now());
                 }
-                self.ended.push((pid, status));
+                self.ended.push((pid, status, self.journal.now()));
             }
         }
     }
@@ -60,14 +62,14 @@ impl Session<'_> {
         }
         self.scan_and_warn(pid);
         let process = &self.processes[&pid];
-        match process.jvm() {
+        match process.runtime().filter(|runtime| runtime.launcher.signals_threads()) {
             _ if process.detects_leaks => Grip::Released,
             Some(_) if !process.may_be_a_copy => Grip::WhileLoading,
             _ => Grip::Signals(if process.runs_probes() { 1 } else { SIGNALS_OF_A_LAUNCHER }),
         }
     }
 
-    fn scan_and_warn(&mut self, pid: u32) {
+    pub(super) fn scan_and_warn(&mut self, pid: u32) {
         if let Err(error) = self.scan(pid)
             && self.processes[&pid].is_alive()
         {
@@ -94,9 +96,14 @@ impl Session<'_> {
             let known =
                 process.loaded.entry(code.inode).or_insert_with(|| self.files.mapped(pid, code));
             let Some(binary) = known.clone() else { continue };
+            if is_new && binary.runtime.is_some() {
+                process.seen = procfs::process(pid);
+            }
             let Some(probes) = &mut self.probes else {
-                if let Some(obstacle) =
-                    self.obstacle.as_ref().filter(|_| !binary.is_jvm() && has_wanted(&binary, &[]))
+                if let Some(obstacle) = self
+                    .obstacle
+                    .as_ref()
+                    .filter(|_| binary.runtime.is_none() && has_wanted(&binary, &[]))
                     && matches!(self.subject, Subject::Command(_))
                 {
                     self.journal.tell(&format!(
@@ -110,6 +117,8 @@ impl Session<'_> {
                 Subject::Binary(attachment) => Rc::ptr_eq(&attachment.binary, &binary),
                 _ if is_new
                     && !process.is_attached_to(&binary)
+                    && !(matches!(process.logging, Logging::Hooked)
+                        && binary.runtime.is_some())
                     && has_wanted(&binary, &self.options.probes) =>
                 {
                     // Found by polling, so its first hits may have been missed.
@@ -152,13 +161,15 @@ impl Session<'_> {
     /// Covers what the tracer does not report.
     pub(super) fn poll_processes(&mut self, thorough: bool) {
         self.discover(thorough);
+        self.answer_ports();
+        self.read_hook_log();
         if thorough {
             self.adopt_log_writers();
         }
         let now = self.journal.now();
         for pid in self.processes.keys().copied().collect::<Vec<u32>>() {
             let is_reported =
-                self.is_command(pid) || self.ended.iter().any(|&(ended, _)| ended == pid);
+                self.is_command(pid) || self.ended.iter().any(|&(ended, ..)| ended == pid);
             let Some(process) = self.processes.get_mut(&pid) else { continue };
             let is_young = process.stat.is_none_or(|stat| stat.age_ns() < 2 * SECOND as i64);
             if !is_young && now - process.checked_ns < 50 * MILLISECOND {
@@ -167,7 +178,7 @@ impl Session<'_> {
             process.checked_ns = now;
             if !process.is_alive() {
                 if !process.is_traced && !is_reported {
-                    self.ended.push((pid, ExitStatus::Unknown));
+                    self.ended.push((pid, ExitStatus::Unknown, now));
                 }
                 continue;
             }
@@ -175,10 +186,11 @@ impl Session<'_> {
                 self.scan_and_warn(pid);
             }
             self.tend_log(pid);
+            self.tend_launched(pid);
         }
     }
 
-    fn discover(&mut self, thorough: bool) {
+    pub(super) fn discover(&mut self, thorough: bool) {
         let wants_everyone = match (&self.subject, &self.probes) {
             (Subject::Command(_), _)
                 if self.processes.values().any(|process| !process.is_traced) =>
@@ -202,11 +214,22 @@ impl Session<'_> {
         }
     }
 
-    pub(super) fn write_exits(&mut self) {
-        for (pid, status) in std::mem::take(&mut self.ended) {
+    /// Unless it `is_last`, this leaves time for a process's last lines to pass the relay.
+    pub(super) fn write_exits(&mut self, is_last: bool) {
+        let (now, is_relaying) = (self.journal.now(), !is_last && self.launched.is_relaying());
+        // Nothing shows the end of a process whose id is not known.
+        let is_due = |&mut (pid, _, ended_ns): &mut (u32, _, u64)| {
+            !is_relaying || (now > ended_ns + RELAY_DELAY_NS && pid < Process::UNKNOWN_PID)
+        };
+        let due: Vec<(u32, ExitStatus, u64)> = self.ended.extract_if(.., is_due).collect();
+        if !due.is_empty() {
+            self.read_hook_log();
+        }
+        for (pid, status, _) in due {
             let Some(mut process) = self.processes.remove(&pid) else { continue };
             self.open_launched_log(&mut process);
             self.collect_log(&mut process, true);
+            self.note_if_missed(&process);
             if process.has_been_announced {
                 self.journal.push(Record::Exit(Exit::new(self.journal.now(), pid, status)));
                 self.finished.insert(pid);

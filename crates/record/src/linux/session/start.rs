@@ -2,34 +2,21 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::rc::Rc;
 
-use super::logs::hotspot_version;
+use gcscope_model::launch::Attach;
+
 use super::{Session, Subject};
-use crate::elf::Binary;
+use crate::elf::{Binary, Runtime};
 use crate::linux::bpf::Scope;
 use crate::linux::command::Invocation;
 use crate::linux::files;
 use crate::linux::followed::{Attachment, Followed};
-use crate::linux::log::{self, LaunchOption};
 use crate::linux::probes::has_wanted;
 use crate::linux::procfs::{self, Status};
 use crate::linux::sys::process::Limits;
 use crate::linux::tracer::Tracer;
 use crate::operand::Machine;
-use crate::{Error, Target, Via, java};
-
-pub(super) fn no_probes(target: String) -> Error {
-    let remedy = "gcscope knows those of MMTk, HotSpot and gcscope-emit; `gcscope probes` lists any others, \
-                  and --probe records them";
-    Error::NoProbes { target, remedy: remedy.to_owned() }
-}
-
-pub(super) fn jvm_without_probes(target: String) -> Error {
-    let remedy = "this JDK was built without them; use one built with --enable-dtrace, such as Debian's, or \
-                  record a command or a --pid with --via log";
-    Error::NoProbes { target, remedy: remedy.to_owned() }
-}
+use crate::{Error, Target, Via, catalog};
 
 impl Session<'_> {
     pub(super) fn start(&mut self, target: &Target, limits: Limits) -> Result<(), Error> {
@@ -56,19 +43,40 @@ impl Session<'_> {
         self.processes.insert(pid, process);
         self.scan(pid)?;
         let process = &self.processes[&pid];
-        match process.jvm() {
+        let has_probes = process.binaries().any(|binary| has_wanted(binary, &[]));
+        match process.runtime().cloned() {
             _ if process.runs_probes() => Ok(()),
-            Some(_) if self.options.allows_log() => {
-                self.switch_log_on_now(pid).map_err(|error| self.with_obstacle(error))
+            Some(runtime) if self.options.allows_log() => {
+                let attached = match runtime.launcher.attach() {
+                    Attach::Log(_) => self.switch_log_on_now(pid),
+                    Attach::Service(service) => self.ask_for_events(pid, service),
+                    Attach::Impossible(why) => {
+                        Err(Error::Runtime { target: self.name.clone(), problem: why.to_owned() })
+                    }
+                };
+                let root_may_help = has_probes || runtime.own_log().is_some();
+                attached.map_err(|it| if root_may_help { self.with_obstacle(it) } else { it })
             }
-            Some(_) if self.options.probes.is_empty() => Err(jvm_without_probes(self.name.clone())),
-            None if self.obstacle.is_some()
-                && !process.binaries().any(|binary| has_wanted(binary, &[])) =>
-            {
-                Err(no_probes(self.name.clone()))
-            }
+            Some(runtime) if self.options.probes.is_empty() => Err(self.no_probes(Some(&runtime))),
+            None if self.obstacle.is_some() && !has_probes => Err(self.no_probes(None)),
             _ => Err(self.why_nothing()),
         }
+    }
+
+    pub(super) fn no_probes(&self, runtime: Option<&Runtime>) -> Error {
+        let remedy = match runtime {
+            Some(runtime) => runtime.launcher.without_probes().to_owned(),
+            None => {
+                let names: Vec<&str> =
+                    catalog::launchers(self.options.recipes).map(|it| it.name()).collect();
+                format!(
+                    "without them, gcscope records only {}. `gcscope probes` lists a program's \
+                     other probes, and --probe records them",
+                    names.join(", ")
+                )
+            }
+        };
+        Error::NoProbes { target: self.name.clone(), remedy }
     }
 
     pub(super) fn with_obstacle(&mut self, error: Error) -> Error {
@@ -79,9 +87,9 @@ impl Session<'_> {
     }
 
     fn start_binary(&mut self, path: &Path) -> Result<(), Error> {
-        let path = &java::library_of(path).unwrap_or(path.to_owned());
+        let path = &catalog::runtime_file(self.options.recipes, path);
         self.name = path.display().to_string();
-        let read = Binary::open(path)?;
+        let read = Binary::open(path, self.options.recipes)?;
         if read.machine != Machine::HOST {
             return Err(Error::file(path, "it was built for another processor"));
         } else if self.options.via == Via::Log {
@@ -90,9 +98,7 @@ impl Session<'_> {
                 problem: "that needs a command or --pid".to_owned(),
             });
         } else if !has_wanted(&read, &self.options.probes) && self.options.probes.is_empty() {
-            return Err(if read.is_jvm() { jvm_without_probes } else { no_probes }(
-                self.name.clone(),
-            ));
+            return Err(self.no_probes(read.runtime.as_ref()));
         }
         let binary = self.files.at(path).filter(|binary| has_wanted(binary, &self.options.probes));
         let (Some(binary), Some(probes)) = (binary, &mut self.probes) else {
@@ -114,24 +120,16 @@ impl Session<'_> {
     }
 
     fn start_command(&mut self, words: &[OsString], limits: Limits) -> Result<(), Error> {
-        let mut invocation = Invocation::new(words)?;
+        let mut invocation = Invocation::new(words, self.options)?;
         self.name = invocation.name();
-        let jvm = java::library_of(&invocation.program).and_then(|library| self.files.at(&library));
-        let program = self
-            .files
-            .at(&invocation.program)
-            .filter(|program| has_wanted(program, &self.options.probes));
-        self.launch_option = match (&jvm, &program) {
-            (Some(jvm), _) => self.prepare_java(&mut invocation, jvm)?,
-            (None, Some(_)) if self.probes.is_none() => return Err(self.why_nothing()),
-            (None, Some(_)) => None,
-            (None, None) => self.prepare_launcher(&mut invocation),
-        };
+        let file = catalog::runtime_file(self.options.recipes, &invocation.program);
+        let program = self.files.at(&file);
+        self.follow_plans(&mut invocation, program.as_deref())?;
 
         let name = self.name.clone();
         let cannot_run = |cause| Error::Launch { program: name.clone(), cause };
         self.census.newcomers(true);
-        let launch = invocation.launch(self.options, limits).map_err(cannot_run)?;
+        let launch = invocation.launch(limits).map_err(cannot_run)?;
         let (mut tracer, held) =
             Tracer::start(launch, self.probes.is_some()).map_err(cannot_run)?;
         let (mut process, refusal) = (Followed::new(tracer.pid), tracer.refusal.take());
@@ -143,9 +141,7 @@ impl Session<'_> {
                 "cannot trace {name} ({refusal}), so the first milliseconds of its children and libraries may be missed"
             );
             self.journal.warn(None, &text);
-            for binary in
-                jvm.iter().chain(&program).filter(|binary| has_wanted(binary, &self.options.probes))
-            {
+            for binary in program.iter().filter(|it| has_wanted(it, &self.options.probes)) {
                 process.attach(binary, probes, &mut self.journal)?;
                 // Those are mended only once it runs.
                 process.from_start = probes.shadowed_semaphores(binary).next().is_none();
@@ -154,52 +150,5 @@ impl Session<'_> {
         self.processes.insert(process.pid, process);
         self.journal.flush()?;
         held.release().map_err(cannot_run)
-    }
-
-    fn prepare_java(
-        &mut self,
-        invocation: &mut Invocation,
-        jvm: &Rc<Binary>,
-    ) -> Result<Option<LaunchOption>, Error> {
-        if self.can_probe(jvm) {
-            return Ok(None);
-        } else if !self.options.allows_log() {
-            return Err(jvm_without_probes(self.name.clone()));
-        }
-        let option = hotspot_version(jvm, &self.name).and_then(|version| {
-            LaunchOption::new(self.log_prefix()).into_arguments(invocation, version)
-        });
-        option.map(Some).map_err(|error| self.with_obstacle(error))
-    }
-
-    /// What a script will run is not known. If its likely JVM cannot be probed, that is told to log.
-    fn prepare_launcher(&mut self, invocation: &mut Invocation) -> Option<LaunchOption> {
-        let likely = log::default_library().and_then(|library| self.files.at(&library));
-        let needs_log =
-            self.probes.is_none() || likely.as_ref().is_some_and(|jvm| !self.can_probe(jvm));
-        (needs_log && self.options.allows_log()).then(|| {
-            LaunchOption::new(self.log_prefix())
-                .into_environment(invocation, likely.as_ref().and_then(|jvm| jvm.java_version()))
-        })
-    }
-
-    /// A JVM on MMTk has its probes in a library beside its own.
-    fn can_probe(&mut self, jvm: &Binary) -> bool {
-        let patterns = &self.options.probes;
-        let mut siblings = jvm
-            .path
-            .parent()
-            .and_then(|directory| directory.read_dir().ok())
-            .into_iter()
-            .flatten()
-            .flatten();
-        self.probes.is_some()
-            && siblings.any(|file| {
-                file.path().extension().is_some_and(|extension| extension == "so")
-                    && self
-                        .files
-                        .at(&file.path())
-                        .is_some_and(|binary| has_wanted(&binary, patterns))
-            })
     }
 }

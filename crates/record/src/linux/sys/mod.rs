@@ -7,6 +7,7 @@ pub(super) mod launch;
 pub(super) mod process;
 pub(super) mod ptrace;
 pub(super) mod ring;
+pub(super) mod stream;
 
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};

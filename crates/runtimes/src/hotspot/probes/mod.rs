@@ -8,7 +8,7 @@
 mod cycles;
 mod describe;
 mod heap;
-pub(crate) mod icedtea;
+mod icedtea;
 mod losses;
 mod operation;
 mod pauses;
@@ -34,8 +34,12 @@ use crate::common::run::Writer;
 use crate::hotspot::identify;
 use crate::hotspot::safepoint::is_for_gc;
 
-pub(crate) const PROVIDER: Provider =
-    Provider { names: &["hotspot", "hs_private"], begin: Hotspot::begin };
+pub(crate) const PROVIDER: Provider = Provider {
+    known: |provider, name| {
+        icedtea::known(name).or_else(|| known(name)).filter(|_| provider == "hotspot")
+    },
+    ..Provider::new(&["hotspot", "hs_private"], Hotspot::begin)
+};
 
 /// Modes of an operation that leave the program running, as a handshake does.
 const WITHOUT_SAFEPOINT: [i64; 2] = [1, 2];
@@ -44,7 +48,7 @@ const RELEASES: RangeInclusive<u32> = 6..=u32::MAX;
 const DEEPEST_OPERATION: usize = 8;
 
 /// The names and fields under which the standard probes are shown.
-pub(crate) fn known(probe: &str) -> Option<Known> {
+fn known(probe: &str) -> Option<Known> {
     const BEGIN: &[Field] = &[Field::plain("is_full", 0)];
     const OPERATION: &[Field] = &[Field::plain("name", 0), Field::plain("mode", 2)];
     const POOL: &[Field] = &[
