@@ -105,6 +105,8 @@ fn end_of_binary(format: Format, record: &[u8], offset: usize, duration: Nanos) 
     match format {
         // No event can be read without the first chunk's description.
         Format::Jfr => (offset + size(offset)).max(word(24) + size(word(24))),
+        // A pause's events can lie in any of the blocks.
+        Format::Nettrace => record.len(),
         _ => end_in_capture(record, offset, duration),
     }
 }

@@ -2,10 +2,13 @@
 
 pub(crate) mod anchor;
 pub(crate) mod flow;
+pub(crate) mod heaps;
 pub(crate) mod jvm_options;
 pub(crate) mod memo;
+pub(crate) mod numbered;
 pub(crate) mod order;
 pub(crate) mod plausible;
+pub(crate) mod rows;
 pub(crate) mod run;
 pub(crate) mod sequence;
 pub(crate) mod signal_set;

@@ -95,6 +95,12 @@ impl Claim {
                     .level(sample.before | sample.after | sample.peak)
             }
             Record::Flow(ref flow) => self.interval(flow.interval).amount(flow.bytes),
+            Record::Cpu(ref used) => {
+                let parts = [used.gc, used.in_pauses, used.assists, used.idle, used.process];
+                self.is_absurd |= parts.into_iter().flatten().any(|cpu| cpu < 0);
+                self.instant(Some(used.interval.start)).instant(Some(used.interval.end))
+            }
+            Record::Counter(ref sample) => self.instant(sample.time),
             Record::AgeBucket(ref bucket) => self.amount(bucket.bytes),
             Record::Damage(ref damage) => self.instant(damage.time).amount(damage.count),
             Record::Compaction(ref done) => {
