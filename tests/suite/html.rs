@@ -115,7 +115,7 @@ fn control_codes_are_written_out_and_sections_without_data_are_left_out() {
 #[test]
 fn percentiles_of_only_some_pauses_are_not_shown_as_the_runs() {
     let [whole, some] = ["g1.log", "openj9/metronome.xml"].map(|name| page([sample_path(name)]));
-    for figure in ["p99 pause", "Pause percentiles"] {
+    for figure in [">p99 pause<", ">Pause percentiles<"] {
         assert!(whole.contains(figure) && !some.contains(figure), "{figure}");
     }
     assert!(some.contains("of 3 recorded pauses"));
@@ -157,10 +157,8 @@ fn check_series(path: &Path, options: &Options) {
             let wanted = all.iter().filter(|series| wanted(series.subject));
             wanted.flat_map(|series| &series.points).map(|point| point.value).max()
         };
-        let is_pause = |subject| matches!(subject, Subject::Pauses(_));
         let percentiles = report.pauses.as_ref().and_then(|pauses| pauses.percentiles);
         for all in [&whole, &thinned] {
-            assert_eq!(highest(all, is_pause), percentiles.map(|at| at.max), "{path:?}");
             let peak = report.heap.as_ref().map(|heap| heap.peak as i64);
             assert_eq!(highest(all, |subject| subject == Subject::HeapUsed), peak, "{path:?}");
             let goal = report.goal.and_then(|goal| goal.all_pauses).filter(|used| used.slices > 0);
@@ -168,8 +166,12 @@ fn check_series(path: &Path, options: &Options) {
             assert_eq!(worst, goal.map(|used| used.worst), "{path:?}");
         }
         let Some((pauses, percentiles)) = report.pauses.as_ref().zip(percentiles) else { continue };
-        let drawn = whole.iter().filter(|series| is_pause(series.subject));
-        assert_eq!(drawn.map(|series| series.points.len() as u64).sum::<u64>(), pauses.count);
+        let mut listed = series::pauses(&report, &axis);
+        listed.retain(|pause| options.from.is_none() || pause.at >= axis.range().start);
+        let merged = series::merge_pauses(&listed, &axis, 3, |pause| pause.kind);
+        assert_eq!(merged.iter().map(|sum| sum.count).sum::<u64>(), pauses.count, "{path:?}");
+        assert_eq!(merged.iter().map(|sum| sum.total).sum::<i64>(), pauses.total, "{path:?}");
+        assert_eq!(merged.iter().map(|sum| sum.band.high).max(), Some(percentiles.max));
         let buckets = series::pause_histogram(&report);
         assert_eq!(buckets.iter().map(|bucket| bucket.count).sum::<u64>(), pauses.count);
         let curve = series::pause_percentiles(&report);
@@ -202,11 +204,47 @@ fn lanes_hold_the_busy_time_of_the_slowest_pause() {
 }
 
 #[test]
-#[ignore = "needs Chromium, Node.js and `npm ci`"]
-fn the_page_works_in_chromium() {
+fn a_pause_gets_its_own_reading_of_the_heap_or_that_of_its_collection() {
+    let readings = |name: &str| {
+        let trace = only(decode(sample(name)));
+        let all = series::Readings::of(&trace);
+        let of_pause =
+            |pause| all.at(pause).map(|it| (it.sample.before, it.sample.after, it.is_own));
+        trace.pauses.rows().iter().map(of_pause).collect::<Vec<_>>()
+    };
+    const MIB: u64 = 1 << 20;
+    let g1 = readings("g1.log");
+    assert_eq!(g1[48], Some((62 * MIB, 61 * MIB, true)));
+    assert!(g1.iter().all(|reading| reading.is_some_and(|(.., is_own)| is_own)));
+    let zgc = readings("unified/jdk17-zgc-evac-stall.log");
+    assert!(zgc[0].is_some_and(|(.., is_own)| !is_own) && zgc[1..3] == [zgc[0]; 2]);
+    assert_ne!(zgc[3], zgc[0]);
+}
+
+fn node_test(file: &str, browser: &str) {
     let mut node = Command::new("node");
-    node.arg("tests/browser/page.test.js").current_dir(project_path(""));
-    let output = node.env("GCSCOPE", env!("CARGO_BIN_EXE_gcscope")).output().unwrap();
+    node.arg(format!("tests/browser/{file}.test.js")).current_dir(project_path(""));
+    node.env("GCSCOPE", env!("CARGO_BIN_EXE_gcscope")).env("GCSCOPE_BROWSER", browser);
+    let output = node.output().unwrap();
     let printed = [output.stdout, output.stderr].concat();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&printed));
+}
+
+#[test]
+#[ignore = "needs Node.js and `npm ci`"]
+fn the_figures_of_a_stretch_are_those_of_from_and_to() {
+    node_test("stretch", "");
+}
+
+#[test]
+#[ignore = "needs Chromium, Node.js and `npm ci`"]
+fn the_page_works_in_chromium() {
+    node_test("page", "chromium");
+    node_test("layout", "chromium");
+}
+
+#[test]
+#[ignore = "needs Firefox, Node.js and `npm ci`"]
+fn the_page_works_in_firefox() {
+    node_test("page", "firefox");
 }

@@ -1,17 +1,27 @@
 // A chart that answers to the pointer and the keyboard.
 
+import { greatest, unpackColumn } from "./columns.js";
 import { legend, tools } from "./controls.js";
 import { element, find } from "./dom.js";
-import { unpack } from "./marks.js";
+import { Gestures } from "./gestures.js";
+import { pausePlots } from "./ledger.js";
 import { chartHeight, paint } from "./paint.js";
-import { describe, highest, nearest } from "./points.js";
+import { describe, highest } from "./points.js";
 import { Zoom } from "./zoom.js";
 
 const KEYS = "Left and Right step through points, Up goes to the highest, Enter opens one, + and - zoom, Shift with Left or Right pans, 0 shows all.";
-/** How many pixels the pointer must move to drag. */
-const DRAG = 6;
 
-/** @typedef {import("./spot.js").RunExplorer} Explorer */
+/** @typedef {import("./explorer.js").RunExplorer} Explorer */
+
+/** @param {ChartData} data */
+export async function unpackChart(data) {
+  const plots = data.plots.map(async (packed) => {
+    const columns = [packed.x, packed.y, packed.width ?? packed.y, packed.low, packed.text, packed.source, packed.place, packed.spot];
+    const [x, y, width, low, text, source, place, spot] = await Promise.all(columns.map((column) => unpackColumn(column, packed.count)));
+    return /** @type {Plot} */ ({ ...packed, x, y, width, low, text, source, place, spot, widest: greatest(width), row: null });
+  });
+  return { data, plots: await Promise.all(plots) };
+}
 
 /** The range of a chart that has an axis to itself. @param {ChartData} data @param {Plot[]} plots @returns {Range2} */
 function ownRange(data, plots) {
@@ -29,6 +39,7 @@ export class Chart {
   current;
   /** @type {Frame | undefined} */
   frame;
+  drawnWidth = 0;
   canvas = element("canvas");
   tip = element("div", "tip");
   ring = element("div", "ring");
@@ -36,18 +47,20 @@ export class Chart {
   /** Bring the controls up to date. @type {(() => void)[]} */
   refreshers = [];
 
-  /** @param {HTMLElement} figure @param {Explorer | null} explorer */
-  constructor(figure, explorer) {
+  /** @param {HTMLElement} figure @param {{data: ChartData, plots: Plot[]}} unpacked @param {Explorer | null} explorer */
+  constructor(figure, { data, plots }, explorer) {
     this.explorer = explorer;
-    /** @type {ChartData} */
-    this.data = JSON.parse(find(figure, "script").textContent);
-    this.plots = this.data.plots.map(unpack);
-    const { x, y } = this.data;
+    this.data = data;
+    this.plots = data.has_pauses && explorer ? [...pausePlots(explorer.ledger, explorer.clock.hasTimes), ...plots] : plots;
+    explorer?.charts.push(this);
+    const { x } = this.data;
     this.zoom = x.unit === "run" && explorer ? explorer.zoom : new Zoom(ownRange(this.data, this.plots), 100);
-    this.zooms = x.unit === "run" || x.unit === "elapsed" || y.unit === "lane";
+    this.zooms = x.unit === "run" || x.unit === "elapsed" || this.plots.some(({ mark }) => mark === "spans");
 
     const caption = find(figure, "figcaption");
-    Object.assign(this.canvas, { tabIndex: 0, role: "application", ariaLabel: `Chart: ${caption.textContent}. ${KEYS}` });
+    this.title = caption.textContent.trim();
+    Object.assign(this.canvas, { tabIndex: 0, role: "application", ariaLabel: `Chart: ${this.title}`, ariaDescription: KEYS });
+    this.canvas.classList.toggle("zooms", this.zooms);
     this.tip.role = "status";
     this.tip.hidden = this.ring.hidden = this.band.hidden = true;
     const key = legend(this);
@@ -55,67 +68,24 @@ export class Chart {
     caption.after(this.canvas, this.band, this.ring, this.tip);
     // A long legend would push the chart away from its title.
     if (x.unit !== "run" && key.textContent.length > 40) this.canvas.after(key);
-    this.canvas.style.height = `${chartHeight(this.data, figure.clientWidth)}px`;
-    this.listenToPointer();
+    this.canvas.style.height = `${chartHeight(this.data, innerWidth)}px`;
+    new Gestures(this);
     this.canvas.addEventListener("keydown", (event) => this.press(event));
     this.canvas.addEventListener("blur", () => this.point(undefined));
     this.zoom.addEventListener("change", () => this.draw());
     document.addEventListener("theme", () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(this.canvas);
+    new ResizeObserver(() => this.canvas.clientWidth === this.drawnWidth || this.draw()).observe(this.canvas);
   }
 
   draw() {
-    if (!this.canvas.clientWidth) return;
+    this.drawnWidth = this.canvas.clientWidth;
+    if (!this.drawnWidth) return;
     const plots = this.plots.filter((plot) => !this.switchedOff.has(plot.name));
-    const scene = { data: this.data, plots, zoom: this.zoom, run: this.explorer?.run ?? null };
+    const scene = { data: this.data, plots, zoom: this.zoom, clock: this.explorer?.clock, gaps: (this.data.x.unit === "run" && this.explorer?.ledger.gaps) || [] };
     ({ frame: this.frame, hits: this.hits } = paint(this.canvas, scene));
     this.canvas.dataset.range = this.zoom.range.join(" ");
     this.refreshers.forEach((refresh) => refresh());
     this.point(this.hits.find((hit) => hit.plot === this.current?.plot && hit.index === this.current.index));
-  }
-
-  listenToPointer() {
-    const { canvas, band, zoom } = this;
-    /** @type {number | undefined} */
-    let pressedAt;
-    const dragged = (/** @type {PointerEvent} */ { offsetX }) =>
-      this.zooms && pressedAt !== undefined && Math.abs(offsetX - pressedAt) > DRAG
-        ? [Math.min(pressedAt, offsetX), Math.max(pressedAt, offsetX)]
-        : null;
-    const release = () => {
-      [pressedAt, band.hidden] = [undefined, true];
-    };
-    canvas.addEventListener("pointerdown", (event) => {
-      if (event.button !== 0) return;
-      pressedAt = event.offsetX;
-      canvas.setPointerCapture(event.pointerId);
-    });
-    canvas.addEventListener("pointermove", (event) => {
-      const ends = dragged(event);
-      this.point(ends ? undefined : nearest(this.hits, event));
-      band.hidden = !ends;
-      if (!ends || !this.frame) return;
-      const [top, height] = [canvas.offsetTop + this.frame.top, this.frame.bottom - this.frame.top];
-      band.style.cssText = `left:${ends[0]}px;width:${ends[1] - ends[0]}px;top:${top}px;height:${height}px`;
-    });
-    canvas.addEventListener("pointerup", (event) => {
-      const [ends, before] = [dragged(event), this.current];
-      if (ends && this.frame) {
-        zoom.show(this.frame.x.value(ends[0]), this.frame.x.value(ends[1]));
-      } else if (pressedAt !== undefined) {
-        this.point(nearest(this.hits, event));
-        // A finger cannot hover, so its first tap only points.
-        if (event.pointerType !== "touch" || before === this.current) this.open();
-      }
-      release();
-    });
-    canvas.addEventListener("pointercancel", release);
-    canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.point(undefined));
-    canvas.addEventListener("wheel", (event) => {
-      if (!this.zooms || !(event.ctrlKey || event.metaKey)) return;
-      event.preventDefault();
-      zoom.scale(event.deltaY > 0 ? 1.25 : 0.8, this.frame?.x.value(event.offsetX));
-    }, { passive: false });
   }
 
   /** @param {KeyboardEvent} event */
@@ -154,7 +124,7 @@ export class Chart {
     this.current = hit;
     tip.hidden = ring.hidden = !hit;
     if (!hit || !frame) return;
-    const { title, facts } = describe(hit, this.data, this.explorer?.run);
+    const { title, facts } = describe(hit, this.data, this.explorer?.clock);
     const lines = facts.map(([label, text]) => (label === "What" ? text : `${label.toLowerCase()} ${text}`));
     tip.textContent = [title, ...lines].join("\n");
     const x = (Math.max(hit.left, frame.left) + Math.min(hit.right, frame.right)) / 2;
@@ -164,10 +134,27 @@ export class Chart {
     tip.style.cssText = `left:${Math.max(0, Math.min(beside, canvas.clientWidth - tip.offsetWidth))}px;top:${y + 10}px`;
   }
 
+  /** What a point stands for, by the numbers that an address gives. @param {number} series @param {number} index */
+  spotAt(series, index) {
+    const plot = this.plots[series];
+    if (!plot || !(index in plot.x)) return undefined;
+    const spot = describe({ plot, index }, this.data, this.explorer?.clock);
+    // The panel says when by itself.
+    return { ...spot, facts: spot.facts.filter(([label]) => label !== "At") };
+  }
+
   open() {
-    const { current, explorer } = this;
-    if (!current || !explorer) return;
-    const spot = explorer.run.spots[current.plot.spot[current.index] - 1] ?? describe(current, this.data, explorer.run);
-    if (spot.position || spot.range) explorer.open(spot, this.canvas, this.zoom !== explorer.zoom);
+    const { current, explorer, canvas } = this;
+    if (!current) return;
+    const { plot, index } = current;
+    if (plot.link) {
+      location.hash = plot.link;
+    } else if (plot.row) {
+      explorer?.select({ pause: String(plot.row[index] + 1) }, canvas);
+    } else if (plot.spot[index]) {
+      explorer?.select({ spot: String(plot.spot[index] - 1) }, canvas, true);
+    } else if (this.data.x.unit === "run") {
+      explorer?.select({ point: [explorer.charts.indexOf(this), this.plots.indexOf(plot), index].join(".") }, canvas);
+    }
   }
 }

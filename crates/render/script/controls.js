@@ -7,9 +7,10 @@ import { paintKey } from "./paint.js";
 export function legend(chart) {
   const { plots, switchedOff } = chart;
   const explainsItself = plots.length === 1 && !chart.zooms && !plots[0].texts.length;
-  const named = new Map(explainsItself ? [] : plots.map((plot) => [plot.name, plot]));
-  const entries = [...named].map(([name, plot]) => {
-    const key = element("canvas");
+  const first = (/** @type {Plot} */ { name }) => plots.find((plot) => plot.name === name);
+  const named = explainsItself ? [] : plots.filter((plot) => first(plot) === plot);
+  const entries = named.map((plot) => {
+    const [name, key] = [plot.name, Object.assign(element("canvas"), { ariaHidden: "true" })];
     const entry = button(name, `Show or hide ${name}`, () => {
       if (!switchedOff.delete(name)) switchedOff.add(name);
       chart.draw();
@@ -21,24 +22,21 @@ export function legend(chart) {
     });
     return entry;
   });
-  return element("div", "legend", ...entries);
+  return Object.assign(element("div", "legend", ...entries), { role: "group", ariaLabel: `Series of ${chart.title}` });
 }
 
 /** @param {import("./chart.js").Chart} chart */
 export function tools(chart) {
   const { zoom, data, refreshers } = chart;
-  const all = element("div", "tools");
-  /** @template {string} Key @param {string} text @param {string} label @param {Record<Key, boolean>} state @param {Key} key */
-  const addSwitch = (text, label, state, key) => {
-    const made = button(text, label, () => {
-      state[key] = !state[key];
-      zoom.changed();
+  const all = Object.assign(element("div", "tools"), { role: "group", ariaLabel: `Tools for ${chart.title}` });
+  if (data.y.unit === "duration") {
+    const log = button("log", "Log scale", () => {
+      data.y.log = !data.y.log;
+      chart.draw();
     });
-    refreshers.push(() => (made.ariaPressed = String(state[key])));
-    all.append(made);
-  };
-  if (data.y.unit === "duration") addSwitch("log", "Log scale", data.y, "log");
-  if (data.x.unit === "run" && chart.explorer?.run.anchors.length) addSwitch("clock", "Time of day", zoom, "calendar");
+    refreshers.push(() => (log.ariaPressed = String(data.y.log)));
+    all.append(log);
+  }
   if (!chart.zooms) return all;
 
   const whenZoomed = [

@@ -1,5 +1,7 @@
 // Draws series. However many points share a pixel, its highest and lowest are drawn.
 
+import { countBelow } from "./columns.js";
+
 /** The corners of each colour's symbol, so that colour is never the only difference. Empty is a disc. */
 const SYMBOLS = [
   [],
@@ -12,32 +14,7 @@ const SYMBOLS = [
   [[-1.3, -0.6], [1.3, -0.6], [1.3, 0.6], [-1.3, 0.6]],
 ];
 /** @type {Mark[]} */
-const JOINED = ["line", "trace", "dashes", "curve"];
-
-/** @param {Column} column @param {number} count */
-function unpackColumn([unit, differences], count) {
-  let sum = 0;
-  return new Float64Array(count).map((_, index) => unit * (sum += differences[index] ?? 0));
-}
-
-/** @param {ChartData["plots"][number]} packed @returns {Plot} */
-export function unpack(packed) {
-  const [x, y, text, source, place, spot] = [packed.x, packed.y, packed.text, packed.source, packed.place, packed.spot]
-    .map((column) => unpackColumn(column, packed.count));
-  const width = packed.width ? unpackColumn(packed.width, packed.count) : y;
-  return { ...packed, x, y, text, source, place, spot, width, widest: width.reduce((most, one) => Math.max(most, one), 0) };
-}
-
-/** How many of `sorted` lie below `limit`. @param {Float64Array} sorted @param {number} limit */
-function countBelow(sorted, limit) {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (sorted[middle] < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+export const JOINED = ["line", "trace", "dashes", "curve"];
 
 /** Visits the points in `range`, and for a line one more on each side. @param {Plot} plot @param {Range2} range @param {(index: number) => void} visit */
 export function eachInRange(plot, [from, to], visit) {
@@ -48,42 +25,77 @@ export function eachInRange(plot, [from, to], visit) {
   }
 }
 
-/** The points that make a difference to the picture, in order. @param {Plot} plot @param {Frame} frame */
-export function pick(plot, frame) {
-  /** @type {Hit[]} */
-  const hits = [];
-  /** In each row of the column of pixels so far, which hit is there, counted from 1. @type {Map<number, number>} */
-  const inRow = new Map();
-  /** @type {Hit[]} The first, lowest, highest and last of the column. */
-  let extremes = [];
-  let column = NaN;
-  const flush = () => hits.push(...[...new Set(extremes)].sort((one, other) => one.index - other.index));
-  const scattered = !JOINED.includes(plot.mark);
+/** Of a line, the first, lowest, highest and last point in each column of pixels. @param {Plot} plot @param {Frame} frame */
+function pickJoined(plot, frame) {
+  /** @type {number[]} */
+  const kept = [];
+  let [edge, first, low, high, last] = [-Infinity, -1, -1, -1, -1];
+  const flush = () => first < 0 || kept.push(...new Set([first, Math.min(low, high), Math.max(low, high), last]));
   eachInRange(plot, frame.x.range, (index) => {
-    const left = frame.x.pixel(plot.x[index]);
-    const top = plot.mark === "flags" ? frame.top - 7 : frame.y.pixel(plot.y[index]);
-    const hit = { plot, index, left, right: frame.x.pixel(plot.x[index] + plot.width[index]), top };
-    if (Math.floor(left) !== column) {
+    if (plot.x[index] >= edge) {
       flush();
-      inRow.clear();
-      [column, extremes] = [Math.floor(left), []];
+      edge = frame.x.value(Math.floor(frame.x.pixel(plot.x[index])) + 1);
+      first = low = high = index;
     }
-    if (scattered) {
-      // Rows are three pixels high, which is less than a symbol.
-      const row = Math.round(top / 3);
-      const known = inRow.get(row);
-      if (!known || Math.floor(hits[known - 1].right) < Math.floor(hit.right)) inRow.set(row, hits.push(hit));
-      else if (top < hits[known - 1].top) hits[known - 1] = hit;
-    } else if (extremes.length) {
-      if (top > extremes[1].top) extremes[1] = hit;
-      if (top < extremes[2].top) extremes[2] = hit;
-      extremes[3] = hit;
-    } else {
-      extremes = [hit, hit, hit, hit];
-    }
+    if (plot.y[index] < plot.y[low]) low = index;
+    if (plot.y[index] > plot.y[high]) high = index;
+    last = index;
   });
   flush();
+  return kept;
+}
+
+/** Of points that cover each other, the highest, and any that reaches further right. @param {Plot} plot @param {Frame} frame */
+function pickScattered(plot, frame) {
+  const { x, y, width } = plot;
+  /** @type {number[]} */
+  const kept = [];
+  /** For each row of the column of pixels so far, which of `kept` is there, counted from 1. */
+  const inRow = new Int32Array(Math.ceil(frame.bottom) + 1);
+  let [edge, reach] = [-Infinity, 0];
+  eachInRange(plot, frame.x.range, (index) => {
+    if (x[index] >= edge) {
+      const column = Math.floor(frame.x.pixel(x[index]));
+      edge = frame.x.value(column + 1);
+      reach = edge - frame.x.value(column);
+      inRow.fill(0);
+    }
+    // Rows are three pixels high, which is less than a symbol.
+    const row = Math.round(frame.y.pixel(y[index]) / 3);
+    const known = inRow[row] ? kept[inRow[row] - 1] : -1;
+    if (known < 0 || x[index] + width[index] > x[known] + width[known] + reach) inRow[row] = kept.push(index);
+    else if (y[index] > y[known]) kept[inRow[row] - 1] = index;
+  });
+  return kept;
+}
+
+/** The bands in view, with those that begin in one column of pixels made one. @param {Plot} plot @param {Frame} frame */
+function pickBands(plot, frame) {
+  /** @type {Hit[]} */
+  const hits = [];
+  eachInRange(plot, frame.x.range, (index) => {
+    const [hit, last] = [hitAt(plot, index, frame), hits.at(-1)];
+    if (last && Math.floor(last.left) === Math.floor(hit.left)) {
+      if (hit.top < last.top) [last.top, last.index] = [hit.top, index];
+      [last.right, last.bottom] = [Math.max(last.right, hit.right), Math.max(last.bottom, hit.bottom)];
+    } else {
+      hits.push(hit);
+    }
+  });
   return hits;
+}
+
+/** @param {Plot} plot @param {number} index @param {Frame} frame @returns {Hit} */
+function hitAt(plot, index, { x, y, top: ceiling }) {
+  const top = plot.mark === "flags" ? ceiling - 7 : y.pixel(plot.y[index]);
+  const bottom = plot.mark === "band" ? y.pixel(plot.low[index]) : top;
+  return { plot, index, left: x.pixel(plot.x[index]), right: x.pixel(plot.x[index] + plot.width[index]), top, bottom };
+}
+
+/** The points that make a difference to the picture, in order. @param {Plot} plot @param {Frame} frame */
+export function pick(plot, frame) {
+  if (plot.mark === "band") return pickBands(plot, frame);
+  return (JOINED.includes(plot.mark) ? pickJoined : pickScattered)(plot, frame).map((index) => hitAt(plot, index, frame));
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {number} colour @param {Range2[]} centres @param {number} size */
@@ -104,7 +116,7 @@ function drawSymbols(pen, colour, centres, size) {
 /**
  * @param {CanvasRenderingContext2D} pen Its colours are set.
  * @param {Pick<Plot, "mark" | "colour">} plot
- * @param {Pick<Hit, "left" | "right" | "top">[]} hits
+ * @param {Pick<Hit, "left" | "right" | "top" | "bottom">[]} hits
  * @param {number} bottom Where stems and bars stand.
  * @param {number} thickness Of spans.
  */
@@ -131,6 +143,11 @@ export function drawMarks(pen, { mark, colour }, hits, bottom, thickness) {
       pen.lineTo(Math.max(right, left + (crowded ? 1 : 3)), top);
     });
     pen.stroke();
+  } else if (mark === "band") {
+    pen.globalAlpha *= 0.35;
+    pen.beginPath();
+    for (const hit of hits) pen.rect(Math.floor(hit.left), hit.top - 1, Math.ceil(hit.right - Math.floor(hit.left)) || 1, hit.bottom - hit.top + 2);
+    pen.fill();
   } else if (mark === "bars") {
     for (const { left, right, top } of hits) {
       const height = Math.max(2, bottom - top);

@@ -1,7 +1,7 @@
 // Paints one chart: its axes, its series and what is marked on them.
 
 import { penFor, themeColour } from "./dom.js";
-import { drawMarks, eachInRange, pick } from "./marks.js";
+import { JOINED, drawMarks, eachInRange, pick } from "./marks.js";
 import { makeScale } from "./scales.js";
 
 const FONT = '11px system-ui, -apple-system, "Segoe UI", Roboto, sans-serif';
@@ -13,7 +13,8 @@ const GREY = 7;
  * @property {ChartData} data
  * @property {Plot[]} plots Those that are switched on.
  * @property {import("./zoom.js").Zoom} zoom
- * @property {RunData | null} run
+ * @property {import("./clock.js").Clock} [clock]
+ * @property {Range2[]} gaps Time that the input has lost.
  */
 
 /** @param {ChartData} data */
@@ -34,7 +35,8 @@ function fittedRange({ data, plots, zoom }) {
   for (const plot of plots.filter((plot) => plot.mark !== "flags")) {
     eachInRange(plot, zoom.range, (index) => {
       most = Math.max(most, plot.y[index]);
-      if (plot.y[index] > 0) least = Math.min(least, plot.y[index]);
+      const low = (plot.mark === "band" && plot.low[index]) || plot.y[index];
+      if (low > 0 && low < least) least = low;
     });
   }
   // A limit far above everything would flatten the picture.
@@ -91,6 +93,15 @@ function shade(pen, { top, bottom, x }, [from, to], colour) {
   pen.fillRect(left - margin, top, right - left + 2 * margin, bottom - top);
 }
 
+/** Keeps lines from crossing time of which nothing is known. @param {CanvasRenderingContext2D} pen @param {Frame} frame @param {Range2[]} lost */
+function leaveOut(pen, { left, right, bottom, x }, lost) {
+  const wide = lost.map(([from, to]) => [Math.max(left - 4, x.pixel(from) + 2), Math.min(right + 4, x.pixel(to) - 2)]).filter(([from, to]) => to > from);
+  if (!wide.length) return;
+  pen.beginPath();
+  for (const [from, to] of [[left - 4, right + 4], ...wide]) pen.rect(from, 0, to - from, bottom + 4);
+  pen.clip("evenodd");
+}
+
 /** @param {CanvasRenderingContext2D} pen @param {Frame} frame @param {ChartData} data */
 function paintGuides(pen, { left, right, top, bottom, x, y }, data) {
   const colour = (pen.fillStyle = themeColour("muted"));
@@ -111,7 +122,7 @@ function paintGuides(pen, { left, right, top, bottom, x, y }, data) {
 
 /** Returns where everything went. @param {HTMLCanvasElement} canvas @param {Scene} scene */
 export function paint(canvas, scene) {
-  const { data, plots, zoom, run } = scene;
+  const { data, plots, zoom, clock, gaps } = scene;
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
   const pen = penFor(canvas, width, height);
   pen.font = FONT;
@@ -119,7 +130,7 @@ export function paint(canvas, scene) {
 
   // Every chart has the same margins, so that shared axes line up.
   const [left, right, top, bottom] = [width < 500 ? 54 : 68, width - 8, 18, height - 38];
-  const x = makeScale(data.x, zoom.range, [left, right], data.x.log ? 60 : 80, run, zoom.calendar);
+  const x = makeScale(data.x, zoom.range, [left, right], data.x.log ? 60 : 80, clock);
   const y = makeScale(data.y, data.y.range ?? fittedRange(scene), [bottom, top], 26);
   const frame = { left, right, top, bottom, x, y };
   paintAxes(pen, frame, data, width);
@@ -127,15 +138,19 @@ export function paint(canvas, scene) {
   pen.beginPath();
   pen.rect(left - 4, 0, right - left + 8, bottom + 4);
   pen.clip();
-  if (data.x.unit === "run") for (const gap of run?.gaps ?? []) shade(pen, frame, gap, "#8884");
+  const lost = gaps.filter(([from, to]) => to > zoom.range[0] && from < zoom.range[1]);
+  for (const gap of lost) shade(pen, frame, gap, "#8884");
   if (zoom.selected) shade(pen, frame, zoom.selected, themeColour("select"));
-  // What is grey or common goes underneath what is rare, and otherwise the first on top.
-  const weight = (/** @type {Plot} */ plot) => (plot.colour === GREY ? 1e9 : plot.colour > GREY ? 0 : plot.count);
+  // Bands, and what is grey or common, go underneath what is rare, and otherwise the first on top.
+  const weight = (/** @type {Plot} */ plot) => (plot.mark === "band" ? 2e9 : plot.colour === GREY ? 1e9 : plot.colour > GREY ? 0 : plot.count);
   const hits = plots.toReversed().sort((one, other) => weight(other) - weight(one)).flatMap((plot) => {
     const picked = pick(plot, frame);
     pen.fillStyle = pen.strokeStyle = themeColour(`c${plot.colour}`);
     pen.globalAlpha = plots.length > 12 && plot.colour === GREY && plot.mark !== "spans" ? 0.3 : 1;
+    pen.save();
+    if (JOINED.includes(plot.mark)) leaveOut(pen, frame, lost);
     drawMarks(pen, plot, picked, bottom, laneHeight(data) * 0.75);
+    pen.restore();
     return picked.filter((hit) => hit.right >= left - 1 && hit.left <= right + 1);
   });
   pen.globalAlpha = 1;
@@ -147,8 +162,8 @@ export function paint(canvas, scene) {
 export function paintKey(canvas, plot) {
   const pen = penFor(canvas, 20, 14);
   pen.fillStyle = pen.strokeStyle = themeColour(`c${plot.colour}`);
-  const at = (/** @type {number} */ left, right = left) => ({ left, right, top: 7 });
+  const at = (/** @type {number} */ left, right = left) => ({ left, right, top: 7, bottom: 7 });
   /** @type {Partial<Record<Mark, ReturnType<typeof at>[]>>} */
-  const shapes = { dots: [at(12)], flags: [at(12)], stems: [at(12)], spans: [at(6, 18)], steps: [at(0, 20)] };
+  const shapes = { dots: [at(12)], flags: [at(12)], stems: [at(12)], spans: [at(6, 18)], steps: [at(0, 20)], band: [{ ...at(4, 19), top: 3, bottom: 11 }] };
   drawMarks(pen, plot, shapes[plot.mark] ?? [at(-9), at(10), at(29)], plot.mark === "stems" ? 14 : 0, 9);
 }

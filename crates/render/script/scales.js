@@ -1,9 +1,11 @@
 // From values to pixels, with round ticks and a title that names the unit.
 
-import { SECOND, WHOLE, amount, dateAndTime, decimal, digitsFor, elapsed, hasTimes, localTime, unitFor } from "./units.js";
+import { NO_ZONE, writeOffset } from "./clock.js";
+import { DAY, SECOND, WHOLE, amount, decimal, digitsFor, elapsed, unitFor } from "./units.js";
+
+/** @typedef {import("./clock.js").Clock} Clock */
 
 const CLOCK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400];
-const DAY = 86400 * SECOND;
 
 /** The least of 1, 2, 5, 10 and so on that is at least `least`. @param {number} least */
 function roundStep(least) {
@@ -37,14 +39,24 @@ function elapsedTicks(title, range, most) {
   return labelled(multiples(range, step), (at) => elapsed(at, digitsFor(step / SECOND)), title);
 }
 
-/** @param {RunData} run @param {Range2} range @param {number} most */
-function calendarTicks(run, range, most) {
-  const step = clockStep(Math.max(1e6, (range[1] - range[0]) / most));
-  const shift = ((localTime(run, range[0]) % (DAY / 1e6)) * 1e6) - range[0];
-  const dated = range[1] - range[0] > DAY;
-  const end = step >= DAY ? 10 : step >= 60 * SECOND ? 16 : step >= SECOND ? 19 : 20 + digitsFor(step / SECOND);
-  const label = (/** @type {number} */ at) => dateAndTime(run, at).slice(dated ? 5 : 11, end);
-  return labelled(multiples(range, step, shift), label, `time of day, from ${dateAndTime(run, range[0]).slice(0, 10)}`);
+/** Round times on the wall, which lie unevenly where its clocks change. @param {Clock} clock @param {Range2} range @param {number} most @returns {Ticks} */
+export function calendarTicks(clock, range, most) {
+  const [from, to] = range;
+  const offsets = clock.offsetsIn(range);
+  const hasDays = to - from > DAY;
+  const step = clockStep(Math.max(1e3, ((to - from) / most) * (hasDays || offsets.length > 1 || to - from < most * SECOND ? 1.4 : 1)));
+  const digits = digitsFor(step / SECOND);
+  const end = step >= DAY ? 10 : step >= 60 * SECOND ? 16 : undefined;
+  const ticks = offsets.flatMap((offset) => {
+    const zone = offsets.length > 1 && step < DAY ? ` ${writeOffset(offset).replace(":00", "")}` : "";
+    return multiples([clock.unix(from), clock.unix(to)], step, offset).flatMap((unix) => {
+      const at = clock.timeAt(unix);
+      const label = clock.calendar(unix + offset, digits).slice(hasDays ? 5 : 11, end) + zone;
+      return at >= from && at <= to && clock.offset(at) === offset ? [/** @type {[number, string]} */ ([at, label])] : [];
+    });
+  });
+  const [first, last] = range.map((at) => clock.dateAndTime(at).slice(0, 10));
+  return { ticks, title: `${first === last ? first : `${first} to ${last}`}, ${clock.zoneName(range)}` };
 }
 
 /** @param {ScaleData} data @param {Range2} range @param {number} most */
@@ -55,7 +67,11 @@ function logTicks(data, [from, to], most) {
   const fitting = [...(to < 20 * from ? [[1, 2, 3, 4, 5, 7]] : []), [1, 2, 5], [1, 3]].map(every).find((all) => all.length <= most);
   const values = fitting ?? every([1]).filter((_, index, all) => index % Math.ceil(all.length / most) === 0);
   if (values.length < 2) return linearTicks(data, [from, to], most);
-  return labelled(values, (at) => amount(data.unit, at), `${data.label}, log scale`);
+  const label = (/** @type {number} */ at) => {
+    const { size, name } = unitFor(data.unit, at);
+    return `${decimal(at / size, 2)} ${name}`;
+  };
+  return labelled(values, label, `${data.label}, log scale`);
 }
 
 /** @param {ScaleData} data @param {Range2} range @param {number} most */
@@ -67,19 +83,19 @@ function linearTicks({ unit, label }, range, most) {
     return labelled(values.filter((at) => at <= range[1]), (at) => amount(unit, at), label);
   }
   if (unit === "share" || unit === "count") {
-    return labelled(multiples(range, roundStep(Math.max(1, least))), (at) => amount(unit, at), label);
+    return labelled(multiples(range, roundStep(Math.max(1, least))), (at) => (unit === "share" ? `${decimal((at / WHOLE) * 100, 4)}%` : decimal(at)), label);
   }
   const { size, name } = unitFor(unit, range[1]);
   const step = roundStep(least / size);
   return labelled(multiples(range, step * size), (at) => decimal(at / size, digitsFor(step)), `${label} (${name})`);
 }
 
-/** @param {ScaleData} data @param {Range2} range @param {number} most @param {RunData | null} run @param {boolean} calendar */
-function ticksFor(data, range, most, run, calendar) {
-  if (data.unit === "run" && run) {
-    if (!hasTimes(run)) return linearTicks({ ...data, unit: "count", label: `${run.axis} in order (no timestamps)` }, range, most);
-    if (calendar) return calendarTicks(run, range, most);
-    return elapsedTicks(run.axis === "uptime" ? "uptime" : "time since the first timestamp", range, most);
+/** @param {ScaleData} data @param {Range2} range @param {number} most @param {Clock} [clock] */
+function ticksFor(data, range, most, clock) {
+  if (data.unit === "run" && clock) {
+    if (!clock.hasTimes) return linearTicks({ ...data, unit: "count", label: `${clock.axis} in order (no timestamps)` }, range, most);
+    if (clock.zone !== NO_ZONE) return calendarTicks(clock, range, most);
+    return elapsedTicks(clock.axis === "uptime" ? "uptime" : "time since the first timestamp", range, most);
   }
   if (data.unit === "elapsed") return elapsedTicks(data.label, range, most);
   return (data.log ? logTicks : linearTicks)(data, range, most);
@@ -90,11 +106,10 @@ function ticksFor(data, range, most, run, calendar) {
  * @param {Range2} range
  * @param {Range2} pixels Where the two ends of `range` lie.
  * @param {number} spacing The least distance between ticks.
- * @param {RunData | null} run
- * @param {boolean} calendar
+ * @param {Clock} [clock] Of the run whose axis this may be.
  * @returns {Scale}
  */
-export function makeScale(data, range, pixels, spacing, run = null, calendar = false) {
+export function makeScale(data, range, pixels, spacing, clock) {
   const [warp, unwarp] = data.log ? [(/** @type {number} */ at) => Math.log(Math.max(at, range[0] / 2)), Math.exp] : [Number, Number];
   const [start, slope] = [warp(range[0]), (pixels[1] - pixels[0]) / (warp(range[1]) - warp(range[0]))];
   const most = Math.max(3, Math.abs(pixels[1] - pixels[0]) / spacing);
@@ -102,6 +117,6 @@ export function makeScale(data, range, pixels, spacing, run = null, calendar = f
     range,
     pixel: (value) => pixels[0] + (warp(value) - start) * slope,
     value: (pixel) => unwarp(start + (pixel - pixels[0]) / slope),
-    ...ticksFor(data, range, most, run, calendar),
+    ...ticksFor(data, range, most, clock),
   };
 }

@@ -1,16 +1,20 @@
-// Zooms a run's charts to what was clicked, and shows the lines of the input that it came from.
+// Fills the panel for what was clicked: what gcscope read there, and the lines that it came from.
 
-import { button, element, find } from "./dom.js";
-import { SECOND, digitsFor, elapsed, hasTimes } from "./units.js";
-import { Zoom } from "./zoom.js";
+import { button, element } from "./dom.js";
+import { describePause } from "./pause.js";
 
 /** As many lines on each side as the page holds. */
 const CONTEXT = 8;
-const HOW_TO = "Drag across a chart to zoom, and click a point for its source. The keys are ← → ↑ + − 0 and Enter.";
+
+/** Such as `gc.log:12`. @param {Source} source @param {number} place */
+export function placeName({ name, binary }, place) {
+  return binary ? `${name}, byte ${place}` : `${name}:${place}`;
+}
 
 /** @param {Source} source @param {number} place */
-function quotation({ name, binary, lines, problem }, place) {
-  const where = element("code", "", binary ? `${name}, byte ${place}` : `${name}:${place}`);
+function quotation(source, place) {
+  const { binary, lines, problem } = source;
+  const where = element("code", "", placeName(source, place));
   const quoted = [];
   for (let number = place - CONTEXT; number <= place + CONTEXT; number++) {
     if (!(number in lines)) continue;
@@ -18,63 +22,34 @@ function quotation({ name, binary, lines, problem }, place) {
     line.dataset.line = String(number);
     quoted.push(line);
   }
-  if (place in lines) return [element("p", "hint", where), Object.assign(element("pre", "", ...quoted), { tabIndex: 0 })];
-  const why = binary ? "This format is binary, so there are no lines to show." : problem ? `No lines are shown: ${problem}.` : "The page does not hold this line.";
+  const text = Object.assign(element("pre", "", ...quoted), { tabIndex: 0, role: "group", ariaLabel: "Lines of the input" });
+  if (place in lines) return [element("p", "hint", where), text];
+  const why = binary ? "This format is binary, so there are no lines to show." : problem ? `No lines are shown: ${problem}.` : "The page has no room for this line.";
   return [element("p", "hint", where, ` ${why}`)];
 }
 
-export class RunExplorer {
-  /** @param {HTMLElement} view @param {RunData} run */
-  constructor(view, run) {
-    this.run = run;
-    this.zoom = new Zoom(run.range, hasTimes(run) ? 1e4 : 4);
-    this.zoom.calendar = run.axis === "elapsed" && run.anchors.length > 0;
-    this.panel = find(view, ".spot");
-    this.card = this.panel.parentElement ?? view;
-    this.readout = find(view, ".range");
-    this.showRange();
-    this.zoom.addEventListener("change", () => this.showRange());
-    for (const link of view.querySelectorAll("[data-spot]")) {
-      if (link instanceof HTMLElement) link.addEventListener("click", () => this.open(run.spots[Number(link.dataset.spot)], link));
-    }
-    this.panel.addEventListener("keydown", (event) => event.key === "Escape" && find(this.panel, "button").click());
-  }
+/** @param {import("./explorer.js").RunExplorer} explorer @param {number | null} row */
+function panelButtons(explorer, row) {
+  const steps = row === null ? [] : [-1, 1].map((by) => {
+    const made = button(by < 0 ? "‹" : "›", by < 0 ? "Previous pause" : "Next pause", () => explorer.stepTo(row + by, made.title));
+    made.disabled = !(row + by in explorer.ledger.each.at);
+    return made;
+  });
+  return element("div", "tools", ...steps, button("Close", "Close, and go back", () => explorer.close()));
+}
 
-  showRange() {
-    const [from, to] = this.zoom.range;
-    const digits = digitsFor((to - from) / SECOND / 200);
-    const bounds = element("code", "", `--from ${elapsed(Math.max(0, from), digits)} --to ${elapsed(to, digits)}`);
-    const gaps = this.run.gaps.length ? " Grey bands are time that the input has lost." : "";
-    const idle = this.card.querySelector("figure") ? HOW_TO + gaps : "This input holds nothing to draw.";
-    this.readout.replaceChildren(...(this.zoom.isZoomed && hasTimes(this.run) ? ["For figures on this range alone, run again with ", bounds] : [idle]));
-  }
-
-  /** @param {Spot} spot @param {HTMLElement} from What gets the focus back. @param {boolean} zoomsToIt */
-  open({ title, range, position, facts }, from, zoomsToIt = true) {
-    const { panel, zoom, run } = this;
-    const before = zoom.range;
-    zoom.selected = range;
-    if (range && zoomsToIt) {
-      const margin = Math.max(run.context, (range[1] - range[0]) / 4);
-      zoom.show(Math.max(run.range[0], range[0] - margin), Math.min(run.range[1], range[1] + margin));
-    } else {
-      zoom.changed();
-    }
-    const close = button("Close", "Close, and go back", () => {
-      [panel.hidden, zoom.selected] = [true, null];
-      zoom.show(...before);
-      from.focus();
-    });
-    const rows = facts.flatMap(([label, text]) => [element("dt", "", label), element("dd", "", text)]);
-    const lines = position ? quotation(run.sources[position[0] - 1], position[1]) : [];
-    const body = element("div", "", element("dl", "fact", ...rows), element("div", "", ...lines));
-    panel.replaceChildren(close, element("h3", "", title), body);
-    panel.hidden = false;
-
-    const [own, all] = [panel.querySelector("mark"), panel.querySelector("pre")];
-    if (own && all) all.scrollTop = own.offsetTop - all.clientHeight / 2;
-    if (!this.card.contains(from)) this.card.scrollIntoView();
-    panel.scrollIntoView({ block: "nearest" });
-    panel.focus({ preventScroll: true });
-  }
+/** @param {import("./explorer.js").RunExplorer} explorer @param {Spot} spot @param {number | null} row Of the pause that it stands on. */
+export async function spotPanel(explorer, { title, range, position, facts }, row) {
+  const { run, clock, ledger } = explorer;
+  const pause = row === null ? null : await describePause(ledger, row, !explorer.selected.pause);
+  const others = facts.filter(([label]) => !pause || !["Pause", "Heap"].includes(label));
+  const began = row === null ? range?.[0] : ledger.each.at[row];
+  const when = began === undefined ? [] : [["At", clock.writeFully(began)]];
+  const rows = [...when, ...(pause?.facts ?? []), ...others].map(([label, text]) => element("div", "", element("dt", "", label), element("dd", "", text)));
+  return [
+    element("div", "heading", element("h3", "", title), panelButtons(explorer, row)),
+    element("dl", "facts", ...rows),
+    element("div", "tables", ...(pause?.tables ?? [])),
+    ...(position ? quotation(run.sources[position[0] - 1], position[1]) : []),
+  ];
 }

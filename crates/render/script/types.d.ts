@@ -1,10 +1,15 @@
-// The data in a page. src/html/chart.rs and src/html/spots.rs write it.
+// The data in a page. chart.rs, spots.rs, ledger.rs and details.rs in src/html write it.
 
 type Range2 = [number, number];
 type Unit = "run" | "elapsed" | "duration" | "bytes" | "rate" | "share" | "nines" | "count" | "lane";
-type Mark = "line" | "trace" | "dashes" | "curve" | "dots" | "stems" | "bars" | "steps" | "spans" | "flags";
-/** A unit, and differences in that unit. Zeros at the end are left out. */
-type Column = [number, number[]];
+type Mark = "line" | "trace" | "dashes" | "curve" | "dots" | "stems" | "bars" | "steps" | "spans" | "flags" | "band";
+/** A unit, whether the values are differences, and the values, perhaps packed. */
+type Column = [number, boolean, number[] | string];
+interface Columns<Name extends string> {
+  count: number;
+  columns: Record<Name, Column>;
+}
+type Table<Name extends string> = Record<Name, Float64Array>;
 
 interface ScaleData {
   unit: Unit;
@@ -21,6 +26,8 @@ interface PlotOf<Values> {
   count: number;
   x: Values;
   y: Values;
+  low: Values;
+  link: string | null;
   text: Values;
   texts: string[];
   source: Values;
@@ -31,6 +38,8 @@ interface PlotOf<Values> {
 interface Plot extends PlotOf<Float64Array> {
   width: Float64Array;
   widest: number;
+  /** Where each point is in the ledger, if they are pauses. */
+  row: Float64Array | null;
 }
 
 interface ChartData {
@@ -40,6 +49,7 @@ interface ChartData {
   rules: [number, string][];
   posts: [number, string][];
   lanes: string[];
+  has_pauses: boolean;
 }
 
 interface Source {
@@ -61,13 +71,68 @@ interface RunData {
   axis: "uptime" | "elapsed" | "pauses" | "collections";
   range: Range2;
   context: number;
-  anchors: [number, number][];
-  gaps: Range2[];
   sources: Source[];
   spots: Spot[];
 }
 
+/** What some pauses have in common. */
+interface Sort {
+  kind: string;
+  colour: number;
+  label: string;
+  cause: string | null;
+}
+
+interface Field {
+  subject: "id" | "cpu" | "phase" | "heap" | "space";
+  name: string;
+  depth: number;
+  columns: Column[];
+}
+
+interface Calendar<Anchors = Table<"at" | "unix" | "offset">> {
+  day: number;
+  has_zone: boolean;
+  anchors: Anchors;
+}
+
+interface LedgerData {
+  cut: [boolean, boolean];
+  has_pauses: boolean;
+  only: string | null;
+  windows: number[] | null;
+  pauses: {
+    sorts: Sort[];
+    each: Columns<"at" | "duration" | "sort" | "source" | "place">;
+    merged: Columns<"at" | "width" | "low" | "high" | "sort" | "count" | "total">;
+  };
+  memory: {
+    flows: Columns<"at" | "width" | "unmeasured" | "bytes">;
+    has_each_flow: boolean;
+    peaks: Columns<"at" | "bytes"> | null;
+  };
+  details: { shape: Column; shapes: { count: number; fields: Field[] }[] };
+  gaps: Columns<"start" | "end">;
+  has_all_gaps: boolean;
+  calendar: Calendar<Columns<"at" | "unix" | "offset">>;
+}
+
 // What the script makes of it.
+
+/** At most one of: a pause counted from 1, a spot, or a point as `chart.series.index`. */
+interface Selected {
+  pause?: string;
+  spot?: string;
+  point?: string;
+}
+
+interface Address extends Selected {
+  /** Of a view, or of something in one. */
+  id?: string;
+  from?: string;
+  to?: string;
+  zone?: string;
+}
 
 interface Scale {
   range: Range2;
@@ -84,6 +149,8 @@ interface Hit {
   left: number;
   right: number;
   top: number;
+  /** The same as `top`, but for a band. */
+  bottom: number;
 }
 
 interface Frame {

@@ -3,25 +3,30 @@
 mod axis;
 mod curves;
 mod lanes;
+mod ledger;
 mod over_time;
 mod rates;
+mod readings;
 mod thin;
 
 use gcscope_model::{
-    FlowKind, IncidentKind, Name, Nanos, Outcome, PauseKind, Position, Scope, Space, StallKind,
+    FlowKind, IncidentKind, Name, Nanos, Outcome, Position, Scope, Space, StallKind,
 };
 
 pub use axis::Axis;
 pub use curves::{pause_histogram, pause_percentiles, utilization_curves};
 pub use lanes::{Lane, Lanes, slowest_lanes};
+pub use ledger::{
+    Allocated, MergedPauses, PlacedPause, allocation, damage_places, heap_peaks, incident_places,
+    merge_pauses, pauses,
+};
 pub use over_time::{heap_after, over_time};
+pub use readings::{Reading, Readings};
 
 /// What a [`Series`] shows. Values are nanoseconds, bytes, or bytes a second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Subject {
-    /// The durations of pauses of one kind.
-    Pauses(PauseKind),
     /// The durations of stalls of one kind.
     Stalls(StallKind),
     /// Safepoints that the collector did not ask for.
@@ -39,6 +44,8 @@ pub enum Subject {
     HeapAfter,
     /// The size of the heap.
     Committed,
+    /// The use that the collector meant to stay below.
+    HeapGoal,
     /// An upper bound for each collection of the old generation.
     LiveSet,
     /// Use of one space after collections.
@@ -87,6 +94,35 @@ impl Point {
     }
 }
 
+/// The bounds of some neighbouring points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Band {
+    /// Where the first begins on the axis.
+    pub start: Nanos,
+    /// Where the last ends.
+    pub end: Nanos,
+    /// The least value.
+    pub low: i64,
+    /// The greatest.
+    pub high: i64,
+}
+
+impl Band {
+    fn of(point: &Point) -> Self {
+        Self { start: point.start, end: point.end, low: point.value, high: point.value }
+    }
+
+    fn hull(self, other: Self) -> Self {
+        Self {
+            start: self.start.min(other.start),
+            end: self.end.max(other.end),
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+        }
+    }
+}
+
 /// The points of one subject, in order of their starts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -95,6 +131,8 @@ pub struct Series {
     pub subject: Subject,
     /// Perhaps thinned or merged; see `total`.
     pub points: Vec<Point>,
+    /// If they were thinned, these hold every point that there was. No line may then join `points`.
+    pub bands: Vec<Band>,
     /// How many there were before they were thinned or merged.
     pub total: usize,
 }

@@ -2,7 +2,7 @@
 
 use gcscope_model::{
     Extent, FlowKind, HaltKind, HeapSample, IncidentKind, Marking, MarkingEnd, Nanos, Outcome,
-    PauseKind, Position, Scope, Space, StallKind,
+    Position, Scope, Space, StallKind,
 };
 
 use super::{Axis, Point, Series, Subject, rates, signed, thin};
@@ -10,15 +10,14 @@ use crate::range::View;
 use crate::timeline::Timeline;
 use crate::{Report, goal, heap, marking};
 
-/// Pauses are what people zoom in on, so other subjects get this fraction of their points.
-const PAUSES_TO_OTHERS: usize = 4;
+/// The heap is what people zoom in on, so other subjects get this fraction of its points.
+const HEAP_TO_OTHERS: usize = 4;
 
-/// Each subject that has any point on `axis`. No series has more than about `most` points, and
-/// those that had more keep their peaks and troughs.
+/// Each subject that has any point on `axis`. No series has more than about `most` points, or twice
+/// that for the readings before and after collections. Those that had more keep their peaks and
+/// troughs, and gain bands.
 pub fn over_time(report: &Report<'_>, axis: &Axis, most: usize) -> Vec<Series> {
     let mut all = Collected { view: View::of(report), axis, most, series: Vec::new() };
-    all.pauses();
-    all.most = most / PAUSES_TO_OTHERS;
     all.other_stops();
     all.goal_use(report);
     if report.heap.is_some() {
@@ -49,15 +48,18 @@ impl<'a> Collected<'a> {
     fn add(&mut self, subject: Subject, mut points: Vec<Point>) {
         points.sort_by_key(|point| point.start);
         let total = points.len();
-        let points = match subject {
+        let few = self.most / HEAP_TO_OTHERS;
+        let (points, bands) = match subject {
             Subject::Cycles(..)
             | Subject::LateMarking
             | Subject::Incidents(_)
-            | Subject::Percolations => thin::join_short(points, self.most),
-            _ => thin::keep_extremes(points, self.most),
+            | Subject::Percolations => (thin::join_short(points, few), Vec::new()),
+            Subject::HeapUsed => thin::keep_extremes(points, self.most.saturating_mul(2)),
+            Subject::HeapAfter => thin::keep_extremes(points, self.most),
+            _ => thin::keep_extremes(points, few),
         };
         if total > 0 {
-            self.series.push(Series { subject, points, total });
+            self.series.push(Series { subject, points, bands, total });
         }
     }
 
@@ -74,18 +76,6 @@ impl<'a> Collected<'a> {
         let point = point.filter(|_| self.view.holds(extent.start))?;
         let end = extent.end().filter(|_| self.axis.is_time()).unwrap_or(point.start);
         Some(Point { end, ..point })
-    }
-
-    fn pauses(&mut self) {
-        let mut by_kind = vec![Vec::new(); PauseKind::ALL.len()];
-        for pause in self.view.trace.pauses.rows() {
-            let (label, cause) = (Some(pause.label), pause.cause.map(|cause| cause.label));
-            let point = self.lasting(pause.extent, pause.position);
-            by_kind[pause.kind as usize].extend(point.map(|point| Point { label, cause, ..point }));
-        }
-        for (&kind, points) in PauseKind::ALL.iter().zip(by_kind) {
-            self.add(Subject::Pauses(kind), points);
-        }
     }
 
     fn other_stops(&mut self) {
@@ -153,12 +143,19 @@ impl<'a> Collected<'a> {
             .flat_map(|step| step.first().into_iter().chain(step[1..].last()));
         self.add(Subject::Committed, ends_of_steps.copied().collect());
 
+        let goals = self.samples().filter_map(|sample| {
+            self.point(sample.start.or(sample.end), sample.position, signed(sample.goal?.get()))
+        });
+        self.add(Subject::HeapGoal, goals.collect());
+
         let samples: Vec<&HeapSample> = self.samples().collect();
         let live = heap::live_readings(&samples);
         let live = live.filter_map(|(sample, bytes)| self.at_end(sample, bytes));
         self.add(Subject::LiveSet, live.collect());
 
-        for space in [Space::Old, Space::Humongous, Space::Metaspace] {
+        for space in
+            [Space::Old, Space::Humongous, Space::LargeObjects, Space::Pinned, Space::Metaspace]
+        {
             let all = self.view.trace.heap.iter();
             let within = all.filter(|(sample, _)| self.view.holds(sample.start.or(sample.end)));
             let mut points: Vec<Point> = within

@@ -2,15 +2,15 @@
 
 use std::cmp::Reverse;
 
-use super::Point;
+use super::{Band, Point};
 
 /// At most `most` of `points`, in order: the highest of all, and the lowest and highest of each
 /// group of neighbours. So every peak and trough stays where it was, and two spikes side by side
-/// both stay.
-pub(super) fn keep_extremes(points: Vec<Point>, most: usize) -> Vec<Point> {
+/// both stay. Each group also gives a band, unless all points are kept.
+pub(super) fn keep_extremes(points: Vec<Point>, most: usize) -> (Vec<Point>, Vec<Band>) {
     let most = most.max(4);
     if points.len() <= most {
-        return points;
+        return (points, Vec::new());
     }
     let highest = most / 4;
     let mut by_height: Vec<usize> = (0..points.len()).collect();
@@ -24,7 +24,10 @@ pub(super) fn keep_extremes(points: Vec<Point>, most: usize) -> Vec<Point> {
         let extremes = [(0..group.len()).min_by_key(value), (0..group.len()).max_by_key(value)];
         extremes.into_iter().flatten().for_each(|index| kept[index] = true);
     }
-    points.into_iter().zip(kept).filter_map(|(point, kept)| kept.then_some(point)).collect()
+    let bands =
+        points.chunks(size).filter_map(|group| group.iter().map(Band::of).reduce(Band::hull));
+    let kept = points.iter().zip(kept).filter_map(|(&point, kept)| kept.then_some(point));
+    (kept.collect(), bands.collect())
 }
 
 /// Joins short stretches that lie close together, until about `most` are left. Long stretches and
@@ -66,11 +69,13 @@ mod tests {
             most in 4..200_usize,
         ) {
             let all = points(&values);
-            let kept = keep_extremes(all.clone(), most);
+            let (kept, bands) = keep_extremes(all.clone(), most);
+            prop_assert_eq!(bands.is_empty(), kept == all);
             prop_assert!(kept.len() <= most);
             prop_assert!(kept.is_sorted_by_key(|point| point.start));
             let reach = values.len().div_ceil((most - most / 4) / 2) as i64;
             for point in all.iter().filter(|point| !kept.contains(point)) {
+                prop_assert!(bands.iter().any(|&band| band.hull(Band::of(point)) == band));
                 let near = || kept.iter().filter(|other| (other.start - point.start).abs() < reach);
                 prop_assert!(near().any(|other| other.value >= point.value));
                 prop_assert!(near().any(|other| other.value <= point.value));

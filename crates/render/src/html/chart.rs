@@ -2,12 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use gcscope_analyze::series::Band;
+use gcscope_model::Nanos;
 use serde::Serialize;
 
+use super::columns::Column;
 use super::text::{Shown, embedded};
 
 /// The palette of the style sheet, which people with any common colour blindness can tell apart.
 pub(super) mod colour {
+    use gcscope_model::PauseKind;
+
     pub(crate) const BLUE: u8 = 0;
     pub(crate) const ORANGE: u8 = 1;
     pub(crate) const GREEN: u8 = 2;
@@ -19,6 +24,19 @@ pub(super) mod colour {
     pub(crate) const GREY: u8 = 7;
     /// Drawn over the others.
     pub(crate) const PALE: u8 = 8;
+
+    pub(crate) fn of_pause(kind: PauseKind) -> u8 {
+        match kind {
+            PauseKind::Young | PauseKind::Increment => BLUE,
+            PauseKind::Mixed | PauseKind::Degenerated => ORANGE,
+            PauseKind::Full => RED,
+            PauseKind::InitialMark => SKY,
+            PauseKind::FinalMark => GREEN,
+            PauseKind::Cleanup => OLIVE,
+            PauseKind::Relocate => PINK,
+            _ => GREY,
+        }
+    }
 }
 
 const MAX_TEXTS: usize = 300;
@@ -84,42 +102,25 @@ pub(super) enum Mark {
     Spans,
     /// A symbol above the chart, whatever its value.
     Flags,
-}
-
-/// Integers as differences, in units of their common divisor. Zeros at the end are left out.
-#[derive(Default, Serialize)]
-pub(super) struct Column(u64, Vec<i64>);
-
-impl FromIterator<i64> for Column {
-    fn from_iter<I: IntoIterator<Item = i64>>(values: I) -> Self {
-        let mut last = 0;
-        let difference = |value: i64| value.saturating_sub(std::mem::replace(&mut last, value));
-        let mut differences: Vec<i64> = values.into_iter().map(difference).collect();
-        while differences.pop_if(|difference| *difference == 0).is_some() {}
-        let mut unit = 0;
-        for difference in &differences {
-            let mut other = difference.unsigned_abs();
-            while other != 0 && unit != 1 {
-                (unit, other) = (other, unit % other);
-            }
-        }
-        let divisor = unit.clamp(1, i64::MAX as u64);
-        differences.iter_mut().for_each(|difference| *difference /= divisor as i64);
-        Self(divisor, differences)
-    }
+    /// An area in which points lie that the page does not hold.
+    Band,
 }
 
 /// One series. Those that share a name share an entry in the legend.
 #[derive(Serialize)]
 pub(super) struct Plot {
     name: Shown,
-    mark: Mark,
+    pub(super) mark: Mark,
     colour: u8,
     pub(super) count: usize,
     x: Column,
     y: Column,
     /// How far each point reaches to the right; `None` if that is its value.
     pub(super) width: Option<Column>,
+    /// The lower edge of a band.
+    low: Column,
+    /// The id of the view that a click opens.
+    pub(super) link: Option<String>,
     /// Here and below, counted from 1, with 0 for none.
     text: Column,
     texts: Vec<Shown>,
@@ -143,11 +144,22 @@ impl Plot {
             x: points.clone().map(|(x, _)| x).collect(),
             y: points.map(|(_, y)| y).collect(),
             width: Some(Column::default()),
+            low: Column::default(),
+            link: None,
             text: Column::default(),
             texts: Vec::new(),
             source: Column::default(),
             place: Column::default(),
             spot: Column::default(),
+        }
+    }
+
+    pub(super) fn of_bands(name: &str, colour: u8, bands: &[Band], origin: Nanos) -> Self {
+        let corners = bands.iter().map(|band| (band.start.saturating_sub(origin), band.high));
+        Self {
+            width: Some(bands.iter().map(|band| band.end - band.start).collect()),
+            low: bands.iter().map(|band| band.low).collect(),
+            ..Self::new(name, Mark::Band, colour, corners)
         }
     }
 
@@ -184,6 +196,8 @@ pub(super) struct Chart {
     /// Instants to draw down, such as the opening of a stage.
     pub(super) posts: Vec<(i64, Shown)>,
     pub(super) lanes: Vec<Shown>,
+    /// It also draws the pauses of the run's ledger.
+    pub(super) has_pauses: bool,
 }
 
 /// A chart with its words.
@@ -195,26 +209,22 @@ pub(super) struct Figure {
 
 impl Chart {
     pub(super) fn new(x: Scale, y: Scale, plots: Vec<Plot>) -> Self {
-        Self { x, y, plots, rules: Vec::new(), posts: Vec::new(), lanes: Vec::new() }
+        Self {
+            x,
+            y,
+            plots,
+            rules: Vec::new(),
+            posts: Vec::new(),
+            lanes: Vec::new(),
+            has_pauses: false,
+        }
     }
 
     /// `None` if there is nothing to draw.
     pub(super) fn figure(mut self, title: &str, note: Option<String>) -> Option<Figure> {
         self.plots.retain(|plot| plot.count > 0);
         let figure = Figure { title: Shown::new(title), note, data: embedded(&self) };
-        self.plots.iter().any(|plot| plot.mark != Mark::Flags).then_some(figure)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_column_holds_differences_in_their_common_unit() {
-        let json = |values: &[i64]| embedded(&values.iter().copied().collect::<Column>());
-        assert_eq!(json(&[3000, 3000, 9000, 4500, 4500, 4500]), "[1500,[2,0,4,-3]]");
-        assert_eq!(json(&[7, 7, 8]), "[1,[7,0,1]]");
-        assert_eq!(json(&[0, 0]), "[1,[]]");
+        let has_values = self.plots.iter().any(|plot| plot.mark != Mark::Flags);
+        (self.has_pauses || has_values).then_some(figure)
     }
 }

@@ -3,38 +3,58 @@
 use askama::Template;
 
 use super::chart::Figure;
-use super::text::{Badge, Piece, Shown, Text};
+use super::text::{Piece, Shown, Text};
 use crate::page::{Align, Block, Section, Table};
+use crate::units::count;
 
 /// Each comes after those that it imports.
-const MODULES: [&str; 11] = [
-    include_str!("../../script/dom.js"),
+const MODULES: &[&str] = &[
     include_str!("../../script/units.js"),
+    include_str!("../../script/dom.js"),
+    include_str!("../../script/columns.js"),
+    include_str!("../../script/clock.js"),
+    include_str!("../../script/bounds.js"),
+    include_str!("../../script/address.js"),
     include_str!("../../script/scales.js"),
     include_str!("../../script/zoom.js"),
     include_str!("../../script/marks.js"),
     include_str!("../../script/paint.js"),
     include_str!("../../script/controls.js"),
     include_str!("../../script/points.js"),
+    include_str!("../../script/gestures.js"),
     include_str!("../../script/chart.js"),
+    include_str!("../../script/ledger.js"),
+    include_str!("../../script/stretch.js"),
+    include_str!("../../script/figures.js"),
+    include_str!("../../script/pause.js"),
     include_str!("../../script/spot.js"),
+    include_str!("../../script/list.js"),
+    include_str!("../../script/instants.js"),
+    include_str!("../../script/form.js"),
+    include_str!("../../script/explorer.js"),
     include_str!("../../script/main.js"),
 ];
+
+/// A table shows this many rows of a long list at first, and holds at most the second number.
+const ROWS_SHOWN: usize = 10;
+const MAX_ROWS: usize = 400;
 
 #[derive(Template)]
 #[template(path = "page.html", whitespace = "minimize")]
 pub(super) struct Document {
     /// One is shown at a time, beginning with the first.
-    views: Vec<View>,
+    pub(super) views: Vec<View>,
+    /// What the others call the first.
+    home: &'static str,
     script: String,
 }
 
 impl Document {
-    pub(super) fn new(views: Vec<View>) -> Self {
+    pub(super) fn new(home: &'static str, views: Vec<View>) -> Self {
         // A module inside a page cannot be imported, so they are made one.
         let lines = MODULES.iter().flat_map(|module| module.lines());
         let script: Vec<&str> = lines.filter(|line| !line.starts_with("import ")).collect();
-        Self { views, script: script.join("\n") }
+        Self { views, home, script: script.join("\n") }
     }
 }
 
@@ -44,12 +64,15 @@ pub(super) struct View {
     pub(super) id: String,
     pub(super) title: Shown,
     pub(super) subtitle: Shown,
-    pub(super) verdict: Option<Badge>,
+    /// A class of the style sheet, and the answer.
+    pub(super) verdict: Option<(&'static str, Text)>,
     pub(super) lead: Vec<Item>,
     pub(super) tiles: Vec<Tile>,
     pub(super) cards: Vec<Card>,
     /// What the script knows of the run, as JSON.
     pub(super) data: Option<String>,
+    /// Its pauses, likewise.
+    pub(super) ledger: Option<String>,
 }
 
 impl View {
@@ -85,6 +108,11 @@ impl Card {
         let items: Vec<Item> = items.into_iter().flat_map(|item| item.under(title)).collect();
         (!items.is_empty()).then_some(Self { title, items })
     }
+
+    /// The id of the element for what has `title` in a view.
+    pub(super) fn id(view: &str, title: &str) -> String {
+        format!("{view}-{}", title.to_lowercase().replace(' ', "-"))
+    }
 }
 
 pub(super) enum Item {
@@ -99,8 +127,14 @@ pub(super) enum Item {
     Finding(Vec<Finding>),
     /// Lines that stay closed under a heading until they are asked for.
     Folded(String, Vec<Text>),
-    /// Where the script shows the range in view, and what was clicked.
+    /// A table with an id, which stays closed until it is asked for.
+    FoldedGrid(String, Grid),
+    /// Where the stretch and the time zone are chosen.
+    Controls,
+    /// Where the script shows what was clicked, and the figures of the stretch.
     Explorer,
+    /// Where the script lists pauses.
+    PauseList,
 }
 
 impl Item {
@@ -173,6 +207,8 @@ pub(super) struct Grid {
     pub(super) caption: Option<String>,
     pub(super) columns: Vec<(&'static str, Align)>,
     pub(super) rows: Vec<Vec<Text>>,
+    /// The rows after these stay hidden until they are asked for.
+    pub(super) shown: usize,
 }
 
 impl Grid {
@@ -181,13 +217,27 @@ impl Grid {
         columns: [(&'static str, Align); N],
         rows: impl Iterator<Item = [Text; N]>,
     ) -> Self {
-        let rows = rows.map(Vec::from).collect();
-        Self { caption: Some(caption.to_owned()), columns: columns.into(), rows }
+        let mut rows = rows.map(Vec::from);
+        let held: Vec<_> = rows.by_ref().take(MAX_ROWS).collect();
+        let caption = match rows.count() {
+            0 => caption.to_owned(),
+            rest => {
+                format!("{caption}: the first {MAX_ROWS} of {}", count((MAX_ROWS + rest) as u64))
+            }
+        };
+        // A button for a row or two would take as much room as they do.
+        let shown = if held.len() > ROWS_SHOWN + 2 { ROWS_SHOWN } else { usize::MAX };
+        Self { caption: Some(caption), columns: columns.into(), rows: held, shown }
     }
 
     pub(super) fn of(table: &Table, text: &dyn Fn(&str) -> Text) -> Self {
         let rows = table.rows.iter().map(|row| row.iter().map(|cell| text(cell)).collect());
-        Self { caption: None, columns: table.columns.clone(), rows: rows.collect() }
+        Self {
+            caption: None,
+            columns: table.columns.clone(),
+            rows: rows.collect(),
+            shown: usize::MAX,
+        }
     }
 
     fn class(&self, column: &usize) -> &'static str {

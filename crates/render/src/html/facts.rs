@@ -2,24 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use gcscope_model::{
-    Cause, Extent, GcId, HeapSample, Interval, Name, Nanos, Pause, Phase, Place, Position,
-    StallKind, Trace,
-};
+use gcscope_model::{Cause, Extent, HeapSample, Interval, Name, Nanos, Place, Position, Trace};
 
 use super::text::Shown;
-use crate::summary::{list, words};
+use crate::summary::words;
 use crate::units::{self, bytes, duration};
 
-const PHASES_SHOWN: usize = 4;
 const MAX_FACTS: usize = 12;
 
 #[derive(Clone, Default)]
 pub(super) struct Record {
     pub(super) interval: Option<Interval>,
     pub(super) facts: Vec<(&'static str, Shown)>,
-    /// The collection of a pause, whose heap figures may lie elsewhere.
-    cycle: Option<GcId>,
 }
 
 impl Record {
@@ -48,7 +42,7 @@ pub(super) struct Records<'a> {
     found: BTreeMap<(u64, Name), Record>,
 }
 
-fn key(position: Position) -> (u64, Name) {
+pub(super) fn key(position: Position) -> (u64, Name) {
     let (Place::Line(offset) | Place::Byte(offset)) = position.place();
     (offset, position.source())
 }
@@ -70,11 +64,7 @@ impl<'a> Records<'a> {
     }
 
     pub(super) fn describe(&self, position: Position) -> Record {
-        let mut record = self.found.get(&key(position)).cloned().unwrap_or_default();
-        if let Some(interval) = record.interval {
-            record.say("Began", units::instant(self.trace, interval.start));
-        }
-        record
+        self.found.get(&key(position)).cloned().unwrap_or_default()
     }
 
     fn with(&mut self, position: Position, note: impl FnOnce(&mut Record)) {
@@ -83,14 +73,16 @@ impl<'a> Records<'a> {
 
     fn find_stops(&mut self) {
         let trace = self.trace;
-        for (pause, phases) in trace.pauses.iter() {
-            self.with(pause.position, |record| describe_pause(trace, pause, phases, record));
+        for pause in trace.pauses.rows() {
+            self.with(pause.position, |record| {
+                let what = with_cause(trace, pause.label, pause.cause.map(label));
+                record.lasting("Pause", &what, pause.extent);
+            });
         }
         for stall in &trace.stalls {
             self.with(stall.position, |record| {
                 let thread = stall.thread.map(|thread| format!(" in {}", trace.text(thread)));
-                let sum =
-                    if stall.kind == StallKind::Pacing { ", summed over a cycle" } else { "" };
+                let sum = if stall.kind.is_summed() { ", summed over a cycle" } else { "" };
                 let what = format!("{}{}{sum}", stall.kind.name(), thread.unwrap_or_default());
                 record.lasting("Stall", &what, stall.extent);
             });
@@ -98,9 +90,9 @@ impl<'a> Records<'a> {
         for safepoint in &trace.safepoints {
             self.with(safepoint.position, |record| {
                 let operation = safepoint.operation.map_or("unnamed", |name| trace.text(name));
-                record.lasting("Safepoint", operation, safepoint.extent);
+                record.lasting("All threads stopped", operation, safepoint.extent);
                 if let Some(wait) = safepoint.time_to_safepoint {
-                    record.say("Time to safepoint", duration(wait));
+                    record.say("Time to stop them", duration(wait));
                 }
             });
         }
@@ -113,23 +105,10 @@ impl<'a> Records<'a> {
             let (before, after) = (bytes(sample.before), bytes(sample.after));
             format!("{before} before, {after} after{}", committed.unwrap_or_default())
         };
-        let mut by_cycle: BTreeMap<GcId, Vec<(u64, Name)>> = BTreeMap::new();
-        for (&key, record) in &self.found {
-            record.cycle.inspect(|&cycle| by_cycle.entry(cycle).or_default().push(key));
-        }
         for sample in self.trace.heap.rows() {
             self.with(sample.position, |record| {
                 record.at(sample.start, sample.end).say("Heap", change(sample))
             });
-        }
-        for sample in self.trace.heap.rows() {
-            for key in sample.cycle.and_then(|cycle| by_cycle.get(&cycle)).into_iter().flatten() {
-                if let Some(record) = self.found.get_mut(key)
-                    && record.facts.iter().all(|&(label, _)| label != "Heap")
-                {
-                    record.say("Heap in this collection", change(sample));
-                }
-            }
         }
     }
 
@@ -143,7 +122,9 @@ impl<'a> Records<'a> {
             });
         }
         for marking in &trace.markings {
-            self.with(marking.position, |record| _ = record.at(marking.start, marking.end));
+            self.with(marking.position, |record| {
+                _ = record.at(marking.end.or(marking.start), None)
+            });
         }
         for found in &trace.percolations {
             self.with(found.position, |record| {
@@ -166,21 +147,4 @@ impl<'a> Records<'a> {
 
 fn label(cause: Cause) -> Name {
     cause.label
-}
-
-fn describe_pause(trace: &Trace, pause: &Pause, phases: &[Phase], record: &mut Record) {
-    record.lasting("Pause", &with_cause(trace, pause.label, pause.cause.map(label)), pause.extent);
-    record.cycle = pause.cycle;
-    let mut phases: Vec<&Phase> = phases.iter().filter(|phase| phase.depth == 0).collect();
-    phases.sort_by_key(|phase| std::cmp::Reverse(phase.extent.duration));
-    if !phases.is_empty() {
-        let describe = |phase: &&Phase| {
-            format!("{} {}", trace.text(phase.name), duration(phase.extent.duration))
-        };
-        record.say("Phases", list(phases.iter().map(describe), PHASES_SHOWN));
-    }
-    if let Some(cpu) = pause.cpu {
-        let [user, system, real] = [cpu.user, cpu.system, cpu.real].map(duration);
-        record.say("CPU", format!("user {user}, system {system}, real {real}"));
-    }
 }

@@ -5,7 +5,7 @@ use gcscope_analyze::{Answer, Evidence, Report};
 use super::document::{Card, Finding, Item, Tile};
 use super::spots::Spots;
 use super::tables;
-use super::text::{Badge, Piece, Shown, Text};
+use super::text::{Piece, Shown, Text};
 use crate::summary::{only_some_pauses, partly_measured, telling_window};
 use crate::units::{self, byte_rate, bytes, counted, duration, percent, setting};
 
@@ -18,8 +18,8 @@ pub(super) fn tone(report: &Report<'_>) -> &'static str {
     }
 }
 
-pub(super) fn verdict(report: &Report<'_>) -> Badge {
-    Badge { tone: tone(report), text: Shown::new(&report.diagnosis.verdict.summary) }
+pub(super) fn verdict(report: &Report<'_>) -> (&'static str, Text) {
+    (tone(report), Text::plain(&report.diagnosis.verdict.summary))
 }
 
 pub(super) fn tiles(spots: &mut Spots<'_>) -> Vec<Tile> {
@@ -40,7 +40,8 @@ pub(super) fn tiles(spots: &mut Spots<'_>) -> Vec<Tile> {
             );
         }
         if let Some((at, longest)) = pauses.percentiles.zip(pauses.longest.first()) {
-            let spot = tables::long_pause(longest, 0, spots);
+            let spot =
+                spots.add("The longest pause", longest.extent.interval(), Some(longest.position));
             let has_all = only_some_pauses(report).is_none();
             let noun = if has_all { "pause" } else { "recorded pause" };
             let of = format!("of {}", counted(pauses.count, noun));

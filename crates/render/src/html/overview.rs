@@ -4,9 +4,9 @@ use gcscope_analyze::{Answer, Report, Standing, rank};
 
 use super::chart::colour::GREY;
 use super::document::{Card, Grid, Item, View};
-use super::overlay::{self, Group};
+use super::overlay::{self, Group, Member};
 use super::text::{Badge, Piece, Shown, Text};
-use super::{findings, run};
+use super::{findings, names, run};
 use crate::page::{Block, Table};
 use crate::ranking;
 use crate::units::{count, counted};
@@ -40,11 +40,12 @@ pub(super) fn view(
         )))
     });
     let runs = Card::new("Runs", rest.into_iter().chain(table));
-    view.cards = runs.into_iter().chain(overlay::card(&groups(reports, order), most)).collect();
+    view.cards =
+        runs.into_iter().chain(overlay::card(&groups(reports, order, detailed), most)).collect();
     view
 }
 
-fn verdict(reports: &[Report<'_>]) -> Badge {
+fn verdict(reports: &[Report<'_>]) -> (&'static str, Text) {
     let answering = |answer| {
         reports.iter().filter(|report| report.diagnosis.verdict.answer == answer).count() as u64
     };
@@ -60,7 +61,7 @@ fn verdict(reports: &[Report<'_>]) -> Badge {
             (tone, format!("GC is a problem in {} of the {all}.", count(problems)))
         }
     };
-    Badge { tone, text: Shown::new(text + &doubt.unwrap_or_default()) }
+    (tone, Text::plain(text + &doubt.unwrap_or_default()))
 }
 
 /// The ranking, whose rows are in `order`, with verdicts in colour and inputs as links.
@@ -79,18 +80,21 @@ fn linked(table: &Table, reports: &[Report<'_>], order: &[usize], detailed: usiz
             });
             cells.collect()
         });
-    Grid { caption: None, columns: table.columns.clone(), rows: rows.collect() }
+    Grid { caption: None, columns: table.columns.clone(), rows: rows.collect(), shown: usize::MAX }
 }
 
 /// The worst runs each get a colour, and the rest share grey.
-fn groups<'a>(reports: &'a [Report<'a>], order: &[usize]) -> Vec<Group<'a>> {
-    let (worst, rest) = order.split_at(order.len().min(GREY.into()));
-    let own = worst.iter().zip(0..).map(|(&index, colour)| {
-        let trace = reports[index].trace;
-        let path = trace.sources.first().map_or("", |&source| trace.text(source));
-        let name = format!("{}. {}", index + 1, path.rsplit(['/', '\\']).next().unwrap_or(path));
-        Group::new(&name, colour, std::iter::once(&reports[index]))
+fn groups<'a>(reports: &'a [Report<'a>], order: &[usize], detailed: usize) -> Vec<Group<'a>> {
+    let names = names::distinct(&Vec::from_iter(reports));
+    let mut runs = order.iter().enumerate().map(|(rank, &index)| Member {
+        report: &reports[index],
+        name: format!("{}. {}", index + 1, names[index]),
+        view: (rank < detailed).then(|| run::id(index)),
     });
-    let name = counted(rest.len() as u64, "other run");
-    own.chain([Group::new(&name, GREY, rest.iter().map(|&index| &reports[index]))]).collect()
+    let own = (0..GREY).zip(&mut runs);
+    let own = own.map(|(colour, run)| Group { name: run.name.clone(), colour, runs: vec![run] });
+    let mut groups: Vec<_> = own.collect();
+    let name = counted(runs.len() as u64, "other run");
+    groups.push(Group { name, colour: GREY, runs: runs.collect() });
+    groups
 }

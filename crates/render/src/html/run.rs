@@ -6,16 +6,18 @@ use gcscope_model::{DamageKind, IncidentKind, Interval};
 use super::chart::colour::BLUE;
 use super::document::{Card, Item, View};
 use super::spots::Spots;
-use super::text::{Piece, Shown};
+use super::text::{Piece, Shown, more_phrases};
 use super::timeline::{Timeline, Topic};
-use super::{curves, findings, lanes, tables};
+use super::{curves, findings, lanes, lists, tables};
 use crate::page::{Block, Page, Section};
 use crate::summary::findings::first_change;
 use crate::summary::words;
 use crate::units::setting;
 
 /// How many of the longest pauses have their lines quoted, in a run that has the page to itself.
-const QUOTED_PAUSES: usize = 300;
+const QUOTED_PAUSES: usize = 600;
+/// How many places of each kind of incident or damage such a run links to.
+const LINKED_PLACES: usize = 300;
 
 /// Sections that tables and charts give more fully.
 const REPLACED: [&str; 4] = ["Longest", "Causes", "Phases", "MMU"];
@@ -26,14 +28,14 @@ pub(super) fn id(index: usize) -> String {
 
 /// No series in it has more than about `most` points.
 pub(super) fn view<'a>(
-    index: usize,
+    id: &str,
     report: &'a Report<'a>,
     page: &'a Page,
     most: usize,
     alone: bool,
 ) -> (View, Spots<'a>) {
     let mut spots = Spots::new(report);
-    let mut view = View::new(&id(index), &page.title, &page.subtitle);
+    let mut view = View::new(id, &page.title, &page.subtitle);
     view.verdict = Some(findings::verdict(report));
     // Lines are quoted in this order until there is no more room.
     let findings = findings::card(&mut spots);
@@ -45,10 +47,12 @@ pub(super) fn view<'a>(
 
     let timeline = Timeline::new(&mut spots, most, if alone { QUOTED_PAUSES } else { 30 });
     let sections = page.sections.iter().filter(|section| !REPLACED.contains(&section.label));
-    let mut parts = Parts { spots, timeline, most, sections: sections.collect() };
+    let mut parts =
+        Parts { id: id.to_owned(), spots, timeline, most, sections: sections.collect() };
     let cards = [
         findings,
         parts.timeline(),
+        parts.pause_list(),
         parts.pauses(),
         parts.utilization(),
         parts.goal(),
@@ -57,7 +61,7 @@ pub(super) fn view<'a>(
         parts.concurrent(),
         parts.safepoints(),
         parts.workers(),
-        parts.damage(),
+        parts.damage(if alone { LINKED_PLACES } else { 25 }),
         parts.rest(),
     ];
     view.cards = cards.into_iter().flatten().collect();
@@ -78,6 +82,7 @@ fn mention_lead(spots: &mut Spots<'_>) {
 }
 
 struct Parts<'a> {
+    id: String,
     spots: Spots<'a>,
     timeline: Timeline,
     most: usize,
@@ -101,7 +106,16 @@ impl Parts<'_> {
             self.sections.extract_if(.., |section| labels.contains(&section.label)).collect();
         let mut items = Vec::new();
         for section in taken {
-            items.extend(Item::fact(section, &|line| self.spots.text(line)));
+            let is_cut = section.blocks.iter().any(
+                |block| matches!(block, Block::Line(line) if more_phrases(line).next().is_some()),
+            );
+            let whole = lists::behind(section.label, self.spots.report).filter(|_| is_cut);
+            let id = Card::id(&self.id, &format!("all {}", section.label));
+            items.extend(Item::fact(section, &|line| match whole {
+                Some(_) => self.spots.text(line).with_more_at(&id),
+                None => self.spots.text(line),
+            }));
+            items.extend(whole.map(|grid| Item::FoldedGrid(id, grid)));
             let tables = section.blocks.iter().filter(|block| matches!(block, Block::Tables(_)));
             items.extend(tables.filter_map(|block| Item::of(block, &|at| self.spots.text(at))));
         }
@@ -112,7 +126,12 @@ impl Parts<'_> {
     /// It is there even without a chart, since clicks show their lines in it.
     fn timeline(&mut self) -> Option<Card> {
         let charts = self.charts(&[Topic::Heap, Topic::Pauses, Topic::Stalls]);
-        card("Timeline", [charts, vec![Item::Explorer]])
+        card("Timeline", [vec![Item::Controls], charts, vec![Item::Explorer]])
+    }
+
+    fn pause_list(&self) -> Option<Card> {
+        self.spots.report.pauses.as_ref().filter(|pauses| pauses.count > 0)?;
+        Card::new("Pause list", [Item::PauseList])
     }
 
     fn pauses(&mut self) -> Option<Card> {
@@ -121,7 +140,7 @@ impl Parts<'_> {
         let figures = Item::figures([curves::histogram(report), percentiles]);
         let mut lines = self.take(&["Pauses", "CPU"]);
         lines.retain(|item| !matches!(item, Item::Grids(_)));
-        let grids = Item::grids([tables::kinds(report), tables::longest(&mut self.spots)]);
+        let grids = Item::grids([tables::kinds(report)]);
         card("Pauses", [Vec::from_iter(figures), lines, Vec::from_iter(grids)])
     }
 
@@ -173,13 +192,13 @@ impl Parts<'_> {
             self.spots.mention(&title, None, stall.max_position);
         }
         if let Some(slowest) = report.safepoints.as_ref().and_then(|all| all.slowest_to_reach) {
-            self.spots.mention("The slowest safepoint to reach", None, slowest.position);
+            self.spots.mention("The longest wait for threads to stop", None, slowest.position);
         }
         let charts = self.charts(&[Topic::Safepoints]);
         if charts.is_empty() && stalls.count() == 0 {
             return None;
         }
-        card("Other stops", [charts, self.take(&["Stalls", "Safepoints"])])
+        card("Other stops", [charts, self.take(&["Stalls", "Safepoints", "Suspensions"])])
     }
 
     fn workers(&mut self) -> Option<Card> {
@@ -195,21 +214,16 @@ impl Parts<'_> {
                 self.spots.mention("A pause with work packets", None, position);
             }
         }
-        let types = tables::shares(("Packets", "type"), &work.by_short_type, |all| all.key.clone());
-        let types = Vec::from_iter(Item::grids([Some(types)]));
-        card("Workers", [lanes, self.take(&["Work", "Workers", "Serial"]), types])
+        card("Workers", [lanes, self.take(&["Work", "Workers", "Serial"])])
     }
 
-    fn damage(&mut self) -> Option<Card> {
-        let report = self.spots.report;
+    fn damage(&mut self, max: usize) -> Option<Card> {
+        let (report, spots) = (self.spots.report, &mut self.spots);
+        spots.demote_the_rest();
+        let (incidents, damage) = (("Incidents", &*report.incidents), ("Damage", &*report.damage));
         let grids = [
-            tables::occurrences(
-                "Incidents",
-                &report.incidents,
-                IncidentKind::name,
-                &mut self.spots,
-            ),
-            tables::occurrences("Damage", &report.damage, DamageKind::name, &mut self.spots),
+            tables::occurrences(incidents, IncidentKind::name, series::incident_places, max, spots),
+            tables::occurrences(damage, DamageKind::name, series::damage_places, max, spots),
         ];
         let title = match (report.incidents.is_empty(), report.damage.is_empty()) {
             (false, false) => "Incidents and damage",

@@ -2,7 +2,7 @@
 
 use gcscope_analyze::Report;
 use gcscope_analyze::series::Axis;
-use gcscope_model::{Clock, Interval, MILLISECOND, Name, Nanos, Place, Position};
+use gcscope_model::{Clock, Interval, Name, Nanos, Place, Position};
 use serde::Serialize;
 
 use super::facts;
@@ -10,13 +10,12 @@ use super::quotes::{Quotes, Source};
 use super::text::{Piece, Shown, Text, embedded};
 use crate::units;
 
-/// A clock that is tied to the calendar more often than this keeps only some of the ties.
-const MAX_ANCHORS: usize = 500;
-
 pub(super) struct Spots<'a> {
     pub(super) report: &'a Report<'a>,
     pub(super) axis: Axis,
     spots: Vec<(String, Option<Interval>, Option<Position>)>,
+    /// Those from this one on are quoted last of all.
+    first_minor: Option<usize>,
     /// Quoted too, as far as there is room, for clicks on a chart.
     pub(super) also_quoted: Vec<Position>,
     /// The sources that have been referred to, and whether their places are bytes.
@@ -31,6 +30,7 @@ impl<'a> Spots<'a> {
             report,
             axis: Axis::of(report),
             spots: Vec::new(),
+            first_minor: None,
             also_quoted: Vec::new(),
             sources: Vec::new(),
             mentions: Vec::new(),
@@ -67,6 +67,11 @@ impl<'a> Spots<'a> {
         let spot = self.add(title, when, Some(position));
         let words = [units::position, units::file_position];
         self.mentions.extend(words.map(|words| (words(self.report.trace, position), spot)));
+    }
+
+    /// Spots that are added from now on have their lines quoted only if room is left.
+    pub(super) fn demote_the_rest(&mut self) {
+        self.first_minor.get_or_insert(self.spots.len());
     }
 
     pub(super) fn forget_mentions(&mut self) {
@@ -108,8 +113,9 @@ impl<'a> Spots<'a> {
 
     /// The positions whose lines to quote, the most wanted first.
     pub(super) fn to_quote(&self) -> impl Iterator<Item = Position> {
-        let of_spots = self.spots.iter().filter_map(|&(.., position)| position);
-        of_spots.chain(self.also_quoted.iter().copied())
+        let (major, minor) = self.spots.split_at(self.first_minor.unwrap_or(self.spots.len()));
+        let [major, minor] = [major, minor].map(|all| all.iter().filter_map(|spot| spot.2));
+        major.chain(self.also_quoted.iter().copied()).chain(minor)
     }
 
     fn describe_spots(&mut self) -> Vec<Spot> {
@@ -135,14 +141,10 @@ impl<'a> Spots<'a> {
     }
 
     /// What the script knows of the run, with at most `room` bytes of quoted lines.
-    pub(super) fn into_data(mut self, quotes: &Quotes<'_>, room: usize) -> String {
+    pub(super) fn data(&mut self, quotes: &Quotes<'_>, room: usize) -> String {
         let (spots, trace) = (self.describe_spots(), self.report.trace);
-        let anchors = trace.anchors.iter().step_by(trace.anchors.len() / MAX_ANCHORS + 1);
-        let anchors = anchors.filter(|_| self.axis.is_time()).map(|anchor| {
-            let offset = i64::from(anchor.utc_offset.unwrap_or(0)) * 1000;
-            let local = anchor.unix as f64 / MILLISECOND as f64 + offset as f64;
-            (anchor.time.saturating_sub(self.origin()), local)
-        });
+        // The ledger will refer to the sources of all pauses.
+        trace.pauses.rows().iter().for_each(|pause| _ = self.locate(pause.position));
         let pauses = self.report.pauses.as_ref().map_or(0, |pauses| pauses.count);
         let range = self.axis.range();
         embedded(&RunData {
@@ -154,10 +156,6 @@ impl<'a> Spots<'a> {
             },
             range: self.ends(range),
             context: (range.length() / (pauses as Nanos / 8).max(12)).max(3),
-            anchors: anchors.collect(),
-            gaps: (trace.gaps.iter().take(MAX_ANCHORS).filter(|_| self.axis.is_time()))
-                .map(|&gap| self.ends(gap))
-                .collect(),
             sources: quotes.of(trace, &self.sources, self.to_quote(), room),
             spots,
         })
@@ -170,9 +168,6 @@ struct RunData {
     range: [Nanos; 2],
     /// How much to show on each side of a spot.
     context: Nanos,
-    /// Instants, each with its local time in milliseconds since the epoch.
-    anchors: Vec<(Nanos, f64)>,
-    gaps: Vec<[Nanos; 2]>,
     sources: Vec<Source>,
     spots: Vec<Spot>,
 }

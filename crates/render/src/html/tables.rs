@@ -1,42 +1,16 @@
 //! Tables for what the text report has room to give only the start of.
 
 use gcscope_analyze::{Group, Occurrences, Report, WindowUtilization};
-use gcscope_model::{Nanos, Pause};
+use gcscope_model::{Nanos, Position};
 
 use super::document::Grid;
-use super::facts::with_cause;
 use super::spots::Spots;
 use super::text::{Piece, Shown, Text};
 use crate::page::Align::{Left, Right};
 use crate::summary::{WINDOW_COLUMNS, cause_name, phase_name, window_row, words};
-use crate::units::{self, count, duration, percent, setting};
+use crate::units::{count, duration, percent, setting};
 
-const MAX_GROUPS: usize = 10;
 const PLACES_SHOWN: usize = 5;
-
-/// The spot of the pause that has `rank`, counted from 0.
-pub(super) fn long_pause(pause: &Pause, rank: usize, spots: &mut Spots<'_>) -> usize {
-    let title = match rank {
-        0 => "The longest pause".to_owned(),
-        _ => format!("Number {} of the longest pauses", rank + 1),
-    };
-    spots.add(&title, pause.extent.interval(), Some(pause.position))
-}
-
-pub(super) fn longest(spots: &mut Spots<'_>) -> Option<Grid> {
-    let (trace, pauses) = (spots.report.trace, spots.report.pauses.as_ref()?);
-    let rows = pauses.longest.iter().enumerate().map(|(rank, pause)| {
-        let start = pause.extent.start.map(|start| units::instant(trace, start) + ", ");
-        let place = start.unwrap_or_default() + &units::position(trace, pause.position);
-        let what = with_cause(trace, pause.label, pause.cause.map(|cause| cause.label));
-        [
-            Text::plain(duration(pause.extent.duration)),
-            Text::plain(what.replacen("Pause ", "", 1)),
-            Piece::Spot(Shown::new(place), long_pause(pause, rank, spots)).into(),
-        ]
-    });
-    Some(Grid::new("Longest", [("pause", Right), ("what", Left), ("where", Left)], rows))
-}
 
 /// The spot of the worst window of a length.
 pub(super) fn worst_window(window: &WindowUtilization, spots: &mut Spots<'_>) -> Option<usize> {
@@ -60,17 +34,17 @@ pub(super) fn worst_windows(windows: &[WindowUtilization], spots: &mut Spots<'_>
             let [length, mmu, bmu, p99] = [length, mmu, bmu, p99].map(Text::plain);
             [length, mmu, bmu, p99, place]
         });
-    Some(Grid::new("Worst windows", WINDOW_COLUMNS, rows))
+    Some(Grid { shown: usize::MAX, ..Grid::new("Worst windows", WINDOW_COLUMNS, rows) })
 }
 
-/// The greatest of `groups`, each with a bar for its share of all of them.
+/// Each of `groups`, with a bar for its share of all of them.
 pub(super) fn shares<Key>(
     (caption, heading): (&str, &'static str),
     groups: &[Group<Key>],
     name: impl Fn(&Group<Key>) -> String,
 ) -> Grid {
     let whole: f64 = groups.iter().map(|group| group.total as f64).sum();
-    let rows = groups.iter().take(MAX_GROUPS).map(|group| {
+    let rows = groups.iter().map(|group| {
         let share = group.total as f64 / whole.max(1.0);
         let words = Piece::Plain(Shown::new(percent(share)));
         [
@@ -81,13 +55,9 @@ pub(super) fn shares<Key>(
             Text(vec![words, Piece::Bar((share * 1000.0).round() as f32 / 10.0)]),
         ]
     });
-    let caption = match groups.len() {
-        all if all > MAX_GROUPS => format!("{caption}: the greatest {MAX_GROUPS} of {all}"),
-        _ => caption.to_owned(),
-    };
     let columns =
         [(heading, Left), ("count", Right), ("total", Right), ("max", Right), ("share", Right)];
-    Grid::new(&caption, columns, rows)
+    Grid::new(caption, columns, rows)
 }
 
 pub(super) fn kinds(report: &Report<'_>) -> Option<Grid> {
@@ -115,25 +85,28 @@ pub(super) fn concurrent_phases(report: &Report<'_>) -> Option<Grid> {
     Some(shares(("Concurrent phases", "phase"), groups, name))
 }
 
-/// How often each kind of incident or damage occurs, with links to the first places.
+/// How often each kind of incident or damage occurs, with links to at most `max` of its `places`.
 pub(super) fn occurrences<Kind: Copy>(
-    caption: &str,
-    all: &[Occurrences<Kind>],
+    (caption, all): (&str, &[Occurrences<Kind>]),
     name: fn(Kind) -> &'static str,
+    places: fn(&Report<'_>, Kind) -> Vec<Position>,
+    max: usize,
     spots: &mut Spots<'_>,
 ) -> Option<Grid> {
     let rows = all.iter().map(|found| {
-        let kind = words(name(found.kind));
-        let mut places = Vec::new();
-        for &position in found.positions.iter().take(PLACES_SHOWN) {
-            places.extend((!places.is_empty()).then(|| Piece::Plain(Shown::new(", "))));
-            places.push(spots.link(&format!("{caption}: {kind}"), None, position));
+        let (kind, places) = (words(name(found.kind)), places(spots.report, found.kind));
+        let mut pieces = Vec::new();
+        for (index, &position) in places.iter().take(max).enumerate() {
+            if index == PLACES_SHOWN {
+                let more = count((places.len() - index) as u64);
+                pieces.push(Piece::More(Shown::new(format!("and {more} more"))));
+            }
+            pieces.extend((index > 0).then(|| Piece::Plain(Shown::new(", "))));
+            pieces.push(spots.link(&format!("{caption}: {kind}"), None, position));
         }
-        let more = found.places.saturating_sub(PLACES_SHOWN as u64);
-        places.extend(
-            (more > 0).then(|| Piece::Plain(Shown::new(format!(" and {} more", count(more))))),
-        );
-        [Text::plain(kind), Text::plain(count(found.count)), Text(places)]
+        let rest = format!(". The page holds only these first {max} places.");
+        pieces.extend((places.len() > max).then(|| Piece::Plain(Shown::new(rest))));
+        [Text::plain(kind), Text::plain(count(found.count)), Text(pieces)]
     });
     Some(Grid::new(caption, [("kind", Left), ("count", Right), ("where", Left)], rows))
 }

@@ -55,6 +55,8 @@ pub(super) enum Piece {
     /// Opens the view with this id.
     Link(Shown, String),
     Badge(Badge),
+    /// Hides the pieces after it, until it is clicked.
+    More(Shown),
     /// A share, in percent.
     Bar(f32),
 }
@@ -90,6 +92,32 @@ impl Text {
             text = &text[start + phrase.len()..];
         }
     }
+
+    /// Makes the "3 more" that ends a list a link to the element that has `id`.
+    pub(super) fn with_more_at(self, id: &str) -> Self {
+        let split = |piece: Piece| {
+            let Piece::Plain(Shown(text)) = &piece else { return vec![piece] };
+            let phrases: Vec<_> =
+                more_phrases(text).map(|phrase| (phrase.to_owned(), ())).collect();
+            Self::marked(text, &phrases, |words, ()| Piece::Link(words, id.to_owned())).0
+        };
+        Self(self.0.into_iter().flat_map(split).collect())
+    }
+
+    pub(super) fn hides_some(&self) -> bool {
+        self.0.iter().any(|piece| matches!(piece, Piece::More(_)))
+    }
+}
+
+/// Each "3 more" that `summary::list` has written in `text`.
+pub(super) fn more_phrases(text: &str) -> impl Iterator<Item = &str> {
+    text.split(", ").skip(1).filter_map(|item| {
+        let digits =
+            item.find(|character: char| !character.is_ascii_digit()).filter(|&at| at > 0)?;
+        let rest = item[digits..].strip_prefix(" more")?;
+        (rest.is_empty() || rest.starts_with(['.', ';', ')']))
+            .then(|| &item[..item.len() - rest.len()])
+    })
 }
 
 impl From<Piece> for Text {

@@ -1,7 +1,7 @@
 //! The charts that share a run's axis.
 
 use gcscope_analyze::series::{self, Point, Series, Subject};
-use gcscope_model::{FlowKind, IncidentKind, Outcome, PauseKind, Scope, Space, StallKind};
+use gcscope_model::{FlowKind, IncidentKind, Outcome, Scope, Space, StallKind};
 
 use super::chart::colour::{BLUE, GREEN, GREY, OLIVE, ORANGE, PINK, RED, SKY};
 use super::chart::{Chart, Figure, Mark, Plot, Scale, Unit};
@@ -33,7 +33,7 @@ fn style(subject: Subject) -> Option<(Topic, String, Mark, u8)> {
         Subject::HeapAfter => named(Topic::Heap, "after GC", Mark::Line, BLUE),
         Subject::Committed => named(Topic::Heap, "committed", Mark::Dashes, GREY),
         Subject::LiveSet => named(Topic::Heap, "live set, at most", Mark::Dots, ORANGE),
-        Subject::Pauses(kind) => named(Topic::Pauses, kind.name(), Mark::Stems, of_pause(kind)),
+        Subject::HeapGoal => named(Topic::Heap, "goal", Mark::Dashes, PINK),
         Subject::Incidents(kind) => {
             let colour = match kind {
                 IncidentKind::OutOfMemory | IncidentKind::ExcessiveGc => RED,
@@ -44,8 +44,9 @@ fn style(subject: Subject) -> Option<(Topic, String, Mark, u8)> {
             named(Topic::Pauses, kind.name(), Mark::Flags, colour)
         }
         Subject::Percolations => named(Topic::Pauses, "percolation", Mark::Flags, ORANGE),
-        Subject::Stalls(StallKind::Pacing) => {
-            named(Topic::Stalls, "pacing, summed over a cycle", Mark::Stems, ORANGE)
+        Subject::Stalls(kind) if kind.is_summed() => {
+            let name = format!("{}, summed over a cycle", kind.name());
+            named(Topic::Stalls, &name, Mark::Stems, ORANGE)
         }
         Subject::Stalls(kind) => {
             let colour = if kind == StallKind::Allocation { RED } else { OLIVE };
@@ -60,7 +61,8 @@ fn style(subject: Subject) -> Option<(Topic, String, Mark, u8)> {
         Subject::SpaceAfter(space) => {
             let colour = match space {
                 Space::Old => BLUE,
-                Space::Humongous => ORANGE,
+                Space::Humongous | Space::LargeObjects => ORANGE,
+                Space::Pinned => PINK,
                 _ => GREEN,
             };
             named(Topic::Spaces, space.name(), Mark::Curve, colour)
@@ -81,21 +83,10 @@ fn style(subject: Subject) -> Option<(Topic, String, Mark, u8)> {
         Subject::Traced => named(Topic::Tracing, "traced", Mark::Curve, BLUE),
         Subject::TracingTarget => named(Topic::Tracing, "target", Mark::Curve, ORANGE),
         Subject::OtherSafepoints => named(Topic::Safepoints, "apart from GC", Mark::Stems, PINK),
-        Subject::TimeToSafepoint => named(Topic::Safepoints, "time to safepoint", Mark::Dots, BLUE),
+        Subject::TimeToSafepoint => {
+            named(Topic::Safepoints, "waiting for threads to stop", Mark::Dots, BLUE)
+        }
         _ => None,
-    }
-}
-
-fn of_pause(kind: PauseKind) -> u8 {
-    match kind {
-        PauseKind::Young | PauseKind::Increment => BLUE,
-        PauseKind::Mixed | PauseKind::Degenerated => ORANGE,
-        PauseKind::Full => RED,
-        PauseKind::InitialMark => SKY,
-        PauseKind::FinalMark => GREEN,
-        PauseKind::Cleanup => OLIVE,
-        PauseKind::Relocate => PINK,
-        _ => GREY,
     }
 }
 
@@ -115,16 +106,16 @@ impl Timeline {
     /// Also asks for the lines of the `quoted` longest pauses, for clicks on the chart.
     pub(super) fn new(spots: &mut Spots<'_>, most: usize, quoted: usize) -> Self {
         let series = series::over_time(spots.report, &spots.axis, most);
-        let stops = series.iter().filter(|one| {
-            matches!(
-                one.subject,
-                Subject::Pauses(_) | Subject::Stalls(_) | Subject::OtherSafepoints
-            )
-        });
-        let mut longest: Vec<&Point> = stops.flat_map(|one| &one.points).collect();
-        longest.sort_by_key(|point| std::cmp::Reverse(point.value));
-        spots.also_quoted =
-            longest.iter().take(quoted).filter_map(|point| point.position).collect();
+        let stops = series
+            .iter()
+            .filter(|one| matches!(one.subject, Subject::Stalls(_) | Subject::OtherSafepoints));
+        let others =
+            stops.flat_map(|one| &one.points).filter_map(|at| Some((at.value, at.position?)));
+        let pauses = series::pauses(spots.report, &spots.axis);
+        let pauses = pauses.iter().map(|at| (at.pause.extent.duration, at.pause.position));
+        let mut longest: Vec<_> = pauses.chain(others).collect();
+        longest.sort_by_key(|&(length, _)| std::cmp::Reverse(length));
+        spots.also_quoted = longest.iter().take(quoted).map(|&(_, position)| position).collect();
         Self(series)
     }
 
@@ -141,7 +132,7 @@ impl Timeline {
             Topic::Cycles => ("Concurrent cycles", Unit::Lane, ""),
             Topic::Kickoffs => ("Room left when marking began", Unit::Bytes, "size"),
             Topic::Tracing => ("Traced while the program ran", Unit::Bytes, "size"),
-            Topic::Safepoints => ("Safepoints", Unit::Duration, "stopped"),
+            Topic::Safepoints => ("Stops of all threads", Unit::Duration, "stopped"),
         };
         let mut chart =
             Chart::new(Scale::linear(Unit::Run, ""), Scale::linear(unit, label), Vec::new());
@@ -153,15 +144,23 @@ impl Timeline {
             };
             lanes.extend(lane(series.subject).filter(|lane| !lanes.contains(lane)));
             let row = lanes.iter().position(|&known| Some(known) == lane(series.subject));
+            // A line between the points that are left would show values that never were.
+            let is_line = matches!(mark, Mark::Line | Mark::Trace | Mark::Dashes | Mark::Curve);
+            let mark = if is_line && !series.bands.is_empty() { Mark::Dots } else { mark };
             chart.plots.push(plot(series, (&name, mark, colour), row, spots));
+            chart.plots.push(Plot::of_bands(&name, colour, &series.bands, spots.origin()));
             (drawn, total) = (drawn + series.points.len(), total + series.total);
         }
         chart.lanes = lanes.into_iter().map(Shown::new).collect();
+        let pauses = spots.report.pauses.as_ref();
+        chart.has_pauses = topic == Topic::Pauses && pauses.is_some_and(|all| all.count > 0);
         chart.rules.extend(limit(topic, spots));
         let note = (drawn < total).then(|| match topic {
             Topic::Cycles => "Short cycles that lie close together are drawn as one.".to_owned(),
+            Topic::Pauses => "Incidents that lie close together are drawn as one.".to_owned(),
             _ => format!(
-                "Drawn from {} of {} points, with every peak and trough.",
+                "The page holds {} of {} points, with the peaks and troughs. The others lie in the \
+                 shaded bands.",
                 count(drawn as u64),
                 count(total as u64)
             ),
@@ -203,7 +202,7 @@ fn plot(
     let labels = points.clone().map(|point| Some((point.label?, point.cause)));
     plot.describe_each(labels, |(label, cause)| with_cause(trace, label, cause));
     // The line through the readings after GC already says where these come from.
-    if mark != Mark::Trace {
+    if series.subject != Subject::HeapUsed {
         let locate = |point: &Point| point.position.map_or((0, 0), |at| spots.locate(at));
         let places: Vec<(i64, i64)> = points.map(locate).collect();
         plot.source = places.iter().map(|&(source, _)| source).collect();
