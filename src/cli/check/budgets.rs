@@ -54,6 +54,14 @@ pub(super) struct Budgets {
     #[arg(long, value_name = "N", value_parser = count)]
     max_stalls: Option<u64>,
 
+    /// The most of the process's CPU time that GC may use, as 25% or 0.25
+    #[arg(long, value_name = "SHARE", value_parser = overhead)]
+    max_gc_cpu: Option<f64>,
+
+    /// How many processors GC may keep busy on average, such as 0.5
+    #[arg(long, value_name = "N", value_parser = cores)]
+    max_gc_cores: Option<f64>,
+
     /// Fail on a finding of this severity or worse: note, warning or critical
     #[arg(long, value_name = "SEVERITY", value_parser = severity)]
     fail_on: Option<Severity>,
@@ -62,7 +70,7 @@ pub(super) struct Budgets {
 impl Budgets {
     /// The names of the options, and of the keys of a file.
     pub(super) const NAMES: &str = "max-pause, max-p50, max-p90, max-p95, max-p99, max-p999, \
-        max-overhead, min-mmu, pause-goal, max-stall, max-stalls, fail-on";
+        max-overhead, min-mmu, pause-goal, max-stall, max-stalls, max-gc-cpu, max-gc-cores, fail-on";
 
     /// Takes `text` as the option called `name` would. `None` if there is no such option.
     pub(super) fn set(&mut self, name: &str, text: &str) -> Option<Result<(), String>> {
@@ -79,6 +87,8 @@ impl Budgets {
             "pause-goal" => pause_goal(text).map(|goal| self.pause_goal.push(goal)),
             "max-stall" => length(&mut self.max_stall),
             "max-stalls" => count(text).map(|count| self.max_stalls = Some(count)),
+            "max-gc-cpu" => overhead(text).map(|share| self.max_gc_cpu = Some(share)),
+            "max-gc-cores" => cores(text).map(|cores| self.max_gc_cores = Some(cores)),
             "fail-on" => severity(text).map(|severity| self.fail_on = Some(severity)),
             _ => return None,
         })
@@ -98,6 +108,8 @@ impl Budgets {
             pause_goal: replace_by(self.pause_goal, other.pause_goal, |goal| goal.slice),
             max_stall: self.max_stall.or(other.max_stall),
             max_stalls: self.max_stalls.or(other.max_stalls),
+            max_gc_cpu: self.max_gc_cpu.or(other.max_gc_cpu),
+            max_gc_cores: self.max_gc_cores.or(other.max_gc_cores),
             fail_on: self.fail_on.or(other.fail_on),
         }
     }
@@ -119,6 +131,8 @@ impl Budgets {
             .chain(self.pause_goal.iter().copied().map(Budget::PauseGoal))
             .chain(self.max_stall.map(Budget::MaxStall))
             .chain(self.max_stalls.map(Budget::MaxStalls))
+            .chain(self.max_gc_cpu.map(Budget::MaxGcCpu))
+            .chain(self.max_gc_cores.map(Budget::MaxGcCores))
             .chain(self.fail_on.map(Budget::FailOn))
             .collect()
     }
@@ -154,6 +168,11 @@ fn mmu(text: &str) -> Result<(f64, Nanos), String> {
 
 fn count(text: &str) -> Result<u64, String> {
     text.parse().map_err(|_| "expected a whole number, such as 0".to_owned())
+}
+
+fn cores(text: &str) -> Result<f64, String> {
+    let cores = text.parse().ok().filter(|cores| (0.0..f64::INFINITY).contains(cores));
+    cores.ok_or_else(|| "expected a number of processors, such as 0.5".to_owned())
 }
 
 fn severity(text: &str) -> Result<Severity, String> {
