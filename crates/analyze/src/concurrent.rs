@@ -1,8 +1,9 @@
 //! What the collector did while the program ran.
 
-use gcscope_model::{Cause, Cycle, Interval, MarkingEnd, Name, Nanos, Outcome, Signal};
+use gcscope_model::{
+    Cause, Cycle, Interval, IntervalSet, MarkingEnd, Name, Nanos, Outcome, Signal,
+};
 
-use crate::cover::Cover;
 use crate::durations::{self, Group};
 use crate::marking;
 use crate::range::View;
@@ -52,7 +53,8 @@ pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Opt
         if known.peek().is_none() && !cycles.is_empty() {
             return None;
         }
-        let running: Cover = known.filter_map(|interval| interval.intersection(span)).collect();
+        let running: IntervalSet =
+            known.filter_map(|interval| interval.intersection(span)).collect();
         Some(
             timeline
                 .map_or(running.length(), |timeline| running.without(&timeline.paused).length()),

@@ -4,9 +4,8 @@
 //! and changes course only where one of its ends meets an end of a pause. That gives two plateaus a
 //! pause, among which a radix selection finds any rank in linear time.
 
-use gcscope_model::{Interval, Nanos};
+use gcscope_model::{Interval, IntervalSet, Nanos};
 
-use crate::cover::Cover;
 use crate::durations::nearest_rank;
 
 /// A stretch in which the amount of pause holds steady, as what it and the slopes on either side
@@ -34,8 +33,8 @@ impl Plateau {
 /// stays within. Windows lie wholly in `observed`; `None` if none fits. `worst` is the most pause
 /// that any window holds.
 pub(crate) fn percentiles<const N: usize>(
-    paused: &Cover,
-    observed: &Cover,
+    paused: &IntervalSet,
+    observed: &IntervalSet,
     length: Nanos,
     worst: Nanos,
     thousandths: [u16; N],
@@ -79,7 +78,7 @@ pub(crate) fn percentiles<const N: usize>(
 }
 
 /// Slides a window through `stretch`.
-fn slide(paused: &Cover, stretch: Interval, length: Nanos, mut visit: impl FnMut(Plateau)) {
+fn slide(paused: &IntervalSet, stretch: Interval, length: Nanos, mut visit: impl FnMut(Plateau)) {
     let mut window = Window::at(paused.intervals(), stretch, length);
     let mut inside = paused.length_in(Interval::new(stretch.start, stretch.start + length));
     let mut before = 0;
@@ -196,8 +195,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::cover::testing::{SPAN, intervals, seeded};
     use crate::mmu::worst_of_length;
+    use crate::testing::{SPAN, intervals, seeded};
 
     const SHARES: [u16; 5] = [1, 500, 900, 990, 1000];
 
@@ -209,12 +208,12 @@ mod tests {
         fn percentiles_are_those_of_every_window_listed(
             pauses in intervals(), lost in intervals(), length in 1..=SPAN, scale in prop::sample::select(vec![1, 211]),
         ) {
-            let scaled = |intervals: &[Interval]| -> Cover {
+            let scaled = |intervals: &[Interval]| -> IntervalSet {
                 intervals.iter().map(|interval| Interval::new(interval.start * scale, interval.end * scale)).collect()
             };
             let (span, length) = (Interval::new(0, SPAN * scale), length * scale - scale / 2);
             let paused = scaled(&pauses);
-            let observed = Cover::from_iter([span]).without(&scaled(&lost[..lost.len() % 3]));
+            let observed = IntervalSet::from_iter([span]).without(&scaled(&lost[..lost.len() % 3]));
 
             let (mut starts, mut ends) = (paused.scan(), paused.scan());
             let positions = observed.intervals().iter().flat_map(|stretch| stretch.start..=stretch.end - length);

@@ -1,10 +1,9 @@
 //! Pause time against a goal, tracked as G1 does: at the end of each pause, over the slice before.
 
 use gcscope_model::{
-    Coverage, Interval, Nanos, Pause, PauseGoal, PauseKind, Position, Signal, Trace,
+    Coverage, Interval, IntervalSet, Nanos, Pause, PauseGoal, PauseKind, Position, Signal, Trace,
 };
 
-use crate::cover::Cover;
 use crate::range::View;
 use crate::timeline::Timeline;
 
@@ -102,7 +101,7 @@ pub(crate) fn for_each_slice(
     goal: PauseGoal,
     mut each: impl FnMut(Nanos, Nanos, Position),
 ) {
-    let paused: Cover = pauses.clone().map(|(interval, _)| interval).collect();
+    let paused: IntervalSet = pauses.clone().map(|(interval, _)| interval).collect();
     let (mut starts, mut ends) = (paused.scan(), paused.scan());
     for (Interval { end, .. }, position) in pauses {
         each(end, ends.before(end) - starts.before(end.saturating_sub(goal.slice)), position);
@@ -136,7 +135,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::cover::testing::{count_covered, intervals, seeded};
+    use crate::testing::{count_covered, intervals, seeded};
 
     proptest! {
         #![proptest_config(seeded())]

@@ -27,7 +27,9 @@ pub mod check;
 pub mod compare;
 mod concurrent;
 mod counters;
-mod cover;
+mod cover {
+    pub(crate) use gcscope_model::IntervalSet as Cover;
+}
 mod cpu;
 mod distribution;
 mod durations;
@@ -47,6 +49,8 @@ mod ranking;
 pub mod series;
 mod stops;
 mod tenuring;
+#[cfg(test)]
+mod testing;
 mod threads;
 mod timeline;
 mod utilization;

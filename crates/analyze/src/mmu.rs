@@ -2,9 +2,7 @@
 
 use std::collections::VecDeque;
 
-use gcscope_model::{Interval, Nanos};
-
-use crate::cover::Cover;
+use gcscope_model::{Interval, IntervalSet, Nanos};
 
 /// A window and the pause time in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +16,7 @@ pub(crate) struct Load {
 /// A window that starts inside a pause loses nothing by sliding back to that pause's start, and
 /// one that starts outside loses nothing by sliding on to the next. So it is enough to try the
 /// start of each pause, and the last window of the span.
-pub(crate) fn worst_of_length(paused: &Cover, span: Interval, length: Nanos) -> Load {
+pub(crate) fn worst_of_length(paused: &IntervalSet, span: Interval, length: Nanos) -> Load {
     let window_at = |start| Interval::new(start, start + length);
     let (all, last_start) = (paused.intervals(), span.end - length);
     let fitting = &all[..all.partition_point(|pause| pause.start <= last_start)];
@@ -52,7 +50,7 @@ type Point = (Nanos, Nanos);
 /// Its share is then the slope between two points on the curve of accumulated pause time. An end
 /// beats the worst so far if it lies higher, above a line of that slope, than the lowest start far
 /// enough back. Only such ends, which are few, go to the [`Hull`].
-pub(crate) fn worst_of_length_or_more(paused: &Cover, mut worst: Load) -> Load {
+pub(crate) fn worst_of_length_or_more(paused: &IntervalSet, mut worst: Load) -> Load {
     let length = worst.window.length();
     if worst.paused == length {
         return worst;
@@ -122,14 +120,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::cover::testing::{SPAN, count_covered, intervals, seeded};
+    use crate::testing::{SPAN, count_covered, intervals, seeded};
 
     proptest! {
         #![proptest_config(seeded())]
 
         #[test]
         fn the_worst_window_is_the_one_brute_force_finds(pauses in intervals(), length in 1..=SPAN) {
-            let worst = worst_of_length(&Cover::from_iter(pauses.clone()), Interval::new(0, SPAN), length);
+            let worst = worst_of_length(&IntervalSet::from_iter(pauses.clone()), Interval::new(0, SPAN), length);
             let most = (0..=SPAN - length).map(|start| count_covered(&pauses, start, start + length)).max();
             prop_assert_eq!(Some(worst.paused), most);
             prop_assert_eq!(count_covered(&pauses, worst.window.start, worst.window.end), worst.paused);
@@ -138,7 +136,7 @@ mod tests {
 
         #[test]
         fn no_longer_window_is_worse_than_the_bound(pauses in intervals(), length in 1..=SPAN) {
-            let cover = Cover::from_iter(pauses.clone());
+            let cover = IntervalSet::from_iter(pauses.clone());
             let worst = worst_of_length_or_more(&cover, worst_of_length(&cover, Interval::new(0, SPAN), length));
             prop_assert_eq!(count_covered(&pauses, worst.window.start, worst.window.end), worst.paused);
             prop_assert!(worst.window.start >= 0 && worst.window.end <= SPAN && worst.window.length() >= length);

@@ -1,11 +1,9 @@
 //! The part of a run that `--from` and `--to` leave.
 
 use gcscope_model::{
-    Anchor, Clock, Extent, Interval, MILLISECOND, Nanos, Nested, Packets, Pause, SECOND, Signal,
-    Trace,
+    Anchor, Clock, Extent, Interval, IntervalSet, MILLISECOND, Nanos, Nested, Packets, Pause,
+    SECOND, Signal, Trace,
 };
-
-use crate::cover::Cover;
 
 const DAY: Nanos = 86_400 * SECOND;
 
@@ -107,10 +105,8 @@ impl Range {
         all: &Nested<Row, Part>,
         start: impl Fn(&Row) -> Option<Nanos>,
     ) -> Nested<Row, Part> {
-        let mut kept = Nested::default();
         let inside = all.iter().filter(|(row, _)| self.holds(start(row)));
-        inside.for_each(|(row, parts)| kept.push(*row, parts));
-        kept
+        inside.map(|(row, parts)| (*row, parts)).collect()
     }
 }
 
@@ -199,7 +195,7 @@ impl<'a> View<'a> {
     }
 
     /// The time in the span that `pauses` take.
-    pub(crate) fn paused<'p>(&self, pauses: impl IntoIterator<Item = &'p Pause>) -> Cover {
+    pub(crate) fn paused<'p>(&self, pauses: impl IntoIterator<Item = &'p Pause>) -> IntervalSet {
         self.place(pauses).into_iter().map(|(interval, _)| interval).collect()
     }
 

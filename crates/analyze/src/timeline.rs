@@ -1,8 +1,7 @@
 //! When the program stood still.
 
-use gcscope_model::{Coverage, Interval, Pause, Position, Signal};
+use gcscope_model::{Coverage, Interval, IntervalSet, Pause, Position, Signal};
 
-use crate::cover::Cover;
 use crate::range::View;
 
 /// The pauses of a run whose input holds them all, with their times.
@@ -10,9 +9,9 @@ pub(crate) struct Timeline<'a> {
     pub(crate) span: Interval,
     /// Those that reach into the span, cut to it, in order of their starts.
     pub(crate) pauses: Vec<(Interval, &'a Pause)>,
-    pub(crate) paused: Cover,
+    pub(crate) paused: IntervalSet,
     /// The span without the stretches that the input has lost.
-    pub(crate) observed: Cover,
+    pub(crate) observed: IntervalSet,
 }
 
 impl<'a> Timeline<'a> {
@@ -25,9 +24,9 @@ impl<'a> Timeline<'a> {
         }
         rows.iter().try_for_each(|pause| pause.extent.start.map(drop))?;
         let pauses = view.place(rows);
-        let paused: Cover = pauses.iter().map(|(interval, _)| *interval).collect();
-        let lost = Cover::from_iter(trace.gaps.iter().copied()).without(&paused);
-        Some(Self { span, pauses, paused, observed: Cover::from_iter([span]).without(&lost) })
+        let paused: IntervalSet = pauses.iter().map(|(interval, _)| *interval).collect();
+        let lost = IntervalSet::from_iter(trace.gaps.iter().copied()).without(&paused);
+        Some(Self { span, pauses, paused, observed: IntervalSet::from_iter([span]).without(&lost) })
     }
 
     /// Where the input records the longest pause in `window`.

@@ -46,6 +46,7 @@ macro_rules! named_enum {
     };
 }
 
+mod allocation;
 mod batch;
 mod counter;
 mod coverage;
@@ -57,8 +58,10 @@ pub mod figures;
 mod fragmentation;
 mod heap;
 mod incident;
+mod interval_set;
 pub mod launch;
 mod marking;
+mod merge;
 mod names;
 mod options;
 mod pause;
@@ -71,6 +74,7 @@ mod time;
 mod trace;
 mod work;
 
+pub use allocation::{Allocation, AllocationKind};
 pub use batch::PauseBatch;
 pub use counter::{Counter, CounterKind, CounterSample, Owner, Unit};
 pub use coverage::{Coverage, Signal, Signals};
@@ -80,10 +84,12 @@ pub use damage::{Damage, DamageKind};
 pub use fragmentation::{Compaction, Fragmentation};
 pub use heap::{AgeBucket, Flow, FlowKind, HeapSample, Space, SpaceUse, Tenuring};
 pub use incident::{Incident, IncidentKind};
+pub use interval_set::{IntervalSet, Scan};
 pub use marking::{
     AbortKind, AllocationTax, HaltKind, Kickoff, KickoffKind, Marking, MarkingEnd, Percolation,
     PercolationKind, Reason, Tracing,
 };
+pub use merge::{Identity, merge};
 pub use names::{Name, Names, Place, Position};
 pub use options::is_gc_option;
 pub use pause::{CpuTime, GoalReport, Pause, PauseGoal, PauseKind, Phase};

@@ -143,6 +143,10 @@ impl Position {
         self.source
     }
 
+    pub(crate) fn source_mut(&mut self) -> &mut Name {
+        &mut self.source
+    }
+
     /// The line or the offset.
     pub fn place(self) -> Place {
         if self.in_bytes { Place::Byte(self.offset) } else { Place::Line(self.offset) }

@@ -1,9 +1,9 @@
 //! The stream of records that flows from a reader.
 
 use crate::{
-    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, CpuUse, Cycle,
-    Damage, Flow, Fragmentation, GoalReport, HeapSample, Incident, Interval, Mark, Marking, Name,
-    Nanos, Packet, Pause, PauseBatch, Percolation, Phase, RunInfo, Safepoint, SpaceUse, Span,
+    AgeBucket, Allocation, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, CpuUse,
+    Cycle, Damage, Flow, Fragmentation, GoalReport, HeapSample, Incident, Interval, Mark, Marking,
+    Name, Nanos, Packet, Pause, PauseBatch, Percolation, Phase, RunInfo, Safepoint, SpaceUse, Span,
     Stall, Tenuring,
 };
 
@@ -69,6 +69,8 @@ pub enum Record<'a> {
     Counter(CounterSample),
     /// CPU time in one stretch of the run.
     Cpu(CpuUse),
+    /// A sampled object, and the code that allocated it.
+    Allocation(Allocation),
 }
 
 /// Takes records as they are read. Several runs can be open at once.

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use crate::{
-    AgeBucket, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, Coverage, CpuUse,
-    Cycle, Damage, DamageKind, Flow, Fragmentation, GoalReport, HeapSample, Incident, Interval,
-    Mark, Marking, Name, Names, Nanos, Packets, Pause, PauseBatch, Percolation, Phase, Position,
-    Record, RunId, RunInfo, Safepoint, Signal, Sink, SpaceUse, Span, Stall, Tenuring,
+    AgeBucket, Allocation, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, Coverage,
+    CpuUse, Cycle, Damage, DamageKind, Flow, Format, Fragmentation, GoalReport, HeapSample,
+    Incident, Interval, Mark, Marking, Name, Names, Nanos, Packets, Pause, PauseBatch, Percolation,
+    Phase, Position, Record, RunId, RunInfo, Safepoint, Signal, Sink, SpaceUse, Span, Stall,
+    Tenuring,
 };
 
 /// Rows that each own a list of parts, with all the parts in one allocation.
@@ -41,6 +42,10 @@ impl<Row, Part: Copy> Nested<Row, Part> {
         move_rows(&mut self.parts, &mut other.parts);
     }
 
+    pub(crate) fn parts_mut(&mut self) -> (&mut [Row], &mut [Part]) {
+        (&mut self.rows, &mut self.parts)
+    }
+
     /// The rows, without their parts.
     pub fn rows(&self) -> &[Row] {
         &self.rows
@@ -51,6 +56,14 @@ impl<Row, Part: Copy> Nested<Row, Part> {
         let starts = std::iter::once(&0).chain(&self.part_ends);
         let parts = starts.zip(&self.part_ends).map(|(&start, &end)| &self.parts[start..end]);
         self.rows.iter().zip(parts)
+    }
+}
+
+impl<'a, Row, Part: Copy + 'a> FromIterator<(Row, &'a [Part])> for Nested<Row, Part> {
+    fn from_iter<I: IntoIterator<Item = (Row, &'a [Part])>>(rows: I) -> Self {
+        let mut nested = Self::default();
+        rows.into_iter().for_each(|(row, parts)| nested.push(row, parts));
+        nested
     }
 }
 
@@ -118,6 +131,10 @@ pub struct Trace {
     pub counters: Vec<CounterSample>,
     /// CPU time of the collector and the process.
     pub cpu: Vec<CpuUse>,
+    /// Samples of where the program allocates.
+    pub allocations: Vec<Allocation>,
+    /// If [`merge`](crate::merge) joined several records, the format and the first file of each.
+    pub merged: Vec<(Format, Name)>,
 }
 
 impl Trace {
@@ -151,6 +168,8 @@ impl Trace {
             warm_up_end: None,
             counters: Vec::new(),
             cpu: Vec::new(),
+            allocations: Vec::new(),
+            merged: Vec::new(),
         }
     }
 
@@ -162,6 +181,9 @@ impl Trace {
     /// What to call the run: its files, and its container or process where that is known.
     pub fn name(&self) -> String {
         let sources = match *self.sources.as_slice() {
+            _ if !self.merged.is_empty() => {
+                Vec::from_iter(self.merged.iter().map(|&(_, file)| self.text(file))).join(" + ")
+            }
             [] => "(no records)".to_owned(),
             [only] => self.text(only).to_owned(),
             [first, .., last] => {
@@ -240,6 +262,7 @@ impl Trace {
             Record::WarmUpEnd(time) => self.warm_up_end = Some(time),
             Record::Counter(sample) => self.counters.push(sample),
             Record::Cpu(used) => self.cpu.push(used),
+            Record::Allocation(sample) => self.allocations.push(sample),
         }
     }
 }

@@ -99,7 +99,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::cover::testing::seeded;
+    use crate::testing::seeded;
 
     proptest! {
         #![proptest_config(seeded())]

@@ -2,13 +2,12 @@
 
 use std::cmp::Reverse;
 
-use gcscope_model::{Interval, Nanos, PauseGoal, Position};
+use gcscope_model::{Interval, IntervalSet, Nanos, PauseGoal, Position};
 
 use super::evidence::Evidence;
 use super::lengths::MEAN_ROUNDING;
 use super::{Budget, Doubt, Figure, Judgement};
 use crate::batches::{times_count, unlisted_time};
-use crate::cover::Cover;
 use crate::utilization::share_left;
 use crate::{durations, mmu};
 
@@ -122,7 +121,7 @@ fn longest_alone(evidence: &Evidence<'_>, window: Nanos) -> Worst {
     alone.min_by_key(|found| Reverse(found.paused)).unwrap_or_default()
 }
 
-fn paused(evidence: &Evidence<'_>) -> Cover {
+fn paused(evidence: &Evidence<'_>) -> IntervalSet {
     evidence.view.paused(evidence.certain.iter().copied())
 }
 

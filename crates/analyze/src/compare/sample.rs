@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use gcscope_model::{Coverage, FlowKind, Interval, Nanos, Pause, Signal};
+use gcscope_model::{Coverage, FlowKind, Interval, IntervalSet, Nanos, Pause, Signal};
 
 use super::Metric;
-use crate::cover::Cover;
 use crate::durations::{self, nearest_rank};
 use crate::flows::{self, Measured};
 use crate::losses::Losses;
@@ -36,9 +35,9 @@ pub(super) struct Sample<'a> {
     pub(super) loss: Loss,
     /// Those that begin within the bounds, in order.
     pauses: Vec<&'a Pause>,
-    paused: Cover,
-    lost: Cover,
-    stalled: Cover,
+    paused: IntervalSet,
+    lost: IntervalSet,
+    stalled: IntervalSet,
     /// When each measured stretch of allocation ended, and its bytes over the program's own time.
     allocated: Vec<(Nanos, Measured)>,
     live: Vec<(Option<Nanos>, u64)>,
@@ -54,7 +53,7 @@ impl<'a> Sample<'a> {
             rows.iter().filter(|pause| view.holds(pause.extent.start)).collect();
         pauses.sort_by_key(|pause| pause.extent.start);
         let paused = view.paused(rows);
-        let stalled: Cover =
+        let stalled: IntervalSet =
             trace.stalls.iter().filter_map(|stall| view.clip(stall.extent)).collect();
         let allocated = (view.span.into_iter())
             .flat_map(|span| flows::within(&trace.flows, FlowKind::Allocation, span))
@@ -69,7 +68,7 @@ impl<'a> Sample<'a> {
         Self {
             report,
             loss: loss(report, &losses, pauses.len() as u64),
-            lost: Cover::from_iter(losses.gaps).without(&paused),
+            lost: IntervalSet::from_iter(losses.gaps).without(&paused),
             stalled: stalled.without(&paused),
             live: heap::live_readings(&heap).map(|(sample, bytes)| (sample.end, bytes)).collect(),
             gc_cpu: cpu::inside(trace, view.span)

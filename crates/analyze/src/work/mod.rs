@@ -12,14 +12,13 @@ mod time;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use gcscope_model::{Coverage, Interval, Name, Nanos, Packet, Signal, Trace};
+use gcscope_model::{Coverage, Interval, IntervalSet, Name, Nanos, Packet, Signal, Trace};
 
 pub use self::breakdown::Breakdown;
 pub use self::parallelism::{Parallelism, PauseWork};
 pub use self::serial::{SerialStretch, SerialWork};
 pub use self::sizes::PacketSizes;
 pub use self::time::{StageTime, WorkerTime};
-use crate::cover::Cover;
 use crate::durations::{self, Group, Grouping};
 use crate::range::View;
 use crate::threads::Threads;
@@ -113,7 +112,7 @@ fn between_pauses(view: &View<'_>) -> Option<Group<()>> {
     }
     // A gap may hold pauses.
     let pauses = trace.pauses.rows().iter().filter_map(|pause| pause.extent.interval());
-    let stopped: Cover = pauses.chain(trace.gaps.iter().copied()).collect();
+    let stopped: IntervalSet = pauses.chain(trace.gaps.iter().copied()).collect();
     let mut last = None;
     let between = rows(view).filter(|&(_, Interval { start, .. })| {
         // Most lie in the same pause as the one before.

@@ -3,14 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use gcscope_model::{Interval, Name, Nanos, Packets, Pause, Phase, Trace};
+use gcscope_model::{Interval, IntervalSet, Name, Nanos, Packets, Pause, Phase, Trace};
 
 use super::breakdown::{Breakdown, Totals};
 use super::serial::SerialStretch;
 use super::sizes::PacketSizes;
 use super::sweep::{Opening, Swept, sweep};
 use super::time::WorkerTime;
-use crate::cover::Cover;
 use crate::durations::{self, Group};
 use crate::range::View;
 use crate::threads::Threads;
@@ -196,7 +195,7 @@ fn remove_damaged(trace: &Trace, candidates: &mut Vec<Candidate<'_>>) -> u64 {
     let harmful = trace.damage.iter().filter(|damage| damage.kind.affects_figures());
     let instants = harmful.filter_map(|damage| damage.time);
     let instants = instants.map(|time| Interval::new(time, time.saturating_add(1)));
-    let damaged: Cover = instants.chain(trace.gaps.iter().copied()).collect();
+    let damaged: IntervalSet = instants.chain(trace.gaps.iter().copied()).collect();
     let before = candidates.len();
     candidates.retain(|candidate| damaged.length_in(candidate.interval) == 0);
     (before - candidates.len()) as u64

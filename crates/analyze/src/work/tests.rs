@@ -7,7 +7,7 @@ use gcscope_model::{
 use proptest::prelude::*;
 
 use super::*;
-use crate::cover::testing::{SPAN, intervals, seeded};
+use crate::testing::{SPAN, intervals, seeded};
 use crate::{Options, analyze};
 
 const TYPES: [&str; 3] = ["scan", "copy", "sweep"];

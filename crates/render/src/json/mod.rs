@@ -13,7 +13,7 @@ mod work;
 use std::io::{self, Write};
 
 use gcscope_analyze::{Occurrences, Report};
-use gcscope_model::{Coverage, DamageKind, IncidentKind, Signals, Trace};
+use gcscope_model::{Coverage, DamageKind, Format, IncidentKind, Name, Signals, Trace};
 use serde::{Serialize, Serializer};
 
 pub use self::events::EventWriter;
@@ -93,8 +93,14 @@ objects! {
         checks: findings::Checks = report.diagnosis.resolve(trace),
         damage: Vec<Counted> = counted(&report.damage, DamageKind::name, trace),
         #[serde(serialize_with = "coverage")] coverage: Signals = trace.info.coverage.clone(),
+        merged: Option<Vec<Merged>> = if_any(trace.merged.resolve(trace)),
         cpu: Option<costs::Cpu> = report.cpu.resolve(trace),
         counters: Option<Vec<costs::Counter>> = if_any(report.counters.resolve(trace)),
+    }
+
+    struct Merged(record: (Format, Name), trace) {
+        format: Word = record.0.name(),
+        file: String = record.1.resolve(trace),
     }
 
     // Enough of a run to tell which it is.
