@@ -10,7 +10,8 @@ using System.Threading;
 
 const int TreesPerMiB = 258; // 127 nodes of 32 bytes
 
-var options = args.Select(it => it.Split('=')).ToDictionary(it => it[0], it => int.Parse(it[1]));
+var options = new Dictionary<string, int>();
+foreach (var pair in args.Select(it => it.Split('='))) options[pair[0]] = int.Parse(pair[1]);
 var clock = Stopwatch.StartNew();
 var outOfMemory = false;
 

@@ -28,7 +28,8 @@ def due(name: str, i: int) -> bool:
     return options.get(name, 0) > 0 and i % options[name] == 0
 
 
-def allocate() -> None:
+def allocate() -> int:
+    """Returns how many objects a full collection would examine at the end."""
     end = time.monotonic() + options.get("seconds", 0)
     table = [Node(6) for _ in range(options["live"] * TREES_PER_MIB + 1)]
     leaked = []
@@ -36,7 +37,7 @@ def allocate() -> None:
         gc.freeze()
     for i in itertools.count(1):
         if time.monotonic() > end if "seconds" in options else i > options["trees"]:
-            return
+            break
         tree = Node(6)
         if due("replace", i):
             table[i // options["replace"] % len(table)] = tree
@@ -48,6 +49,7 @@ def allocate() -> None:
             print(f"INFO request {i} took {i % 90} ms", file=sys.stderr)
         if due("rest", i):
             time.sleep(0.001)
+    return len(gc.get_objects())
 
 
 def collections() -> list[int]:
@@ -63,12 +65,13 @@ def main() -> None:
     if "debug" in options:
         gc.set_debug(gc.DEBUG_STATS)
     gc.enable()
-    allocate()
+    tracked = allocate()
     gc.disable()
     gc.set_debug(0)
     with open("counters.txt", "w", encoding="utf-8") as file:
         counts = (f"gen{n}={now - before[n]}" for n, now in enumerate(collections()))
-        print(f"version={platform.python_version()} before={sum(before)}", *counts, file=file)
+        print(f"version={platform.python_version()} before={sum(before)}", end=" ", file=file)
+        print(*counts, f"tracked={tracked}", file=file)
     print("done")
     sys.exit(options.get("exit", 0))
 

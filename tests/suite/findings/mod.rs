@@ -21,22 +21,22 @@ fn planted_path(name: &str) -> PathBuf {
     project_path("tests/planted").join(format!("{name}.gz"))
 }
 
-fn finding<'a>(run: &'a Value, id: &str) -> Option<&'a Value> {
+pub(crate) fn finding<'a>(run: &'a Value, id: &str) -> Option<&'a Value> {
     run["findings"].as_array().unwrap().iter().find(|finding| finding["id"] == id)
 }
 
-fn severity<'a>(run: &'a Value, id: &str) -> Option<&'a str> {
+pub(crate) fn severity<'a>(run: &'a Value, id: &str) -> Option<&'a str> {
     finding(run, id)?["severity"].as_str()
 }
 
 #[track_caller]
-fn advice<'a>(run: &'a Value, id: &str) -> &'a str {
+pub(crate) fn advice<'a>(run: &'a Value, id: &str) -> &'a str {
     let found = finding(run, id).unwrap_or_else(|| panic!("no {id} in {:#}", run["findings"]));
     found["advice"].as_str().unwrap()
 }
 
 /// The options that the findings say to add, and those that they say to remove.
-fn change(run: &Value) -> [String; 2] {
+pub(crate) fn change(run: &Value) -> [String; 2] {
     ["options", "remove_options"].map(|field| {
         let lists = run["findings"].as_array().unwrap().iter().map(|found| &found[field]);
         let all = lists.flat_map(|list| list.as_array().unwrap()).map(|it| it.as_str().unwrap());
@@ -45,6 +45,6 @@ fn change(run: &Value) -> [String; 2] {
 }
 
 /// The likeliest cause, or else the answer.
-fn verdict(run: &Value) -> &str {
+pub(crate) fn verdict(run: &Value) -> &str {
     run["verdict"]["cause"].as_str().or(run["verdict"]["answer"].as_str()).unwrap()
 }

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::num::NonZeroU64;
 
 use gcscope_model::figures::bytes;
-use gcscope_model::{CauseKind, Cycle, GcId, IncidentKind, Trait};
+use gcscope_model::{CauseKind, Cycle, GcId, IncidentKind, Scope, Trait};
 
-use super::context::has_other_reason;
 use super::heap_goal;
 use super::occupancy::{Reading, gained};
 use crate::Report;
@@ -43,7 +42,7 @@ impl Ceiling {
             // A soft limit also covers memory outside the heap, so the goals show it best.
             heap_goal::soft_limit(view).map(held_at).or(stated)
         } else if traits.contains(&Trait::GrowsOnDemand) {
-            let shown = || squeezed(view, readings).or_else(|| ran_out(view, readings));
+            let shown = || squeezed(view, traits, readings).or_else(|| ran_out(view, readings));
             stated.or_else(|| shown().map(held_at))
         } else {
             stated.or_else(|| stopped_growing(heap.committed_peak?, readings))
@@ -64,7 +63,7 @@ impl Ceiling {
         match self.source {
             Source::Stated => format!("the {size} heap"),
             Source::StoppedGrowing => format!("the heap, which stopped growing at {size}"),
-            Source::HeldBy(limit) => format!("the heap, which {limit} seems to hold to {size}"),
+            Source::HeldBy(limit) => format!("the {size} that {limit} seems to allow"),
         }
     }
 }
@@ -83,17 +82,23 @@ fn stopped_growing(committed_peak: u64, readings: &[Reading<'_>]) -> Option<Ceil
 
 /// A collector that is free to grow the heap does so once collections take much of the time. If it
 /// goes on collecting after every few allocations, it has reached a limit. Returns the use there.
-fn squeezed(view: &View<'_>, readings: &[Reading<'_>]) -> Option<u64> {
+fn squeezed(view: &View<'_>, traits: &[Trait], readings: &[Reading<'_>]) -> Option<u64> {
     const MIN_IN_A_ROW: usize = 4;
     /// No runtime's limit is lower.
     const MIN_USE: u64 = 16 << 20;
-    let old = view.trace.cycles.iter().filter(|cycle| {
-        let kind = cycle.cause.map(|cause| cause.kind);
-        let is_prompted = |kind| {
-            has_other_reason(kind)
-                || matches!(kind, CauseKind::LargeAllocation | CauseKind::LowMemory)
-        };
-        cycle.scope != gcscope_model::Scope::Young && !kind.is_some_and(is_prompted)
+    let cycles = view.trace.cycles.iter();
+    let cause = |cycle: &Cycle| cycle.cause.map(|cause| cause.kind);
+    // Buffers outside the heap hasten old collections too, which then give another reason.
+    let for_buffers = cycles.clone().filter(|cycle| cause(cycle) == Some(CauseKind::NativeMemory));
+    if for_buffers.count() > cycles.len() / 10 {
+        return None;
+    }
+    let old = cycles.filter(|cycle| {
+        // Cycles on threads of their own may run all the time in a large and healthy heap.
+        let delays_program = !cycle.concurrent || traits.contains(&Trait::MarksInIncrements);
+        let is_for_room =
+            matches!(cause(cycle), Some(CauseKind::Allocation | CauseKind::Heuristic));
+        cycle.scope != Scope::Young && delays_program && is_for_room
     });
     let old: HashMap<GcId, &Cycle> = old.filter_map(|cycle| Some((cycle.id?, cycle))).collect();
     let follows_closely = |last: &Reading<'_>, next: &Reading<'_>| {
@@ -111,7 +116,7 @@ fn squeezed(view: &View<'_>, readings: &[Reading<'_>]) -> Option<u64> {
 
 /// The use at which the heap ran out.
 fn ran_out(view: &View<'_>, readings: &[Reading<'_>]) -> Option<u64> {
-    let errors = view.trace.incidents.iter().filter(|it| it.kind == IncidentKind::OutOfMemory);
-    errors.clone().find(|error| error.space.is_none() && view.holds(error.time))?;
+    let mut errors = view.trace.incidents.iter().filter(|it| it.kind == IncidentKind::OutOfMemory);
+    errors.find(|error| error.space.is_none() && view.holds(error.time))?;
     readings.last().map(|reading| reading.sample.before.max(reading.bytes)).filter(|&top| top > 0)
 }

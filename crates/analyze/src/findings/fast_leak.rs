@@ -2,6 +2,7 @@
 
 use gcscope_model::{HeapSample, Nanos, SECOND};
 
+use super::ceiling::Ceiling;
 use super::context::Context;
 use super::growth::{Growth, MIN_GROWTH};
 use super::occupancy::{Reading, cite_use, held, samples};
@@ -15,7 +16,11 @@ pub(super) fn mention(run: &Context<'_>, findings: &mut [Finding]) -> Option<Che
     let blames_size = |found: &&mut Finding| match found.id {
         _ if found.cause.is_some() => false,
         Check::HeapExhausted => run.occupancy.exhausted,
-        id => id == Check::CrowdedHeap,
+        // A collector at its limit collects all the time, so a leak would have shown.
+        id => {
+            id == Check::CrowdedHeap
+                && !run.occupancy.ceiling.is_some_and(Ceiling::is_pressed_against)
+        }
     };
     let finding = findings.iter_mut().find(blames_size)?;
     let rise = last_rise(run)?;

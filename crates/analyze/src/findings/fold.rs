@@ -36,7 +36,8 @@ fn usual_causes(check: Check) -> Vec<Check> {
         ConcurrentMarkLate => shortage_or(&[Percolation]),
         AllocationStall | DegeneratedCycle | EvacuationFailure | Fragmentation | Percolation
         | BlockingFullGc => shortage_or(&[]),
-        PrematurePromotion | FrequentYoung => shortage_or(&[EvacuationFailure]),
+        PrematurePromotion | FrequentYoung => shortage_or(&[EvacuationFailure, LargeObjectChurn]),
+        PauseOverhead => vec![LargeObjectChurn],
         KernelHeavyPauses => vec![StarvedCollector],
         // A collector that is short of room stops the program far more often.
         SafepointOverhead => {

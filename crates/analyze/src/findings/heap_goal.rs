@@ -3,6 +3,8 @@
 //! A low share and a soft limit both leave little room, and their cures differ. Under a share, the
 //! goal follows the live data. Under a limit it stays where it is, and the room shrinks.
 
+use gcscope_model::HeapSample;
+
 use super::occupancy::{held, samples};
 use super::sizing::quantile;
 use crate::range::View;
@@ -46,9 +48,12 @@ impl Pacing {
 fn all(view: &View<'_>) -> Vec<Pacing> {
     let samples = samples(view).map(|(sample, _)| sample);
     let pairs = samples.clone().zip(samples.skip(1));
-    pairs
-        .map(|(last, next)| Pacing { live: held(last), goal: next.goal.map_or(0, u64::from) })
-        .collect()
+    let pacing = |(last, next): (&HeapSample, &HeapSample)| {
+        // Without a goal, it was either rounded down to nothing or turned off.
+        let goal = next.goal.map(u64::from).or((next.before < ROUNDING).then_some(0))?;
+        Some(Pacing { live: held(last), goal })
+    };
+    pairs.filter_map(pacing).collect()
 }
 
 /// The goal that a soft limit held the later half of the collections to, if one did.

@@ -86,9 +86,7 @@ fn explain(run: &Context<'_>, cause: Check, diagnosis: &Diagnosis, may_be_a_leak
             "The heap ran out: it is too small, or a fast leak filled it.".to_owned()
         }
         Check::CrowdedHeap if run.occupancy.ceiling.is_some_and(Ceiling::is_pressed_against) => {
-            let or_a_leak =
-                if may_be_a_leak { ": that is too low, or a fast leak filled it" } else { "" };
-            format!("The heap is close to {}{or_a_leak}.", run.terms.heap_limit)
+            format!("The heap is close to {}.", run.terms.heap_limit)
         }
         _ if may_be_a_leak => format!("The likeliest cause is {}, or a fast leak.", cause.phrase()),
         Check::HeapExhausted => {

@@ -11,6 +11,7 @@ pub(crate) mod plausible;
 pub(crate) mod rows;
 pub(crate) mod run;
 pub(crate) mod sequence;
+pub(crate) mod settings;
 pub(crate) mod signal_set;
 
 /// The words in the records of JVMs and of MMTk, which have most of them in common.

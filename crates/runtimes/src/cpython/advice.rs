@@ -2,7 +2,7 @@
 
 use gcscope_model::{Change, Remedy, RunInfo, Runtime, Terms, Trait};
 
-use crate::common::jvm_options::{is_set, number};
+use crate::common::settings::{is_set, number};
 
 /// The default is 700, or 2,000 from Python 3.13.
 const THRESHOLD: u64 = 50_000;

@@ -3,7 +3,10 @@
 use gcscope_model::figures::bytes;
 use gcscope_model::{Change, Detail, Remedy, RunInfo, Runtime, Terms, Trait};
 
-use crate::common::jvm_options::{MEBIBYTE, raise_limit, round_up, value_of, young_budget};
+use crate::common::settings::{MEBIBYTE, raise_limit, round_up, value_of, young_budget};
+
+/// With fewer, server GC gains too little for the memory that it takes.
+const MIN_CPUS_FOR_SERVER: u32 = 4;
 
 #[derive(Debug)]
 pub(crate) struct DotNet;
@@ -13,14 +16,15 @@ impl Runtime for DotNet {
         "dotnet"
     }
 
-    fn traits(&self, _run: &RunInfo) -> Vec<Trait> {
+    fn traits(&self, run: &RunInfo) -> Vec<Trait> {
         use Trait::*;
-        vec![GrowsOnDemand, YoungBudget, MayBlockForOld, LargeObjectHeap, ProfilerStops]
+        let always = [GrowsOnDemand, YoungBudget, MayBlockForOld, LargeObjectHeap, ProfilerStops];
+        always.into_iter().chain(is_workstation(run).then_some(SingleThreaded)).collect()
     }
 
     fn terms(&self) -> Terms {
         Terms {
-            young_collection: "gen 0 or gen 1 collection",
+            young_collection: "gen 0 and gen 1 collection",
             young_space: "gen 0 budget",
             old_collection: "gen 2 collection",
             full_collection: "blocking gen 2 collection",
@@ -39,7 +43,11 @@ impl Runtime for DotNet {
             Remedy::ConcurrentOldCollections if setting("gcConcurrent", run) != Some(1) => change
                 .worded("Turn on background collections, if ConcurrentGarbageCollection is off")
                 .adding("DOTNET_gcConcurrent=1"),
-            Remedy::PoolLargeObjects => change
+            Remedy::MoreThreads(_) | Remedy::ShorterPauseCollector if is_workstation(run) && run.cpus >= Some(MIN_CPUS_FOR_SERVER) => change
+ .worded("Switch to server GC, which collects on all CPUs")
+ .costing("It takes more memory, and suits a machine that the program has to itself")
+ .adding("DOTNET_gcServer=1"),
+ Remedy::PoolLargeObjects => change
                 .worded(
                     "Rent arrays of 85,000 bytes or more from ArrayPool<T>.Shared, and stream large \
                      strings and bodies. Where you cannot change the code, set DOTNET_GCLOHThreshold \
@@ -68,6 +76,10 @@ impl Runtime for DotNet {
         (detail == Detail::HeapMax)
             .then_some("a trace with rundown events, of a heap with a hard limit")
     }
+}
+
+fn is_workstation(run: &RunInfo) -> bool {
+    run.collector.name() == "dotnet-workstation"
 }
 
 fn setting(name: &str, run: &RunInfo) -> Option<u64> {

@@ -3,7 +3,7 @@
 use gcscope_model::figures::bytes;
 use gcscope_model::{Change, Remedy, RunInfo, Runtime, Terms, Trait};
 
-use crate::common::jvm_options::{GIBIBYTE, MEBIBYTE, raise_limit, round_up, value_of};
+use crate::common::settings::{GIBIBYTE, MEBIBYTE, raise_limit, round_up, value_of};
 
 const DEFAULT_GOGC: u64 = 100;
 /// The goal is never under this, times `GOGC / 100`.
@@ -129,11 +129,13 @@ fn higher_gogc(change: Change, factor: u64, live: u64, goal: u64, run: &RunInfo)
     };
 
     let new_goal = goal_at(gogc);
-    let from = if stated.is_some() { format!("{now}") } else { format!("about {now}") };
+    let action = match now {
+        _ if stated.is_some() => format!("Raise GOGC from {now}"),
+        ..DEFAULT_GOGC => "Raise GOGC, which is set below its default of 100".to_owned(),
+        _ => format!("Raise GOGC from about {now}"),
+    };
     let mut change = change
-        .worded(format!(
-            "Raise GOGC from {from}, so that the heap grows further between collections"
-        ))
+        .worded(action)
         .adding(format!("GOGC={gogc}"))
         .costing(format!("The heap will grow to about {}", bytes(new_goal)));
     if run.memory_limit.is_none() && new_goal >= 256 * MEBIBYTE {

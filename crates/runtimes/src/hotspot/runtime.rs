@@ -3,7 +3,7 @@
 use gcscope_model::{Change, Collector, Detail, Remedy, RunInfo, Runtime, Trait};
 
 use super::advice::Jvm;
-use crate::common::jvm_options::is_set;
+use crate::common::settings::is_set;
 
 #[derive(Debug)]
 pub(crate) struct HotSpot;

@@ -2,7 +2,8 @@
 
 use gcscope_model::{Change, Remedy, RunInfo, Runtime, Terms, Trait};
 
-use crate::common::jvm_options::{self, GIBIBYTE, is_set, spell, young_budget};
+use crate::common::jvm_options::{self, spell};
+use crate::common::settings::{GIBIBYTE, is_set, young_budget};
 
 #[derive(Debug)]
 pub(crate) struct NativeImage;

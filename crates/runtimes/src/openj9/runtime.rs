@@ -2,7 +2,8 @@
 
 use gcscope_model::{Change, Remedy, RunInfo, Runtime, Trait};
 
-use crate::common::jvm_options::{self, MEBIBYTE, is_set, round_down, round_up, spell};
+use crate::common::jvm_options::{self, spell};
+use crate::common::settings::{MEBIBYTE, is_set, round_down, round_up};
 
 /// The JVM.
 #[derive(Debug)]

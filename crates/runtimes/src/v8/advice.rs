@@ -3,7 +3,7 @@
 use gcscope_model::figures::bytes;
 use gcscope_model::{Change, Detail, Remedy, RunInfo, Runtime, Terms, Trait};
 
-use crate::common::jvm_options::{MEBIBYTE, raise_limit, round_up, young_budget};
+use crate::common::settings::{MEBIBYTE, raise_limit, round_up, young_budget};
 
 /// The young generation takes three times the semi-space.
 const SEMI_SPACES: u64 = 3;
@@ -18,7 +18,14 @@ impl Runtime for V8 {
 
     fn traits(&self, _run: &RunInfo) -> Vec<Trait> {
         use Trait::*;
-        vec![GrowsOnDemand, YoungBudget, Pretenures, MayBlockForOld, CountsExternalMemory]
+        vec![
+            GrowsOnDemand,
+            YoungBudget,
+            Pretenures,
+            MarksInIncrements,
+            MayBlockForOld,
+            CountsExternalMemory,
+        ]
     }
 
     fn terms(&self) -> Terms {
@@ -80,7 +87,8 @@ fn larger_old_space(change: Change, wanted: u64, run: &RunInfo) -> Change {
     let change = change.worded("Raise the heap's limit");
     let mut change = raise_limit(change, wanted, now, run, |all| all / 4, option);
     if now.is_none() {
-        change.cost += ". If the limit is that high already, look for large Buffers, which set off mark-compacts too";
+        change.cost +=
+            ". If the limit is higher than that already, leave it, and look for large Buffers";
     }
     change
 }

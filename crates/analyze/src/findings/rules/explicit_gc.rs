@@ -6,7 +6,7 @@ use gcscope_model::{CauseKind, Detail, Nanos, PauseKind, Remedy, SECOND, Scope, 
 use super::collector_cpu;
 use crate::findings::context::{Context, REQUESTS};
 use crate::findings::draft::{Assessment, DraftFinding, paragraph, warning_if};
-use crate::findings::harm::AVOIDABLE;
+use crate::findings::harm::{AVOIDABLE, MIN_HARM};
 use crate::findings::inferred_causes::period;
 use crate::findings::{Severity, cite};
 
@@ -30,6 +30,12 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         && run.recurs_every(period_of_loop, requests)
         && requests * 3 >= run.cycles().count() as u64;
     let harm = run.weigh_pauses(&pauses, if requests >= 3 { AVOIDABLE } else { 1.0 });
+    let paused = run.report.pauses.as_ref().map_or(0, |pauses| pauses.total).max(1);
+    // Without timestamps, their share of the pauses is all that there is to go by.
+    let is_in_a_loop = is_in_a_loop
+        || run.has(Trait::CountsObjects)
+            && run.view.span.is_none()
+            && harm.total >= MIN_HARM.max(paused / 2);
     let full: Vec<_> = pauses.iter().copied().filter(|it| it.kind == PauseKind::Full).collect();
     let is_most = requests * 2 >= run.cycles().count() as u64;
     let takes_cpu = run.has(Trait::HeapGoal) && is_most && collector_cpu::is_notable(run);
@@ -42,7 +48,6 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let by_tool = stated.clone().filter(|cause| cause.kind == CauseKind::Tooling).count() * 2;
     let is_by_tool = by_tool > stated.clone().count();
     let timer = period(&full);
-    let paused = run.report.pauses.as_ref().map_or(0, |pauses| pauses.total).max(1);
     let number = counted(requests, "collection");
     let summary = paragraph([
         Some(match stated.clone().next() {

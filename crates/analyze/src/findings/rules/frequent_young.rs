@@ -8,7 +8,9 @@ use crate::findings::context::{Context, has_other_reason};
 use crate::findings::draft::{
     Assessment, DraftFinding, applies, capitalized, paragraph, warning_if,
 };
+use crate::findings::growth::{Floor, Growth};
 use crate::findings::longest::by_duration;
+use crate::findings::occupancy::{Reading, samples};
 use crate::findings::overhead::Overhead;
 use crate::findings::{Check, cite};
 
@@ -85,6 +87,12 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             let (rate, size) = (byte_rate(rate.bytes_per_second), bytes(young.size));
             format!("The program allocates {rate} into a {} of {size}.", run.terms.young_space)
         }),
+        growth(run).map(|growth| {
+            format!(
+                "The heap grew {} meanwhile, so much survives. If it should not, look for a leak.",
+                growth.describe()
+            )
+        }),
         is_pinned.then(|| "An option has fixed that size.".to_owned()),
         looser.and(goal).map(|goal| format!("The pause goal of {} keeps it small.", setting(goal))),
     ]);
@@ -108,4 +116,15 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             cite::pauses(run, &all.examples().collect::<Vec<_>>()),
         )
     }))
+}
+
+/// The rise of a heap that grows on demand, if the program kept a tenth of what it allocated.
+fn growth<'a>(run: &Context<'a>) -> Option<Growth<'a>> {
+    let allocated = run.report.heap.as_ref()?.allocation?.bytes;
+    let last = samples(run.view).last().filter(|_| run.has(Trait::GrowsOnDemand))?.0;
+    // Where an old collection freed much, the rise since may be garbage too.
+    let freed_much = |it: &Reading<'_>| it.bytes < it.high / 4 * 3;
+    run.occupancy.readings.last().is_none_or(|it| !freed_much(it)).then_some(())?;
+    let growth = Floor::up_to(run, last, true)?.steady_rise(1)?;
+    (growth.bytes() >= (allocated / 10).max(16 << 20)).then_some(growth)
 }

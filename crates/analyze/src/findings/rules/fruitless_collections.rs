@@ -1,15 +1,17 @@
 //! A collector that looks for cycles spends its time on objects that are all alive.
 
-use gcscope_model::figures::{counted, duration, whole_percent};
+use gcscope_model::figures::{count, counted, duration, whole_percent};
 use gcscope_model::{
     Cycle, MICROSECOND, MILLISECOND, Nanos, Objects, Pause, PauseKind, Remedy, Signal, Trait,
 };
 
-use crate::findings::cite;
 use crate::findings::context::{Context, has_other_reason};
-use crate::findings::draft::{Assessment, DraftFinding, Skip, applies, paragraph, warning_if};
+use crate::findings::draft::{
+    Assessment, DraftFinding, Skip, applies, capitalized, paragraph, warning_if,
+};
 use crate::findings::harm::MIN_HARM;
 use crate::findings::longest::{Longest, by_duration};
+use crate::findings::{Severity, cite};
 
 /// Freeing an object takes a fraction of a microsecond. Far more went on objects that stayed.
 const MAX_TIME_TO_FREE: Nanos = 5 * MICROSECOND;
@@ -45,11 +47,16 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         && of_all >= 0.9
         && in_full.longest() >= LONG_FULL
         && longest.total >= 4 * LONG_FULL;
-    let is_worth_a_note = !harm.is_negligible
-        && (run.share(longest.total) >= tolerated / 2.0 || longest.longest() >= MIN_HARM);
+    let is_worth_a_note = match run.view.span {
+        Some(_) => {
+            run.share(longest.total) >= tolerated / 2.0 && longest.total >= MIN_HARM
+                || longest.longest() >= MIN_HARM
+        }
+        None => longest.total >= MIN_HARM,
+    };
     let severity = harm.severity.max(warning_if(is_plain_waste));
     let is_minor = of_all < 0.4 && longest.longest() < run.long_stop();
-    if is_minor || severity == crate::findings::Severity::Note && !is_worth_a_note {
+    if is_minor || severity == Severity::Note && !is_worth_a_note {
         return Ok(None);
     }
 
@@ -66,12 +73,19 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             },
             whole_percent(of_all)
         )),
-        (in_full.count > 0)
-            .then(|| format!("Among them: {}.", in_full.describe(run.terms.full_collection))),
+        (in_full.count > 0).then(|| {
+            format!(
+                "{}s took {} of it.",
+                capitalized(run.terms.full_collection),
+                duration(in_full.total)
+            )
+        }),
+        run.view.span.is_none().then(|| {
+            "The input has no timestamps, so their share of the run is unknown.".to_owned()
+        }),
     ]);
     let cite = |(pause, objects): (&Pause, Objects)| {
-        let among =
-            objects.examined().map(|all| format!(" of {}", gcscope_model::figures::count(all)));
+        let among = objects.examined().map(|all| format!(" of {}", count(all)));
         let text = format!(
             "{} took {} and freed {}{}",
             run.text(pause.label),

@@ -44,7 +44,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let tests: [&dyn Fn() -> Option<DraftFinding>; 3] = [
         &|| latest.filter(|_| has_size).and_then(|_| by_trend(run, size)),
         &|| has_size.then(|| filled_the_heap(run, latest, size))?,
-        &|| far_from_limit(run, latest.filter(|_| grows_on_demand)?),
+        &|| grows_on_demand.then(|| far_from_limit(run, latest.is_some()))?,
     ];
     let mut note = None;
     for found in tests.iter().filter_map(|test| test()) {
@@ -92,7 +92,9 @@ fn describe_trend(run: &Context<'_>, trend: Trend) -> String {
 
 fn describe_doubt(run: &Context<'_>) -> String {
     let collection = run.terms.old_collection;
-    format!("The rise was steady, but it rests on too few {collection}s to give a confidence.")
+    format!(
+        "The rise was steady, but too short or with too few {collection}s to give a confidence."
+    )
 }
 
 /// A rise of the readings that chance does not explain.
@@ -160,7 +162,14 @@ fn filled_the_heap(
 }
 
 /// A rise in a heap whose limit is unknown or far away. It is judged against where it began.
-fn far_from_limit(run: &Context<'_>, latest: &Reading<'_>) -> Option<DraftFinding> {
+fn far_from_limit(run: &Context<'_>, is_recent: bool) -> Option<DraftFinding> {
+    let latest = run.occupancy.readings.last()?;
+    // Old collections grow rarer as such a heap grows, so the last may be some time ago.
+    let last = samples(run.view).last()?.0;
+    let has_gone_on = || Floor::up_to(run, last, true)?.steady_rise(1);
+    if !is_recent && (latest.bytes < held(last) / 4 || has_gone_on().is_none()) {
+        return None;
+    }
     let trend = find_trend(run).filter(|(trend, _)| trend.chance <= trend::SIGNIFICANT);
     let growth = match trend {
         Some((_, [first, middle, last])) => {
@@ -175,19 +184,24 @@ fn far_from_limit(run: &Context<'_>, latest: &Reading<'_>) -> Option<DraftFindin
     let length = growth.length().filter(|&length| length >= MIN_DURATION)?;
     let &(_, noted, alarming) = RISES.iter().find(|&&(least, ..)| length >= least)?;
     let multiple = growth.bytes() as f64 / held(growth.first).max(1) as f64;
-    if multiple < noted || growth.bytes() < MIN_RISE {
+    let trend = trend.map(|(trend, _)| trend);
+    let is_well_measured = trend.is_some_and(|trend| trend.count() >= MANY_READINGS);
+    if multiple < if is_well_measured || length >= WARM_UP { noted } else { alarming }
+        || growth.bytes() < MIN_RISE
+    {
         return None;
     }
     // A program that loads or builds something keeps much of what it allocates. A leak is a trickle.
     let rate = growth.bytes() as f64 * SECOND as f64 / length as f64;
     let allocation = run.report.heap.as_ref()?.allocation;
     let kept = allocation.map_or(1.0, |allocation| rate / allocation.bytes_per_second);
-    let trend = trend.map(|(trend, _)| trend);
-    let is_well_measured = trend.is_some_and(|trend| trend.count() >= MANY_READINGS);
-    let is_trickle = length >= WARM_UP || kept <= if is_well_measured { 0.3 } else { 0.15 };
+    let of_all = allocation
+        .filter(|_| kept >= 0.01)
+        .map(|_| format!(", or {} of what the program allocated", whole_percent(kept.min(1.0))));
+    let is_trickle = length >= LOADING || kept <= if is_well_measured { 0.3 } else { 0.15 };
     let summary = paragraph([
         Some(describe(run, growth)),
-        Some(format!("That is {}.", byte_rate(rate))),
+        Some(format!("That is {}{}.", byte_rate(rate), of_all.unwrap_or_default())),
         Some(trend.map_or_else(|| describe_doubt(run), |trend| describe_trend(run, trend))),
     ]);
     Some(draft(run, growth, warning_if(multiple >= alarming && is_trickle), summary))

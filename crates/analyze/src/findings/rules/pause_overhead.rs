@@ -52,11 +52,19 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let forced = by_duration(overhead.pauses(run).filter(|pause| run.is_forced_full(pause)));
     let is_for_room = forced.total >= pauses.total / 4 || pauses.count >= 20;
     let waits = Vec::from_iter(run.has(Trait::HeapGoal).then_some(Remedy::FindWhyPausesWait));
-    let remedies = if is_for_room { run.more_room() } else { Vec::new() };
+    let mut remedies = if is_for_room { run.more_room() } else { Vec::new() };
+    // Where pauses state their CPU times, a check of its own shows whether threads are lacking.
+    let is_on_one_thread = run.has(Trait::SingleThreaded) && run.has(Trait::GrowsOnDemand);
+    let gain = if remedies.is_empty() && is_on_one_thread {
+        "Pauses should be shorter."
+    } else {
+        "Collections should come less often."
+    };
+    remedies.extend(is_on_one_thread.then_some(Remedy::MoreThreads(run.info.cpus)));
     Ok(Some(DraftFinding {
         cost: Some(overhead.paused),
         remedies: [remedies, waits, vec![Remedy::FindAllocations]].concat(),
-        gain: Some("Collections should come less often.".to_owned()),
+        gain: Some(gain.to_owned()),
         blamed,
         ..DraftFinding::new(overhead.severity(), summary, evidence)
     }))

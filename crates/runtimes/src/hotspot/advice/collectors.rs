@@ -4,7 +4,7 @@ use gcscope_model::Change;
 use gcscope_model::Collector::{self, Cms, G1, Parallel, Serial};
 
 use super::Jvm;
-use crate::common::jvm_options::{is_set, number};
+use crate::common::settings::{is_set, number};
 
 impl Jvm<'_> {
     fn cycles_at(&self, change: Change, percent: u8) -> Option<Change> {

@@ -5,8 +5,9 @@ use gcscope_model::figures::bytes;
 use gcscope_model::{Change, MILLISECOND, Nanos, Space};
 
 use super::Jvm;
-use crate::common::jvm_options::{
-    self, GIBIBYTE, MEBIBYTE, is_a_gain, is_set, number, room_for_heap, round_down, round_up, spell,
+use crate::common::jvm_options::{self, room_for_heap, spell};
+use crate::common::settings::{
+    GIBIBYTE, MEBIBYTE, is_a_gain, is_set, number, round_down, round_up,
 };
 
 /// From 32 GiB, references take eight bytes in place of four.

@@ -12,7 +12,8 @@ use gcscope_model::Collector::{self, Cms, G1, Parallel, Serial};
 use gcscope_model::figures::MINUTE;
 use gcscope_model::{Change, MILLISECOND, Remedy, RunInfo};
 
-use crate::common::jvm_options::{self, is_set, number};
+use crate::common::jvm_options;
+use crate::common::settings::{is_set, number};
 
 /// One run, with the oldest and the newest JDK that both the input and its collector allow.
 pub(super) struct Jvm<'a> {

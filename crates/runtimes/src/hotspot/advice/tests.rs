@@ -5,7 +5,7 @@ use std::process::Command;
 use gcscope_model::{Format, SECOND, Space};
 
 use super::*;
-use crate::common::jvm_options::{GIBIBYTE, MEBIBYTE};
+use crate::common::settings::{GIBIBYTE, MEBIBYTE};
 
 fn run_on(collector: Collector, releases: RangeInclusive<u32>) -> RunInfo {
     let mut run = RunInfo::new(Format::HotspotUnified);
