@@ -47,7 +47,8 @@ pub use self::write::{Document, Format};
 
 /// Prepares to read files, directories, archives, and `-` for standard input.
 ///
-/// Formats are told by content, and the parts of a rotation become one run. One bad input does not
+/// Formats are told by content, and the parts of a rotation become one run. So do a log and a
+/// recording of one process. One bad input does not
 /// cost the others: it is listed in [`Loaded::errors`].
 pub fn open<'a>(paths: impl IntoIterator<Item: AsRef<Path>>) -> Inputs<'a> {
     Inputs::new(formats(), paths.into_iter().map(|path| PathBuf::from(path.as_ref())).collect())

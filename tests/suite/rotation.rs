@@ -223,3 +223,16 @@ fn a_live_file_too_short_to_begin_a_collection_still_ends_its_rotation() {
         10
     );
 }
+
+#[test]
+fn records_of_one_process_merge_and_the_others_keep_their_order() {
+    let recording = crate::support::project_path("tests/suite/evidence/records/g1.jfr");
+    let [log, other] = ["g1.log", "unified/jdk11-serial-leak.log"].map(sample_path);
+    for kept_bytes in [0, u64::MAX] {
+        let index = gcscope::open([&recording, &other, &log]).keep_bytes(kept_bytes).index();
+        assert_eq!(index.runs(), 2);
+        let found =
+            index.load().traces.into_iter().map(|it| (it.sources.len(), it.pauses.rows().len()));
+        assert_eq!(Vec::from_iter(found), [(2, 75), (1, 28)]);
+    }
+}

@@ -1,34 +1,28 @@
 //! Reads any number of inputs on several threads, holding only a few runs at a time.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use gcscope_model::{Format, Signal, Trace};
+use gcscope_model::{Identity, Trace};
 
 use super::gather::{self, Gathered};
+use super::group::{Chain, Failure, FirstReading, Group, read_group, says_anything};
 use super::part::Part;
 use super::reading::Reading;
+use super::related::{self, Candidate};
 use super::rotation::{self, Link, ReadPart};
 use super::run_ends::{PauseLedger, RunEnds};
 use super::sources::{Files, Sources};
 use super::{InputError, Inputs, Loaded, Problem, Progress, in_order, rotation_name};
 
-/// What is left of a file's first reading.
-#[derive(Default)]
-struct FirstReading {
-    /// `None` if they were let go.
-    traces: Option<Vec<Trace>>,
-    /// Why it holds no run, if it holds none.
-    problem: Option<Problem>,
-    runs: usize,
-}
-
 /// Inputs that have each been read once, so that it is known which files make up which runs.
 pub struct InputIndex<'a> {
     gathered: Gathered,
-    chains: Vec<(Vec<Link>, FirstReading)>,
+    /// The chains that may be of one process are read together.
+    groups: Vec<Vec<Chain>>,
     runs: usize,
     loaded: Loaded,
     reading: Reading,
@@ -71,11 +65,13 @@ impl<'a> InputIndex<'a> {
                 ledger = Err(error);
             }
             ends.push(ReadPart { part, runs: read.traces.iter().map(RunEnds::of).collect() });
-            let runs = read.traces.iter().filter(|trace| says_anything(trace)).count();
+            let runs = read.traces.iter().filter(|trace| says_anything(trace));
+            let identities = Vec::from_iter(runs.map(|run| (run.info.format, Identity::of(run))));
+            let runs = identities.len();
             let keep = !may_repeat || runs == 0 || read.length <= room;
             room -= if keep && runs > 0 { read.length.min(room) } else { 0 };
             let (traces, problem) = (keep.then_some(read.traces), Some(read.problem));
-            firsts.push(FirstReading { traces, problem, runs });
+            firsts.push(FirstReading { traces, problem, identities });
             ControlFlow::Continue(())
         });
         let repeats = ledger.and_then(|ledger| rotation::sharing_a_pause(&ends, ledger));
@@ -85,18 +81,29 @@ impl<'a> InputIndex<'a> {
             Default::default()
         });
 
-        let (mut chains, mut runs) = (Vec::new(), 0);
+        let (mut chains, mut candidates) = (Vec::new(), Vec::new());
         for chain in rotation::plan(&ends, &repeats, &mut loaded.notes) {
-            let later = chain[1..].iter().map(|link| firsts[link.part].runs.saturating_sub(1));
-            runs += later.sum::<usize>() + firsts[chain[0].part].runs;
+            let runs_in = |link: &Link| firsts[link.part].identities.len();
+            let later = chain[1..].iter().map(|link| runs_in(link).saturating_sub(1));
+            let runs = runs_in(&chain[0]) + later.sum::<usize>();
+            let identities =
+                chain.iter().flat_map(|link| std::mem::take(&mut firsts[link.part].identities));
+            candidates.push(Candidate { runs, identities: identities.collect() });
             let mut first = std::mem::take(&mut firsts[chain[0].part]);
             first.traces.take_if(|_| chain.len() > 1);
             for link in chain.iter().filter(|_| first.traces.is_none()) {
                 total = total.zip(parts[link.part].size()).map(|(total, size)| total + size);
             }
-            chains.push((chain, first));
+            chains.push(Some((chains.len(), chain, first)));
         }
-        Self { gathered, chains, runs, loaded, reading, total, threads, on_progress }
+        let groups = related::group(&candidates);
+        let runs_in =
+            |group: &Vec<usize>| related::runs_in(group.iter().map(|&it| &candidates[it]));
+        let runs = groups.iter().map(runs_in).sum();
+        let members =
+            |group: Vec<usize>| group.into_iter().filter_map(|it| chains[it].take()).collect();
+        let groups = groups.into_iter().map(members).collect();
+        Self { gathered, groups, runs, loaded, reading, total, threads, on_progress }
     }
 
     /// How many runs there seem to be. Joining files can still prove it a little wrong.
@@ -127,32 +134,36 @@ impl<'a> InputIndex<'a> {
         prepare: impl Fn(Trace) -> T + Sync,
         mut take: impl FnMut(T) -> ControlFlow<()>,
     ) -> Loaded {
-        let Self { gathered, chains, mut loaded, reading, total, threads, mut on_progress, .. } =
+        let Self { gathered, groups, mut loaded, reading, total, threads, mut on_progress, .. } =
             self;
         let parts = &gathered.parts;
-        let read = |(chain, first): (Vec<Link>, FirstReading)| {
-            let (traces, errors) = match first.traces {
-                Some(traces) => (traces, Vec::new()),
-                None => reading.joined(&chain, parts),
-            };
-            let is_recording =
-                |run: &Trace| run.info.format == Format::Jfr && run.info.span.is_some();
-            let problem = (first.problem.filter(|_| traces.is_empty()))
-                .or(traces.iter().any(is_recording).then_some(Problem::NoGcEvents));
-            let runs: Vec<T> = traces.into_iter().filter(says_anything).map(&prepare).collect();
-            (&parts[chain[0].part], runs, problem, errors)
+        let read = |group: Vec<Chain>| {
+            let place = group[0].0;
+            let Group { runs, failures } = read_group(group, &reading, parts);
+            (place, Vec::from_iter(runs.into_iter().map(|(at, run)| (at, prepare(run)))), failures)
         };
         let tick = &mut || on_progress(Progress { done: reading.done(), total });
-        let mut found_a_run = false;
-        in_order::for_each(chains, threads, read, tick, |(part, runs, problem, errors)| {
-            if runs.is_empty() && errors.is_empty() {
-                reject(part, problem.unwrap_or(Problem::NoCollections), parts, &mut loaded);
+        // A run that did not merge after all waits for its own turn.
+        let (mut waiting, mut count, mut flow) = (BTreeMap::new(), 0, ControlFlow::Continue(()));
+        in_order::for_each(groups, threads, read, tick, |(place, runs, failures)| {
+            for failure in failures {
+                match failure {
+                    Failure::NoRun(part, problem) => reject(part, problem, parts, &mut loaded),
+                    Failure::Unreadable(error) => loaded.errors.push(error),
+                }
             }
-            loaded.errors.extend(errors);
-            found_a_run |= !runs.is_empty();
-            runs.into_iter().try_for_each(&mut take)
+            for (at, run) in runs {
+                count += 1;
+                waiting.insert((at, count), run);
+            }
+            let later = waiting.split_off(&(place + 1, 0));
+            flow = std::mem::replace(&mut waiting, later).into_values().try_for_each(&mut take);
+            flow
         });
-        if !found_a_run {
+        if flow.is_continue() {
+            let _ = waiting.into_values().try_for_each(take);
+        }
+        if count == 0 {
             let empty = |name: &String| InputError::new(name.clone(), Problem::NothingInside);
             loaded.errors.extend(gathered.containers.iter().map(empty));
         }
@@ -160,23 +171,6 @@ impl<'a> InputIndex<'a> {
         loaded.notes.extend(loaded.lone_part.clone());
         loaded
     }
-}
-
-/// A few stray lines, such as a warning about the logging options, do not make a run.
-fn says_anything(trace: &Trace) -> bool {
-    let signals = [
-        Signal::Pauses,
-        Signal::Heap,
-        Signal::Concurrent,
-        Signal::Safepoints,
-        Signal::Stalls,
-        Signal::Work,
-    ];
-    let info = &trace.info;
-    info.started
-        || !trace.damage.is_empty()
-        || info.format == Format::Gcscope && info.span.is_some()
-        || signals.iter().any(|&signal| info.coverage.has(signal))
 }
 
 /// A file that was asked for by name is an error; one that came along with others is a note.
