@@ -23,11 +23,16 @@ async function goTo(page, id, rest = "") {
   await drawn(page);
 }
 
+/** Waits until what was last changed is on the screen. @param {Page} page */
+function nextFrame(page) {
+  return page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+}
+
 /** @param {Page} page */
 async function assertAccessible(page) {
   await page.evaluate(axe.source);
   // Boxes that scroll are given their names in the frame after they are laid out.
-  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  await nextFrame(page);
   /** @type {import("axe-core").AxeResults} */
   const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
   assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`), []);
@@ -48,6 +53,7 @@ test("every sample's view draws its charts and fits a phone, behind an overview"
 
 test("two fingers zoom a chart, and a wide table keeps its first column in view", () => onPage(browser, report([G1]), PHONE, async (page) => {
   await chart(page, "Heap").scrollIntoViewIfNeeded();
+  await nextFrame(page);
   const box = await chart(page, "Heap").boundingBox();
   assert.ok(box);
   const session = await page.context().newCDPSession(page);

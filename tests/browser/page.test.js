@@ -90,7 +90,7 @@ test("the list sorts and filters pauses, and opens any of them", () => onPage(br
   await shows(page, ".tally", /^0 of/);
   await page.locator("[name=kind]").selectOption("young");
   await page.locator("[name=least]").fill("7");
-  await shows(page, ".tally", /^1\d of/);
+  await shows(page, ".tally", /^20 of/);
 
   await page.locator(".further").click();
   await page.locator(".list td button", { hasText: "4.342s" }).click();
@@ -107,7 +107,7 @@ test("what ends in “3 more” expands", async () => {
   await onPage(browser, report([G1]), {}, async (page) => {
     await page.getByRole("button", { name: "and 5 more" }).click();
     await eventually(() => page.locator("#run-1-incidents [data-spot]:visible").count(), 10);
-    const phases = page.locator("#run-1-causes-and-phases");
+    const phases = page.locator("#run-1-phases");
     await phases.getByRole("button", { name: /^Show \d+ more/ }).click();
     await eventually(() => phases.locator("tr[hidden]").count(), 0);
   });
@@ -174,7 +174,7 @@ test("a comparison leads from a figure to its distributions, and on to a run", a
   await onPage(browser, report(args), {}, async (page) => {
     assert.deepEqual(await paintedCharts(page), ["MMU", "Pause percentiles", "Heap after GC"]);
     await shows(page, "#comparison-metrics tr:has-text('MMU at 100 ms')", /85\.5%\s+55\.0%\s+-3[01] pt/);
-    await page.getByRole("link", { name: "p50 pause" }).click();
+    await page.getByRole("link", { name: "p50 pause" }).press("Enter");
     await drawn(page);
     assert.deepEqual(await paintedCharts(page), ["The value of each run", "Pause percentiles"]);
     await shows(page, "#metric-1-runs", /base 2: old\/b\/gc\.log\s+13\.0 ms\s+base 1: old\/a\/gc\.log\s+12\.0 ms.*new 2: new\/b\/gc\.log\s+44\.0 ms/s);
@@ -184,6 +184,22 @@ test("a comparison leads from a figure to its distributions, and on to a run", a
     await drawn(page);
     assert.ok((await paintedCharts(page)).includes("Heap"));
   });
+});
+
+test("each runtime has its own charts and words", async () => {
+  const cases = [
+    { file: "go/go1.26-memlimit.log", charts: ["Marking by the program's threads", "Allocation", "CPU use"], pause: /^Sweep termination.*whole collection.*7\.00 MiB\s+20\.0 MiB/s },
+    { file: "cpython/python3.14-growing.log", charts: ["Objects in each collection"], pause: /^Generation 0.*objects examined\s+2,002/s },
+    { file: "dotnet/net10-hard-limit.nettrace", charts: ["Spaces after GC"], pause: /^Gen 0.*in this pause.*large objects/s },
+  ];
+  for (const { file, charts, pause } of cases) {
+    await onPage(browser, report([`samples/${file}`]), { fragment: "#pause=3" }, async (page) => {
+      const painted = await paintedCharts(page);
+      assert.deepEqual(charts.filter((title) => !painted.includes(title)), []);
+      await shows(page, ".spot", pause);
+      assert.doesNotMatch(await page.locator("main").innerText(), /JVM|safepoint|-XX|metaspace|initial mark/i);
+    });
+  }
 });
 
 test("the keyboard reaches points, zooms and changes the theme", () => onPage(browser, report([G1]), {}, async (page) => {

@@ -40,6 +40,7 @@ export class Chart {
   /** @type {Frame | undefined} */
   frame;
   drawnWidth = 0;
+  isStale = false;
   canvas = element("canvas");
   tip = element("div", "tip");
   ring = element("div", "ring");
@@ -72,12 +73,20 @@ export class Chart {
     new Gestures(this);
     this.canvas.addEventListener("keydown", (event) => this.press(event));
     this.canvas.addEventListener("blur", () => this.point(undefined));
-    this.zoom.addEventListener("change", () => this.draw());
+    // Charts that are off the screen wait for a gesture to end, which keeps it smooth.
+    this.zoom.addEventListener("change", () => (this.zoom.isMoving && this.isOffScreen() ? (this.isStale = true) : this.draw()));
+    this.zoom.addEventListener("settle", () => this.isStale && this.draw());
     document.addEventListener("theme", () => this.draw());
     new ResizeObserver(() => this.canvas.clientWidth === this.drawnWidth || this.draw()).observe(this.canvas);
   }
 
+  isOffScreen() {
+    const { top, bottom } = this.canvas.getBoundingClientRect();
+    return bottom < 0 || top > innerHeight;
+  }
+
   draw() {
+    this.isStale = false;
     this.drawnWidth = this.canvas.clientWidth;
     if (!this.drawnWidth) return;
     const plots = this.plots.filter((plot) => !this.switchedOff.has(plot.name));

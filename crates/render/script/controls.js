@@ -29,7 +29,7 @@ export function legend(chart) {
 export function tools(chart) {
   const { zoom, data, refreshers } = chart;
   const all = Object.assign(element("div", "tools"), { role: "group", ariaLabel: `Tools for ${chart.title}` });
-  if (data.y.unit === "duration") {
+  if (data.y.unit === "duration" || (data.y.unit === "count" && data.x.unit === "run")) {
     const log = button("log", "Log scale", () => {
       data.y.log = !data.y.log;
       chart.draw();

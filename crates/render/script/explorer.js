@@ -13,6 +13,7 @@ import { elapsed } from "./units.js";
 import { Zoom } from "./zoom.js";
 
 const HOW_TO = "Drag across a chart for the figures of that stretch, and click a point to open it. The keys are ← → ↑ + − 0 and Enter.";
+const HOW_TO_TOUCH = "Drag across a chart or pinch it for the figures of that stretch, and tap a point twice to open it.";
 
 export class RunExplorer {
   /** @type {import("./chart.js").Chart[]} */
@@ -39,7 +40,8 @@ export class RunExplorer {
     this.list = listCard && new PauseList(listCard, this);
 
     const gaps = ledger.gaps.length ? " Grey bands are time that the input has lost." : "";
-    find(view, ".how").textContent = this.card.querySelector("figure") ? HOW_TO + gaps : "This input holds nothing to draw.";
+    const howTo = matchMedia("(pointer: coarse)").matches ? HOW_TO_TOUCH : HOW_TO;
+    find(view, ".how").textContent = this.card.querySelector("figure") ? howTo + gaps : "This input holds nothing to draw.";
     this.zoom.addEventListener("settle", () => this.settle());
     for (const link of view.querySelectorAll("[data-spot]")) {
       if (link instanceof HTMLElement) link.addEventListener("click", () => this.select({ spot: link.dataset.spot }, link, true));

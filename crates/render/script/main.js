@@ -16,6 +16,11 @@ let inFront = null;
 /** Counts the addresses that were followed, so that a slow one gives way to the next. */
 let routes = 0;
 
+/** On a phone these tables have a block for each row, in which each cell needs its heading. @param {HTMLTableElement} table */
+function labelCells({ rows: [head, ...rows] }) {
+  for (const { cells } of rows) for (const cell of cells) cell.dataset.label = head.cells[cell.cellIndex].textContent;
+}
+
 /** @param {HTMLElement} view */
 async function start(view) {
   const json = (/** @type {ParentNode} */ within, /** @type {string} */ selector) => JSON.parse(find(within, selector).textContent);
@@ -27,6 +32,7 @@ async function start(view) {
   const explorer = ledger && new RunExplorer(view, json(view, "script.run"), ledger);
   figures.forEach((figure, index) => new Chart(figure, charts[index], explorer));
   view.querySelectorAll(".scroll").forEach(watchScrolling);
+  if (view.matches("#overview, #comparison")) view.querySelectorAll("table").forEach(labelCells);
   return explorer;
 }
 

@@ -52,11 +52,13 @@ function pickScattered(plot, frame) {
   const kept = [];
   /** For each row of the column of pixels so far, which of `kept` is there, counted from 1. */
   const inRow = new Int32Array(Math.ceil(frame.bottom) + 1);
+  // Where there are very many, each symbol is more than two pixels wide.
+  const cell = plot.count > 20_000 && plot.mark !== "spans" ? 2 : 1;
   let [edge, reach] = [-Infinity, 0];
   eachInRange(plot, frame.x.range, (index) => {
     if (x[index] >= edge) {
       const column = Math.floor(frame.x.pixel(x[index]));
-      edge = frame.x.value(column + 1);
+      edge = frame.x.value(column + cell);
       reach = edge - frame.x.value(column);
       inRow.fill(0);
     }
@@ -169,8 +171,9 @@ export function drawMarks(pen, { mark, colour }, hits, bottom, thickness) {
   } else {
     symbols(crowded ? 1.2 : hits.length > 200 ? 2.2 : 3.1);
     if (mark === "stems") {
-      pen.globalAlpha = crowded ? 0.04 : 0.4;
-      for (const { left, right, top } of hits) pen.fillRect(Math.min(left, (left + right - 1) / 2), top, Math.max(1, right - left), bottom - top);
+      pen.globalAlpha = 0.4;
+      const stems = crowded ? hits.filter(({ left, right }) => right - left > 2) : hits;
+      for (const { left, right, top } of stems) pen.fillRect(Math.min(left, (left + right - 1) / 2), top, Math.max(1, right - left), bottom - top);
     }
   }
   pen.restore();

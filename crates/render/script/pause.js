@@ -3,7 +3,7 @@
 import { unpackColumn } from "./columns.js";
 import { element, share, table } from "./dom.js";
 import { sortName } from "./ledger.js";
-import { bytes, duration } from "./units.js";
+import { bytes, decimal, duration } from "./units.js";
 
 /** @typedef {import("./ledger.js").Ledger} Ledger */
 /** @typedef {Field & {values: number[]}} Detail */
@@ -30,7 +30,11 @@ export async function detailsOf({ details, each }, row) {
 
 /** @param {Detail[]} details @param {number} length Of the pause. */
 function phaseTable(details, length) {
-  const rows = details.filter(({ subject }) => subject === "phase").map(({ name, depth, values: [time] }) => {
+  const phases = details.filter(({ subject }) => subject === "phase").map(({ name, depth, values: [time] }) => ({ name, depth, time }));
+  const rest = phases.reduce((rest, { depth, time }) => (depth ? rest : rest - time), length);
+  // Less than this may be only the rounding of the others.
+  if (phases.length && rest > length / 10) phases.push({ name: "outside logged phases", depth: 0, time: rest });
+  const rows = phases.map(({ name, depth, time }) => {
     const label = element("span", "phase", name);
     label.style.marginLeft = `${Math.min(depth, 6)}rem`;
     return [label, duration(time), share(Math.min(1, time / (length || 1)))];
@@ -45,7 +49,17 @@ function heapTable(details) {
     const change = after === before ? "0 B" : `${after > before ? "+" : "−"}${bytes(Math.abs(after - before))}`;
     return [subject === "heap" ? element("b", "", "heap") : name, bytes(before), bytes(after), change, size ? bytes(size) : ""];
   });
-  return table(sizes[0]?.name ?? "", ["space", ">before", ">after", ">change", ">size"], rows);
+  const columns = sizes.some(({ values }) => values[2]) ? 5 : 4;
+  const headings = ["space", ">before", ">after", ">change", ">size"].slice(0, columns);
+  return table(sizes[0]?.name ?? "", headings, rows.map((cells) => cells.slice(0, columns)));
+}
+
+/** @param {Detail[]} details */
+function counterTable(details) {
+  /** @type {Partial<Record<Field["subject"], (value: number) => string>>} */
+  const writers = { count: decimal, bytes, ns: duration, text: () => "" };
+  const rows = details.flatMap(({ subject, name, values }) => (writers[subject] ? [[name, writers[subject](values[0])]] : []));
+  return table("Work", ["figure", ">value"], rows);
 }
 
 /** @param {Ledger} ledger @param {number} row @param {boolean} hasTimes @returns {Spot} */
@@ -67,7 +81,7 @@ export async function describePause(ledger, row, namesIt) {
   /** @type {[string, string | undefined][]} */
   const facts = [
     ["Pause", namesIt ? `${sort.label}, ${duration(length)}` : undefined],
-    ["Kind", sort.kind],
+    ["Kind", sort.kind.split(" or ").includes(sort.label) ? undefined : sort.kind],
     ["Cause", sort.cause ?? "none stated"],
     ["GC number", id && String(id[0])],
     ["CPU", cpu && `user ${duration(cpu[0])}, system ${duration(cpu[1])}, real ${duration(cpu[2])}`],
@@ -75,7 +89,7 @@ export async function describePause(ledger, row, namesIt) {
   ];
   return {
     facts: facts.flatMap(([label, text]) => (text ? [/** @type {[string, string]} */ ([label, text])] : [])),
-    tables: [phaseTable(details ?? [], length), heapTable(details ?? [])].filter((one) => one !== null),
+    tables: [phaseTable(details ?? [], length), heapTable(details ?? []), counterTable(details ?? [])].filter((one) => one !== null),
   };
 }
 

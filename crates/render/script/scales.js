@@ -68,6 +68,7 @@ function logTicks(data, [from, to], most) {
   const values = fitting ?? every([1]).filter((_, index, all) => index % Math.ceil(all.length / most) === 0);
   if (values.length < 2) return linearTicks(data, [from, to], most);
   const label = (/** @type {number} */ at) => {
+    if (data.unit === "count") return decimal(at, 1);
     const { size, name } = unitFor(data.unit, at);
     return `${decimal(at / size, 2)} ${name}`;
   };
@@ -85,9 +86,9 @@ function linearTicks({ unit, label }, range, most) {
   if (unit === "share" || unit === "count") {
     return labelled(multiples(range, roundStep(Math.max(1, least))), (at) => (unit === "share" ? `${decimal((at / WHOLE) * 100, 4)}%` : decimal(at)), label);
   }
-  const { size, name } = unitFor(unit, range[1]);
+  const { size, name } = unit === "cores" ? { size: SECOND, name: "" } : unitFor(unit, range[1]);
   const step = roundStep(least / size);
-  return labelled(multiples(range, step * size), (at) => decimal(at / size, digitsFor(step)), `${label} (${name})`);
+  return labelled(multiples(range, step * size), (at) => decimal(at / size, digitsFor(step)), name ? `${label} (${name})` : label);
 }
 
 /** @param {ScaleData} data @param {Range2} range @param {number} most @param {Clock} [clock] */

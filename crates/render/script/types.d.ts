@@ -1,7 +1,7 @@
 // The data in a page. chart.rs, spots.rs, ledger.rs and details.rs in src/html write it.
 
 type Range2 = [number, number];
-type Unit = "run" | "elapsed" | "duration" | "bytes" | "rate" | "share" | "nines" | "count" | "lane";
+type Unit = "run" | "elapsed" | "duration" | "bytes" | "rate" | "cores" | "share" | "nines" | "count" | "lane";
 type Mark = "line" | "trace" | "dashes" | "curve" | "dots" | "stems" | "bars" | "steps" | "spans" | "flags" | "band";
 /** A unit, whether the values are differences, and the values, perhaps packed. */
 type Column = [number, boolean, number[] | string];
@@ -84,7 +84,7 @@ interface Sort {
 }
 
 interface Field {
-  subject: "id" | "cpu" | "phase" | "heap" | "space";
+  subject: "id" | "cpu" | "phase" | "heap" | "space" | "count" | "bytes" | "ns" | "text";
   name: string;
   depth: number;
   columns: Column[];

@@ -121,6 +121,8 @@ export function amount(unit, value) {
     case "count":
     case "lane":
       return decimal(value);
+    case "cores":
+      return `${fixed(value / SECOND, value < SECOND / 10 ? 4 : 2)} cores`;
     case "bytes":
       return bytes(value);
     case "rate":

@@ -4,6 +4,8 @@
 export class Zoom extends EventTarget {
   /** What a click picked out. @type {Range2 | null} */
   selected = null;
+  /** A gesture is going on. */
+  isMoving = false;
 
   /** @param {Range2} whole @param {number} narrowest */
   constructor(whole, narrowest) {
@@ -37,6 +39,7 @@ export class Zoom extends EventTarget {
 
   /** @param {number} from @param {number} to @param {boolean} settles False while a gesture goes on. */
   show(from, to, settles = true) {
+    this.isMoving = !settles;
     this.set(this.fit(from, to));
     if (settles) this.settle();
   }
@@ -62,6 +65,7 @@ export class Zoom extends EventTarget {
   }
 
   settle() {
+    this.isMoving = false;
     this.dispatchEvent(new Event("settle"));
   }
 }

@@ -13,7 +13,7 @@ const JVM_WORDS: &[&str] = &[
     "zgc", "metaspace", "humongous", "tenuring", "safepoint", "remark", "initial mark pause", "eden",
     "soft reference", "heap dump", "classes",
 ];
-const GENERATION_WORDS: &[&str] = &["generation", "young", "old collection"];
+const GENERATION_WORDS: &[&str] = &["generation", "young", "old collection", "promot"];
 
 fn inputs(folder: &str, toolchain: &str) -> Vec<PathBuf> {
     let files = |folder: PathBuf| folder.read_dir().unwrap().map(|entry| entry.unwrap().path());

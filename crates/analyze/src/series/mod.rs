@@ -23,7 +23,7 @@ pub use ledger::{
 pub use over_time::{heap_after, over_time};
 pub use readings::{Reading, Readings};
 
-/// What a [`Series`] shows. Values are nanoseconds, bytes, or bytes a second.
+/// What a [`Series`] shows. Values are nanoseconds, bytes, counts, or one of those a second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Subject {
@@ -52,6 +52,18 @@ pub enum Subject {
     SpaceAfter(Space),
     /// Allocation or promotion.
     Rate(FlowKind),
+    /// The collector's CPU time.
+    GcCpu,
+    /// The part of it that the program's threads were made to spend.
+    AssistCpu,
+    /// The part of it on processors that had nothing else to run.
+    IdleCpu,
+    /// The CPU time of the whole process.
+    ProcessCpu,
+    /// The objects that each collection examined.
+    Examined,
+    /// Those that it found to be garbage.
+    Unreachable,
     /// Concurrent cycles, which have no value.
     Cycles(Scope, Outcome),
     /// Concurrent marking that a pause took over before it was done.

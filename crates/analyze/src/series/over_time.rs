@@ -1,14 +1,14 @@
 //! Every series that shares a run's axis.
 
 use gcscope_model::{
-    Extent, FlowKind, HaltKind, HeapSample, IncidentKind, Marking, MarkingEnd, Nanos, Outcome,
-    Position, Scope, Space, StallKind,
+    CpuUse, Extent, FlowKind, HaltKind, HeapSample, IncidentKind, Marking, MarkingEnd, Nanos,
+    Objects, Outcome, Position, Scope, Space, StallKind,
 };
 
 use super::{Axis, Point, Series, Subject, rates, signed, thin};
 use crate::range::View;
 use crate::timeline::Timeline;
-use crate::{Report, goal, heap, marking};
+use crate::{Report, cpu, goal, heap, marking};
 
 /// The heap is what people zoom in on, so other subjects get this fraction of its points.
 const HEAP_TO_OTHERS: usize = 4;
@@ -24,6 +24,8 @@ pub fn over_time(report: &Report<'_>, axis: &Axis, most: usize) -> Vec<Series> {
         all.heap();
         all.rates();
     }
+    all.cpu();
+    all.objects();
     all.cycles();
     all.marking();
     all.trouble();
@@ -83,7 +85,10 @@ impl<'a> Collected<'a> {
         for &kind in StallKind::ALL {
             let stalls = trace.stalls.iter().filter(|stall| stall.kind == kind);
             let points = stalls.filter_map(|stall| {
-                Some(Point { label: stall.thread, ..self.lasting(stall.extent, stall.position)? })
+                let point = self.lasting(stall.extent, stall.position)?;
+                // The input does not say when the parts of a sum were.
+                let start = if kind.is_summed() { point.end } else { point.start };
+                Some(Point { start, label: stall.thread, ..point })
             });
             self.add(Subject::Stalls(kind), points.collect());
         }
@@ -175,6 +180,38 @@ impl<'a> Collected<'a> {
         for &kind in FlowKind::ALL {
             self.add(Subject::Rate(kind), rates::of(&self.view.trace.flows, kind, span));
         }
+    }
+
+    fn cpu(&mut self) {
+        let Some(span) = self.view.span.filter(|_| self.axis.is_time()) else { return };
+        let mut add = |subject, part: fn(&CpuUse) -> Option<Nanos>| {
+            let stretches = cpu::inside(self.view.trace, Some(span));
+            let times =
+                stretches.filter_map(|used| Some((used.interval, part(used)?.max(0) as u64)));
+            let mut points = rates::per_second(times, span);
+            if points.iter().all(|point| point.value == 0) {
+                points.clear();
+            }
+            self.add(subject, points);
+        };
+        add(Subject::GcCpu, |used| used.gc);
+        add(Subject::AssistCpu, |used| used.assists);
+        add(Subject::IdleCpu, |used| used.idle);
+        add(Subject::ProcessCpu, |used| used.process);
+    }
+
+    fn objects(&mut self) {
+        let mut add = |subject, count: fn(Objects) -> Option<u64>| {
+            let cycles = self.view.trace.cycles.iter().filter(|cycle| self.view.holds(cycle.start));
+            let points = cycles.filter_map(|cycle| {
+                let point =
+                    self.point(cycle.start, cycle.position, signed(count(cycle.objects?)?))?;
+                Some(Point { label: Some(cycle.label), ..point })
+            });
+            self.add(subject, points.collect());
+        };
+        add(Subject::Examined, Objects::examined);
+        add(Subject::Unreachable, |objects| Some(objects.unreachable()));
     }
 
     fn between(&self, start: Option<Nanos>, end: Option<Nanos>, at: Position) -> Option<Point> {

@@ -1,20 +1,27 @@
-//! Allocation and promotion rates as they change.
+//! Rates of allocation, promotion and CPU use, as they change.
 
 use gcscope_model::{Flow, FlowKind, Interval, SECOND};
 
 use super::Point;
 use crate::flows::{self, Measured};
 
+pub(super) fn of(flows: &[Flow], kind: FlowKind, span: Interval) -> Vec<Point> {
+    per_second(flows::within(flows, kind, span).map(|flow| (flow.interval, flow.bytes)), span)
+}
+
 /// Each rate is averaged over a hundredth of `span` or over a second, whichever is less. Logs round
 /// sizes, so two collections in quick succession would show a rate that never was.
-pub(super) fn of(flows: &[Flow], kind: FlowKind, span: Interval) -> Vec<Point> {
+pub(super) fn per_second(
+    amounts: impl Iterator<Item = (Interval, u64)>,
+    span: Interval,
+) -> Vec<Point> {
     let least = (span.length() / 100).clamp(1, SECOND);
-    let mut flows: Vec<&Flow> = flows::within(flows, kind, span).collect();
-    flows.sort_by_key(|flow| flow.interval.start);
+    let mut amounts: Vec<_> = amounts.collect();
+    amounts.sort_by_key(|(over, _)| over.start);
 
     let mut sums: Vec<Sum> = Vec::new();
-    for flow in flows {
-        let sum = Sum { over: flow.interval, measured: Measured::of(flow) };
+    for (over, bytes) in amounts {
+        let sum = Sum { over, measured: Measured { bytes, time: over.length() } };
         match sums.last_mut() {
             Some(last) if last.measured.time < least && sum.over.start - last.over.end < least => {
                 last.add(sum)

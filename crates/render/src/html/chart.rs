@@ -57,6 +57,8 @@ pub(super) enum Unit {
     Duration,
     Bytes,
     Rate,
+    /// CPU time a second.
+    Cores,
     Share,
     /// A percentile, as its number of nines.
     Nines,

@@ -7,6 +7,7 @@ use super::document::{Card, Grid, Item, Tile, View};
 use super::overlay::{self, Group, Member};
 use super::text::{Badge, Piece, Shown, Text};
 use super::{findings, metric};
+use crate::compare::wording;
 use crate::page::Align::{Left, Right};
 use crate::page::{Block, Page, Section, Table};
 use crate::summary::words;
@@ -55,6 +56,7 @@ pub(super) fn views(
         view.cards.extend(Card::new(section.label, section.blocks.iter().filter_map(item)));
     }
     for (own, row) in of_metrics.iter_mut().zip(&comparison.rows) {
+        own.subtitle = Shown::new(reason(page, &wording::metric(row.metric)).unwrap_or_default());
         metric::fill(own, row, sides, most);
     }
     let to_runs = |line: &str| Text::plain(line).with_more_at(&Card::id(ID, "Runs"));
@@ -68,12 +70,21 @@ pub(super) fn views(
     std::iter::once(view).chain(of_metrics).collect()
 }
 
+/// What the summary says stood in the way of a verdict on `metric`.
+fn reason(page: &Page, metric: &str) -> Option<String> {
+    let reasons = page.sections.iter().find(|section| section.label == "Reasons")?;
+    reasons.blocks.iter().find_map(|block| {
+        let Block::Line(line) = block else { return None };
+        let (names, reason) = line.split_once(": ")?;
+        names.split(", ").any(|name| name == metric).then(|| format!("On the verdict: {reason}."))
+    })
+}
+
 /// Makes the name in each row a link to a new view, which opens with the rest of that row.
 fn link_metrics(table: &Table, grid: &mut Grid) -> Vec<View> {
     let rows = table.rows.iter().zip(&mut grid.rows).zip(1..);
     let view = |((row, cells), number): ((&Vec<String>, &mut Vec<Text>), usize)| {
-        let mut view =
-            View::new(&format!("metric-{number}"), &row[0], "One metric of the comparison");
+        let mut view = View::new(&format!("metric-{number}"), &row[0], "");
         cells[0] = Piece::Link(Shown::new(&row[0]), view.id.clone()).into();
         let columns = table.columns.iter().zip(row).skip(1).filter(|(_, text)| !text.is_empty());
         let tile = |(&(label, _), text): (&(&str, _), &String)| Tile {
@@ -99,7 +110,7 @@ fn runs(sides: &[Group<'_>]) -> Grid {
             known(pauses.map(|pauses| count(pauses.count))),
             known(pauses.and_then(|pauses| Some(duration(pauses.percentiles?.max)))),
             Piece::Badge(Badge { tone: findings::tone(report), text: answer }).into(),
-            Text::plain(causes.join(", ")),
+            Text::plain(if causes.is_empty() { "none".to_owned() } else { causes.join(", ") }),
         ]
     };
     let columns = [

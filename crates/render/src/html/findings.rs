@@ -31,13 +31,11 @@ pub(super) fn tiles(spots: &mut Spots<'_>) -> Vec<Tile> {
         tiles.push(Tile { label: label.to_owned(), value: value.into(), note });
     };
     if let Some(pauses) = &report.pauses {
-        if let Some(throughput) = pauses.throughput {
-            add(
-                "Throughput",
-                percent(throughput),
-                None,
-                format!("{} paused", duration(pauses.total)),
-            );
+        let total = duration(pauses.total);
+        match pauses.throughput {
+            Some(share) => add("Throughput", percent(share), None, format!("{total} paused")),
+            None if pauses.count > 0 => add("Paused", total, None, "in recorded pauses".to_owned()),
+            None => {}
         }
         if let Some((at, longest)) = pauses.percentiles.zip(pauses.longest.first()) {
             let spot =
@@ -65,6 +63,13 @@ pub(super) fn tiles(spots: &mut Spots<'_>) -> Vec<Tile> {
         let label = format!("Worst {}", setting(window.window));
         let spot = tables::worst_window(window, spots);
         add(&label, percent(worst.utilization), spot, "left to the program".to_owned());
+    }
+    // For a collector that works only in pauses, the throughput says as much.
+    if let Some(cpu) = report.cpu.filter(|_| report.concurrent.is_some())
+        && let Some(used) = cpu.gc_cores
+    {
+        let share = cpu.gc_share.map(|share| format!("{} of the process's", percent(share)));
+        add("GC CPU", units::cores(used), None, share.unwrap_or("on average".to_owned()));
     }
     if let Some(heap) = &report.heap {
         let spot = spots.add("Peak heap use", None, Some(heap.peak_position));

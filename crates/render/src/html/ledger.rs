@@ -10,10 +10,11 @@ use serde::Serialize;
 use super::budget::fitted;
 use super::chart::colour;
 use super::columns::{Columns, signed};
-use super::details::Details;
+use super::details::{Details, Index};
 use super::spots::Spots;
 use super::text::{Shown, embedded};
-use crate::summary::{only_some_pauses, words};
+use super::{facts, names};
+use crate::summary::only_some_pauses;
 
 /// A browser takes too long over more pauses than this.
 const MAX_PAUSES: usize = 600_000;
@@ -60,10 +61,10 @@ pub(super) fn of(spots: &mut Spots<'_>, mut room: usize) -> String {
     let (memory, bytes) = fitted(room / 3 * 2, rows, |rows| measured(Memory::of(spots, rows)));
     room = room.saturating_sub(bytes);
 
-    let readings = series::Readings::of(report.trace);
+    let index = Index::of(report);
     let (details, _) = fitted(room, kept.len(), |rows| {
-        let wanted = kept.iter().map(|&index| (order[index] < rows).then_some(&all[index]));
-        measured(Details::of(report.trace, wanted, &readings))
+        let wanted = kept.iter().map(|&at| (order[at] < rows).then_some(&all[at]));
+        measured(Details::of(report.trace, wanted, &index))
     });
 
     let gaps = if spots.axis.is_time() { report.trace.gaps.as_slice() } else { &[] };
@@ -98,11 +99,11 @@ fn measured<T: Serialize>(part: T) -> (T, usize) {
 
 /// The rank of each pause: first those that the page links to, and then the longest.
 fn most_wanted_first(all: &[PlacedPause<'_>], spots: &Spots<'_>) -> Vec<usize> {
-    let linked: BTreeSet<_> = spots.to_quote().map(super::facts::key).collect();
+    let linked: BTreeSet<_> = spots.to_quote().map(facts::key).collect();
     let mut indexes: Vec<usize> = (0..all.len()).collect();
     indexes.sort_by_cached_key(|&index| {
         let pause = all[index].pause;
-        Reverse((linked.contains(&super::facts::key(pause.position)), pause.extent.duration))
+        Reverse((linked.contains(&facts::key(pause.position)), pause.extent.duration))
     });
     let mut ranks = vec![0; all.len()];
     indexes.into_iter().enumerate().for_each(|(rank, index)| ranks[index] = rank);
@@ -120,7 +121,7 @@ struct Pauses {
 /// What some pauses have in common.
 #[derive(Serialize)]
 struct Sort {
-    kind: String,
+    kind: Shown,
     colour: u8,
     label: Shown,
     cause: Option<Shown>,
@@ -137,6 +138,7 @@ impl Pauses {
         spots: &mut Spots<'_>,
     ) -> (Self, Vec<usize>) {
         let (trace, origin) = (spots.report.trace, spots.origin());
+        let kind_name = names::of_kinds(trace);
         let mut sorts = Vec::new();
         let mut numbers: HashMap<(PauseKind, Option<LabelAndCause>), i64> = HashMap::new();
         let mut sort = |pause: &Pause| {
@@ -149,7 +151,8 @@ impl Pauses {
                     Some((label, cause)) => (shown(label), cause.map(shown)),
                     None => (Shown::new("Pause"), Some(Shown::new("one of many other causes"))),
                 };
-                let (kind, colour) = (words(pause.kind.name()), colour::of_pause(pause.kind));
+                let (kind, colour) =
+                    (Shown::cut(&kind_name(pause.kind), 120), colour::of_pause(pause.kind));
                 sorts.push(Sort { kind, colour, label, cause });
                 sorts.len() as i64 - 1
             })

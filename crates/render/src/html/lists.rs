@@ -7,6 +7,7 @@ use super::document::Grid;
 use super::tables::shares;
 use super::text::Text;
 use crate::page::Align::{Left, Right};
+use crate::summary::words;
 use crate::units::{bytes, count, duration};
 
 /// The table behind the section that has `label`.
@@ -48,6 +49,15 @@ pub(super) fn behind(label: &str, report: &Report<'_>) -> Option<Grid> {
                 ["probe", "hits"],
                 hits.map(|&(name, hits)| (text(name), count(hits))),
             )
+        }
+        "Counters" => {
+            let rows = report.counters.iter().flat_map(|found| {
+                let name = words(report.trace.text(found.counter.name));
+                let row =
+                    move |&(state, times): &_| (format!("{name}: {}", text(state)), count(times));
+                found.words.iter().map(row)
+            });
+            pairs("All states", ["state", "count"], rows)
         }
         "Marking" => {
             let rows = reasons(report, "kicked off: ", &marking?.kickoff_reasons)

@@ -56,15 +56,17 @@ pub(super) fn view<'a>(
         parts.pauses(),
         parts.utilization(),
         parts.goal(),
-        parts.causes(),
+        parts.phases(),
         parts.memory(),
+        parts.cpu(),
         parts.concurrent(),
         parts.safepoints(),
         parts.workers(),
-        parts.damage(if alone { LINKED_PLACES } else { 25 }),
-        parts.rest(),
     ];
-    view.cards = cards.into_iter().flatten().collect();
+    let coverage = parts.coverage();
+    let others = parts.others();
+    let damage = parts.damage(if alone { LINKED_PLACES } else { 25 });
+    view.cards = cards.into_iter().chain(others).chain([damage, coverage]).flatten().collect();
     (view, parts.spots)
 }
 
@@ -125,7 +127,7 @@ impl Parts<'_> {
 
     /// It is there even without a chart, since clicks show their lines in it.
     fn timeline(&mut self) -> Option<Card> {
-        let charts = self.charts(&[Topic::Heap, Topic::Pauses, Topic::Stalls]);
+        let charts = self.charts(&[Topic::Heap, Topic::Objects, Topic::Pauses, Topic::Stalls]);
         card("Timeline", [vec![Item::Controls], charts, vec![Item::Explorer]])
     }
 
@@ -138,9 +140,11 @@ impl Parts<'_> {
         let report = self.spots.report;
         let percentiles = curves::percentiles(vec![curves::percentile_plot(report, "pause", BLUE)]);
         let figures = Item::figures([curves::histogram(report), percentiles]);
-        let mut lines = self.take(&["Pauses", "CPU"]);
+        // CPU time that is known only for pauses needs no card of its own.
+        let has_cpu_card = !report.trace.cpu.is_empty();
+        let mut lines = self.take(if has_cpu_card { &["Pauses"] } else { &["Pauses", "CPU"] });
         lines.retain(|item| !matches!(item, Item::Grids(_)));
-        let grids = Item::grids([tables::kinds(report)]);
+        let grids = Item::grids([tables::kinds(report), tables::causes(report)]);
         card("Pauses", [Vec::from_iter(figures), lines, Vec::from_iter(grids)])
     }
 
@@ -162,12 +166,12 @@ impl Parts<'_> {
         card("Pause goal", [self.charts(&[Topic::Goal]), self.take(&["Pause goal"])])
     }
 
-    fn causes(&mut self) -> Option<Card> {
-        let report = self.spots.report;
-        Card::new(
-            "Causes and phases",
-            Item::grids([tables::causes(report), tables::phases(report)]),
-        )
+    fn phases(&self) -> Option<Card> {
+        Card::new("Phases", Item::grids([tables::phases(self.spots.report)]))
+    }
+
+    fn cpu(&mut self) -> Option<Card> {
+        card("CPU", [self.charts(&[Topic::Cpu]), self.take(&["CPU"])])
     }
 
     fn memory(&mut self) -> Option<Card> {
@@ -178,16 +182,17 @@ impl Parts<'_> {
     fn concurrent(&mut self) -> Option<Card> {
         let charts = self.charts(&[Topic::Cycles, Topic::Kickoffs, Topic::Tracing]);
         let phases = Vec::from_iter(Item::grids([tables::concurrent_phases(self.spots.report)]));
-        if charts.is_empty() && phases.is_empty() {
+        let lines = self.take(&["Concurrent", "Marking", "Percolated"]);
+        if charts.is_empty() && phases.is_empty() && self.spots.report.marking.is_none() {
             return None;
         }
-        card("Concurrent", [charts, self.take(&["Concurrent", "Marking", "Percolated"]), phases])
+        card("Concurrent", [charts, lines, phases])
     }
 
     fn safepoints(&mut self) -> Option<Card> {
         let report = self.spots.report;
         let stalls = report.stalls.iter().flat_map(|stalls| &stalls.by_kind);
-        for stall in stalls.clone() {
+        for stall in stalls {
             let title = format!("The longest {} stall", stall.kind.name());
             self.spots.mention(&title, None, stall.max_position);
         }
@@ -195,9 +200,6 @@ impl Parts<'_> {
             self.spots.mention("The longest wait for threads to stop", None, slowest.position);
         }
         let charts = self.charts(&[Topic::Safepoints]);
-        if charts.is_empty() && stalls.count() == 0 {
-            return None;
-        }
         card("Other stops", [charts, self.take(&["Stalls", "Safepoints", "Suspensions"])])
     }
 
@@ -233,14 +235,25 @@ impl Parts<'_> {
         Card::new(title, Item::grids(grids))
     }
 
-    fn rest(&mut self) -> Option<Card> {
+    /// A card for each section that no other has taken.
+    fn others(&mut self) -> Vec<Option<Card>> {
+        let labels: Vec<_> = self.sections.iter().map(|section| section.label).collect();
+        labels.into_iter().map(|label| Card::new(label, self.take(&[label]))).collect()
+    }
+
+    fn coverage(&mut self) -> Option<Card> {
         let report = self.spots.report;
-        let labels: Vec<&str> = self.sections.iter().map(|section| section.label).collect();
         let flags = Some(&report.trace.info.flags).filter(|flags| !flags.is_empty()).map(|flags| {
             let flags =
                 flags.iter().take(200).map(|flag| Piece::Code(Shown::cut(flag, 200)).into());
             Item::Folded("The runtime's options".to_owned(), flags.collect())
         });
-        card("Coverage", [self.take(&labels), findings::checks(report).chain(flags).collect()])
+        card(
+            "Coverage",
+            [
+                self.take(&["Recording", "Not logged"]),
+                findings::checks(report).chain(flags).collect(),
+            ],
+        )
     }
 }

@@ -81,6 +81,8 @@ impl<'a> Spots<'a> {
     /// A line of the summary, with the positions that were mentioned as links, and options as code.
     pub(super) fn text(&self, text: &str) -> Text {
         let flags = text.split([' ', '(', ')', ';']).filter(|word| word.starts_with("-X"));
+        let advised = self.report.diagnosis.findings.iter().flat_map(|found| &found.options);
+        let flags = flags.chain(advised.map(String::as_str));
         let spots = self.mentions.iter().map(|(words, spot)| (words.clone(), Some(*spot)));
         let phrases: Vec<_> = spots.chain(flags.map(|flag| (flag.to_owned(), None))).collect();
         Text::marked(text, &phrases, |words, spot| match *spot {

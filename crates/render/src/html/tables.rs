@@ -4,6 +4,7 @@ use gcscope_analyze::{Group, Occurrences, Report, WindowUtilization};
 use gcscope_model::{Nanos, Position};
 
 use super::document::Grid;
+use super::names;
 use super::spots::Spots;
 use super::text::{Piece, Shown, Text};
 use crate::page::Align::{Left, Right};
@@ -48,7 +49,7 @@ pub(super) fn shares<Key>(
         let share = group.total as f64 / whole.max(1.0);
         let words = Piece::Plain(Shown::new(percent(share)));
         [
-            Text::plain(name(group)),
+            Piece::Plain(Shown::cut(&name(group), 300)).into(),
             Text::plain(count(group.count)),
             Text::plain(duration(group.total)),
             Text::plain(duration(group.max)),
@@ -62,7 +63,8 @@ pub(super) fn shares<Key>(
 
 pub(super) fn kinds(report: &Report<'_>) -> Option<Grid> {
     let groups = &report.pauses.as_ref()?.by_kind;
-    Some(shares(("Kinds", "kind"), groups, |group| words(group.key.name())))
+    let name = names::of_kinds(report.trace);
+    Some(shares(("Kinds", "kind"), groups, |group| name(group.key)))
 }
 
 pub(super) fn causes(report: &Report<'_>) -> Option<Grid> {

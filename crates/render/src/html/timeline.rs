@@ -20,6 +20,8 @@ pub(super) enum Topic {
     Goal,
     Rates,
     Spaces,
+    Objects,
+    Cpu,
     Cycles,
     Kickoffs,
     Tracing,
@@ -67,6 +69,12 @@ fn style(subject: Subject) -> Option<(Topic, String, Mark, u8)> {
             };
             named(Topic::Spaces, space.name(), Mark::Curve, colour)
         }
+        Subject::GcCpu => named(Topic::Cpu, "all of GC", Mark::Steps, BLUE),
+        Subject::AssistCpu => named(Topic::Cpu, "assists", Mark::Steps, ORANGE),
+        Subject::IdleCpu => named(Topic::Cpu, "on idle processors", Mark::Steps, GREEN),
+        Subject::ProcessCpu => named(Topic::Cpu, "whole process", Mark::Steps, GREY),
+        Subject::Examined => named(Topic::Objects, "examined", Mark::Dots, BLUE),
+        Subject::Unreachable => named(Topic::Objects, "unreachable", Mark::Dots, ORANGE),
         Subject::Cycles(_, outcome) => {
             let (name, colour) = match outcome {
                 Outcome::Completed => ("finished", BLUE),
@@ -129,10 +137,22 @@ impl Timeline {
             }
             Topic::Rates => ("Allocation and promotion", Unit::Rate, "rate"),
             Topic::Spaces => ("Spaces after GC", Unit::Bytes, "in use"),
+            Topic::Objects => ("Objects in each collection", Unit::Count, "objects"),
+            Topic::Cpu => ("CPU use", Unit::Cores, "cores"),
             Topic::Cycles => ("Concurrent cycles", Unit::Lane, ""),
             Topic::Kickoffs => ("Room left when marking began", Unit::Bytes, "size"),
             Topic::Tracing => ("Traced while the program ran", Unit::Bytes, "size"),
             Topic::Safepoints => ("Stops of all threads", Unit::Duration, "stopped"),
+        };
+        // Where threads help to mark, they are not stalled in the usual sense.
+        let mut stalls = spots.report.stalls.iter().flat_map(|all| &all.by_kind);
+        let only_help =
+            stalls.all(|it| matches!(it.kind, StallKind::Assist | StallKind::MarkingSteps));
+        let promotes = self.0.iter().any(|one| one.subject == Subject::Rate(FlowKind::Promotion));
+        let (title, label) = match topic {
+            Topic::Rates if !promotes => ("Allocation", label),
+            Topic::Stalls if only_help => ("Marking by the program's threads", "thread time"),
+            _ => (title, label),
         };
         let mut chart =
             Chart::new(Scale::linear(Unit::Run, ""), Scale::linear(unit, label), Vec::new());
