@@ -22,6 +22,8 @@ pub struct LineFormat {
     pub banners: &'static [&'static str],
     /// Each line begins with fields in brackets, and no record runs on over lines without them.
     pub is_decorated: bool,
+    /// Its lines can lie among another format's, as a child process's do, and end no run of that.
+    pub shares_streams: bool,
     /// The words of its records, in lower case and between spaces. The page quotes no others.
     pub words: &'static str,
     /// The page quotes no line past one of these, since options and command lines hold secrets.
@@ -43,6 +45,7 @@ impl LineFormat {
             signs: &["GC", "gc"],
             banners: &[],
             is_decorated: false,
+            shares_streams: false,
             words: "",
             option_starts: &[],
             scanner: None,

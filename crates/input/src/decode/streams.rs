@@ -30,6 +30,8 @@ struct Stream {
     label: Vec<u8>,
     /// With the index of its format.
     reader: Option<(usize, Box<dyn LineReader>)>,
+    /// The readers of other formats whose lines may come again.
+    waiting: Vec<(usize, Box<dyn LineReader>)>,
     lead_in: VecDeque<KeptLine>,
     /// Unfinished lines from standard output and standard error.
     partial: [Vec<KeptLine>; 2],
@@ -162,7 +164,7 @@ impl Streams {
 
     fn readers(&mut self) -> impl Iterator<Item = &mut Box<dyn LineReader>> {
         let streams = std::iter::once(&mut self.unlabelled).chain(&mut self.labelled);
-        streams.filter_map(|stream| stream.reader.as_mut().map(|(_, reader)| reader))
+        streams.flat_map(Stream::readers)
     }
 
     fn stream(&mut self, label: &[u8], sink: &mut dyn Sink) -> &mut Stream {
@@ -200,6 +202,7 @@ impl Stream {
             formats,
             label: label.to_vec(),
             reader: None,
+            waiting: Vec::new(),
             lead_in: VecDeque::new(),
             partial: Default::default(),
             ends_lines: false,
@@ -229,9 +232,11 @@ impl Stream {
     }
 
     fn damage(&mut self, kind: DamageKind, position: Position, sink: &mut dyn Sink) {
-        if let Some((_, reader)) = &mut self.reader {
-            reader.damage(kind, position, sink);
-        }
+        self.readers().for_each(|reader| reader.damage(kind, position, sink));
+    }
+
+    fn readers(&mut self) -> impl Iterator<Item = &mut Box<dyn LineReader>> {
+        self.waiting.iter_mut().chain(&mut self.reader).map(|(_, reader)| reader)
     }
 
     fn read_pieces(&mut self, pieces: &[KeptLine], terminated: bool, sink: &mut dyn Sink) {
@@ -255,6 +260,12 @@ impl Stream {
 
     /// A file of standard output can go on with another runtime after an upgrade.
     fn offer_to_other_formats(&mut self, line: Line<'_>, sink: &mut dyn Sink) {
+        if let Some(at) = self.waiting.iter_mut().position(|(_, reader)| reader.line(line, sink)) {
+            let taker = self.waiting.remove(at);
+            self.waiting.extend(self.reader.replace(taker));
+            self.took_last = true;
+            return;
+        }
         let current = self.reader.as_ref().map(|(index, _)| *index);
         if current.is_none() && self.unsupported.is_none() && self.searched < SEARCHED_LINES {
             (self.unsupported, self.searched) =
@@ -272,9 +283,11 @@ impl Stream {
         if self.refuses(line.text) {
             return;
         }
-        if let Some((_, mut previous)) = self.reader.take() {
-            previous.finish(sink);
-        }
+        self.waiting.extend(self.reader.take());
+        let is_over = |(other, _): &mut (usize, _)| {
+            *other == index || !(format.shares_streams || self.formats.lines[*other].shares_streams)
+        };
+        self.waiting.extract_if(.., is_over).for_each(|(_, mut earlier)| earlier.finish(sink));
         let label = (!self.label.is_empty()).then(|| String::from_utf8_lossy(&self.label));
         let mut reader = (format.reader)(label.as_deref());
         for kept in self.lead_in.drain(..) {
@@ -298,7 +311,7 @@ impl Stream {
         for pieces in std::mem::take(&mut self.partial) {
             self.read_pieces(&pieces, false, sink);
         }
-        if let Some((_, mut reader)) = self.reader.take() {
+        for (_, mut reader) in self.waiting.drain(..).chain(self.reader.take()) {
             reader.finish(sink);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use gcscope_model::{Clock, Collector, Extent, MILLISECOND, Nanos, SECOND};
+use gcscope_model::{Clock, Collector, Extent, Format, MILLISECOND, Nanos, SECOND};
 
 use super::rotation_name::RotationName;
 use super::run_ends::RunEnds;
@@ -116,6 +116,12 @@ impl Seam<'_> {
     }
 }
 
+/// Whether both name the same isolate. A JVM's tag will not do: containers repeat thread ids.
+pub(super) fn is_same_heap(last: &RunEnds, next: &RunEnds) -> bool {
+    let heap = |RunEnds { info, .. }: &RunEnds| (info.format, info.pid, info.process_tag);
+    matches!(heap(last), (Format::V8TraceGc, Some(_), Some(_))) && heap(last) == heap(next)
+}
+
 fn may_be_same_process(last: &RunEnds, next: &RunEnds) -> bool {
     fn agree<T: PartialEq>(first: Option<T>, second: Option<T>) -> bool {
         first.zip(second).is_none_or(|(first, second)| first == second)
@@ -123,7 +129,7 @@ fn may_be_same_process(last: &RunEnds, next: &RunEnds) -> bool {
     let known = |collector| Some(collector).filter(|&collector| collector != &Collector::Unknown);
     let (old, new) = (&last.info, &next.info);
     old.format == new.format
-        && old.label == new.label
+        && (old.label == new.label || is_same_heap(last, next))
         && (!old.exited || new.sequence.is_none() && next.first_pause.is_none())
         && old.clock.is_some() == new.clock.is_some()
         && agree(known(&old.collector), known(&new.collector))

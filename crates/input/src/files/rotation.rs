@@ -7,7 +7,7 @@ use std::path::Path;
 
 use gcscope_model::Format;
 
-use super::fit::{Fit, fit};
+use super::fit::{Fit, fit, is_same_heap};
 use super::overlap::{self, Overlap};
 use super::part::Part;
 use super::rotation_name::RotationName;
@@ -18,6 +18,9 @@ const MAX_MISSES: usize = 256;
 /// Every earlier part of a rotation fits before a file in some way. Only the best are kept, so that
 /// memory does not grow with the square of the files.
 const MAX_PREDECESSORS: usize = 256;
+
+/// How many runs at each end of a file are taken to have been writing to it at once.
+const MAX_SIDE_BY_SIDE: usize = 16;
 
 /// A file and what reading it alone gave.
 pub(super) struct ReadPart<'a> {
@@ -84,17 +87,16 @@ pub(super) fn plan(
             .enumerate()
             .filter(|(index, read)| !dropped[*index] && read.part.stored().is_some())
     };
-    for (to, next) in usable()
-        .filter_map(|(to, read)| Some((to, read.runs.first().filter(|run| !run.info.started)?)))
-    {
+    for (to, later) in usable().filter(|(_, read)| read.runs.iter().any(|run| !run.info.started)) {
         let first_pair = pairs.len();
-        for (from, last) in usable().filter_map(|(from, read)| Some((from, read.runs.last()?))) {
+        for (from, earlier) in usable().filter(|(from, _)| *from != to) {
             let both_names = names[from]
                 .iter()
                 .flat_map(|first| names[to].iter().map(move |second| (first, second)));
-            let best =
-                both_names.filter_map(|(first, second)| fit(last, next, first, second)).min();
-            pairs.extend(best.map(|fit| (fit, from, to)));
+            let fits = seams(earlier, later).flat_map(|(last, next)| {
+                both_names.clone().filter_map(|(first, second)| fit(last, next, first, second))
+            });
+            pairs.extend(fits.min().map(|fit| (fit, from, to)));
         }
         pairs[first_pair..].sort_unstable();
         pairs.truncate(first_pair + MAX_PREDECESSORS);
@@ -114,6 +116,19 @@ pub(super) fn plan(
     }
     let firsts = (0..read.len()).filter(|&index| !follows[index] && !dropped[index]);
     firsts.map(|first| chain_from(first, &successors).collect()).collect()
+}
+
+/// The runs of two files that may be one: those at the ends, and any heap that both files name.
+fn seams<'a>(
+    earlier: &'a ReadPart<'_>,
+    later: &'a ReadPart<'_>,
+) -> impl Iterator<Item = (&'a RunEnds, &'a RunEnds)> {
+    let named = later.runs.iter().take(MAX_SIDE_BY_SIDE).filter_map(|next| {
+        let mut candidates = earlier.runs.iter().rev().take(MAX_SIDE_BY_SIDE);
+        Some((candidates.find(|last| is_same_heap(last, next))?, next))
+    });
+    let at_ends = earlier.runs.last().zip(later.runs.first());
+    at_ends.into_iter().chain(named).filter(|(_, next)| !next.info.started)
 }
 
 fn chain_from(first: usize, successors: &[Option<Link>]) -> impl Iterator<Item = Link> {

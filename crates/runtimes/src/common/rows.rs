@@ -37,6 +37,7 @@ pub(crate) struct Input<'a, State> {
 /// Describes `F` to the input layer.
 pub(crate) const fn line_format<F: RowFormat>(claims: fn(&[u8]) -> bool) -> LineFormat {
     LineFormat {
+        shares_streams: true,
         // A line that begins with a record has no prefix.
         scanner: Some(|lines| Box::new(Rows::<F>(lines.iter().map(|it| F::parse(it)).collect()))),
         ..LineFormat::new(claims, |label| {

@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use crate::Formats;
+use crate::formats::{Formats, LineFormat};
 
 const OMITTED: &str = "…";
 const UNITS: &[&str] =
@@ -38,11 +38,22 @@ impl Redactor {
 
     /// Whether `line` begins a record of a format whose records run on over lines without any mark.
     pub(super) fn may_be_continued(&self, line: &str) -> bool {
-        self.formats.claims(line.as_bytes()) && !self.is_decorated(line)
+        self.formats.claims(line.as_bytes())
+            && !self.is_decorated(line)
+            && self.standing_alone(line).is_none()
+    }
+
+    /// The format of `line`, if its records are made to lie among other output.
+    fn standing_alone(&self, line: &str) -> Option<&LineFormat> {
+        let owner = self.formats.lines.iter().find(|format| (format.claims)(line.as_bytes()));
+        owner.copied().filter(|format| format.shares_streams)
     }
 
     /// `None` if nothing of `line` is a collector's.
     pub(super) fn only_record(&self, line: &str, may_continue: bool) -> Option<String> {
+        if let Some(format) = self.standing_alone(line) {
+            return self.only_own_words(format, line);
+        }
         let is_record = self.formats.claims(line.as_bytes());
         let (start, decorators) =
             if self.is_decorated(line) { self.decorators(line) } else { (self.start(line), "") };
@@ -70,6 +81,16 @@ impl Redactor {
             }
         }
         Some(kept)
+    }
+
+    /// The record of `format` in `line`, up to the first word that the format does not have.
+    fn only_own_words(&self, format: &LineFormat, line: &str) -> Option<String> {
+        let mut starts = line.char_indices().map(|(at, _)| at);
+        let start = starts.find(|&at| (format.opens)(&line.as_bytes()[at..]))?;
+        let own = Self { formats: self.formats, words: format.words.split_whitespace().collect() };
+        let (known, rest) = own.split_known(&line[start..]);
+        let before = if start > 0 { &[OMITTED, " "].concat() } else { "" };
+        Some([before, known, if rest.is_empty() { "" } else { OMITTED }].concat())
     }
 
     fn is_decorated(&self, line: &str) -> bool {
