@@ -57,6 +57,11 @@ impl<State> Heap<State> {
     pub(crate) fn remembers(&self, fingerprint: u64) -> bool {
         self.remembered.contains(&fingerprint)
     }
+
+    /// Whether the run began with this record, and has gone on since.
+    pub(crate) fn began_with(&self, fingerprint: u64) -> bool {
+        (2..MAX_REMEMBERED).contains(&self.remembered.len()) && self.remembered[0] == fingerprint
+    }
 }
 
 /// Mixes the figures that tell one record from any other.

@@ -51,7 +51,8 @@ impl Numbered {
         if skipped.is_some_and(|skipped| skipped <= torn) {
             return true;
         }
-        if heaps.latest().is_some_and(|heap| heap.remembers(self.fingerprint)) {
+        let is_restart = |heap: &Heap<State>| self.is_first && heap.began_with(self.fingerprint);
+        if heaps.latest().is_some_and(|it| it.remembers(self.fingerprint) && !is_restart(it)) {
             heaps.damage(DamageKind::DuplicatePause, *position, *sink);
             return false;
         }

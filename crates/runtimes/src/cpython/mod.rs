@@ -83,14 +83,11 @@ impl RowFormat for GcStats {
     }
 
     fn finish(&mut self, heaps: &mut Heaps<Process>, sink: &mut dyn Sink) {
-        let never_timed = !self.has_times && self.displaced.is_some();
         let open = self.open.take().map(|open| (open.position, 1));
         heaps.select(|heap| heap.run.info.pid.is_none());
         for (position, count) in self.displaced.take().into_iter().chain(open) {
             let damage = Damage::new(DamageKind::UnfinishedPause, count, None, position);
-            if !never_timed {
-                heaps.after_latest(position, sink).earlier_damage(damage);
-            }
+            heaps.after_latest(position, sink).earlier_damage(damage);
         }
     }
 }
@@ -110,12 +107,15 @@ impl GcStats {
                     out.run.info.coverage.set(Signal::Pauses, coverage);
                 }
             }
-            Stats::Tracked(objects) => {
-                if let Some(open) = &mut self.open {
+            Stats::Tracked(objects) => match &mut self.open {
+                Some(open) => {
                     let collected = objects.into_iter().take(usize::from(open.generation) + 1);
                     open.examined = collected.reduce(u64::saturating_add);
                 }
-            }
+                // Its first line is lost, or the lines are out of order.
+                None if self.has_times => out.damage(DamageKind::UnreadableRecord, 1),
+                None => {}
+            },
             Stats::Frozen(objects) => note_frozen(objects, &mut out.run.info),
             Stats::Done(Done { unreachable, elapsed }) => {
                 self.has_times = true;

@@ -55,6 +55,7 @@ pub(super) struct Process {
     background_report: Option<(u64, u32)>,
     /// A trace that was attached can begin inside a pause, which is no damage.
     has_suspended: bool,
+    last_pause: Option<Interval>,
     meters: Meters,
 }
 
@@ -196,14 +197,18 @@ impl Process {
         let Some(index) = own.or_else(stopped) else { return };
         let suspension = self.suspensions.remove(index);
         let extent = Extent::starting_at(Some(suspension.start), time - suspension.start);
-        out.observe_pause(Interval::new(suspension.start, time));
+        let interval = Interval::new(suspension.start, time);
+        out.observe_pause(interval);
         let mut stop = Safepoint::new(extent, suspension.position);
         stop.time_to_safepoint = suspension.stopped.map(|stopped| stopped - suspension.start);
         stop.operation = Some(out.intern(operation(suspension.reason).as_bytes()));
         if suspension.is_for_gc() {
-            (stop.for_gc, stop.paused) = (true, extent.duration);
+            (stop.for_gc, self.last_pause) = (true, Some(interval));
             self.end_pause(suspension, extent, out);
         }
+        // A profiler that asks during a pause waits for it to end.
+        let in_pause = self.last_pause.and_then(|pause| pause.intersection(interval));
+        stop.paused = in_pause.map_or(0, Interval::length);
         out.push(Record::Safepoint(stop));
     }
 

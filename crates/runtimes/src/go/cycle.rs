@@ -4,7 +4,8 @@ use std::num::NonZeroU64;
 
 use gcscope_model::{
     Cause, CauseKind, Clock, Collector, CpuUse, Cycle, Extent, Format, GcId, HeapSample, Interval,
-    Nanos, Pause, PauseKind, Record, RunInfo, Scope, Signal, Stall, StallKind,
+    Nanos, Pause, PauseKind, Position, Record, RunInfo, SECOND, Scope, Signal, Space, SpaceUse,
+    Stall, StallKind,
 };
 
 use super::syntax::Row;
@@ -12,8 +13,15 @@ use crate::common::flow::{AllocationMeter, Reading};
 use crate::common::heaps::{HeapState, cover};
 use crate::common::run::Writer;
 
+/// After this many cycles, their CPU times are added up in stretches, which saves a fifth of the memory.
+const MAX_SINGLE_CYCLES: u64 = 50_000;
+const STRETCH: Nanos = SECOND;
+
 #[derive(Default)]
 pub(super) struct Process {
+    cycles: u64,
+    /// CPU time that waits for more cycles, and the line of the last one in it.
+    pub(super) stretch: Option<(CpuUse, Position)>,
     allocation: AllocationMeter,
     /// When the last cycle ended, and how much damage had been seen by then.
     last: Option<(Nanos, u64)>,
@@ -41,7 +49,7 @@ impl Process {
         let (id, position, losses) = (Some(GcId(row.number)), out.position, out.run.damage_seen);
         out.observe_pause(whole);
         out.run.info.cpus = Some(row.processors);
-        out.run.info.releases = if row.has_stacks { 18..=u32::MAX } else { 6..=17 };
+        out.run.info.releases = if row.stacks.is_some() { 18..=u32::MAX } else { 6..=17 };
 
         let (kind, words) = match (row.is_forced, is_timed) {
             (true, _) => (CauseKind::Explicit, "forced"),
@@ -68,7 +76,9 @@ impl Process {
         (sample.start, sample.end, sample.cycle) = (start, end, id);
         (sample.peak, sample.follows_old_collection) = (sample.peak.max(peak), true);
         (sample.live, sample.goal) = (NonZeroU64::new(after), NonZeroU64::new(row.goal));
-        out.push(Record::Heap(sample, &[]));
+        let stacks = row.stacks.filter(|&bytes| bytes > 0);
+        let stacks = stacks.map(|bytes| SpaceUse::new(Space::Native, bytes, bytes, None));
+        out.push(Record::Heap(sample, stacks.as_slice()));
         let allocated_during = Some(peak.saturating_sub(before));
         self.allocation
             .measure(Reading { start, end, before, after, allocated_during, losses }, out);
@@ -83,6 +93,31 @@ impl Process {
         let mut used = CpuUse::new(Interval::new(last.map_or(whole.start, |it| it.0), whole.end));
         (used.gc, used.in_pauses) = (Some(row.cpu.iter().sum()), Some(in_first + in_second));
         (used.assists, used.idle) = (Some(assists), Some(idle));
-        out.push(Record::Cpu(used));
+        self.add_cpu(used, out);
+    }
+
+    #[inline]
+    fn add_cpu(&mut self, mut used: CpuUse, out: &mut Writer<'_>) {
+        let is_before =
+            |(earlier, _): &mut (CpuUse, _)| earlier.interval.end == used.interval.start;
+        if let Some((earlier, _)) = self.stretch.take_if(is_before) {
+            let sum = |one: Option<Nanos>, other: Option<Nanos>| one?.checked_add(other?);
+            (used.gc, used.in_pauses) =
+                (sum(earlier.gc, used.gc), sum(earlier.in_pauses, used.in_pauses));
+            (used.assists, used.idle) =
+                (sum(earlier.assists, used.assists), sum(earlier.idle, used.idle));
+            used.interval = earlier.interval.hull(used.interval);
+        }
+        self.flush(out);
+        (self.stretch, self.cycles) = (Some((used, out.position)), self.cycles + 1);
+        if self.cycles <= MAX_SINGLE_CYCLES || used.interval.length() >= STRETCH {
+            self.flush(out);
+        }
+    }
+
+    /// Pushes what is held back.
+    #[inline]
+    pub(super) fn flush(&mut self, out: &mut Writer<'_>) {
+        self.stretch.take().into_iter().for_each(|(used, _)| out.push(Record::Cpu(used)));
     }
 }

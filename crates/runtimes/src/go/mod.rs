@@ -88,6 +88,12 @@ impl RowFormat for Gctrace {
         if let Some((position, _)) = self.torn.take() {
             heaps.damage(DamageKind::UnreadablePause, position, sink);
         }
+        for heap in heaps.iter_mut() {
+            if let Some((_, position)) = heap.state.stretch {
+                let (mut out, process) = heap.at(position, None, sink);
+                process.flush(&mut out);
+            }
+        }
     }
 }
 

@@ -14,10 +14,11 @@ pub(super) struct Row {
     pub(super) cpu: [Nanos; 5],
     /// In bytes: in use at the start, in use when marking ended, and marked.
     pub(super) heap: [u64; 3],
+    /// Zero if there is none, as with `GOGC=off`.
     pub(super) goal: u64,
     pub(super) processors: u32,
-    /// It gives the size of the stacks, as Go does from 1.18.
-    pub(super) has_stacks: bool,
+    /// The goroutines' stacks, which Go gives from 1.18.
+    pub(super) stacks: Option<u64>,
     pub(super) is_forced: bool,
 }
 
@@ -40,15 +41,18 @@ pub(super) fn parse(text: &[u8]) -> Option<Row> {
         time(cursor, b" ms cpu, ")?,
     ];
     let heap = [size(cursor, b"->")?, size(cursor, b"->")?, size(cursor, b" MB, ")?];
-    let goal = size(cursor, b" MB goal, ")?;
-    let (mut processors, mut has_stacks) = (cursor.narrow()?, false);
+    let goal = bytes(cursor.integer()?).unwrap_or(0);
+    cursor.eat(b" MB goal, ")?;
+    let (mut figure, mut stacks) = (cursor.integer()?, None);
     while cursor.eat(b" MB ").is_some() {
+        stacks = if cursor.0.starts_with(b"stacks") { bytes(figure) } else { stacks };
         cursor.skip_past(b" ")?;
-        (processors, has_stacks) = (cursor.narrow()?, true);
+        figure = cursor.integer()?;
     }
+    let processors = figure.try_into().ok()?;
     cursor.eat(b" P")?;
     let is_forced = cursor.0.starts_with(b" (forced)");
-    Some(Row { number, start, clock, cpu, heap, goal, processors, has_stacks, is_forced })
+    Some(Row { number, start, clock, cpu, heap, goal, processors, stacks, is_forced })
 }
 
 #[inline(always)]
@@ -70,8 +74,14 @@ fn time(cursor: &mut Cursor<'_>, then: &[u8]) -> Option<Nanos> {
 
 #[inline(always)]
 fn size(cursor: &mut Cursor<'_>, then: &[u8]) -> Option<u64> {
-    let mebibytes: u32 = cursor.narrow()?;
-    cursor.eat(then).map(|()| u64::from(mebibytes) << 20)
+    let size = bytes(cursor.integer()?)?;
+    cursor.eat(then).map(|()| size)
+}
+
+/// `None` for more than any machine has.
+#[inline(always)]
+fn bytes(mebibytes: u64) -> Option<u64> {
+    (mebibytes <= u32::MAX.into()).then_some(mebibytes << 20)
 }
 
 /// The first whole record in `text`, wherever it starts.

@@ -11,7 +11,7 @@ mod words;
 use gcscope_input::formats::LineFormat;
 use gcscope_input::reader::Line;
 use gcscope_input::text::cursor::contains;
-use gcscope_model::{DamageKind, IncidentKind, MILLISECOND};
+use gcscope_model::{DamageKind, IncidentKind, MILLISECOND, Nanos, SECOND};
 
 use self::isolate::Isolate;
 use self::syntax::{Prefix, Row};
@@ -27,6 +27,9 @@ const FORMAT: LineFormat = LineFormat {
     words: words::WORDS,
     ..line_format::<TraceGc>(|text| syntax::entries(text).any(syntax::opens))
 };
+
+/// An isolate collects for the first time within this long.
+const START_UP: Nanos = 10 * SECOND;
 
 #[derive(Default)]
 struct TraceGc {
@@ -49,11 +52,12 @@ impl RowFormat for TraceGc {
         let (time, (before, after)) = (row.prefix.time, row.used.unwrap_or_default());
         let mark = fingerprint([time.cast_unsigned(), row.pause.cast_unsigned(), before, after]);
         let mut heap = heap_of(row.prefix, input);
-        // Only two short pauses can have the same stamp.
+        // Only two short pauses can have the same stamp, and then only rounded sizes agree.
+        let is_distinctive = row.pause > MILLISECOND || row.details.is_some();
         let is_suspect = time < heap.state.time
-            || time == heap.state.time
-                && (row.pause > MILLISECOND || self.is_recalling || self.was_repeat);
-        self.was_repeat = is_suspect && heap.remembers(mark);
+            || time == heap.state.time && (is_distinctive || self.is_recalling || self.was_repeat);
+        let is_restart = || time < START_UP && !self.is_recalling && heap.began_with(mark);
+        self.was_repeat = is_suspect && heap.remembers(mark) && !is_restart();
         if self.was_repeat {
             if !self.is_recalling {
                 input.heaps.damage(DamageKind::DuplicatePause, input.position, input.sink);

@@ -79,4 +79,5 @@ pub(super) const WORDS: &str = "\
     incremental interleaved last limit low major mark marking mb measure memory might minor \
     minorms ms mu not notification of old pooled pressure profiler promotion reached reduce reducer \
     requested resort runtime sampling scavenge since space stack start step steps succeed sweep \
-    sweeping task testing via walltime pause mutator s mc mms mmc time to safepoint";
+    sweeping task testing via walltime pause mutator s mc mms mmc time to safepoint true \
+    false reason collector object end size holes";
