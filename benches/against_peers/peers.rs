@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use crate::inputs::Format;
 use crate::support::Result;
 
 const GCVIEWER_SUMMARY: &str = "gcviewer.csv";
@@ -37,7 +38,7 @@ pub(crate) enum Peer {
 impl Peer {
     pub(crate) fn name(self) -> &'static str {
         match self {
-            Self::Grep => "grep -c Pause",
+            Self::Grep => "grep -c",
             Self::GcViewer => "GCViewer",
             Self::Argus => "Argus",
             Self::JfrSummary => "jfr summary",
@@ -51,6 +52,7 @@ impl Peers {
     pub(crate) fn command(
         &self,
         peer: Peer,
+        format: Format,
         input: &Path,
         scratch: &Path,
     ) -> Result<Option<Command>> {
@@ -65,7 +67,7 @@ impl Peers {
         let Some(mut command) = words.next().map(Command::new) else { return Ok(None) };
         command.args(words);
         match peer {
-            Peer::Grep => command.arg(input),
+            Peer::Grep => command.args(["-a", format.word()]).arg(input),
             Peer::GcViewer => command.arg(input).arg(scratch.join(GCVIEWER_SUMMARY)),
             Peer::Argus => command.arg("gclog").arg(input),
             Peer::JfrSummary => command.arg("summary").arg(input),

@@ -30,6 +30,18 @@ pub(crate) enum Row {
     JfrOfGc,
     /// The timeline of 50 MB of MMTk's bpftrace text
     Mmtk,
+    /// The report on 200 MB of Go's gctrace
+    Go,
+    /// The report on a .NET trace of 200 MB
+    Dotnet,
+    /// The report on 200 MB of Node's --trace-gc
+    Node,
+    /// The same with --trace-gc-nvp, as JSON
+    NodeNvp,
+    /// The report on 200 MB of Python's gc.DEBUG_STATS
+    Python,
+    /// The report on 200 MB of a native image's -XX:+VerboseGC
+    NativeImage,
     /// The report on a unified log of 400 KB
     Small,
     /// Each of the large inputs against a tenth of it
@@ -52,8 +64,14 @@ impl Bench<'_> {
             Row::Jfr => (Format::Jfr, &[Peer::JfrSummary]),
             Row::JfrOfGc => (Format::JfrOfGc, &[Peer::JfrSummary]),
             Row::Mmtk => (Format::Mmtk, &[Peer::Visualize]),
+            Row::Go => (Format::Go, &[Peer::Grep]),
+            Row::Dotnet => (Format::Dotnet, &[Peer::Grep]),
+            Row::Node => (Format::Node, &[Peer::Grep]),
+            Row::NodeNvp => (Format::NodeNvp, &[Peer::Grep]),
+            Row::Python => (Format::Python, &[Peer::Grep]),
+            Row::NativeImage => (Format::NativeImage, &[Peer::Grep]),
             Row::Small => (Format::Unified, &[Peer::GcViewer]),
-            Row::Scaling => return Format::ALL.into_iter().try_for_each(|it| self.scale(it)),
+            Row::Scaling => return Format::SCALED.into_iter().try_for_each(|it| self.scale(it)),
         };
         let bytes = if row == Row::Small { SMALL_LOG } else { format.large() };
         let input = own_input.map_or_else(|| self.inputs.get(format, bytes), Ok)?;
@@ -61,17 +79,18 @@ impl Bench<'_> {
     }
 
     fn against(&self, peers: &[Peer], format: Format, input: &Path) -> Result<()> {
-        println!("{}", describe(input)?);
+        let (description, pauses) = describe(input)?;
+        println!("{description}");
         let (mut commands, mut running) = (vec![self.gcscope(format, input)], Vec::new());
         for &peer in peers {
-            if let Some(command) = self.peers.command(peer, input, self.scratch)? {
+            if let Some(command) = self.peers.command(peer, format, input, self.scratch)? {
                 commands.push(command);
                 running.push(peer);
             }
         }
         let timings = race(&mut commands, TIME_FOR_EACH)?;
         let own = &timings[0];
-        println!("  {:14} {own}", "gcscope");
+        println!("  {:14} {own}  {} bytes a pause", "gcscope", own.peak_bytes / pauses.max(1));
         for (peer, timing) in running.into_iter().zip(&timings[1..]) {
             let verdict = match peer {
                 Peer::Grep => format!("takes {:.2} times its time", own.over(timing)),
@@ -116,8 +135,8 @@ impl Bench<'_> {
     }
 }
 
-/// What gcscope finds in `input`. Reading it also brings it into the page cache.
-fn describe(input: &Path) -> Result<String> {
+/// What gcscope finds in `input`, and how many pauses. Reading also brings it into the page cache.
+fn describe(input: &Path) -> Result<(String, u64)> {
     let json = run(Command::new(GCSCOPE).args(["report", "--format", "json"]).arg(input))?;
     let report: Value = serde_json::from_slice(&json)?;
     let runs = report["runs"].as_array().ok_or("the report has no runs")?;
@@ -125,8 +144,9 @@ fn describe(input: &Path) -> Result<String> {
     let damage = runs.iter().filter_map(|run| run["damage"].as_array()).flatten();
     let damage: Vec<_> = damage.filter_map(|damage| damage["kind"].as_str()).collect();
     let (name, megabytes) = (input.display(), input.metadata()?.len() as f64 / 1e6);
-    Ok(format!(
+    let description = format!(
         "{name}: {megabytes:.1} MB, {pauses} pauses; runs: {}, damage: {damage:?}",
         runs.len()
-    ))
+    );
+    Ok((description, pauses))
 }

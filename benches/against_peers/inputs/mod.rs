@@ -2,7 +2,9 @@
 
 mod jdk8;
 mod jfr;
+mod lines;
 mod mmtk;
+mod nettrace;
 mod openj9;
 
 use std::fs;
@@ -20,18 +22,37 @@ pub(crate) enum Format {
     Jfr,
     JfrOfGc,
     Mmtk,
+    Go,
+    Dotnet,
+    Node,
+    NodeNvp,
+    Python,
+    NativeImage,
 }
 
 impl Format {
-    pub(crate) const ALL: [Self; 6] =
+    /// Those whose growth is measured.
+    pub(crate) const SCALED: [Self; 6] =
         [Self::Unified, Self::Jdk8, Self::Openj9, Self::Jfr, Self::JfrOfGc, Self::Mmtk];
 
     /// The bytes in its large input.
     pub(crate) fn large(self) -> usize {
         match self {
-            Self::Unified | Self::Jdk8 | Self::Openj9 => 200_000_000,
             Self::Jfr | Self::JfrOfGc => 40_000_000,
             Self::Mmtk => 50_000_000,
+            _ => 200_000_000,
+        }
+    }
+
+    /// What `grep -c` counts in it: a word that each collection's record has.
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Go => "clock",
+            Self::Dotnet => "EventBlock",
+            Self::Node => "MB",
+            Self::NodeNvp => "pause",
+            Self::Python => "done",
+            _ => "Pause",
         }
     }
 }
@@ -47,6 +68,7 @@ impl Inputs {
         let extension = match format {
             Format::Openj9 => "xml",
             Format::Jfr | Format::JfrOfGc => "jfr",
+            Format::Dotnet => "nettrace",
             _ => "log",
         };
         let name = format!("{format:?}-{}k.{extension}", bytes / 1000).to_lowercase();
@@ -62,6 +84,12 @@ impl Inputs {
                 Format::Jfr => jfr::OF_A_PROGRAM.generate(unfinished, bytes, &self.java),
                 Format::JfrOfGc => jfr::OF_THE_COLLECTOR.generate(unfinished, bytes, &self.java),
                 Format::Mmtk => mmtk::generate(unfinished, bytes),
+                Format::Go => lines::generate(unfinished, bytes, lines::go),
+                Format::Dotnet => nettrace::generate(unfinished, bytes),
+                Format::Node => lines::generate(unfinished, bytes, lines::node),
+                Format::NodeNvp => lines::generate(unfinished, bytes, lines::node_nvp),
+                Format::Python => lines::generate(unfinished, bytes, lines::python),
+                Format::NativeImage => lines::generate(unfinished, bytes, lines::native_image),
             }?;
             fs::rename(unfinished, &path)?;
         }

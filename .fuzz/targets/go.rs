@@ -1,0 +1,4 @@
+//! Go's gctrace.
+#![no_main]
+
+gcscope_fuzz::target!(gcscope_fuzz::read, gcscope_fuzz::mutate::text);
