@@ -27,9 +27,6 @@ pub mod check;
 pub mod compare;
 mod concurrent;
 mod counters;
-mod cover {
-    pub(crate) use gcscope_model::IntervalSet as Cover;
-}
 mod cpu;
 mod distribution;
 mod durations;

@@ -1,8 +1,7 @@
 //! Time lost outside GC pauses: at safepoints, and by threads that stall.
 
-use gcscope_model::{Name, Nanos, Position, Safepoint, Signal, Stall, StallKind};
+use gcscope_model::{IntervalSet, Name, Nanos, Position, Safepoint, Signal, Stall, StallKind};
 
-use crate::cover::Cover;
 use crate::durations::{self, Group, Percentiles};
 use crate::range::View;
 use crate::timeline::Timeline;
@@ -35,7 +34,7 @@ pub(crate) fn safepoints(view: &View<'_>) -> Option<Safepoints> {
     let outside_pauses =
         |safepoint: &Safepoint| safepoint.extent.duration.saturating_sub(safepoint.paused).max(0);
     let of_gc = all.clone().filter(|safepoint| safepoint.for_gc);
-    let gaps: Cover = view.trace.gaps.iter().copied().collect();
+    let gaps: IntervalSet = view.trace.gaps.iter().copied().collect();
     let has_its_pauses = |safepoint: &&Safepoint| {
         safepoint.paused > 0 || safepoint.extent.end().and_then(|end| gaps.around(end)).is_none()
     };
@@ -98,7 +97,7 @@ pub(crate) fn stalls(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Option
         view.trace.stalls.iter().filter(|stall| view.holds(stall.extent.start)).collect();
     let placed = view.span.is_some() && stalls.iter().all(|stall| !stall.kind.is_summed());
     let elapsed = placed.then(|| {
-        let stalled: Cover =
+        let stalled: IntervalSet =
             view.trace.stalls.iter().filter_map(|stall| view.clip(stall.extent)).collect();
         timeline.map_or(stalled.length(), |timeline| stalled.without(&timeline.paused).length())
     });

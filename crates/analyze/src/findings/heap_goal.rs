@@ -25,8 +25,7 @@ pub(super) struct Pacing {
 impl Pacing {
     /// The medians of the later half of the collections.
     pub(super) fn lately(view: &View<'_>) -> Option<Self> {
-        let all = all(view);
-        Self::at_quantile(&all[all.len() / 2..], 0.5)
+        Self::at_quantile(&later_half(view), 0.5)
     }
 
     fn at_quantile(all: &[Self], share: f64) -> Option<Self> {
@@ -45,7 +44,7 @@ impl Pacing {
     }
 }
 
-fn all(view: &View<'_>) -> Vec<Pacing> {
+fn all<'a>(view: &'a View<'a>) -> impl Iterator<Item = Pacing> + use<'a> {
     let samples = samples(view).map(|(sample, _)| sample);
     let pairs = samples.clone().zip(samples.skip(1));
     let pacing = |(last, next): (&HeapSample, &HeapSample)| {
@@ -53,14 +52,20 @@ fn all(view: &View<'_>) -> Vec<Pacing> {
         let goal = next.goal.map(u64::from).or((next.before < ROUNDING).then_some(0))?;
         Some(Pacing { live: held(last), goal })
     };
-    pairs.filter_map(pacing).collect()
+    pairs.filter_map(pacing)
+}
+
+/// Of very many, an even sample.
+fn later_half(view: &View<'_>) -> Vec<Pacing> {
+    const ENOUGH: usize = 10_000;
+    let half = all(view).count() / 2;
+    all(view).skip(half).step_by(1 + half / ENOUGH).collect()
 }
 
 /// The goal that a soft limit held the later half of the collections to, if one did.
 pub(super) fn soft_limit(view: &View<'_>) -> Option<u64> {
-    let all = all(view);
-    let late = Some(&all[all.len() / 2..]).filter(|late| late.len() >= MIN_CYCLES)?;
-    let [low, usual, high] = [0.1, 0.5, 0.9].map(|share| Pacing::at_quantile(late, share));
+    let late = Some(later_half(view)).filter(|late| late.len() >= MIN_CYCLES)?;
+    let [low, usual, high] = [0.1, 0.5, 0.9].map(|share| Pacing::at_quantile(&late, share));
     let (low, usual, high) = (low?, usual.filter(|usual| usual.live >= MIN_LIVE)?, high?);
 
     let (live_spread, goal_spread) = (high.live - low.live, high.goal - low.goal);
@@ -68,12 +73,12 @@ pub(super) fn soft_limit(view: &View<'_>) -> Option<u64> {
     // Under a share, the goal would move further than the live data does.
     let ignores_live = live_spread >= 3 * ROUNDING && goal_spread <= live_spread / 3;
     // Stacks and globals add to the goal, which overstates the room of a much smaller heap.
-    let comparable = all.iter().filter(|it| it.live >= MIN_LIVE.max(usual.live / 16));
-    let earlier_room = comparable.map(|it| it.min_room()).fold(0.0, f64::max);
+    let comparable = all(view).filter(|it| it.live >= MIN_LIVE.max(usual.live / 16));
+    let earlier_room = comparable.map(Pacing::min_room).fold(0.0, f64::max);
     let has_shrunk = usual.max_room() < 0.6 * earlier_room.min(1.0);
     // Live data beyond the limit is its own goal.
     let has_no_room = usual.max_room() < if has_shrunk { 0.15 } else { 0.01 };
-    let is_stated = view.trace.info.heap_max.is_some_and(|max| usual.goal >= max / 4 * 3);
+    let is_stated = view.trace.info.heap_max.is_some_and(|max| usual.goal >= max / 20 * 17);
     (is_level && (ignores_live || has_shrunk) || has_no_room || is_stated).then_some(if is_level {
         usual.goal
     } else {

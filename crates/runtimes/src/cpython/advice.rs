@@ -41,7 +41,8 @@ impl Runtime for CPython {
                 "Make fewer reference cycles, so that objects are freed without the collector. \
                  gc.set_debug(gc.DEBUG_SAVEALL) puts those in cycles in gc.garbage, where you can see what they are",
             ),
-            Remedy::FindRequests => change.worded("Remove the calls of gc.collect(), which a library may make too"),
+            Remedy::FindRequests => change.worded("Remove the calls of gc.collect(), which a library may make too. If the program \
+                 has called gc.disable(), make them rarer instead"),
             Remedy::ByHand(_) => change,
             _ => return None,
         })

@@ -1,9 +1,8 @@
 //! Threads waited for the collector to free memory.
 
 use gcscope_model::figures::{duration, times};
-use gcscope_model::{Extent, Signal, Stall, StallKind, Trait};
+use gcscope_model::{Extent, IntervalSet, Signal, Stall, StallKind, Trait};
 
-use crate::cover::Cover;
 use crate::findings::Evidence;
 use crate::findings::context::Context;
 use crate::findings::draft::{Assessment, DraftFinding, applies, warning_if};
@@ -25,7 +24,8 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         return run.require(Signal::Stalls).map(|()| None);
     }
     // Threads stall together, so their times do not add up.
-    let elapsed: Cover = waits.clone().filter_map(|stall| run.view.clip(stall.extent)).collect();
+    let elapsed: IntervalSet =
+        waits.clone().filter_map(|stall| run.view.clip(stall.extent)).collect();
     let episodes =
         elapsed.intervals().iter().map(|it| Extent::starting_at(Some(it.start), it.length()));
     let harm = match run.view.span {

@@ -37,10 +37,12 @@ struct Usage {
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(run.info.coverage.get(Signal::Concurrent) != Coverage::Unavailable)?;
     let usage = Usage::find(run).ok_or(Skip::Lacks("the collector's CPU time", None))?;
-    let pacing = Pacing::lately(run.view).filter(|_| run.has(Trait::HeapGoal));
+    if usage.share < AIM {
+        return Ok(None);
+    }
+    let pacing = run.has(Trait::HeapGoal).then(|| Pacing::lately(run.view)).flatten();
     let is_at_limit = run.occupancy.ceiling.is_some_and(Ceiling::is_pressed_against);
-    let has_little_room = pacing.is_some_and(|it| it.max_room() < LITTLE_ROOM);
-    let is_misconfigured = has_little_room && usage.share >= AIM;
+    let is_misconfigured = pacing.is_some_and(|it| it.max_room() < LITTLE_ROOM);
     if !usage.is_notable(run) && !is_misconfigured {
         return Ok(None);
     }
@@ -103,23 +105,30 @@ fn busy(used: &CpuUse) -> Nanos {
     used.gc.unwrap_or(0).saturating_sub(used.idle.unwrap_or(0)).max(0)
 }
 
+fn measured(used: &CpuUse) -> Nanos {
+    used.gc.map_or(0, |_| used.interval.length())
+}
+
 impl Usage {
     /// The steady state or, if only that is bad, its worst ten minutes or its worst minute.
     fn find(run: &Context<'_>) -> Option<Self> {
         let (steady, cpus) = (run.steady?, run.info.cpus?);
-        let is_steady = |used: &&CpuUse| {
-            used.gc.is_some() && used.interval.end > steady.start && used.interval.end <= steady.end
-        };
-        let all: Vec<CpuUse> = run.view.trace.cpu.iter().filter(is_steady).copied().collect();
+        let all = &run.view.trace.cpu;
+        let [first, end] = [steady.start, steady.end]
+            .map(|time| all.partition_point(|used| used.interval.end <= time));
+        let all = all.get(first..end)?;
         // A short job is mostly warm-up, with a heap that is still finding its size.
         let tolerated = match steady.length() {
             length if length < 5 * SECOND => 0.2,
             length if length < 4 * MINUTE => 0.15,
             _ => 0.1,
         };
-        let whole = Self::of(&all, cpus, tolerated, None)?;
-        let episodes = EPISODES.into_iter().filter_map(|(length, tolerated)| {
-            Self::of(busiest(&all, length)?, cpus, tolerated, Some(length))
+        let whole = Self::of(all, cpus, tolerated, None)?;
+        let may_be_bad = |&(length, share): &(Nanos, f64)| {
+            whole.gc as f64 >= share * length as f64 * f64::from(cpus)
+        };
+        let episodes = EPISODES.into_iter().filter(may_be_bad).filter_map(|(length, tolerated)| {
+            Self::of(busiest(all, length)?, cpus, tolerated, Some(length))
         });
         let mut candidates = std::iter::once(whole).chain(episodes);
         Some(candidates.find(|it| it.share >= it.tolerated).unwrap_or(whole))
@@ -127,7 +136,7 @@ impl Usage {
 
     fn of(all: &[CpuUse], cpus: u32, tolerated: f64, episode: Option<Nanos>) -> Option<Self> {
         let sum = |part: fn(&CpuUse) -> Nanos| crate::durations::total(all.iter().map(part));
-        let (gc, measured) = (sum(busy), sum(|used| used.interval.length()).max(1));
+        let (gc, measured) = (sum(busy), Some(sum(self::measured)).filter(|&time| time > 0)?);
         let is_harmless = gc / Nanos::from(cpus.max(1)) < MIN_HARM;
         Some(Self {
             window: all.first()?.interval.hull(all.last()?.interval),
@@ -162,7 +171,7 @@ impl Usage {
 fn busiest(all: &[CpuUse], length: Nanos) -> Option<&[CpuUse]> {
     let (mut first, mut gc, mut measured) = (0, 0_i128, 0_i128);
     let (mut worst, mut worst_rate) = (None, 0.0);
-    let figures = |used: &CpuUse| (i128::from(busy(used)), i128::from(used.interval.length()));
+    let figures = |used: &CpuUse| (i128::from(busy(used)), i128::from(self::measured(used)));
     for (last, used) in all.iter().enumerate() {
         (gc, measured) = (gc + figures(used).0, measured + figures(used).1);
         while measured - figures(&all[first]).1 >= length.into() {

@@ -2,10 +2,10 @@
 
 use gcscope_model::figures::{MINUTE, duration, whole_percent};
 use gcscope_model::{
-    CauseKind, Cycle, Detail, Interval, Nanos, Remedy, SECOND, Scope, Signal, Space, Trait,
+    CauseKind, Cycle, Detail, Interval, IntervalSet, Nanos, Remedy, SECOND, Scope, Signal, Space,
+    Trait,
 };
 
-use crate::cover::Cover;
 use crate::findings::context::{Context, REQUESTS};
 use crate::findings::draft::{Assessment, DraftFinding, applies, warning_if};
 use crate::findings::longest::Longest;
@@ -51,7 +51,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         Some((Interval::new(cycle.start?, cycle.end?).intersection(steady)?, cycle))
     });
     let cycles: Vec<_> = timed.collect();
-    let running: Cover = cycles.iter().map(|&(interval, _)| interval).collect();
+    let running: IntervalSet = cycles.iter().map(|&(interval, _)| interval).collect();
     let worst = mmu::worst_of_length(&running, steady, window);
     let share = worst.paused as f64 / window as f64;
     let inside =

@@ -2,7 +2,7 @@
 
 use gcscope_model::figures::{count, counted, duration, whole_percent};
 use gcscope_model::{
-    Cycle, MICROSECOND, MILLISECOND, Nanos, Objects, Pause, PauseKind, Remedy, Signal, Trait,
+    MICROSECOND, MILLISECOND, Nanos, Objects, Pause, PauseKind, Remedy, Signal, Trait,
 };
 
 use crate::findings::context::{Context, has_other_reason};
@@ -25,15 +25,14 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     if !run.cycles().any(|cycle| cycle.objects.is_some()) {
         return Err(Skip::Lacks("the number of objects freed", None));
     }
-    // Collections run one at a time, so their ids are in order.
-    let cycles = &run.view.trace.cycles;
-    let objects_of = |pause: &Pause| {
-        cycles[cycles.binary_search_by_key(&pause.cycle, |cycle: &Cycle| cycle.id).ok()?].objects
-    };
     let automatic = run.pauses_from(Nanos::MIN).map(|(pause, _)| pause);
     let automatic = automatic.filter(|pause| !run.cause_of(pause).is_some_and(has_other_reason));
-    let fruitless = automatic.filter_map(|pause| Some((pause, objects_of(pause)?)));
-    let fruitless = fruitless.filter(|&(pause, objects)| is_fruitless(pause, objects));
+    // Each collection is one pause, so both tables are in order of id.
+    let with_objects = automatic.scan(&run.view.trace.cycles[..], |rest, pause| {
+        *rest = &rest[rest.iter().position(|cycle| cycle.id >= pause.cycle)?..];
+        Some(rest[0].objects.filter(|_| rest[0].id == pause.cycle).map(|objects| (pause, objects)))
+    });
+    let fruitless = with_objects.flatten().filter(|&(pause, objects)| is_fruitless(pause, objects));
     let longest: Longest<_> = fruitless.clone().map(|it| (it.0.extent.duration, it)).collect();
     let pauses = fruitless.clone().map(|(pause, _)| pause);
     let full: Vec<_> = pauses.clone().filter(|pause| pause.kind == PauseKind::Full).collect();
