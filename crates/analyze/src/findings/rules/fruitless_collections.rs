@@ -94,10 +94,8 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         );
         cite::pause_as(text, pause)
     };
-    // While the program loads its data, full collections grow longer, and there is nothing to freeze yet.
-    let is_settled = matches!(full[..], [.., earlier, _, last] if last.extent.duration < earlier.extent.duration / 10 * 14);
     let mut remedies = vec![Remedy::HigherObjectThreshold, Remedy::FreezeStartUpObjects];
-    if is_settled && in_full.total >= longest.total / 2 {
+    if has_settled(&full) && in_full.total >= longest.total / 2 {
         remedies.reverse();
     }
     Ok(Some(DraftFinding {
@@ -112,4 +110,12 @@ fn is_fruitless(pause: &Pause, objects: Objects) -> bool {
         Some(examined) => objects.unreachable() * 20 <= examined,
         None => objects.unreachable() as Nanos * MAX_TIME_TO_FREE <= pause.extent.duration,
     }
+}
+
+/// Whether `full` collections have stopped growing longer, as they do once the program has loaded
+/// its data. A busy machine only adds time, so the shortest of each stretch counts.
+fn has_settled(full: &[&Pause]) -> bool {
+    let shortest = |stretch: &[&Pause]| stretch.iter().map(|pause| pause.extent.duration).min();
+    let mut stretches = full.rchunks((full.len() / 3).max(2)).filter_map(shortest);
+    stretches.next().zip(stretches.next()).is_some_and(|(last, earlier)| last < earlier / 10 * 14)
 }

@@ -144,6 +144,8 @@ fn remedies(run: &Context<'_>, asked: Option<Nanos>, least: Nanos) -> Vec<Remedy
     } else if is_young && are_rare {
         // Another collector would meet the same few moments.
         remedies.reverse();
+    } else if !is_young && run.has(Trait::CountsObjects) {
+        remedies.insert(0, Remedy::FreezeStartUpObjects);
     }
     remedies
 }

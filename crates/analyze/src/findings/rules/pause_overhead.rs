@@ -55,12 +55,13 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let mut remedies = if is_for_room { run.more_room() } else { Vec::new() };
     // Where pauses state their CPU times, a check of its own shows whether threads are lacking.
     let is_on_one_thread = run.has(Trait::SingleThreaded) && run.has(Trait::GrowsOnDemand);
-    let gain = if remedies.is_empty() && is_on_one_thread {
-        "Pauses should be shorter."
-    } else {
-        "Collections should come less often."
+    let mostly_full = forced.total >= pauses.total / 2 && run.has(Trait::CountsObjects);
+    let gain = match remedies.is_empty() && is_on_one_thread || mostly_full {
+        true => "Pauses should be shorter.",
+        false => "Collections should come less often.",
     };
     remedies.extend(is_on_one_thread.then_some(Remedy::MoreThreads(run.info.cpus)));
+    remedies.extend(mostly_full.then_some(Remedy::FreezeStartUpObjects));
     Ok(Some(DraftFinding {
         cost: Some(overhead.paused),
         remedies: [remedies, waits, vec![Remedy::FindAllocations]].concat(),
