@@ -36,6 +36,7 @@ struct Usage {
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(run.info.coverage.get(Signal::Concurrent) != Coverage::Unavailable)?;
+    applies(!run.has(Trait::RoutineFullPauses))?;
     let usage = Usage::find(run).ok_or(Skip::Lacks("the collector's CPU time", None))?;
     if usage.share < AIM {
         return Ok(None);
