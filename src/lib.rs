@@ -20,6 +20,7 @@
 //! | Judge a fleet without holding it in memory | [`rank`], or [`InputIndex::for_each`] |
 //! | Hold runs to budgets | [`analysis::check::check`] |
 //! | Compare runs before and after a change | [`analysis::compare::compare`] |
+//! | Find how much memory runs need | [`size`] |
 //! | Write timelines and tables | [`export`] |
 //! | Follow a record as it is written | [`live::Live`] |
 //! | Record a process | [`record::record`] |
@@ -28,6 +29,7 @@
 
 pub mod live;
 mod reports;
+mod sizes;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -43,6 +45,7 @@ pub use gcscope_render::{EventWriter, TextStyle as Style, instant, printable};
 pub use gcscope_runtimes::{HitPrinter, formats, hit_printer, print_hits, recipes};
 
 pub use self::reports::{Ranking, Reports, analyze, rank, why_left_out};
+pub use self::sizes::size;
 pub use self::write::{Document, Format};
 
 /// Prepares to read files, directories, archives, and `-` for standard input.

@@ -58,7 +58,7 @@ pub fn rank(index: InputIndex<'_>, options: &Options) -> (Ranking, Loaded) {
     (ranking, loaded)
 }
 
-fn analyze_one<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, String> {
+pub(crate) fn analyze_one<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, String> {
     gcscope_analyze::analyze(trace, options).map_err(|error| why_left_out(trace, error))
 }
 

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use gcscope_analyze::check::Gate;
 use gcscope_analyze::compare::Comparison;
+use gcscope_analyze::size::Sizes;
 use gcscope_analyze::{Report, Standing};
 use gcscope_render as render;
 
@@ -97,6 +98,17 @@ impl Document for Comparison<'_> {
             Format::Json => render::compare::write_json(self, out),
             Format::Markdown => render::compare::write_markdown(self, out),
             Format::Html => render::compare::write_html(self, out),
+        }
+    }
+}
+
+impl Document for Sizes {
+    fn write(&self, format: Format, style: Style, out: &mut dyn Write) -> io::Result<()> {
+        match format {
+            Format::Text => render::size::write_text(self, style, out),
+            Format::Json => render::size::write_json(self, out),
+            Format::Markdown => render::size::write_markdown(self, style.full, out),
+            Format::Html => render::size::write_html(self, out),
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::man::ManArguments;
 use crate::probes::ProbesArguments;
 use crate::record::RecordArguments;
 use crate::report::{self, ReportArguments};
+use crate::size::SizeArguments;
 use crate::watch::WatchArguments;
 
 /// Shows what a garbage collector did to a program.
@@ -38,6 +39,8 @@ pub(crate) enum Command {
     Check(CheckArguments),
     /// Tell whether a change made GC better or worse
     Compare(CompareArguments),
+    /// Tell how small the heap and the container can be, from records alone
+    Size(SizeArguments),
     /// Follow a log, a JFR repository or a process: a dashboard, JSON lines and Prometheus metrics
     Watch(WatchArguments),
     /// Print a script that makes a shell complete commands and options

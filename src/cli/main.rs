@@ -17,6 +17,7 @@ mod probes;
 mod progress;
 mod record;
 mod report;
+mod size;
 mod values;
 mod watch;
 
@@ -42,6 +43,7 @@ fn main() -> ExitCode {
         Some(Command::Probes(arguments)) => probes::run(&arguments),
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Compare(arguments)) => compare::run(&arguments),
+        Some(Command::Size(arguments)) => size::run(&arguments),
         Some(Command::Watch(arguments)) => watch::run(&arguments),
         Some(Command::Completions(arguments)) => completions::run(&arguments),
         Some(Command::Man(_)) => man::run(),

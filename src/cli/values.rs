@@ -23,6 +23,13 @@ pub(crate) fn length(text: &str) -> Result<Nanos, String> {
     })
 }
 
+/// Bytes, from a mebibyte. Units are powers of 1024, as runtimes' options have them.
+pub(crate) fn size(text: &str) -> Result<u64, String> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text.trim()).ok();
+    let bytes = bytes.filter(|bytes| (1 << 20..1 << 56).contains(bytes));
+    bytes.ok_or_else(|| "expected a size with its unit, such as 512m, 1.5g or 2GiB".to_owned())
+}
+
 pub(crate) fn pause_goal(text: &str) -> Result<PauseGoal, String> {
     let (max, slice) = text.split_once('/').ok_or("expected MAX/SLICE, such as 20ms/100ms")?;
     PauseGoal::new(length(max)?, length(slice)?)

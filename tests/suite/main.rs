@@ -36,6 +36,7 @@ mod recording;
 mod rotation;
 mod runtime_advice;
 mod runtimes;
+mod size;
 mod support;
 mod threads;
 mod timeline;

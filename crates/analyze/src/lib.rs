@@ -44,6 +44,7 @@ mod probes;
 mod range;
 mod ranking;
 pub mod series;
+pub mod size;
 mod stops;
 mod tenuring;
 #[cfg(test)]

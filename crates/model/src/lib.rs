@@ -69,6 +69,7 @@ mod remedy;
 mod run;
 mod runtime;
 mod sink;
+pub mod sizing;
 mod stop;
 mod time;
 mod trace;

@@ -250,7 +250,7 @@ impl Remedy {
 }
 
 /// A [`Remedy`] as one runtime applies it. Its sentences have no final full stop.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Change {
     /// What to do.
     pub action: String,

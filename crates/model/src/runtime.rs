@@ -2,12 +2,18 @@
 
 use std::fmt::Debug;
 
+use crate::sizing::Sizer;
 use crate::{Change, Remedy, RunInfo};
 
 /// A family of runtimes that take the same options.
 pub trait Runtime: Debug + Sync {
     /// Tells it from the others.
     fn name(&self) -> &'static str;
+
+    /// What sizes its heap. `None` if it has no limit to set.
+    fn sizer(&self) -> Option<&'static dyn Sizer> {
+        None
+    }
 
     /// How the collector of `run` works. Empty if that is unknown.
     fn traits(&self, _run: &RunInfo) -> Vec<Trait> {

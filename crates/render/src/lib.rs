@@ -28,6 +28,7 @@ mod json;
 mod markdown;
 mod page;
 mod ranking;
+pub mod size;
 mod summary;
 mod text;
 mod units;

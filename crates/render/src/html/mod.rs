@@ -23,6 +23,7 @@ mod spots;
 mod tables;
 mod text;
 mod timeline;
+pub(crate) mod trade_off;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};

@@ -1,6 +1,6 @@
 //! The sections about the heap.
 
-use gcscope_analyze::{Heap, LiveSet, Rate, Report, Trend};
+use gcscope_analyze::{Heap, LiveSet, Rate, Report, Trend, size};
 
 use super::{clauses, list};
 use crate::page::{Block, Section};
@@ -24,7 +24,11 @@ pub(super) fn heap(report: &Report<'_>) -> Option<Section> {
     let old = report.trace.info.vm.terms().old_collection;
     let live =
         heap.live.map_or(format!("live set unknown: no {old} ran"), |live| live_set(live, old));
-    Section::new("Heap", [chart, Block::Line(flows), Block::Line(live)])
+    let oversized = size::oversized(report).map(|enough| {
+        format!("far larger than it needs to be: {} would do; see `gcscope size`", bytes(enough))
+    });
+    let lines = [flows, live].into_iter().chain(oversized);
+    Section::new("Heap", std::iter::once(chart).chain(lines.map(Block::Line)))
 }
 
 fn peak(heap: &Heap) -> String {

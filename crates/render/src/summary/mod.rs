@@ -16,7 +16,7 @@ mod work;
 mod workers;
 
 use gcscope_analyze::{Check, Report};
-use gcscope_model::{Collector, Coverage, Signal};
+use gcscope_model::{Collector, Coverage, RunInfo, Signal};
 
 pub(crate) use self::heap::partly_measured;
 pub(crate) use self::lead::{only_some_pauses, telling_window};
@@ -81,8 +81,8 @@ fn page(report: &Report<'_>, number: &str, full: bool) -> Page {
     }
 }
 
-fn collector<'a>(report: &Report<'a>) -> &'a str {
-    match &report.trace.info.collector {
+fn collector(info: &RunInfo) -> &str {
+    match &info.collector {
         Collector::Unknown => "Unknown collector",
         Collector::Serial => "Serial",
         Collector::Parallel => "Parallel",
@@ -100,9 +100,9 @@ fn collector<'a>(report: &Report<'a>) -> &'a str {
     }
 }
 
-pub(crate) fn subtitle(report: &Report<'_>) -> String {
-    let info = &report.trace.info;
-    let collector = collector(report);
+/// `G1 on HotSpot 21.0.2`
+pub(crate) fn runtime_and_collector(info: &RunInfo) -> String {
+    let collector = collector(info);
     // Vendors append long build names.
     let version = info.version.as_deref().and_then(|version| version.split(['+', '-']).next());
     let version = version.unwrap_or_default();
@@ -111,11 +111,19 @@ pub(crate) fn subtitle(report: &Report<'_>) -> String {
         Some(runtime) => format!("{collector} on {runtime} {version}"),
         None => collector.to_owned(),
     };
+    what.trim_end().to_owned()
+}
+
+pub(crate) fn subtitle(report: &Report<'_>) -> String {
     let span = report.span.map(|span| {
         let part = if report.bounded { "only " } else { "" };
         format!("{part}{}", units::between(report.trace, span.start, span.end))
     });
-    format!("{}, {}", what.trim_end(), span.as_deref().unwrap_or("no timestamps"))
+    format!(
+        "{}, {}",
+        runtime_and_collector(&report.trace.info),
+        span.as_deref().unwrap_or("no timestamps")
+    )
 }
 
 /// ` (only those above a threshold)` if the input holds only some of `signal`.

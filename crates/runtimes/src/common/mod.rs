@@ -4,6 +4,7 @@ pub(crate) mod anchor;
 pub(crate) mod flow;
 pub(crate) mod heaps;
 pub(crate) mod jvm_options;
+pub(crate) mod jvm_sizing;
 pub(crate) mod memo;
 pub(crate) mod numbered;
 pub(crate) mod order;

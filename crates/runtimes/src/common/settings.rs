@@ -1,23 +1,8 @@
 //! Reads a run's settings, and chooses new sizes for them, for the advice of every runtime.
 
 use gcscope_model::figures::bytes;
+pub(crate) use gcscope_model::sizing::{GIBIBYTE, MEBIBYTE, round_down, round_up};
 use gcscope_model::{Change, RunInfo};
-
-pub(crate) const MEBIBYTE: u64 = 1 << 20;
-pub(crate) const GIBIBYTE: u64 = 1 << 30;
-
-/// The next size that a person would choose: a power of two, or one, two or three quarters more.
-pub(crate) fn round_up(size: u64) -> u64 {
-    size.max(1).checked_next_multiple_of(step(size)).unwrap_or(size)
-}
-
-pub(crate) fn round_down(size: u64) -> u64 {
-    (size - size % step(size)).max(MEBIBYTE)
-}
-
-fn step(size: u64) -> u64 {
-    (1 << size.max(1).ilog2().saturating_sub(2)).max(MEBIBYTE)
-}
 
 /// What follows `name` in the last option that begins with it.
 pub(crate) fn value_of<'a>(name: &str, run: &'a RunInfo) -> Option<&'a str> {

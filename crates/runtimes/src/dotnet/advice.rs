@@ -1,6 +1,7 @@
 //! How .NET's collector works, and the variables that tune it. Their numbers are hexadecimal.
 
 use gcscope_model::figures::bytes;
+use gcscope_model::sizing::Sizer;
 use gcscope_model::{Change, Detail, Remedy, RunInfo, Runtime, Terms, Trait};
 
 use crate::common::settings::{MEBIBYTE, raise_limit, round_up, value_of, young_budget};
@@ -14,6 +15,10 @@ pub(crate) struct DotNet;
 impl Runtime for DotNet {
     fn name(&self) -> &'static str {
         "dotnet"
+    }
+
+    fn sizer(&self) -> Option<&'static dyn Sizer> {
+        Some(&Self)
     }
 
     fn traits(&self, run: &RunInfo) -> Vec<Trait> {

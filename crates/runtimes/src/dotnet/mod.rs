@@ -11,6 +11,7 @@ mod fields;
 mod objects;
 mod process;
 mod session;
+mod sizing;
 
 use gcscope_input::formats::ByteFormat;
 use gcscope_input::reader::{ByteReader, Reader};

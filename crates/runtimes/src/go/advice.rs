@@ -1,6 +1,7 @@
 //! How Go's collector works, and the variables that tune it.
 
 use gcscope_model::figures::bytes;
+use gcscope_model::sizing::Sizer;
 use gcscope_model::{Change, Remedy, RunInfo, Runtime, Terms, Trait};
 
 use crate::common::settings::{GIBIBYTE, MEBIBYTE, raise_limit, round_up, value_of};
@@ -16,6 +17,10 @@ pub(crate) struct Go;
 impl Runtime for Go {
     fn name(&self) -> &'static str {
         "go"
+    }
+
+    fn sizer(&self) -> Option<&'static dyn Sizer> {
+        Some(&Self)
     }
 
     fn traits(&self, _run: &RunInfo) -> Vec<Trait> {

@@ -2,6 +2,7 @@
 
 mod advice;
 mod cycle;
+mod sizing;
 mod syntax;
 
 use gcscope_input::formats::LineFormat;

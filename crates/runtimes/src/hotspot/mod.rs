@@ -14,6 +14,7 @@ mod pacing;
 mod probes;
 mod runtime;
 mod safepoint;
+mod sizing;
 mod stages;
 mod tenuring;
 mod unified;

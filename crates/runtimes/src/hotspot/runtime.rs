@@ -1,5 +1,6 @@
 //! How HotSpot's collectors work, as far as the diagnoses need to know.
 
+use gcscope_model::sizing::Sizer;
 use gcscope_model::{Change, Collector, Detail, Remedy, RunInfo, Runtime, Trait};
 
 use super::advice::Jvm;
@@ -11,6 +12,10 @@ pub(crate) struct HotSpot;
 impl Runtime for HotSpot {
     fn name(&self) -> &'static str {
         "hotspot"
+    }
+
+    fn sizer(&self) -> Option<&'static dyn Sizer> {
+        Some(&Self)
     }
 
     fn traits(&self, run: &RunInfo) -> Vec<Trait> {

@@ -1,5 +1,6 @@
 //! How a native image's serial collector works, and the options that it takes at run time.
 
+use gcscope_model::sizing::Sizer;
 use gcscope_model::{Change, Remedy, RunInfo, Runtime, Terms, Trait};
 
 use crate::common::jvm_options::{self, spell};
@@ -11,6 +12,10 @@ pub(crate) struct NativeImage;
 impl Runtime for NativeImage {
     fn name(&self) -> &'static str {
         "native-image"
+    }
+
+    fn sizer(&self) -> Option<&'static dyn Sizer> {
+        Some(&Self)
     }
 
     fn traits(&self, _run: &RunInfo) -> Vec<Trait> {

@@ -4,6 +4,7 @@
 
 mod advice;
 mod image;
+mod sizing;
 mod syntax;
 
 use gcscope_input::formats::LineFormat;

@@ -20,6 +20,7 @@ mod parse;
 mod process;
 mod runtime;
 mod scan;
+mod sizing;
 mod stanza;
 mod tag;
 mod tidy;

@@ -1,5 +1,6 @@
 //! How OpenJ9's policies work, and its options for each remedy. Both follow its manual.
 
+use gcscope_model::sizing::Sizer;
 use gcscope_model::{Change, Remedy, RunInfo, Runtime, Trait};
 
 use crate::common::jvm_options::{self, spell};
@@ -41,6 +42,10 @@ impl Runtime for Omr {
 impl Runtime for OpenJ9 {
     fn name(&self) -> &'static str {
         "openj9"
+    }
+
+    fn sizer(&self) -> Option<&'static dyn Sizer> {
+        Some(&Self)
     }
 
     fn traits(&self, run: &RunInfo) -> Vec<Trait> {

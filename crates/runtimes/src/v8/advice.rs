@@ -1,12 +1,13 @@
 //! How V8's collector works, and the options of Node.js that tune it. Their sizes are mebibytes.
 
 use gcscope_model::figures::bytes;
+use gcscope_model::sizing::Sizer;
 use gcscope_model::{Change, Detail, Remedy, RunInfo, Runtime, Terms, Trait};
 
 use crate::common::settings::{MEBIBYTE, raise_limit, round_up, young_budget};
 
 /// The young generation takes three times the semi-space.
-const SEMI_SPACES: u64 = 3;
+pub(super) const SEMI_SPACES: u64 = 3;
 
 #[derive(Debug)]
 pub(crate) struct V8;
@@ -14,6 +15,10 @@ pub(crate) struct V8;
 impl Runtime for V8 {
     fn name(&self) -> &'static str {
         "v8"
+    }
+
+    fn sizer(&self) -> Option<&'static dyn Sizer> {
+        Some(&Self)
     }
 
     fn traits(&self, _run: &RunInfo) -> Vec<Trait> {
@@ -75,7 +80,7 @@ impl Runtime for V8 {
 }
 
 /// The last value of an option, which may be spelled with underscores.
-fn size_of(name: &str, run: &RunInfo) -> Option<u64> {
+pub(super) fn size_of(name: &str, run: &RunInfo) -> Option<u64> {
     let mut options = run.flags.iter().rev().filter_map(|flag| flag.split_once('='));
     let (_, value) = options.find(|(option, _)| option.replace('_', "-") == name)?;
     value.parse::<u64>().ok()?.checked_mul(MEBIBYTE)

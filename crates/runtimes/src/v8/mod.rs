@@ -5,6 +5,7 @@
 mod advice;
 mod isolate;
 mod pairs;
+mod sizing;
 mod syntax;
 mod words;
 

@@ -94,7 +94,7 @@ impl Jvm<'_> {
 
     /// Those that the command line may have. JDK 8's header shows `-Xmn` as the two sizes, and a
     /// unified log lists no options at all.
-    pub(super) fn possible_young_options(&self) -> impl Iterator<Item = &'static str> {
+    pub(in crate::hotspot) fn possible_young_options(&self) -> impl Iterator<Item = &'static str> {
         let is_possible = |name: &&str| match *name {
             _ if self.run.flags.is_empty() => true,
             "-Xmn" => is_set("-Xmn", self.run) || is_set("-XX:MaxNewSize=", self.run),
