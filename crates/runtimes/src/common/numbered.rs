@@ -23,7 +23,7 @@ impl Numbered {
     #[inline]
     fn skipped(self, info: &RunInfo) -> Option<u64> {
         let Some(numbers) = &info.sequence else { return Some(0) };
-        let is_later = |(span, start): (Interval, Nanos)| start + self.rounding >= span.end;
+        let is_later = |(span, start): (Interval, Nanos)| start >= span.end - self.rounding;
         let skipped = u64::from(self.number).checked_sub(numbers.end() + 1)?;
         (!info.exited && info.span.zip(self.start).is_none_or(is_later)).then_some(skipped)
     }
