@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::support::{gcscope, outcome, sample_path};
 
 const MIB: u64 = 1 << 20;
+const ERROR: &str = "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n";
 
 /// A log of G1 in a heap of `heap` MiB, with a collection of 5 ms each second. `left` says how many
 /// MiB the nth one leaves, and whether it is a full one.
@@ -103,7 +104,7 @@ fn no_size_is_given_where_the_record_cannot_tell() {
         (log(4096, 3, |_| (100, false)), &["too-short"][..]),
         (log(4096, 600, |id| (100 + id, false)), &["still-growing", "leak"]),
         (log(4096, 600, |id| (900 + id / 3, id.is_multiple_of(50))), &["still-growing", "leak"]),
-        (steady(256, 250) + "java.lang.OutOfMemoryError: Java heap space\n", &["ran-out"]),
+        (steady(256, 250) + ERROR, &["ran-out"]),
     ] {
         let run = sized(&log, "8g");
         assert!(obstacles.contains(&run["obstacle"].as_str().unwrap()), "{run}");
