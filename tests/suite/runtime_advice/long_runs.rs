@@ -86,6 +86,20 @@ fn a_slow_leak_in_go_is_a_note_and_then_a_warning() {
 }
 
 #[test]
+fn start_up_does_not_count_towards_a_rise() {
+    let rising = |per_second: f64| {
+        go(60.0, |time| GoCycle {
+            wait: 1.0,
+            marking: 5.0,
+            live: (4.0 + 100.0 * time).min(100.0 + per_second * time),
+            ..CALM
+        })
+    };
+    assert_quiet(&rising(0.5));
+    assert_eq!(verdict(&rising(5.0)), "growing-live-set");
+}
+
+#[test]
 fn gogc_and_gomemlimit_are_told_apart() {
     let busy = GoCycle { wait: 0.5, marking: 400.0, ..CALM };
     let advised = |cycle: GoCycle| {

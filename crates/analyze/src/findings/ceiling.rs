@@ -110,13 +110,26 @@ fn squeezed(view: &View<'_>, traits: &[Trait], readings: &[Reading<'_>]) -> Opti
     let series = readings.chunk_by(|last, next| follows_closely(last, next) == Some(true));
     let top = series.filter(|series| series.len() >= MIN_IN_A_ROW).flatten();
     let top = top.map(|reading| reading.sample.before).max()?;
-    // A heap that later grew well beyond that was held back by something else.
-    readings.iter().all(|reading| reading.bytes <= top + top / 8).then_some(top)
+    never_exceeded(top, readings)
 }
 
-/// The use at which the heap ran out.
+/// The use at which the heap ran out, or needed a collection of last resort.
 fn ran_out(view: &View<'_>, readings: &[Reading<'_>]) -> Option<u64> {
+    let last = readings.last()?;
     let mut errors = view.trace.incidents.iter().filter(|it| it.kind == IncidentKind::OutOfMemory);
-    errors.find(|error| error.space.is_none() && view.holds(error.time))?;
-    readings.last().map(|reading| reading.sample.before.max(reading.bytes)).filter(|&top| top > 0)
+    let is_last_resort = |cycle: &Cycle| cycle.cause.is_some_and(|cause| cause.last_resort);
+    let mut resorts = view.trace.cycles.iter().filter(|cycle| is_last_resort(cycle));
+    let top = match errors.any(|error| error.space.is_none() && view.holds(error.time)) {
+        true => last,
+        false => {
+            let id = resorts.next_back()?.id;
+            readings.iter().rfind(|reading| reading.sample.cycle == id)?
+        }
+    };
+    never_exceeded(top.sample.before.max(top.bytes), readings)
+}
+
+/// `top`, unless the heap also held much more. Then something other than a limit held it back.
+fn never_exceeded(top: u64, readings: &[Reading<'_>]) -> Option<u64> {
+    (top > 0 && readings.iter().all(|reading| reading.bytes <= top + top / 8)).then_some(top)
 }

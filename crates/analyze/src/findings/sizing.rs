@@ -7,7 +7,7 @@ use gcscope_model::{HeapSample, PauseKind, Remedy, Space, SpaceUse, Trait};
 use super::ceiling::Ceiling;
 use super::context::Context;
 use super::heap_goal::Pacing;
-use super::occupancy::{gained, held, samples};
+use super::occupancy::{Reading, gained, held, samples};
 
 /// Beside less than this, memory is cheap and the collector's own needs count for more.
 const SMALL_LIVE_SET: u64 = 256 << 20;
@@ -50,7 +50,9 @@ impl Context<'_> {
     /// What the program needs to keep. Readings that may hold garbage count only without others.
     fn live(&self) -> Option<u64> {
         let readings = &self.occupancy.readings;
-        let exact = readings.iter().filter(|reading| reading.is_exact).map(|reading| reading.bytes);
+        // Under a goal, what is allocated during marking counts as live, so the highest overstates it.
+        let is_exact = |reading: &&Reading<'_>| reading.is_exact && !self.has(Trait::HeapGoal);
+        let exact = readings.iter().filter(is_exact).map(|reading| reading.bytes);
         let mut all: Vec<u64> = readings.iter().map(|reading| reading.bytes).collect();
         exact.max().or_else(|| quantile(&mut all, 0.5))
     }

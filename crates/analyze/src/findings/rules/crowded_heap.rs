@@ -74,6 +74,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         return Ok(None);
     };
 
+    // Under a goal, what is allocated during marking counts as live, so the highest overstates it.
+    let mut by_size: Vec<_> = series.iter().filter(|_| run.has(Trait::HeapGoal)).collect();
+    by_size.sort_unstable_by_key(|reading| reading.bytes);
+    let highest = by_size.get(by_size.len() / 2).copied().unwrap_or(highest);
     let summary = paragraph([
         Some(format!(
             "{} stayed in use after {}.",

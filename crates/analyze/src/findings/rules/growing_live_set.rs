@@ -183,28 +183,36 @@ fn far_from_limit(run: &Context<'_>, is_recent: bool) -> Option<DraftFinding> {
     };
     let length = growth.length().filter(|&length| length >= MIN_DURATION)?;
     let &(_, noted, alarming) = RISES.iter().find(|&&(least, ..)| length >= least)?;
-    let multiple = growth.bytes() as f64 / held(growth.first).max(1) as f64;
+    // The first reading may be from before the program had loaded, so the later slope decides.
+    let [middle, end] = [growth.middle, growth.last];
+    let late = Growth { first: middle, middle, last: end };
+    let slope = late.bytes() as f64 / late.length().filter(|&time| time > 0)? as f64;
+    let rise = (slope * length as f64).min(growth.bytes() as f64);
+    let multiple = rise / (held(end) as f64 - rise).max(1.0);
     let trend = trend.map(|(trend, _)| trend);
     let is_well_measured = trend.is_some_and(|trend| trend.count() >= MANY_READINGS);
     if multiple < if is_well_measured || length >= WARM_UP { noted } else { alarming }
-        || growth.bytes() < MIN_RISE
+        || rise < MIN_RISE as f64
     {
         return None;
     }
-    // A program that loads or builds something keeps much of what it allocates. A leak is a trickle.
-    let rate = growth.bytes() as f64 * SECOND as f64 / length as f64;
+    // A program that loads or builds something keeps much of what it allocates. A leak keeps less, or lasts.
+    let rate = rise * SECOND as f64 / length as f64;
     let allocation = run.report.heap.as_ref()?.allocation;
     let kept = allocation.map_or(1.0, |allocation| rate / allocation.bytes_per_second);
     let of_all = allocation
         .filter(|_| kept >= 0.01)
-        .map(|_| format!(", or {} of what the program allocated", whole_percent(kept.min(1.0))));
-    let is_trickle = length >= LOADING || kept <= if is_well_measured { 0.3 } else { 0.15 };
+        .map(|_| format!(", or {} of what the program allocates", whole_percent(kept.min(1.0))));
+    let is_no_loading = match trend {
+        Some(trend) => length >= 10 * SECOND || kept <= if trend.count() >= 8 { 0.6 } else { 0.15 },
+        None => length >= LOADING || kept <= 0.15,
+    };
     let summary = paragraph([
         Some(describe(run, growth)),
-        Some(format!("That is {}{}.", byte_rate(rate), of_all.unwrap_or_default())),
+        Some(format!("It goes on at {}{}.", byte_rate(rate), of_all.unwrap_or_default())),
         Some(trend.map_or_else(|| describe_doubt(run), |trend| describe_trend(run, trend))),
     ]);
-    Some(draft(run, growth, warning_if(multiple >= alarming && is_trickle), summary))
+    Some(draft(run, growth, warning_if(multiple >= alarming && is_no_loading), summary))
 }
 
 /// The growth that filled the heap, unless the heap was simply too small from early on.
