@@ -199,6 +199,7 @@ fn a_native_image_gets_its_own_options() {
         ("Incremental GC (Collect on allocation)", "Full GC (Collect on allocation)");
     assert_eq!(advised(young, "40.00M->8.00M", 5), "no-problem ");
     assert_eq!(advised(young, "40.00M->8.00M", 80), "frequent-young -Xmn256m");
+    assert_eq!(advised(full, "63.50M->63.00M", 20), "heap-exhausted -Xmx192m");
     assert_eq!(advised(full, "250.00M->230.00M", 600), "crowded-heap -Xmx768m");
     assert_eq!(
         advised("Full GC (java.lang.System.gc())", "40.00M->8.00M", 80),

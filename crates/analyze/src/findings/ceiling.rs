@@ -103,6 +103,15 @@ fn squeezed(view: &View<'_>, traits: &[Trait], readings: &[Reading<'_>]) -> Opti
     let old: HashMap<GcId, &Cycle> = old.filter_map(|cycle| Some((cycle.id?, cycle))).collect();
     let follows_closely = |last: &Reading<'_>, next: &Reading<'_>| {
         let cycle = old.get(&next.sample.cycle?)?;
+        // It had no room for an allocation, and still neither freed any nor grew.
+        let changes = [
+            gained(last.sample, next.sample),
+            next.sample.before.saturating_sub(next.sample.after),
+        ];
+        let was_forced = !cycle.concurrent && cause(cycle) == Some(CauseKind::Allocation);
+        if was_forced && changes.iter().all(|&change| change < next.bytes / 20) {
+            return Some(true);
+        }
         let (busy, all) = (cycle.end? - cycle.start?, cycle.end? - last.sample.end?);
         let has_little_room = gained(last.sample, next.sample) <= last.bytes / 6;
         Some(has_little_room && busy >= all / 4 && next.bytes >= MIN_USE)
