@@ -267,7 +267,10 @@ fn figures_go_to_their_own_threads_packet_and_unknown_events_are_kept() {
     );
     let marks = trace.marks.iter().map(|(mark, of)| (trace.text(mark.name), details(&trace, of)));
     let expected = [
-        ("immix_defrag", "defragments=1 attempts=1 decision=13"),
+        (
+            "immix_defrag",
+            "defragments=1 attempts=1 decision=13 decision_bits=defragmentation enabled, whole heap, user request",
+        ),
         ("roots", "roots=9"),
         ("pin", "arg0=-3 arg1=young phase=meta"),
     ];

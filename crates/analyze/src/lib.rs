@@ -44,6 +44,7 @@ mod probes;
 mod range;
 mod ranking;
 pub mod series;
+mod sites;
 pub mod size;
 mod stops;
 mod tenuring;
@@ -73,6 +74,7 @@ pub use pauses::{Pauses, PhaseKey};
 pub use probes::{Probes, SpanSummary};
 pub use range::{Bound, Range, RangeError};
 pub use ranking::{Standing, rank};
+pub use sites::{Site, Sites};
 pub use stops::{Safepoints, StallSummary, Stalls};
 pub use tenuring::TenuringSummary;
 pub use utilization::{Utilization, WindowPercentiles, WindowUtilization, WorstWindow};
@@ -141,6 +143,8 @@ pub struct Report<'a> {
     pub probes: Option<Probes>,
     /// CPU time of the collector and of the program.
     pub cpu: Option<Cpu>,
+    /// Which code allocates.
+    pub sites: Sites,
     /// The general counters.
     pub counters: Vec<CounterSummary>,
 
@@ -198,6 +202,7 @@ fn all_but_utilization<'a>(
         work: work::summarize(view),
         probes: probes::summarize(view),
         cpu: cpu::summarize(view),
+        sites: sites::summarize(view),
         counters: counters::summarize(view),
         incidents: occurrences::count(
             incidents.map(|incident| (incident.kind, 1, incident.position)),

@@ -52,6 +52,24 @@ pub(crate) fn marking_work(stats: &MarkingSnapshot) -> [u64; 5] {
         .map(|counter| stats.count(counter))
 }
 
+pub(crate) const OF_FINAL_PAUSE: [Counter; 5] = [
+    Counter::CompleteTraced,
+    Counter::FinalTraced,
+    Counter::FinalCardCleaned,
+    Counter::RememberedSetTraced,
+    Counter::RememberedSetObjects,
+];
+
+/// This and the next are `None` for a collector that does not keep these figures.
+pub(crate) fn marking_final(stats: &MarkingSnapshot) -> Option<[u64; 5]> {
+    Some(OF_FINAL_PAUSE.map(|counter| stats.count(counter))).filter(|&all| all != [0; 5])
+}
+
+pub(crate) fn marking_threads(stats: &MarkingSnapshot) -> Option<[u64; 2]> {
+    let both = [stats.count(Counter::ThreadsScanned), stats.figure(Figure::ThreadsToScan)];
+    (both != [0; 2]).then_some(both)
+}
+
 pub(crate) fn marking_end(stats: &MarkingSnapshot, ending: Ending) -> [u64; 5] {
     let reason = match ending {
         Ending::Aborted(reason) => reason.code(),

@@ -5,13 +5,13 @@ use std::io::{self, Write};
 use gcscope_analyze::Report;
 
 use crate::page::{Align, Block, Page, Table};
-use crate::summary::findings::{Entry, Opinion};
+use crate::summary::findings::{DiagnosisText, Entry};
 use crate::summary::summarize;
 use crate::units::printable;
 
 /// Writes the same summary as the text report, with headings and tables.
 pub fn write_markdown(reports: &[Report<'_>], full: bool, out: &mut dyn Write) -> io::Result<()> {
-    let opinions: Vec<_> = reports.iter().map(|it| Opinion::of(it, full)).collect();
+    let opinions: Vec<_> = reports.iter().map(|it| DiagnosisText::of(it, full)).collect();
     write(&summarize(reports, full), &opinions, out)
 }
 
@@ -20,7 +20,7 @@ pub(crate) fn write_pages(pages: &[Page], out: &mut dyn Write) -> io::Result<()>
 }
 
 /// There is an opinion for each of the `pages`, or for none.
-fn write(pages: &[Page], opinions: &[Opinion], out: &mut dyn Write) -> io::Result<()> {
+fn write(pages: &[Page], opinions: &[DiagnosisText], out: &mut dyn Write) -> io::Result<()> {
     let mut paragraphs = Vec::new();
     for (index, page) in pages.iter().enumerate() {
         let opinion = opinions.get(index);

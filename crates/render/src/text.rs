@@ -7,7 +7,7 @@ use gcscope_analyze::{Answer, Report, Severity};
 use textwrap::core::display_width;
 
 use crate::page::{Align, Block, Page, Section, Table};
-use crate::summary::findings::{Entry, Opinion};
+use crate::summary::findings::{DiagnosisText, Entry};
 use crate::summary::summarize;
 use crate::units::printable;
 
@@ -37,7 +37,7 @@ impl Default for TextStyle {
 
 /// Writes about one screen for each run, the answer first.
 pub fn write_text(reports: &[Report<'_>], style: TextStyle, out: &mut dyn Write) -> io::Result<()> {
-    let opinions: Vec<_> = reports.iter().map(|it| Opinion::of(it, style.full)).collect();
+    let opinions: Vec<_> = reports.iter().map(|it| DiagnosisText::of(it, style.full)).collect();
     write(&summarize(reports, style.full), &opinions, style, out)
 }
 
@@ -48,7 +48,7 @@ pub(crate) fn write_pages(pages: &[Page], style: TextStyle, out: &mut dyn Write)
 /// There is an opinion for each of the `pages`, or for none.
 fn write(
     pages: &[Page],
-    opinions: &[Opinion],
+    opinions: &[DiagnosisText],
     style: TextStyle,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -64,7 +64,7 @@ fn write(
 }
 
 impl TextStyle {
-    fn page(self, page: &Page, opinion: Option<&Opinion>) -> Vec<String> {
+    fn page(self, page: &Page, opinion: Option<&DiagnosisText>) -> Vec<String> {
         let width = self.width.max(NARROWEST);
         let mut lines = self.paragraph(&page.title, Style::new().bold().underline(), width);
         lines.extend(self.paragraph(&page.subtitle, Style::new().dimmed(), width));
@@ -84,7 +84,7 @@ impl TextStyle {
         lines
     }
 
-    fn verdict(self, opinion: &Opinion, width: usize) -> Vec<String> {
+    fn verdict(self, opinion: &DiagnosisText, width: usize) -> Vec<String> {
         let colour = match opinion.answer {
             Answer::Problem => AnsiColor::Red,
             Answer::NoProblem => AnsiColor::Green,

@@ -1,6 +1,9 @@
 //! Counters, CPU time, and runs made of several records.
 
+mod counters;
+mod cpu;
 mod merging;
+mod sites;
 
 use std::path::PathBuf;
 

@@ -34,6 +34,7 @@ impl Start {
             {
                 Some(Self::Lost)
             }
+            Format::GoGctrace | Format::NativeImage if first_id.is_some() => Some(Self::Lost),
             _ => None,
         };
         shown.unwrap_or(if begins_at_once { Self::Held } else { Self::Unseen })

@@ -85,6 +85,12 @@ impl Encoder {
             EventKind::MarkingEnd { ref stats, ending } => {
                 self.detail(event, "marking_tax", stats.lifetime_tax.buckets);
                 self.detail(event, "marking_work", details::marking_work(stats));
+                if let Some(arguments) = details::marking_final(stats) {
+                    self.detail(event, "marking_final", arguments);
+                }
+                if let Some([scanned, to_scan]) = details::marking_threads(stats) {
+                    self.detail(event, "marking_threads", [scanned, to_scan, 0, 0, 0]);
+                }
                 self.detail(event, "marking_end", details::marking_end(stats, ending));
             }
             EventKind::Percolate(reason) => {

@@ -114,5 +114,11 @@ fn fire_kickoff(cycle: u32, stats: &MarkingSnapshot, heap: &Heap, time: u64) {
 fn fire_ending(cycle: u32, stats: &MarkingSnapshot, ending: Ending) {
     fire_tax(cycle, stats);
     detail!(marking_work, cycle, details::marking_work(stats));
+    if let Some(arguments) = details::marking_final(stats) {
+        detail!(marking_final, cycle, arguments);
+    }
+    if let Some([scanned, to_scan]) = details::marking_threads(stats) {
+        probe!(marking_threads, cycle, scanned, to_scan);
+    }
     detail!(marking_end, cycle, details::marking_end(stats, ending));
 }

@@ -2,7 +2,7 @@
 
 use super::markup::{Attribute, Millis, percent};
 use super::stanzas::Stanzas;
-use crate::{AbortReason, Counter, Figure, Heap, MarkingSnapshot, Mode, Space};
+use crate::{AbortReason, Counter, Figure, Heap, MarkingSnapshot, Mode, Space, details};
 
 const UNKNOWN: &str = "unknown";
 
@@ -51,6 +51,7 @@ impl Stanzas {
             ],
         );
         self.out.close();
+        self.other_counters(stats);
     }
 
     pub(super) fn halted(&mut self, time: u64, stats: &MarkingSnapshot) {
@@ -74,6 +75,18 @@ impl Stanzas {
             (stats.count(Counter::Cards), stats.figure(Figure::CardCleaningThreshold));
         self.out.leaf("cards", &[("cleaned", &cards), ("thresholdBytes", &threshold)]);
         self.out.close();
+        self.other_counters(stats);
+    }
+
+    /// Those that OMR's schema has no attribute for, unless the collector leaves them at zero.
+    fn other_counters(&mut self, stats: &MarkingSnapshot) {
+        let counters = details::OF_FINAL_PAUSE.into_iter().chain([Counter::ThreadsScanned]);
+        let counted = counters.map(|counter| (counter.label(), stats.count(counter)));
+        let set = (Figure::ThreadsToScan.label(), stats.figure(Figure::ThreadsToScan));
+        for (name, value) in counted.chain([set]).filter(|&(_, value)| value > 0) {
+            self.out
+                .aside("gcscope-counter", &[("name", &name), ("value", &value), ("afterns", &0)]);
+        }
     }
 
     pub(super) fn aborted(&mut self, time: u64, reason: AbortReason) {

@@ -11,6 +11,7 @@ use std::io::{self, Write};
 use gcscope_model::{Coverage, Nanos, SECOND, Signal, Trace};
 
 use self::rows::Speller;
+pub(crate) use self::rows::wrap_up_duration;
 use self::script::Script;
 
 /// Runs as MMTk captures, one after another.

@@ -55,7 +55,7 @@ fn integer(trace: &Trace, attributes: &[Attribute], key: &str) -> Option<i64> {
 }
 
 /// How long the plan took to tidy up, if `mark` is the end of that.
-pub(super) fn wrap_up_duration(trace: &Trace, mark: &Mark, of: &[Attribute]) -> Option<Nanos> {
+pub(crate) fn wrap_up_duration(trace: &Trace, mark: &Mark, of: &[Attribute]) -> Option<Nanos> {
     integer(trace, of, "duration_ns").filter(|_| trace.text(mark.name) == WRAP_UP)
 }
 

@@ -4,20 +4,25 @@ use std::collections::BTreeMap;
 use std::io;
 
 use gcscope_analyze::short_type;
-use gcscope_model::{Attribute, Interval, Mark, Name, Nanos, Packet};
+use gcscope_model::{Attribute, Extent, Interval, Mark, Name, Nanos, Packet};
 use rustc_hash::FxHashMap;
 
 use super::canvas::{Label, Track};
 use super::lanes::{Nesting, extent_of, spread};
 use super::pen::{LazyTrack, Pen};
+use crate::mmtk_log::wrap_up_duration;
 
 pub(super) fn draw(pen: &mut Pen<'_, '_>) -> io::Result<()> {
     requests(pen)?;
     stages(pen)?;
+    steps(pen)?;
     let workers = packets(pen)?;
     let mut others = LazyTrack::new("Marks");
     for (mark, attributes) in pen.trace.marks.iter() {
-        if mark.opens_stage || mark.pause_delay.is_some() {
+        if mark.opens_stage
+            || mark.pause_delay.is_some()
+            || wrap_up_duration(pen.trace, mark, attributes).is_some()
+        {
             continue;
         }
         let name = pen.name(mark.name);
@@ -48,6 +53,16 @@ fn requests(pen: &mut Pen<'_, '_>) -> io::Result<()> {
         Some((extent_of(at), Nesting::default(), row))
     });
     spread(pen, "Pause requests", rows, mark_as_slice)
+}
+
+/// MMTk marks the last step of a pause as it ends, with its length.
+fn steps(pen: &mut Pen<'_, '_>) -> io::Result<()> {
+    let trace = pen.trace;
+    let rows = trace.marks.iter().filter_map(|row @ (mark, attributes)| {
+        let extent = Extent::ending_at(Some(mark.time), wrap_up_duration(trace, mark, attributes)?);
+        Some((extent, Nesting::default(), row))
+    });
+    spread(pen, "Serial steps", rows, mark_as_slice)
 }
 
 /// A stage lasts until the next one opens or its pause ends. Outside a pause, its end is unknown.

@@ -1,4 +1,4 @@
-//! CPU time, and the general counters.
+//! CPU time, allocation sites, and the general counters.
 
 use gcscope_analyze as analyze;
 use gcscope_model::Name;
@@ -15,6 +15,14 @@ objects! {
         measured_ms: Option<f64> = cpu.measured.map(ms),
         gc_cores: Option<f64> = cpu.gc_cores,
         gc_share: Option<f64> = cpu.gc_share,
+    }
+
+    pub(super) struct Site(site: analyze::Site, trace) {
+        frame: Option<String> = site.frame.resolve(trace),
+        line: Option<u32> = site.line,
+        class: String = site.class.resolve(trace),
+        share: f64 = site.share,
+        samples: u64 = site.samples,
     }
 
     pub(super) struct Counter(found: analyze::CounterSummary, trace) {

@@ -95,6 +95,9 @@ objects! {
         #[serde(serialize_with = "coverage")] coverage: Signals = trace.info.coverage.clone(),
         merged: Option<Vec<Merged>> = if_any(trace.merged.resolve(trace)),
         cpu: Option<costs::Cpu> = report.cpu.resolve(trace),
+        allocation_sites: Option<Vec<costs::Site>> = if_any(report.sites.any.resolve(trace)),
+        humongous_sites: Option<Vec<costs::Site>> = if_any(report.sites.humongous.resolve(trace)),
+        retained_sites: Option<Vec<costs::Site>> = if_any(report.sites.retained.resolve(trace)),
         counters: Option<Vec<costs::Counter>> = if_any(report.counters.resolve(trace)),
     }
 

@@ -10,7 +10,6 @@ use crate::units::{bytes, cores, count, duration, whole_percent};
 
 /// Of the process's CPU time or, where that is unknown, of one processor.
 const NOTABLE_SHARE: f64 = 0.2;
-const MAX_COUNTERS: usize = 40;
 
 /// Whether the collector cost much that its pauses do not show.
 pub(super) fn hides_from_pauses(report: &Report<'_>) -> bool {
@@ -60,23 +59,18 @@ pub(super) fn counters(report: &Report<'_>) -> Option<Section> {
     };
     let (states, numbers): (Vec<_>, Vec<_>) =
         report.counters.iter().partition(|found| found.counter.unit == Unit::Text);
-    let rows = numbers.iter().take(MAX_COUNTERS).map(|&found| {
+    let rows = numbers.iter().map(|&found| {
         let [total, max] = [found.total, found.max]
             .map(|value| value.map(|it| amount(it, found.counter.unit)).unwrap_or_default());
         [name(found), count(found.samples), total, max]
     });
     let columns = [("counter", Left), ("samples", Right), ("total", Right), ("max", Right)];
     let table = (rows.len() > 0).then(|| Block::Tables(vec![Table::new(columns, rows)]));
-    let more = numbers.len().checked_sub(MAX_COUNTERS).filter(|&more| more > 0);
-    let more = more.map(|more| format!("{more} more are in --format json"));
     let states = states.iter().map(|&found| {
         let each = found.words.iter().map(|&(it, n)| format!("{} ({}×)", trace.text(it), count(n)));
         format!("{}: {}", name(found), list(each, 4))
     });
-    Section::new(
-        "Counters",
-        table.into_iter().chain(more.into_iter().chain(states).map(Block::Line)),
-    )
+    Section::new("Counters", table.into_iter().chain(states.map(Block::Line)))
 }
 
 fn amount(value: i64, unit: Unit) -> String {

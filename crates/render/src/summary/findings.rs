@@ -6,7 +6,7 @@ use crate::page::{Block, Section};
 use crate::units::{count, duration, instant, position};
 
 /// A diagnosis before it is laid out. Its strings are not yet escaped.
-pub(crate) struct Opinion {
+pub(crate) struct DiagnosisText {
     pub(crate) answer: Answer,
     pub(crate) verdict: String,
     /// The change to try first.
@@ -33,7 +33,7 @@ pub(crate) struct Consequence {
     pub(crate) summary: String,
 }
 
-impl Opinion {
+impl DiagnosisText {
     pub(crate) fn of(report: &Report<'_>, full: bool) -> Self {
         let (diagnosis, verdict) = (&report.diagnosis, &report.diagnosis.verdict);
         // Beside a problem, a note would only be in the way.

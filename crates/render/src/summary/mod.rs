@@ -11,6 +11,7 @@ mod marking;
 mod other_time;
 mod pauses;
 mod probes;
+mod sites;
 mod utilization;
 mod work;
 mod workers;
@@ -42,6 +43,12 @@ fn page(report: &Report<'_>, number: &str, full: bool) -> Page {
     let found = |checks: &[Check]| {
         full || report.diagnosis.findings.iter().any(|finding| checks.contains(&finding.id))
     };
+    let keeps_too_much = found(&[GrowingLiveSet, HeapExhausted, CrowdedHeap]);
+    // Samples of all allocation stand in where those of one sort were not recorded.
+    let allocates_too_much =
+        found(&[FrequentYoung, PrematurePromotion, PauseOverhead, CollectorCpu])
+            || found(&[AllocationStall, AllocationPacing, DegeneratedCycle, ConcurrentSaturated])
+            || found(&[HumongousAllocation]) && report.sites.humongous.is_empty();
     let mut windows = report.utilization.iter().flat_map(|utilization| &utilization.windows);
     let sections = [
         (true, pauses::overview(report, full)),
@@ -49,12 +56,19 @@ fn page(report: &Report<'_>, number: &str, full: bool) -> Page {
         (full, pauses::causes(report)),
         (full, pauses::phases(report)),
         (
-            found(&[StarvedCollector, KernelHeavyPauses]) || costs::hides_from_pauses(report),
+            found(&[StarvedCollector, KernelHeavyPauses, CollectorCpu])
+                || costs::hides_from_pauses(report),
             costs::cpu(report),
         ),
         (full || windows.any(|window| window.requested), utilization::mmu(report)),
         (full || report.goal.is_some_and(|goal| !goal.stated), utilization::goal(report)),
         (true, heap::heap(report)),
+        (allocates_too_much, sites::sites("Allocators", &report.sites.any, report, full)),
+        (
+            found(&[HumongousAllocation]),
+            sites::sites("Humongous", &report.sites.humongous, report, full),
+        ),
+        (keeps_too_much, sites::sites("Still alive", &report.sites.retained, report, full)),
         (full, fragmentation::fragmentation(report)),
         (full, heap::tenuring(report)),
         (found(&[ConcurrentSaturated]), other_time::concurrent(report)),

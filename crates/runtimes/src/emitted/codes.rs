@@ -1,7 +1,8 @@
 //! The numbers that stand for kinds and reasons. One that a later library adds reads as "other".
 
 use gcscope_model::{
-    AbortKind, Cause, CauseKind, KickoffKind, PauseKind, PercolationKind, Reason, Scope, Space,
+    AbortKind, Cause, CauseKind, KickoffKind, Name, PauseKind, PercolationKind, Reason, Scope,
+    Space,
 };
 
 use crate::common::run::Writer;
@@ -57,6 +58,22 @@ pub(crate) fn kickoff(code: u64, out: &mut Writer<'_>) -> Reason<KickoffKind> {
         (Other, "language defined reason"),
     ];
     reason(&table, code, Other, out)
+}
+
+pub(crate) fn card_cleaning(code: u64, out: &mut Writer<'_>) -> Option<Name> {
+    let label = find(&["tracing completed", "card cleaning threshold reached"], code)?;
+    Some(out.intern(label.as_bytes()))
+}
+
+/// How far marking had come.
+pub(crate) fn mode(code: u64, out: &mut Writer<'_>) -> Option<Name> {
+    let label = match code {
+        ..=4 => find(&["off", "init running", "init complete", "root tracing"], code)?.to_owned(),
+        5..=27 => format!("root tracing + {}", code - 4),
+        _ => find(&["trace only", "clean trace", "exhausted", "final collection"], code - 27)?
+            .to_owned(),
+    };
+    Some(out.intern(label.as_bytes()))
 }
 
 pub(crate) fn abort(code: u64, out: &mut Writer<'_>) -> Reason<AbortKind> {

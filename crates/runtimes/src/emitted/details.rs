@@ -1,12 +1,14 @@
 //! The probes that add to what is known of a cycle. JFR carries them too, with the same arguments.
 
-use gcscope_model::{Cycle, GcId, IncidentKind, Percolation, Record, Signal, Tenuring};
+use gcscope_model::{Cycle, GcId, IncidentKind, Owner, Percolation, Record, Signal, Tenuring};
 
-use super::codes;
 use super::heap::{Meters, Readings};
-use super::marking::OpenMarking;
+use super::marking::{COMPLETED, HALTED, OpenMarking};
+use super::{codes, figures};
 use crate::common::run::Writer;
 
+const MARK: u64 = 1;
+pub(super) const COMPACT: u64 = 3;
 const SCAVENGE: u64 = 5;
 const REMEMBERED_SET_SCAN: u64 = 6;
 const CARD_CLEANING: u64 = 7;
@@ -20,6 +22,8 @@ pub(crate) enum Detail {
     MarkingRoom,
     MarkingBegin,
     MarkingWork,
+    MarkingFinal,
+    MarkingThreads,
     MarkingEnd,
     Percolate,
 }
@@ -33,6 +37,8 @@ impl Detail {
             "marking_room" => Self::MarkingRoom,
             "marking_begin" => Self::MarkingBegin,
             "marking_work" => Self::MarkingWork,
+            "marking_final" => Self::MarkingFinal,
+            "marking_threads" => Self::MarkingThreads,
             "marking_end" => Self::MarkingEnd,
             "percolate" => Self::Percolate,
             _ => return None,
@@ -42,7 +48,7 @@ impl Detail {
     /// How many arguments follow the cycle.
     pub(crate) fn arguments(self) -> usize {
         match self {
-            Self::Percolate => 2,
+            Self::Percolate | Self::MarkingThreads => 2,
             Self::HeapSpace => 4,
             _ => 5,
         }
@@ -74,6 +80,7 @@ impl Details {
         values: [u64; 5],
         out: &mut Writer<'_>,
     ) -> Option<()> {
+        count(id, detail, values, out);
         match (detail, values) {
             (Detail::PhaseWork, [SCAVENGE, age, _, promoted, failed]) => {
                 out.push(Record::Tenuring(Tenuring::new(out.time, Some(id), age.try_into().ok()?)));
@@ -88,7 +95,7 @@ impl Details {
             ) => {
                 self.marking.take_final_work((work == CARD_CLEANING).then_some(cards), overflows);
             }
-            (Detail::PhaseWork, _) => {}
+            (Detail::PhaseWork | Detail::MarkingFinal | Detail::MarkingThreads, _) => {}
             (Detail::HeapSpace, [_, space, used, capacity, _]) => {
                 self.readings
                     .add_space(codes::space(space), codes::size(used).zip(codes::size(capacity))?);
@@ -106,5 +113,57 @@ impl Details {
     pub(crate) fn write(self, cycle: &Cycle, meters: &mut Meters, out: &mut Writer<'_>) {
         self.marking.write(cycle, out);
         meters.write(cycle, self.readings, out);
+    }
+}
+
+/// Records the figures that are general counters, under the names that verbose XML gives them.
+fn count(id: GcId, detail: Detail, values: [u64; 5], out: &mut Writer<'_>) {
+    use figures::*;
+    let cycle = Owner::Cycle(Some(id));
+    let mut of_phase = |name: &str, stated: &[(&Figure, u64)]| {
+        let owner = Owner::Phase(Some(id), out.intern(name.as_bytes()));
+        stated.iter().for_each(|&(figure, value)| figure.push(owner, codes::size(value), out));
+    };
+    match (detail, values) {
+        (Detail::PhaseWork, [MARK, objects, bytes, scanned, _]) => {
+            of_phase(
+                "mark",
+                &[(OBJECTS_MARKED, objects), (OBJECTS_SCANNED, scanned), (BYTES_SCANNED, bytes)],
+            );
+        }
+        (Detail::PhaseWork, [COMPACT, objects, bytes, ..]) => {
+            of_phase("compact", &[(OBJECTS_MOVED, objects), (BYTES_MOVED, bytes)]);
+        }
+        (Detail::PhaseWork, [SCAVENGE, _, young, old, _]) => {
+            of_phase("scavenge", &[(BYTES_COPIED, young.saturating_add(old))]);
+        }
+        (Detail::PhaseWork, [REMEMBERED_SET_SCAN, objects, bytes, ..]) => {
+            of_phase("rs-scan", &[(OBJECTS_FOUND, objects), (BYTES_TRACED, bytes)]);
+        }
+        (Detail::PhaseWork, [CARD_CLEANING, cards, bytes, ..]) => {
+            of_phase("card-cleaning", &[(CARDS_CLEANED, cards), (BYTES_TRACED, bytes)]);
+        }
+        (Detail::PhaseWork, [TRACING, _, bytes, ..]) => {
+            of_phase("tracing", &[(BYTES_TRACED, bytes)])
+        }
+        (Detail::MarkingRoom, [_, _, threshold, work, _]) => {
+            CARD_CLEANING_THRESHOLD.push(cycle, codes::size(threshold), out);
+            INITIAL_WORK.push(cycle, codes::size(work), out);
+        }
+        (Detail::MarkingFinal | Detail::MarkingThreads, _) => {
+            let figures: &[_] =
+                if detail == Detail::MarkingFinal { &OF_FINAL_PAUSE } else { &OF_THREADS };
+            // A collector that does not keep a counter leaves it at zero.
+            for (figure, value) in figures.iter().zip(values).filter(|&(_, value)| value > 0) {
+                figure.push(cycle, codes::size(value), out);
+            }
+        }
+        (Detail::MarkingEnd, [COMPLETED, reason, ..]) => {
+            push_words(CARD_CLEANING_REASON, cycle, codes::card_cleaning(reason, out), out);
+        }
+        (Detail::MarkingEnd, [HALTED, _, mode, ..]) => {
+            push_words(HALT_STATUS, cycle, codes::mode(mode, out), out);
+        }
+        _ => {}
     }
 }

@@ -1,15 +1,16 @@
 //! Concurrent marking, from its kickoff to its ending.
 
 use gcscope_model::{
-    AllocationTax, Cycle, HaltKind, IncidentKind, Kickoff, Marking, MarkingEnd, Reason, Record,
+    AllocationTax, Cycle, HaltKind, IncidentKind, Kickoff, Marking, MarkingEnd, Reason,
 };
 
 use super::codes::{self, size};
 use super::details::Detail;
+use super::figures;
 use crate::common::run::Writer;
 
-const COMPLETED: u64 = 1;
-const HALTED: u64 = 2;
+pub(super) const COMPLETED: u64 = 1;
+pub(super) const HALTED: u64 = 2;
 const ABORTED: u64 = 3;
 /// The first mode in which no concurrent work is left.
 const EXHAUSTED: u64 = 30;
@@ -90,7 +91,7 @@ impl OpenMarking {
         if marking.overflows > Some(0) {
             out.incident(IncidentKind::MarkStackOverflow, cycle.id);
         }
-        out.push(Record::Marking(marking));
+        figures::push_marking(marking, out);
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod codes;
 mod details;
+pub(crate) mod figures;
 mod heap;
 mod launch;
 mod marking;

@@ -2,8 +2,8 @@
 //! from the start of the log.
 
 use gcscope_model::{
-    Damage, DamageKind, GcId, GoalReport, Interval, Mark, Name, Nanos, Packet, PauseGoal, Record,
-    Signal, Sink,
+    Damage, DamageKind, GcId, GoalReport, Interval, Mark, Name, Nanos, Owner, Packet, PauseGoal,
+    Record, Signal, Sink,
 };
 
 use super::element::Aside;
@@ -11,6 +11,7 @@ use super::events::seen;
 use super::stanza::Stanza;
 use super::tag::Tag;
 use crate::common::run::Writer;
+use crate::emitted::figures::Figure;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Said {
@@ -23,6 +24,7 @@ enum What {
     Packet { name: Name, worker: u32, duration: Nanos },
     Mmu { goal: PauseGoal, paused: Nanos },
     Mark(Name),
+    Counter(&'static Figure, u64),
     LostPackets(u64),
     Closed,
 }
@@ -42,6 +44,9 @@ impl Said {
                 paused: nanos("pausedns")?,
             },
             Aside::Mark => What::Mark(name()?),
+            Aside::Counter => {
+                What::Counter(Figure::named(tag.value("name")?)?, tag.number("value")?)
+            }
             Aside::LostPackets => What::LostPackets(tag.number("count")?),
             Aside::Closed => What::Closed,
         };
@@ -92,6 +97,10 @@ impl Asides {
                 seen(Signal::GoalReports, out);
             }
             What::Mark(name) => out.push(Record::Mark(Mark::new(time, name, None, None), &[])),
+            What::Counter(figure, value) => {
+                out.time = Some(time);
+                figure.push(Owner::Cycle(running), Some(value), out);
+            }
             What::LostPackets(count) => {
                 out.earlier_damage(Damage::new(
                     DamageKind::UnfinishedPacket,

@@ -7,6 +7,7 @@ use super::stanza::{Stanza, Typed};
 use super::words::Collection;
 use crate::common::flow::{PromotionMeter, Reading};
 use crate::common::run::Writer;
+use crate::emitted::figures;
 
 #[derive(Debug)]
 pub(super) struct OpenCycle {
@@ -184,7 +185,7 @@ impl Cycles {
         out.push(Record::Cycle(cycle));
         if let Some(mut marking) = open.marking {
             (marking.cycle, marking.start, marking.end) = (cycle.id, cycle.start, cycle.end);
-            out.push(Record::Marking(marking));
+            figures::push_marking(marking, out);
         }
         let frees_old = match collection {
             Collection::GlobalMark => {

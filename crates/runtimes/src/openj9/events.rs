@@ -2,7 +2,7 @@
 
 use gcscope_model::{
     AbortKind, Cause, CauseKind, Coverage, CpuTime, DamageKind, HaltKind, IncidentKind, MarkingEnd,
-    Outcome, PauseKind, Percolation, Record, Signal, Tracing,
+    Outcome, Owner, PauseKind, Percolation, Record, Signal, Tracing,
 };
 
 use super::allocation::StatedAllocation;
@@ -15,6 +15,7 @@ use super::memory::{Memory, Snapshot};
 use super::stanza::{Body, Stanza, Typed};
 use super::words::Collection;
 use crate::common::run::Writer;
+use crate::emitted::figures::{self, CARD_CLEANING_REASON, CARD_CLEANING_THRESHOLD, HALT_STATUS};
 
 #[derive(Debug, Default)]
 pub(super) struct Events {
@@ -85,18 +86,23 @@ impl Events {
                 seen(Signal::Marking, out);
                 marking::kick_off(kickoff, target, stanza, &mut self.cycles, out);
             }
-            Body::FinalCollection { tracing, overflows } => {
+            Body::FinalCollection { tracing, overflows, card_cleaning_reason } => {
                 self.blame(Cause::new(
                     CauseKind::Heuristic,
                     out.intern(b"concurrent mark finished"),
                 ));
                 self.end_marking(MarkingEnd::Completed, tracing, stanza, out);
+                let owner = self.global_cycle();
+                figures::push_words(CARD_CLEANING_REASON, owner, card_cleaning_reason, out);
                 if let Some((count, open)) = overflows.zip(self.cycles.global()) {
                     self.overflows.read(count, open, out);
                 }
             }
-            Body::Halted { reason, tracing } => {
+            Body::Halted { reason, tracing, status, card_cleaning_threshold } => {
                 self.end_marking(MarkingEnd::Halted(reason), tracing, stanza, out);
+                let owner = self.global_cycle();
+                figures::push_words(HALT_STATUS, owner, status, out);
+                CARD_CLEANING_THRESHOLD.push(owner, card_cleaning_threshold, out);
             }
             Body::Aborted(reason) => {
                 self.end_marking(MarkingEnd::Aborted(reason), Tracing::default(), stanza, out);
@@ -119,6 +125,10 @@ impl Events {
     pub(super) fn finish(&mut self, holes: u64, out: &mut Writer<'_>) {
         self.exclusives.finish(out);
         self.cycles.finish(holes, out);
+    }
+
+    fn global_cycle(&mut self) -> Owner {
+        Owner::Cycle(self.cycles.global().and_then(|open| open.cycle.id))
     }
 
     fn blame(&mut self, cause: Cause) {

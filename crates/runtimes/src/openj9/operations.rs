@@ -1,8 +1,8 @@
 //! What a `gc-op` adds to its pause or concurrent phase, and to its cycle.
 
 use gcscope_model::{
-    Compaction, ConcurrentPhase, Coverage, Extent, IncidentKind, PauseKind, Record, Scope, Signal,
-    Tenuring,
+    Compaction, ConcurrentPhase, Coverage, Extent, IncidentKind, Owner, PauseKind, Record, Scope,
+    Signal, Tenuring,
 };
 
 use super::events::{Events, seen};
@@ -11,6 +11,7 @@ use super::stanza::{Details, Operation, OperationKind, Stanza, Typed};
 use super::words::Collection;
 use super::{header, marking, metronome};
 use crate::common::run::Writer;
+use crate::emitted::figures;
 
 impl Events {
     pub(super) fn operation(
@@ -28,6 +29,7 @@ impl Events {
             OperationKind::Other => {}
         }
         self.add_details(details, stanza, out);
+        count_work(operation, stanza, out);
         if let Some(open) = self.cycles.with_id(stanza.cycle) {
             marking::add_final_work(details, open);
         }
@@ -83,7 +85,8 @@ impl Events {
             let phase = ConcurrentPhase::new(extent, of.label, open.cycle.id, at.position);
             out.push(Record::ConcurrentPhase(phase));
         }
-        if let Some(Operation { details, .. }) = op {
+        if let Some(operation @ Operation { details, .. }) = op {
+            count_work(&operation, at, out);
             if of.collection == Collection::Global && !self.header.is_emitted {
                 marking::add_concurrent_work(&details, at, open);
             }
@@ -119,6 +122,14 @@ impl Events {
             self.overflows.read(count, open, out);
         }
     }
+}
+
+fn count_work(Operation { name, details, .. }: &Operation, stanza: &Stanza, out: &mut Writer<'_>) {
+    let owner = Owner::Phase(stanza.cycle, *name);
+    for &(figure, amount) in details.work.iter().flatten() {
+        figure.push(owner, Some(amount), out);
+    }
+    figures::push_words(figures::CARD_CLEANING_REASON, owner, details.card_cleaning_reason, out);
 }
 
 fn compaction(operation: &Operation, stanza: &Stanza, out: &mut Writer<'_>) {

@@ -10,6 +10,7 @@ use super::memory::Memory;
 use super::stanza::{Body, Details, Operation, OperationKind, Quanta, Typed};
 use super::tag::Tag;
 use super::words::{self, Collection};
+use crate::emitted::figures;
 
 /// The runtime's own word for a reason that it cannot name.
 const UNKNOWN: &[u8] = b"unknown";
@@ -49,12 +50,17 @@ pub(super) fn begin(outer: Outer, tag: &Tag<'_>, sink: &mut dyn Sink) -> Body {
             kickoff: Kickoff::new(reason(None, words::kickoff, sink)),
             target: None,
         },
-        Outer::FinalCollection => {
-            Body::FinalCollection { tracing: Tracing::default(), overflows: None }
-        }
-        Outer::Halted => {
-            Body::Halted { reason: reason(None, words::halt, sink), tracing: Tracing::default() }
-        }
+        Outer::FinalCollection => Body::FinalCollection {
+            tracing: Tracing::default(),
+            overflows: None,
+            card_cleaning_reason: None,
+        },
+        Outer::Halted => Body::Halted {
+            reason: reason(None, words::halt, sink),
+            status: None,
+            card_cleaning_threshold: None,
+            tracing: Tracing::default(),
+        },
         Outer::Aborted => Body::Aborted(reason(None, words::abort, sink)),
         Outer::ConcurrentStart => Body::ConcurrentStart(typed(tag, sink)),
         Outer::ConcurrentEnd => Body::ConcurrentEnd { of: typed(tag, sink), operation: None },
@@ -92,19 +98,25 @@ pub(super) fn add(body: &mut Body, inner: Inner, tag: &Tag<'_>, sink: &mut dyn S
             kickoff.young_free = tag.number("nurseryFreeBytes");
             *target = tag.number("targetBytes");
         }
-        (Body::FinalCollection { tracing, overflows }, Inner::TraceInfo) => {
+        (
+            Body::FinalCollection { tracing, overflows, card_cleaning_reason },
+            Inner::ConcurrentTraceInfo,
+        ) => {
+            *card_cleaning_reason = stated(tag.value("reason"), sink);
             share_out(tracing, tag.number("tracedByMutators"), tag.number("tracedByHelpers"));
             tracing.cards_cleaned = tag.number("cardsCleaned");
             *overflows = tag.number("workStackOverflowCount");
         }
-        (Body::Halted { reason: state, .. }, Inner::Halted) => {
+        (Body::Halted { reason: state, status, .. }, Inner::Halted) => {
+            *status = stated(tag.value("status"), sink);
             *state = reason(tag.value("state"), words::halt, sink);
         }
         (Body::Halted { tracing, .. }, Inner::Traced) => {
             share_out(tracing, tag.number("bytesByMutator"), tag.number("bytesByHelper"));
             tracing.target = tag.number("bytesTarget");
         }
-        (Body::Halted { tracing, .. }, Inner::Cards) => {
+        (Body::Halted { tracing, card_cleaning_threshold, .. }, Inner::Cards) => {
+            *card_cleaning_threshold = tag.number("thresholdBytes");
             tracing.cards_cleaned = tag.number("cleaned");
         }
         (Body::Aborted(why), Inner::Reason) => {
@@ -128,6 +140,7 @@ pub(super) fn operation(tag: &Tag<'_>, sink: &mut dyn Sink) -> Operation {
 
 fn add_detail(details: &mut Details, inner: Inner, tag: &Tag<'_>, sink: &mut dyn Sink) {
     let of_tenure = || tag.value("type") == Some(b"tenure");
+    add_work(details, inner, tag);
     match inner {
         Inner::ScavengerInfo => {
             details.tenure_age = tag.number("tenureage").and_then(|age| age.try_into().ok());
@@ -143,6 +156,8 @@ fn add_detail(details: &mut Details, inner: Inner, tag: &Tag<'_>, sink: &mut dyn
                 details.traced = Some(details.traced.unwrap_or(0).saturating_add(bytes));
             }
             details.cards_cleaned = tag.number("cardsCleaned").or(details.cards_cleaned);
+            details.card_cleaning_reason =
+                stated(tag.value("reason"), sink).or(details.card_cleaning_reason);
             details.overflows = tag.number("workStackOverflowCount").or(details.overflows);
         }
         Inner::CompactInfo => {
@@ -168,6 +183,25 @@ fn add_detail(details: &mut Details, inner: Inner, tag: &Tag<'_>, sink: &mut dyn
         }
         _ => {}
     }
+}
+
+fn add_work(details: &mut Details, inner: Inner, tag: &Tag<'_>) {
+    use figures::*;
+    let stated: &[_] = match inner {
+        Inner::TraceInfo => &[
+            ("objectcount", OBJECTS_MARKED),
+            ("scancount", OBJECTS_SCANNED),
+            ("scanbytes", BYTES_SCANNED),
+        ],
+        Inner::Trace => &[("bytesTraced", BYTES_TRACED)],
+        Inner::Scan => &[("objectsFound", OBJECTS_FOUND), ("bytesTraced", BYTES_TRACED)],
+        Inner::CardCleaning => &[("cardsCleaned", CARDS_CLEANED), ("bytesTraced", BYTES_TRACED)],
+        Inner::MemoryCopied => &[("objects", OBJECTS_COPIED), ("bytes", BYTES_COPIED)],
+        Inner::CompactInfo => &[("movecount", OBJECTS_MOVED), ("movebytes", BYTES_MOVED)],
+        Inner::ClassUnloadInfo => &[("classesunloaded", CLASSES_UNLOADED)],
+        _ => &[],
+    };
+    stated.iter().for_each(|&(key, figure)| details.add_work(figure, tag.number(key)));
 }
 
 fn share_out(tracing: &mut Tracing, by_mutators: Option<u64>, by_helpers: Option<u64>) {
@@ -210,6 +244,10 @@ fn typed(tag: &Tag<'_>, sink: &mut dyn Sink) -> Typed {
 
 fn reason<Kind>(text: Option<&[u8]>, kind: fn(&[u8]) -> Kind, sink: &mut dyn Sink) -> Reason<Kind> {
     Reason::new(kind(text.unwrap_or(UNKNOWN)), label(text, sink))
+}
+
+fn stated(text: Option<&[u8]>, sink: &mut dyn Sink) -> Option<Name> {
+    text.filter(|&text| text != UNKNOWN).map(|text| sink.intern(text))
 }
 
 fn label(text: Option<&[u8]>, sink: &mut dyn Sink) -> Name {

@@ -8,6 +8,7 @@ use gcscope_model::{
 use super::asides::Said;
 use super::memory::Memory;
 use super::words::Collection;
+use crate::emitted::figures::Figure;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stanza {
@@ -77,9 +78,13 @@ pub(super) enum Body {
     FinalCollection {
         tracing: Tracing,
         overflows: Option<u64>,
+        card_cleaning_reason: Option<Name>,
     },
     Halted {
         reason: Reason<HaltKind>,
+        /// The mode that marking had reached.
+        status: Option<Name>,
+        card_cleaning_threshold: Option<u64>,
         tracing: Tracing,
     },
     Aborted(Reason<AbortKind>),
@@ -141,11 +146,21 @@ pub(super) struct Details {
     pub(super) quanta: Option<Quanta>,
     /// The least and the most free bytes.
     pub(super) free: Option<(u64, u64)>,
+    pub(super) card_cleaning_reason: Option<Name>,
+    /// The work that it did. No operation states more figures than this.
+    pub(super) work: [Option<(&'static Figure, u64)>; 3],
     /// In the order of [`IncidentKind::ALL`].
     warnings: [bool; IncidentKind::ALL.len()],
 }
 
 impl Details {
+    pub(super) fn add_work(&mut self, figure: &'static Figure, amount: Option<u64>) {
+        let slot = self.work.iter_mut().find(|slot| slot.is_none_or(|(known, _)| known == figure));
+        if let Some((slot, amount)) = slot.zip(amount) {
+            *slot = Some((figure, slot.map_or(0, |(_, sum)| sum).saturating_add(amount)));
+        }
+    }
+
     pub(super) fn warn(&mut self, kind: IncidentKind) {
         self.warnings[kind as usize] = true;
     }

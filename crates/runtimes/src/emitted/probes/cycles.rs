@@ -8,6 +8,7 @@ use super::vocabulary::{Vocabulary, arguments};
 use crate::capture::hit::Hit;
 use crate::common::run::Writer;
 use crate::common::signal_set::SignalSet;
+use crate::emitted::details::COMPACT;
 use crate::emitted::{Detail, Details, Meters, codes};
 
 /// Bounds memory where the ends of cycles are lost.
@@ -15,8 +16,6 @@ const MAX_OPEN: usize = 64;
 
 const CONCURRENT: u64 = 1;
 const ABORTED: u64 = 2;
-
-const COMPACT: u64 = 3;
 
 #[derive(Debug)]
 struct OpenCycle {

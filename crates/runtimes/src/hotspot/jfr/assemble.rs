@@ -87,6 +87,11 @@ fn write_others(jvm: &mut Jvm, run: &mut Run, sink: &mut dyn Sink) -> Option<Pos
         jvm.events.collections.values_mut().for_each(|found| found.pauses.clear());
     }
     write_samples(&mut jvm.events, jvm.configuration.max_tenuring_threshold, out);
+    let has_lifetimes =
+        [Kind::ThreadStart, Kind::ThreadEnd].iter().all(|&kind| is_complete(jvm, kind));
+    let facts = (jvm.configuration.processors(), has_lifetimes);
+    std::mem::take(&mut jvm.sites).write(&jvm.usage, out);
+    std::mem::take(&mut jvm.usage).write(facts, &jvm.events.collections, &gaps, out);
     Some(position)
 }
 

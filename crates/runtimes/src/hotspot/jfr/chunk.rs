@@ -1,11 +1,12 @@
 //! Walks one chunk, by the sizes of its events.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use gcscope_model::{Damage, DamageKind, Position};
 
 use super::bytes::Bytes;
-use super::constants::Constants;
+use super::constants::{Constants, MAX_NAMES, for_each_constant};
 use super::fields::Fields;
 use super::header::{self, Header};
 use super::kind::Kind;
@@ -94,6 +95,22 @@ impl<'a> ChunkEvents<'a> {
     pub(super) fn event(&self, row: Row<'a>, offset: usize, content: Bytes<'a>) -> Event<'a> {
         let fields = Fields::new(content, row.of, self.metadata, self.constants);
         Event { kind: row.kind, fields, position: self.position(offset) }
+    }
+
+    /// The stored constants of the `types`, by type id and key, as far as they can be read.
+    pub(super) fn pools(
+        &self,
+        types: &[&str],
+        is_wanted: impl Fn(&str, i64) -> bool,
+    ) -> HashMap<(i64, i64), Bytes<'a>> {
+        let mut pools = HashMap::new();
+        for &(_, content) in &self.chunk.checkpoints {
+            for_each_constant(content, self.metadata, types, |key, of, value| {
+                pools.extend(is_wanted(&of.name, key.1).then_some((key, value)));
+                (pools.len() < MAX_NAMES).then_some(())
+            });
+        }
+        pools
     }
 
     #[inline]

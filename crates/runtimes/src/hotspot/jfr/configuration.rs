@@ -101,6 +101,11 @@ impl Configuration {
         }
     }
 
+    /// Those of the machine, whatever the JVM may use of them.
+    pub(super) fn processors(&self) -> Option<u32> {
+        self.cpus[2]
+    }
+
     fn read_flag(&mut self, flag: &Fields<'_>) {
         let is_set = || flag.integer("value") == Some(1);
         match flag.text("name").as_deref() {

@@ -10,7 +10,7 @@ use super::metadata::{Metadata, Shape, Type};
 /// Longer strings are no GC's business, and each reference to one would copy it.
 pub(super) const LONGEST_NAME: usize = 512;
 /// In one chunk. Real ones hold a few thousand, mostly the names of threads.
-const MAX_NAMES: usize = 1 << 20;
+pub(super) const MAX_NAMES: usize = 1 << 20;
 
 const WANTED: [&str; 7] = [
     "java.lang.String",
@@ -45,30 +45,13 @@ impl Constants {
     }
 
     /// Reads the pools in one checkpoint event.
-    pub(super) fn read(&mut self, mut content: Bytes<'_>, metadata: &Metadata) -> Option<()> {
-        // Start, duration, distance to the checkpoint before, and purpose.
-        (0..3).try_for_each(|_| content.integer().map(drop))?;
-        content.byte()?;
-        for pools_after in (0..content.count()?).rev() {
-            let type_id = content.integer()?;
-            let of = metadata.get(type_id)?;
-            let wanted = WANTED.contains(&of.name.as_str());
-            // Pools have no size to skip by, but the bulk of them, stack traces, come alone.
-            if !wanted && pools_after == 0 {
-                break;
+    pub(super) fn read(&mut self, content: Bytes<'_>, metadata: &Metadata) -> Option<()> {
+        for_each_constant(content, metadata, &WANTED, |key, of, value| {
+            if let Some(name) = self.name_in(value, of, metadata) {
+                (!self.is_full()).then(|| self.own.insert(key, name))?;
             }
-            for _ in 0..content.count()? {
-                let (key, value) = (content.integer()?, content);
-                skip(&mut content, of, metadata, 0)?;
-                if wanted && let Some(name) = self.name_in(value, of, metadata) {
-                    if self.is_full() {
-                        return None;
-                    }
-                    self.own.insert((type_id, key), name);
-                }
-            }
-        }
-        Some(())
+            Some(())
+        })
     }
 
     fn name_in(&self, mut bytes: Bytes<'_>, of: &Type, metadata: &Metadata) -> Option<Box<str>> {
@@ -83,4 +66,34 @@ impl Constants {
         };
         (name.len() <= LONGEST_NAME).then(|| name.into())
     }
+}
+
+/// Gives `each` the type id and key, the type and the bytes of every constant of the `wanted` types
+/// in one checkpoint event.
+pub(super) fn for_each_constant<'a>(
+    mut content: Bytes<'a>,
+    metadata: &Metadata,
+    wanted: &[&str],
+    mut each: impl FnMut((i64, i64), &Type, Bytes<'a>) -> Option<()>,
+) -> Option<()> {
+    // Start, duration, distance to the checkpoint before, and purpose.
+    (0..3).try_for_each(|_| content.integer().map(drop))?;
+    content.byte()?;
+    for pools_after in (0..content.count()?).rev() {
+        let type_id = content.integer()?;
+        let of = metadata.get(type_id)?;
+        let is_wanted = wanted.contains(&of.name.as_str());
+        // Pools have no size to skip by, but the bulk of them, stack traces, come alone.
+        if !is_wanted && pools_after == 0 {
+            break;
+        }
+        for _ in 0..content.count()? {
+            let (key, value) = (content.integer()?, content);
+            skip(&mut content, of, metadata, 0)?;
+            if is_wanted {
+                each((type_id, key), of, value)?;
+            }
+        }
+    }
+    Some(())
 }

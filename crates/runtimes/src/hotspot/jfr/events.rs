@@ -16,7 +16,7 @@ use super::constants::LONGEST_NAME;
 use super::fields::Fields;
 use super::header::TickRate;
 use super::kind::Kind;
-use super::named::{Named, Tally};
+use super::named::{ChunkSummary, Named};
 use super::safepoints::SafepointEvents;
 use super::samples::Samples;
 use super::texts::Texts;
@@ -73,7 +73,11 @@ pub(super) struct Events {
 
 impl Events {
     /// Adds what the named events of a chunk showed. The chunk's damage begins at `first_damage`.
-    pub(super) fn merge(&mut self, Tally { seen, damage, .. }: Tally, first_damage: usize) {
+    pub(super) fn merge(
+        &mut self,
+        ChunkSummary { seen, damage, .. }: ChunkSummary,
+        first_damage: usize,
+    ) {
         self.seen.extend(seen);
         self.damage.extend(damage);
         self.damage[first_damage..].sort_by_key(|damage| {

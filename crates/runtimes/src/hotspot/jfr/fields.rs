@@ -72,6 +72,39 @@ impl<'a> Fields<'a> {
         self.narrow(name).filter(|&size| size < MAX_SIZE)
     }
 
+    /// A float from 0 to 1.
+    pub(super) fn share(&self, name: &str) -> Option<f64> {
+        let (index, field) = self.find(name).filter(|(_, field)| !field.pooled)?;
+        let bytes = self
+            .bytes_at(index)
+            .filter(|_| self.type_of(field).is_some_and(|of| of.shape == Shape::Fixed(4)))?;
+        Some(f32::from_be_bytes(*bytes.0.first_chunk()?).into())
+            .filter(|it| (0.0..=1.0).contains(it))
+    }
+
+    /// The constant that the field refers to. `stored` finds one by its type id and key.
+    pub(super) fn constant(
+        &self,
+        name: &str,
+        stored: impl Fn((i64, i64)) -> Option<Bytes<'a>>,
+    ) -> Option<Self> {
+        let field = self.find(name)?.1;
+        let bytes = stored((field.type_id, self.key(name)?))?;
+        Some(Self::new(bytes, self.type_of(field)?, self.metadata, self.constants))
+    }
+
+    /// The items of an array, which have fields of their own.
+    pub(super) fn items(self, name: &str) -> Option<impl Iterator<Item = Self> + use<'a>> {
+        let is_wanted =
+            |(_, field): &(_, &Field)| field.name == name && field.is_array && !field.pooled;
+        let (index, field) = self.of.fields.iter().enumerate().find(is_wanted)?;
+        let (mut bytes, of) = (self.bytes_at(index)?, self.type_of(field)?);
+        Some((0..bytes.count()?).map_while(move |_| {
+            let item = Self::new(bytes, of, self.metadata, self.constants);
+            skip(&mut bytes, of, self.metadata, 0).map(|()| item)
+        }))
+    }
+
     /// A string, or the name of the constant that the field refers to.
     #[inline(always)]
     pub(super) fn text(&self, name: &str) -> Option<Cow<'a, str>> {
@@ -155,6 +188,10 @@ pub(super) fn skip(
         Shape::Fixed(length) => bytes.take(length).map(drop),
         Shape::String => bytes.skip_string(),
         Shape::Struct if of.fields.is_empty() || depth == DEEPEST => None,
+        // The frames of stacks, which are the bulk of all constants.
+        Shape::Struct if of.leading_integers == of.fields.len() => {
+            of.fields.iter().try_for_each(|_| bytes.integer().map(drop))
+        }
         Shape::Struct => {
             of.fields.iter().try_for_each(|field| skip_field(bytes, field, metadata, depth + 1))
         }

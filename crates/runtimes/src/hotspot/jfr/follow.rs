@@ -239,6 +239,7 @@ impl Filter<'_> {
             Record::ConcurrentPhase(phase) => return ends_now(phase.extent.end()),
             Record::Safepoint(safepoint) => return ends_now(safepoint.extent.end()),
             Record::Flow(flow) => return ends_now(Some(flow.interval.end)),
+            Record::Counter(sample) => return ends_now(sample.time),
             Record::Gap(gap) => return ends_now(Some(gap.end)),
             Record::Anchor(anchor) => {
                 let last = std::mem::replace(self.last_anchor, anchor.time.max(*self.last_anchor));

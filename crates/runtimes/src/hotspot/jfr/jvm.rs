@@ -18,7 +18,9 @@ use super::kind::Kind;
 use super::losses;
 use super::metadata::Metadata;
 use super::settings::Settings;
+use super::sites::Sites;
 use super::split::Piece;
+use super::usage::Usage;
 use gcscope_input::MAX_RUNS;
 
 /// How many JVMs back a chunk's own is looked for.
@@ -68,6 +70,9 @@ pub(super) struct Jvm {
     pub(super) configuration: Configuration,
     pub(super) settings: Settings,
     pub(super) events: Events,
+    /// These two are written only once the input has ended, and not while it is followed.
+    pub(super) sites: Sites,
+    pub(super) usage: Usage,
     /// From its latest whole chunk, if any. Type ids and the keys of GC constants last as long as the JVM.
     dictionary: Option<Dictionary>,
     /// `None` until records are asked for before the end of the input.
@@ -123,14 +128,17 @@ impl Jvm {
             let at_once = self.has_second_thread && readable.saturating_sub(read) >= WORTH_A_THREAD;
             let (mut named, first_damage) =
                 (std::mem::take(&mut self.events.named), self.events.damage.len());
-            let (tally, latest_unnamed) = beside::both(
+            let (summary, latest_unnamed) = beside::both(
                 at_once,
                 || named.read(events, read, clock, sink),
                 || self.read_unnamed(events, read, clock),
             );
-            latest = latest.max(tally.latest).max(latest_unnamed);
+            latest = latest.max(summary.latest).max(latest_unnamed);
             self.events.named = named;
-            self.events.merge(tally, first_damage);
+            self.events.merge(summary, first_damage);
+            if self.following.is_none() {
+                self.sites.read(events, read, clock, sink);
+            }
         }
         let undescribed = events.is_none() && chunk.readable > header::LENGTH;
         let part = Part {
@@ -165,6 +173,9 @@ impl Jvm {
                     Kind::ConcurrentPhase(_) => self.events.note_phase(&event, clock),
                     // The program's threads store these, so they show nothing of what a cut spared.
                     Kind::AllocationSample => _ = self.events.allocated.add(&event.fields, clock),
+                    kind if kind.is_allocation() => {}
+                    kind if kind.is_usage() && self.following.is_some() => {}
+                    kind if kind.is_usage() => _ = self.usage.add(kind, &event.fields, clock),
                     _ => latest = latest.max(self.events.add(&event, clock)),
                 }
             }

@@ -25,6 +25,16 @@ pub(super) enum Kind {
     MetaspaceExhausted,
     Stall,
     AllocationSample,
+    /// An allocation that began a new buffer of its thread, and one too large for any.
+    NewBuffer,
+    OutsideBuffer,
+    OldObject,
+    ProcessLoad,
+    ThreadLoad,
+    ThreadStart,
+    ThreadEnd,
+    ResidentMemory,
+    NativeMemory,
     SafepointBegin,
     /// Waiting for threads to stop.
     SafepointWait,
@@ -86,6 +96,15 @@ impl Kind {
             "MetaspaceOOM" => Self::MetaspaceExhausted,
             "ZAllocationStall" => Self::Stall,
             "ObjectAllocationSample" => Self::AllocationSample,
+            "ObjectAllocationInNewTLAB" => Self::NewBuffer,
+            "ObjectAllocationOutsideTLAB" => Self::OutsideBuffer,
+            "OldObjectSample" => Self::OldObject,
+            "CPULoad" => Self::ProcessLoad,
+            "ThreadCPULoad" => Self::ThreadLoad,
+            "ThreadStart" => Self::ThreadStart,
+            "ThreadEnd" => Self::ThreadEnd,
+            "ResidentSetSize" => Self::ResidentMemory,
+            "NativeMemoryUsageTotal" => Self::NativeMemory,
             "SafepointBegin" => Self::SafepointBegin,
             "SafepointStateSynchronization" | "SafepointWaitBlocked" => Self::SafepointWait,
             "SafepointEnd" => Self::SafepointEnd,
@@ -115,6 +134,23 @@ impl Kind {
                 | Self::Stall
                 | Self::Compaction
                 | Self::Mark
+        )
+    }
+
+    /// Whether it is a sample of one object.
+    pub(super) fn is_allocation(self) -> bool {
+        matches!(
+            self,
+            Self::AllocationSample | Self::NewBuffer | Self::OutsideBuffer | Self::OldObject
+        )
+    }
+
+    /// Whether it tells what the process used of the machine.
+    pub(super) fn is_usage(self) -> bool {
+        use Kind::*;
+        matches!(
+            self,
+            ProcessLoad | ThreadLoad | ThreadStart | ThreadEnd | ResidentMemory | NativeMemory
         )
     }
 

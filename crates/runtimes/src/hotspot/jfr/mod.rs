@@ -32,8 +32,10 @@ mod pauses;
 mod safepoints;
 mod samples;
 mod settings;
+mod sites;
 mod split;
 mod texts;
+mod usage;
 mod workers;
 
 use gcscope_model::{Damage, DamageKind, Format, Name, Position, Sink};

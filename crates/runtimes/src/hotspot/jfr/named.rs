@@ -28,7 +28,7 @@ pub(super) struct Named {
 
 /// What else one chunk's named events showed.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct ChunkSummary {
     /// When the last of them ended.
     pub(super) latest: Option<Nanos>,
     pub(super) seen: BTreeSet<Kind>,
@@ -43,8 +43,8 @@ impl Named {
         from: usize,
         clock: ChunkClock,
         sink: &mut dyn Sink,
-    ) -> Tally {
-        let (mut tally, mut last_seen) = (Tally::default(), None);
+    ) -> ChunkSummary {
+        let (mut summary, mut last_seen) = (ChunkSummary::default(), None);
         for row in events.rows(Kind::is_named) {
             for (offset, content) in row.contents().filter(|&(offset, _)| offset >= from) {
                 let usual =
@@ -56,16 +56,21 @@ impl Named {
                     }
                     None => self.add(&events.event(row, offset, content), clock, sink),
                 };
-                tally.latest = tally.latest.max(end);
+                summary.latest = summary.latest.max(end);
                 if end.is_none() {
                     let position = events.position(offset);
-                    tally.damage.push(Damage::new(DamageKind::UnreadableRecord, 1, None, position));
+                    summary.damage.push(Damage::new(
+                        DamageKind::UnreadableRecord,
+                        1,
+                        None,
+                        position,
+                    ));
                 } else if last_seen.replace(row.kind) != Some(row.kind) {
-                    tally.seen.insert(row.kind);
+                    summary.seen.insert(row.kind);
                 }
             }
         }
-        tally
+        summary
     }
 
     /// Returns when `event` ended, if it can be read.

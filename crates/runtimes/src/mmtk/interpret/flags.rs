@@ -13,6 +13,22 @@ const FINAL_MARK: i64 = 3;
 const EMERGENCY: i64 = 1 << 1;
 const USER_TRIGGERED: i64 = 1 << 3;
 
+/// What each of those bits says, from the lowest.
+const DECISION_BITS: [&str; 7] = [
+    "defragmentation enabled",
+    "emergency",
+    "whole heap",
+    "user request",
+    "reusable space exhausted",
+    "full-heap system GC",
+    "stress",
+];
+
+pub(super) fn decision_in_words(decision: i64) -> String {
+    let set = DECISION_BITS.iter().zip(0..).filter(|(_, bit)| decision >> bit & 1 == 1);
+    set.map(|(words, _)| *words).collect::<Vec<_>>().join(", ")
+}
+
 pub(super) const FULL_HEAP: (PauseKind, &str) = (PauseKind::Full, "Full heap");
 
 /// Each is stated at most once in a pause.

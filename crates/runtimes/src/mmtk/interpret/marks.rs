@@ -6,6 +6,7 @@ use gcscope_model::{
     Attribute, Coverage, DamageKind, GcId, MILLISECOND, Mark, Name, Nanos, Record, StallKind, Value,
 };
 
+use super::flags;
 use crate::common::run::Writer;
 use crate::mmtk::event::{Event, Hit};
 
@@ -58,6 +59,9 @@ impl Marks {
                 self.add([("defragments", i64::from(defragments))], out);
                 if let Some((attempts, decision)) = reasons {
                     self.add([("attempts", attempts), ("decision", decision)], out);
+                    let bits =
+                        Value::Text(out.intern(flags::decision_in_words(decision).as_bytes()));
+                    self.attributes.push(Attribute::new(out.intern(b"decision_bits"), bits));
                 }
                 out.intern(b"immix_defrag")
             }
