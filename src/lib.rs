@@ -21,6 +21,7 @@
 //! | Hold runs to budgets | [`analysis::check::check`] |
 //! | Compare runs before and after a change | [`analysis::compare::compare`] |
 //! | Find how much memory runs need | [`size`] |
+//! | Find a command's best settings by running it | [`tune`] |
 //! | Write timelines and tables | [`export`] |
 //! | Follow a record as it is written | [`live::Live`] |
 //! | Record a process | [`record::record`] |
@@ -30,6 +31,7 @@
 pub mod live;
 mod reports;
 mod sizes;
+mod tuning;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -41,11 +43,13 @@ pub use gcscope_input::{
 };
 pub use gcscope_model as model;
 pub use gcscope_record as record;
+pub use gcscope_render::tune::{describe_change, describe_trial};
 pub use gcscope_render::{EventWriter, TextStyle as Style, instant, printable};
 pub use gcscope_runtimes::{HitPrinter, formats, hit_printer, print_hits, recipes};
 
 pub use self::reports::{Ranking, Reports, analyze, rank, why_left_out};
 pub use self::sizes::size;
+pub use self::tuning::{Job, tune};
 pub use self::write::{Document, Format};
 
 /// Prepares to read files, directories, archives, and `-` for standard input.

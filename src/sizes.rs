@@ -49,7 +49,7 @@ fn service_of(run: &Sizing, paths: &[PathBuf]) -> String {
             None => without_numbers(rest),
         },
     };
-    match run.info.label.as_deref().map(without_numbers) {
+    match run.info.label.as_deref().filter(|_| !run.shares_process()).map(without_numbers) {
         Some(label) if place.is_empty() => label,
         Some(label) => format!("{place} ({label})"),
         None if place.is_empty() => run.info.runtime.clone().unwrap_or_else(|| source.to_owned()),

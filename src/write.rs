@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use gcscope_analyze::check::Gate;
 use gcscope_analyze::compare::Comparison;
 use gcscope_analyze::size::Sizes;
+use gcscope_analyze::tune::Tuning;
 use gcscope_analyze::{Report, Standing};
 use gcscope_render as render;
 
@@ -109,6 +110,17 @@ impl Document for Sizes {
             Format::Json => render::size::write_json(self, out),
             Format::Markdown => render::size::write_markdown(self, style.full, out),
             Format::Html => render::size::write_html(self, out),
+        }
+    }
+}
+
+impl Document for Tuning {
+    fn write(&self, format: Format, style: Style, out: &mut dyn Write) -> io::Result<()> {
+        match format {
+            Format::Text => render::tune::write_text(self, style, out),
+            Format::Json => render::tune::write_json(self, out),
+            Format::Markdown => render::tune::write_markdown(self, out),
+            Format::Html => render::tune::write_html(self, out),
         }
     }
 }

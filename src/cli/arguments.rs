@@ -11,6 +11,7 @@ use crate::probes::ProbesArguments;
 use crate::record::RecordArguments;
 use crate::report::{self, ReportArguments};
 use crate::size::SizeArguments;
+use crate::tune::TuneArguments;
 use crate::watch::WatchArguments;
 
 /// Shows what a garbage collector did to a program.
@@ -41,6 +42,8 @@ pub(crate) enum Command {
     Compare(CompareArguments),
     /// Tell how small the heap and the container can be, from records alone
     Size(SizeArguments),
+    /// Run a command under many GC settings, and recommend the best
+    Tune(TuneArguments),
     /// Follow a log, a JFR repository or a process: a dashboard, JSON lines and Prometheus metrics
     Watch(WatchArguments),
     /// Print a script that makes a shell complete commands and options

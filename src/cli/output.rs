@@ -54,6 +54,15 @@ impl<'a> Output<'a> {
         self.file.map_or(Ok(()), |file| overwriting::refuse_precious(file, None))
     }
 
+    /// Fails now if the file has no directory to go in, so that long work is not lost later.
+    pub(crate) fn check_directory(&self) -> Result<()> {
+        let directory = self.file.and_then(Path::parent).filter(|it| !it.as_os_str().is_empty());
+        match directory.filter(|directory| !directory.is_dir()) {
+            Some(missing) => bail!("cannot write in {}: no such directory", missing.display()),
+            None => Ok(()),
+        }
+    }
+
     /// The format asked for, or else the one that the file's extension implies.
     pub(crate) fn format(&self, asked: Option<Format>) -> Result<Format> {
         let extension = self

@@ -40,6 +40,7 @@ mod size;
 mod support;
 mod threads;
 mod timeline;
+mod tune;
 mod unified;
 mod watch;
 mod workers;

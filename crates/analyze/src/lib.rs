@@ -52,6 +52,7 @@ mod tenuring;
 mod testing;
 mod threads;
 mod timeline;
+pub mod tune;
 mod utilization;
 mod work;
 

@@ -1,7 +1,10 @@
 //! What a runtime tells `size` and `tune` about its heap's limit, so that they need not know which
 //! it is. Sizes are in bytes.
 
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::fmt::Debug;
+use std::path::Path;
 
 use crate::{Change, RunInfo};
 
@@ -31,6 +34,23 @@ pub trait Sizer: Debug + Sync {
 
     /// The options that limit the heap of `run` to `size`, a whole number of mebibytes.
     fn limit(&self, size: u64, run: &RunInfo) -> Change;
+
+    /// The ways to run in a heap of about `size` with `live` in it, each under a name such as its
+    /// collector's. The likeliest to be fast comes first.
+    fn variants(&self, _size: u64, _live: u64, _run: &RunInfo) -> Vec<(&'static str, Change)> {
+        Vec::new()
+    }
+
+    /// Makes `change` to a command. `None` if it cannot be made to this one. By default, the
+    /// options are variables.
+    fn apply(&self, change: &Change, command: &mut CommandLine) -> Option<()> {
+        change.remove.iter().for_each(|option| command.unset(option_name(option)));
+        for option in &change.options {
+            let (name, value) = option.split_once('=')?;
+            command.set(name, value);
+        }
+        Some(())
+    }
 }
 
 /// The room that a collector needs in its heap, and a process beside it.
@@ -67,5 +87,88 @@ impl Change {
     /// A change that is nothing but its `options`, which spaces separate.
     pub fn setting(options: impl AsRef<str>) -> Self {
         Self::default().adding(options)
+    }
+
+    /// Whether it takes `option` off, or gives it a new value.
+    pub fn replaces(&self, option: &str) -> bool {
+        self.remove.iter().any(|name| option.starts_with(name.as_str()))
+            || self.options.iter().any(|new| option_name(new) == option_name(option))
+    }
+}
+
+/// An option without its value: `-Xmx` for `-Xmx2g`, and `GOGC` for `GOGC=50`.
+pub fn option_name(option: &str) -> &str {
+    let number = option.trim_end_matches(['k', 'm', 'g', 't', 'K', 'M', 'G', 'T']);
+    let name = number.trim_end_matches(|it: char| it.is_ascii_digit());
+    let name = if name.len() < number.len() { name } else { option };
+    option.split_once('=').map_or(name, |(name, _)| name)
+}
+
+/// A command that is about to be run, and its whole environment.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CommandLine {
+    /// Its program and arguments.
+    pub words: Vec<OsString>,
+    /// By name.
+    pub variables: BTreeMap<OsString, OsString>,
+}
+
+impl CommandLine {
+    /// The assignments of a command such as `env A=1 program` are moved to its variables.
+    pub fn new(mut words: Vec<OsString>, mut variables: BTreeMap<OsString, OsString>) -> Self {
+        if words.first().is_some_and(|word| Path::new(word).ends_with("env")) {
+            let assignments = words[1..].iter().map_while(|word| word.to_str()?.split_once('='));
+            let own: Vec<(OsString, OsString)> =
+                assignments.map(|(name, it)| (name.into(), it.into())).collect();
+            let is_plain = |word: &OsString| !word.as_encoded_bytes().starts_with(b"-");
+            if words.iter().take(own.len() + 2).filter(|word| is_plain(word)).count()
+                == own.len() + 2
+            {
+                words.drain(..=own.len());
+                variables.extend(own);
+            }
+        }
+        Self { words, variables }
+    }
+
+    /// Whether its program has this file name.
+    pub fn runs(&self, program: &str) -> bool {
+        self.words.first().is_some_and(|word| Path::new(word).ends_with(program))
+    }
+
+    /// Empty if it is not set.
+    pub fn variable(&self, name: &str) -> String {
+        self.variables.get(OsStr::new(name)).map(|it| it.display().to_string()).unwrap_or_default()
+    }
+
+    /// Replaces any value that it has.
+    pub fn set(&mut self, name: &str, value: &str) {
+        self.variables.insert(name.into(), value.into());
+    }
+
+    /// Removes a variable.
+    pub fn unset(&mut self, name: &str) {
+        self.variables.remove(OsStr::new(name));
+    }
+
+    /// Adds `options` to those in a variable, which spaces separate.
+    pub fn append(&mut self, name: &str, options: &[String]) {
+        let all = format!("{} {}", self.variable(name), options.join(" "));
+        self.set(name, all.trim());
+    }
+
+    /// Takes the options that `is_unwanted` off the command, and out of these `variables`.
+    pub fn remove(&mut self, variables: &[&str], is_unwanted: impl Fn(&str) -> bool) {
+        self.words.retain(|word| !word.to_str().is_some_and(&is_unwanted));
+        for name in variables {
+            let value = self.variable(name);
+            if value.split(' ').any(&is_unwanted) {
+                self.set(
+                    name,
+                    &Vec::from_iter(value.split(' ').filter(|it| !is_unwanted(it))).join(" "),
+                );
+            }
+        }
     }
 }

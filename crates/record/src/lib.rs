@@ -36,6 +36,7 @@ mod error;
 #[cfg(target_os = "linux")]
 mod linux;
 mod listing;
+mod measure;
 mod operand;
 mod options;
 mod outcome;
@@ -50,6 +51,7 @@ use gcscope_model::launch::Recipes;
 #[cfg(target_os = "linux")]
 use linux as system;
 pub use listing::{ListedFile, ListedProbe, ListedRuntime, list_file, list_process};
+pub use measure::{Allowance, Overrun, Usage, free_memory, measure};
 pub use options::{Options, Target, Via};
 pub use outcome::{Command, Outcome, Sink, Status};
 pub use pattern::Pattern;

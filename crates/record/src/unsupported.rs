@@ -6,7 +6,7 @@ use gcscope_capture::ExitStatus;
 use gcscope_model::launch::Recipes;
 
 use crate::elf::Binary;
-use crate::{Error, Options, Outcome, Sink, Target};
+use crate::{Allowance, Error, Options, Outcome, Sink, Target, Usage};
 
 pub(crate) fn record(
     _: &Target,
@@ -35,4 +35,12 @@ pub(crate) fn try_wait(_pid: u32) -> Option<ExitStatus> {
 
 pub(crate) fn run_helper_if_asked(_: Recipes) -> bool {
     false
+}
+
+pub(crate) fn measure(_: std::process::Command, _: Allowance<'_>) -> Result<Usage, Error> {
+    Err(Error::NotLinux)
+}
+
+pub(crate) fn free_memory() -> Result<u64, Error> {
+    Err(Error::NotLinux)
 }

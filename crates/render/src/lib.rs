@@ -31,6 +31,7 @@ mod ranking;
 pub mod size;
 mod summary;
 mod text;
+pub mod tune;
 mod units;
 
 pub use html::{FetchLines, write_html};

@@ -62,6 +62,10 @@ pub(crate) struct RecordArguments {
     /// Show no status line and no report
     #[arg(short, long)]
     quiet: bool,
+
+    /// Exit as the command did, even if it left nothing to record; for `tune`
+    #[arg(long, hide = true)]
+    command_status: bool,
 }
 
 struct Recording {
@@ -151,7 +155,9 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
         }
         summarize(&outcome, destination.path());
     }
-    let own_status = if outcome.failure.is_some() || unprinted.is_some() { UNUSABLE } else { 0 };
+    let has_failed =
+        outcome.failure.is_some() && !(arguments.command_status && command_status.is_some());
+    let own_status = if has_failed || unprinted.is_some() { UNUSABLE } else { 0 };
     Ok(command_status.and_then(command::failure_status).unwrap_or(own_status).into())
 }
 

@@ -11,7 +11,7 @@ mod pace;
 mod row;
 mod rules;
 mod sample;
-mod statistics;
+pub(crate) mod statistics;
 
 use gcscope_model::{MILLISECOND, Nanos, SECOND};
 

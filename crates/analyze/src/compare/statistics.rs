@@ -9,9 +9,9 @@ const LEAST_DEVIATION: f64 = 0.005;
 
 /// A range of natural logarithms of new over base.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Bounds {
-    pub(super) low: f64,
-    pub(super) high: f64,
+pub(crate) struct Bounds {
+    pub(crate) low: f64,
+    pub(crate) high: f64,
 }
 
 impl Bounds {
@@ -22,11 +22,11 @@ impl Bounds {
 
 /// Where the true difference lies.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Estimate {
+pub(crate) struct Estimate {
     /// With [`CONFIDENCE`].
     pub(super) alone: Bounds,
     /// Wider, to allow for how many differences are looked at.
-    pub(super) jointly: Bounds,
+    pub(crate) jointly: Bounds,
 }
 
 impl Estimate {
@@ -45,7 +45,7 @@ impl Estimate {
     }
 }
 
-pub(super) fn mean(values: &[f64]) -> f64 {
+pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
@@ -56,7 +56,7 @@ fn sum_of_squares(values: &[f64]) -> f64 {
 
 /// Student's interval for the difference of two means, which is exact when nothing changed. Where
 /// the side with fewer values scatters more, it takes Welch's larger error instead.
-pub(super) fn between_groups(base: &[f64], new: &[f64], tests: usize) -> Option<Estimate> {
+pub(crate) fn between_groups(base: &[f64], new: &[f64], tests: usize) -> Option<Estimate> {
     let freedom = (base.len() + new.len()).checked_sub(2).filter(|&freedom| freedom > 0)? as f64;
     let pooled =
         ((sum_of_squares(base) + sum_of_squares(new)) / freedom).max(LEAST_DEVIATION.powi(2));

@@ -20,7 +20,7 @@ pub struct Outside {
     pub bytes: u64,
     /// The most that the process was seen to use outside its heap, if the input tells.
     pub measured: Option<u64>,
-    /// Without that, the class metadata and buffers that the input does give.
+    /// Without that, the class metadata, buffers and other heaps that the input does give.
     pub recorded: u64,
     /// What the rest is assumed to be for.
     pub assumed_for: &'static str,

@@ -203,12 +203,12 @@ impl Model {
     fn under_limit(&self, heap: f64) -> Option<f64> {
         // The limit covers the runtime's own memory, and some is kept spare.
         let cap = 0.94 * heap - 5.0 * MIB;
-        let last = self.steps.last()?;
         // A goal that is not about twice the live data may be a limit's, and follow a higher one.
-        let is_usual = (1.7..3.0).contains(&(last.room / last.kept.max(2.0 * MIB)));
+        let is_usual = |it: &&Step| (1.8..3.2).contains(&(it.room / it.kept.max(2.0 * MIB)));
+        let is_usual = self.steps.iter().filter(is_usual).count() * 2 > self.steps.len();
         (is_usual || heap <= 1.1 * self.now + 8.0 * MIB).then_some(())?;
         let factor = |step: &Step| {
-            let room = |goal: f64| (goal - step.kept).max(0.05 * step.kept).max(MIB);
+            let room = |goal: f64| (goal - step.kept).max(0.15 * step.kept).max(MIB);
             room(step.room) / room(step.room.min(cap))
         };
         let sum = |weight: &dyn Fn(&Step) -> f64| -> f64 {
@@ -223,17 +223,16 @@ impl Model {
         const COST: f64 = 3.0 * MILLISECOND as f64 / MIB;
         let old = |heap: f64| heap * if self.pace == Pace::ThirdOfHeap { 2.0 / 3.0 } else { 0.9 };
         let free = |heap: f64| (old(heap) - self.live).max(0.01 * heap);
-        if self.forced.count > 0.0 {
-            let factor = free(self.now).min(self.now) / free(heap);
-            // An old generation that starts small is collected on its way up, whatever its limit.
-            let factor = if self.highest < 0.5 * self.now { factor.max(1.0) } else { factor };
-            Tally { count: self.forced.count * factor, time: self.forced.time * factor }
-        } else if self.pace == Pace::ThirdOfHeap && self.highest > old(heap) && heap < self.now {
-            let count = self.highest / old(heap);
-            Tally { count, time: count * old(heap) * COST / self.workers }
-        } else {
-            Tally::default()
+        // An old generation that starts small is collected on its way up, whatever its limit.
+        if self.forced.count > 0.0 && !(self.grows && self.highest < 0.5 * self.now) {
+            let factor = free(self.now) / free(heap);
+            return Tally { count: self.forced.count * factor, time: self.forced.time * factor };
         }
+        let overflows =
+            self.pace == Pace::ThirdOfHeap && self.highest > old(heap) && heap < self.now;
+        let more = if overflows { self.highest / old(heap) } else { 0.0 };
+        let time = self.forced.time + more * old(heap) * COST / self.workers;
+        Tally { count: self.forced.count + more, time }
     }
 }
 
@@ -258,7 +257,7 @@ fn steps(view: &View<'_>, pace: Pace) -> Option<(Vec<Step>, f64)> {
             let young =
                 spaces.iter().find(|it| it.space == Space::Young).and_then(|it| it.capacity);
             let room = match pace {
-                Pace::Goal => sample.goal?.get(),
+                Pace::Goal => sample.goal.map_or(sample.peak, u64::from),
                 _ => young.map(u64::from).or(committed.map(|all| all / 10 * 3))?,
             };
             let committed = committed.unwrap_or(room) as f64;

@@ -153,6 +153,13 @@ pub struct Sizing {
 }
 
 impl Sizing {
+    /// Whether it is a further heap of some process, as a worker thread's is. Its label then names
+    /// that process, and no service.
+    pub fn shares_process(&self) -> bool {
+        let names = |(label, pid): (&String, u64)| label.contains(&format!("pid {pid}"));
+        self.info.label.as_ref().zip(self.info.pid).is_some_and(names)
+    }
+
     /// Whether its collector's cost is CPU time beside the program, and hardly pauses.
     pub fn costs_cpu(&self) -> bool {
         costs_cpu(&self.info)
@@ -312,7 +319,9 @@ impl<'a> Run<'a> {
             ladder(from, top).find(is_within).unwrap_or(round_up(from.max(top)))
         };
         // The run itself shows that its own heap is enough.
-        let is_proven = !self.is_short_of_room && self.overhead.is_some_and(|it| it <= THRASHING);
+        let has_room = self.demand.live.unwrap_or(self.demand.peak) <= scaled(self.now, 0.8);
+        let is_proven =
+            has_room && !self.is_short_of_room && self.overhead.is_some_and(|it| it <= THRASHING);
         let proven = is_proven.then(|| self.now.next_multiple_of(MEBIBYTE));
         let proven = proven.filter(|_| !self.grows_on_demand).unwrap_or(u64::MAX);
         let min_heap = first_within(floor, THRASHING.max(NEAR_BEST * least_cost)).min(proven);

@@ -54,7 +54,15 @@ fn of(name: String, own: Vec<usize>, runs: &[Sizing]) -> Option<Service> {
     let deciding = deciding.or(own.first().copied())?;
     let mut recommended = runs[deciding].recommended.clone();
     if let Ok(limits) = &mut recommended {
-        let outside = sized.map(|(_, it)| it.outside).max_by_key(|outside| outside.bytes)?;
+        let mut outside = sized.map(|(_, it)| it.outside).max_by_key(|outside| outside.bytes)?;
+        let mut by_process = BTreeMap::<_, u64>::new();
+        for run in own.iter().map(|&at| &runs[at]).filter(|run| run.shares_process()) {
+            let sum = by_process.entry((&run.sources, run.info.pid)).or_default();
+            *sum = sum.saturating_add(run.heap.unwrap_or(0));
+        }
+        let other_heaps = by_process.into_values().max().unwrap_or(0);
+        outside.bytes = outside.bytes.saturating_add(other_heaps);
+        outside.recorded = outside.recorded.saturating_add(other_heaps);
         *limits =
             Recommendation::new(limits.heap, outside, limits.meets_goal, &runs[deciding].info);
     }

@@ -9,6 +9,7 @@ mod helper;
 mod hook_log;
 mod journal;
 mod log;
+mod measure;
 mod mentions;
 mod probes;
 mod procfs;
@@ -22,6 +23,7 @@ mod tracer;
 
 pub(crate) use command::invoking_user;
 pub(crate) use files::binaries_of;
+pub(crate) use measure::{free_memory, measure};
 pub(crate) use session::record;
 pub(crate) use sys::ptrace::try_wait;
 

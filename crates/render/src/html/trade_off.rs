@@ -4,13 +4,15 @@ use std::io::{self, Write};
 
 use askama::Template;
 use gcscope_analyze::size::{Forecast, Prediction, Service, Sizes};
+use gcscope_analyze::tune::{Candidate, Tuning};
 
 use super::MAX_DETAILED;
-use super::chart::colour::{BLUE, GREEN, GREY, ORANGE};
+use super::chart::colour::{BLUE, GREEN, GREY, ORANGE, RED};
 use super::chart::{Chart, Figure, Mark, Plot, Scale, Unit, millionths};
 use super::document::{Card, Document, Item, View};
 use super::text::{Piece, Shown, Text};
 use crate::page::{Block, Page};
+use crate::tune::summary::{describe_change, family};
 
 /// `pages` are one for each service, after a table of them if there are several.
 pub(crate) fn write_sizes(sizes: &Sizes, pages: &[Page], out: &mut dyn Write) -> io::Result<()> {
@@ -30,6 +32,49 @@ pub(crate) fn write_sizes(sizes: &Sizes, pages: &[Page], out: &mut dyn Write) ->
     }
     views.extend(own);
     Document::new("All services", views).write_into(out)
+}
+
+pub(crate) fn write_tuning(tuning: &Tuning, page: &Page, out: &mut dyn Write) -> io::Result<()> {
+    let figures = vec![
+        scatter(tuning, "Wall time", Candidate::wall),
+        scatter(tuning, "CPU time", Candidate::cpu),
+        scatter(tuning, "Total pause", Candidate::pause_total),
+        scatter(tuning, "Longest pause", Candidate::pause_max),
+    ];
+    Document::new("Tuning", vec![view("tuning", page, figures)]).write_into(out)
+}
+
+/// Every candidate that worked, against its peak memory.
+fn scatter(
+    tuning: &Tuning,
+    title: &'static str,
+    time: fn(&Candidate) -> Option<i64>,
+) -> Option<Figure> {
+    let point = |it: &Candidate| Some((it.peak_resident()? as i64, time(it)?));
+    let plot = |name: &str, colour, all: Vec<&Candidate>| {
+        let mut all = Vec::from_iter(
+            all.into_iter().filter(|it| it.failure().is_none() && point(it).is_some()),
+        );
+        all.sort_by_key(|it| point(it));
+        let mut plot = Plot::new(name, Mark::Dots, colour, all.iter().filter_map(|it| point(it)));
+        plot.describe_each((0..all.len()).map(Some), |at| describe_change(&all[at].change));
+        plot
+    };
+    let (given, others) = tuning.candidates.split_first()?;
+    let families = std::collections::BTreeSet::from_iter(others.iter().map(family));
+    let colours = (0..RED).cycle();
+    let of_family = |(name, colour)| {
+        plot(name, colour, others.iter().filter(|it| family(it) == name).collect())
+    };
+    let plots = families.into_iter().zip(colours).map(of_family).chain([plot(
+        "as given",
+        RED,
+        vec![given],
+    )]);
+    let (x, y) = (Scale::linear(Unit::Bytes, "peak memory"), Scale::linear(Unit::Duration, title));
+    let mut chart = Chart::new(x, y, plots.collect());
+    chart.posts.extend(tuning.recommended().and_then(point).map(|(x, _)| (x, Shown::new("best"))));
+    chart.figure(title, None)
 }
 
 /// `page` with `figures` before its sections.

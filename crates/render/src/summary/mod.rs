@@ -95,7 +95,7 @@ fn page(report: &Report<'_>, number: &str, full: bool) -> Page {
     }
 }
 
-fn collector(info: &RunInfo) -> &str {
+pub(crate) fn collector(info: &RunInfo) -> &str {
     match &info.collector {
         Collector::Unknown => "Unknown collector",
         Collector::Serial => "Serial",
