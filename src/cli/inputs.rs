@@ -29,8 +29,9 @@ pub(crate) fn open(paths: &[PathBuf], jobs: Jobs) -> Inputs<'static> {
 /// Tells of the inputs that could not be used, and gives the exit status.
 pub(crate) fn conclude(errors: &[InputError], found_a_run: bool) -> ExitCode {
     errors.iter().for_each(messages::error);
-    // The advice is for a JVM, and so no help with the record of another runtime.
-    let is_unsupported = |error: &InputError| matches!(error.problem, Problem::Unsupported(_));
+    // Those errors say more than the general advice would.
+    let is_unsupported =
+        |error: &InputError| matches!(error.problem, Problem::Unsupported(_) | Problem::Lacking(_));
     if !found_a_run && !errors.iter().any(is_unsupported) {
         messages::how_to_get_a_log();
     }

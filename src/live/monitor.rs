@@ -5,7 +5,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use gcscope_analyze::{Options, Report, analyze};
 use gcscope_model::{
-    Format, HeapSample, Name, Nanos, PauseGoal, Record, RunId, RunInfo, SECOND, Signal, Sink, Trace,
+    Format, HeapSample, Name, Nanos, Origin, PauseGoal, Record, RunId, RunInfo, SECOND, Signal,
+    Sink, Trace,
 };
 
 use super::kept::Kept;
@@ -15,7 +16,7 @@ use super::window::Window;
 
 /// Below this many runs, those that have ended are not looked for.
 const FEW_RUNS: usize = 64;
-/// A JFR recording does not say that it goes on, so its run ends after this long without a record.
+/// A recording in chunks does not say that it goes on, so its run ends after this long without a record.
 const LONGEST_FLUSH: Duration = Duration::from_secs(3600);
 /// How many records the window of the run that is shown may hold.
 const MAX_RECORDS: usize = 1_000_000;
@@ -252,8 +253,8 @@ impl Monitor {
         roll_call(self);
         let Self { settings, names, totals, runs, shown, .. } = self;
         runs.retain(|&id, run| {
-            let is_recording =
-                run.window.info.format == Format::Jfr && run.last_active.elapsed() < LONGEST_FLUSH;
+            let is_recording = run.window.info.format.origin == Origin::ChunkedRecording
+                && run.last_active.elapsed() < LONGEST_FLUSH;
             let is_open = run.is_touched || is_recording || Some(id) == *shown;
             if !is_open {
                 run.tally(settings, names, totals);
@@ -329,7 +330,7 @@ impl Sink for Monitor {
 
     fn push(&mut self, id: RunId, record: Record<'_>) {
         // A recording that comes back after it was dropped counts as new. Its facts follow before the next digest.
-        let run = self.runs.entry(id).or_insert_with(|| Run::new(RunInfo::new(Format::Gcscope)));
+        let run = self.runs.entry(id).or_insert_with(|| Run::new(RunInfo::new(Format::CAPTURE)));
         if !std::mem::replace(&mut run.is_touched, true) {
             self.touched.push(id);
         }

@@ -211,7 +211,7 @@ mod tests {
 
     #[test]
     fn a_window_knows_when_records_inside_it_were_dropped() {
-        let mut info = RunInfo::new(Format::HotspotUnified);
+        let mut info = RunInfo::new(Format::log("test"));
         info.observe(Interval::new(0, 100 * SECOND));
         let mut window = Window::new(info);
         (1..=100).for_each(|at| window.add(Record::Gap(Interval::new(0, at * SECOND))));

@@ -20,6 +20,7 @@ mod inputs;
 mod jfr;
 #[cfg(target_os = "linux")]
 mod launching;
+mod layers;
 mod legacy;
 #[cfg(target_os = "linux")]
 mod limits;

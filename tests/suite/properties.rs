@@ -9,7 +9,7 @@ use flate2::read::DeflateDecoder;
 use flate2::write::GzEncoder;
 use gcscope_capture::Record;
 use gcscope_input::Decoder;
-use gcscope_model::{Format, Nanos, Pause, Place, SECOND, Trace, TraceBuilder};
+use gcscope_model::{Nanos, Pause, Place, SECOND, Trace, TraceBuilder};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::strategy::ValueTree;
@@ -72,7 +72,7 @@ fn one_byte_at_a_time_gives_the_same_trace() {
 }
 
 /// How many bytes of `record` it takes to hold all of `pause`.
-fn end_of(pause: &Pause, format: Format, record: &[u8]) -> usize {
+fn end_of(pause: &Pause, format: &str, record: &[u8]) -> usize {
     let line = match pause.position.place() {
         Place::Line(number) => number as usize - 1,
         Place::Byte(offset) => {
@@ -81,9 +81,9 @@ fn end_of(pause: &Pause, format: Format, record: &[u8]) -> usize {
     };
     let own_seconds = format!("{:07} secs]", pause.extent.duration % SECOND / 100);
     let ending = match format {
-        Format::HotspotLegacy => &own_seconds,
-        Format::OpenJ9 => "<exclusive-end",
-        Format::MmtkBpftrace => "GC,E",
+        "hotspot-legacy" => &own_seconds,
+        "openj9" => "<exclusive-end",
+        "mmtk-bpftrace" => "GC,E",
         _ => "",
     };
     let mut end = 0;
@@ -96,7 +96,7 @@ fn end_of(pause: &Pause, format: Format, record: &[u8]) -> usize {
     end
 }
 
-fn end_of_binary(format: Format, record: &[u8], offset: usize, duration: Nanos) -> usize {
+fn end_of_binary(format: &str, record: &[u8], offset: usize, duration: Nanos) -> usize {
     let word = |at: usize| u64::from_be_bytes(record[at..][..8].try_into().unwrap()) as usize;
     let size = |at: usize| {
         let length = 1 + record[at..].iter().position(|&byte| byte < 0x80).unwrap();
@@ -104,9 +104,9 @@ fn end_of_binary(format: Format, record: &[u8], offset: usize, duration: Nanos) 
     };
     match format {
         // No event can be read without the first chunk's description.
-        Format::Jfr => (offset + size(offset)).max(word(24) + size(word(24))),
+        "jfr" => (offset + size(offset)).max(word(24) + size(word(24))),
         // A pause's events can lie in any of the blocks.
-        Format::Nettrace => record.len(),
+        "nettrace" => record.len(),
         _ => end_in_capture(record, offset, duration),
     }
 }
@@ -143,7 +143,7 @@ fn a_cut_record_gives_every_whole_pause_and_invents_none() {
     for (name, bytes) in SAMPLES.iter() {
         let traces = decode(bytes);
         let pauses = traces.iter().flat_map(|trace| {
-            let end = |pause| end_of(pause, trace.info.format, bytes);
+            let end = |pause| end_of(pause, trace.info.format.name, bytes);
             trace.pauses.rows().iter().map(move |pause| (end(pause), pause.extent.duration))
         });
         let (ends, all) = pauses.unzip::<_, _, Vec<_>, Vec<_>>();

@@ -26,7 +26,7 @@ fn main() {
 }
 
 fn trace(pauses: u32) -> Trace {
-    let mut info = RunInfo::new(Format::Gcscope);
+    let mut info = RunInfo::new(Format::CAPTURE);
     info.coverage.set(Signal::Pauses, Coverage::Complete);
     info.coverage.set(Signal::Work, Coverage::Complete);
     let mut builder = TraceBuilder::default();

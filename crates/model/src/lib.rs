@@ -11,7 +11,7 @@
 //! };
 //!
 //! let mut sink = TraceBuilder::default();
-//! let run = sink.begin_run(&RunInfo::new(Format::HotspotUnified));
+//! let run = sink.begin_run(&RunInfo::new(Format::log("example")));
 //! let (label, file) = (sink.intern(b"Young"), sink.intern(b"gc.log"));
 //! let extent = Extent::ending_at(Some(SECOND), 3 * MILLISECOND);
 //! let pause = Pause::new(extent, PauseKind::Young, label, Position::line(file, 7));
@@ -55,6 +55,7 @@ mod cycle;
 mod damage;
 #[doc(hidden)]
 pub mod figures;
+mod format;
 mod fragmentation;
 mod heap;
 mod incident;
@@ -82,6 +83,7 @@ pub use coverage::{Coverage, Signal, Signals};
 pub use cpu::CpuUse;
 pub use cycle::{Cause, CauseKind, ConcurrentPhase, Cycle, GcId, Objects, Outcome, Scope};
 pub use damage::{Damage, DamageKind};
+pub use format::{Format, LostStart, Origin};
 pub use fragmentation::{Compaction, Fragmentation};
 pub use heap::{AgeBucket, Flow, FlowKind, HeapSample, Space, SpaceUse, Tenuring};
 pub use incident::{Incident, IncidentKind};
@@ -95,7 +97,7 @@ pub use names::{Name, Names, Place, Position};
 pub use options::is_gc_option;
 pub use pause::{CpuTime, GoalReport, Pause, PauseGoal, PauseKind, Phase};
 pub use remedy::{Change, Remedy};
-pub use run::{Collector, Format, RunInfo};
+pub use run::{Collector, RunInfo};
 pub use runtime::{Detail, OtherRuntime, Runtime, Terms, Trait};
 pub use sink::{Record, RunId, Sink};
 pub use stop::{Safepoint, Stall, StallKind};

@@ -2,35 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Clock, Interval, OtherRuntime, PauseGoal, Runtime, Signals};
-
-named_enum! {
-    /// The kind of record that a run was read from.
-    Format {
-        /// HotSpot's `-Xlog`, from JDK 9.
-        HotspotUnified = "hotspot-unified",
-        /// HotSpot's logs up to JDK 8.
-        HotspotLegacy = "hotspot-legacy",
-        /// A Flight Recorder file.
-        Jfr = "jfr",
-        /// Verbose GC XML.
-        OpenJ9 = "openj9",
-        /// The output of MMTk's bpftrace script.
-        MmtkBpftrace = "mmtk-bpftrace",
-        /// A capture made by `gcscope record`.
-        Gcscope = "gcscope",
-        /// What Go prints with `GODEBUG=gctrace=1`.
-        GoGctrace = "go-gctrace",
-        /// An EventPipe trace of .NET.
-        Nettrace = "nettrace",
-        /// What V8 prints with `--trace-gc`, with or without `--trace-gc-nvp`.
-        V8TraceGc = "v8-trace-gc",
-        /// What CPython prints with `gc.DEBUG_STATS`, or gcscope's hook in `gc.callbacks`.
-        CpythonGcStats = "cpython-gc-stats",
-        /// What a GraalVM native image prints with `-XX:+PrintGC` or `-XX:+VerboseGC`.
-        NativeImage = "native-image",
-    }
-}
+use crate::{Clock, Format, Interval, OtherRuntime, PauseGoal, Runtime, Signals};
 
 /// The garbage collector of a run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

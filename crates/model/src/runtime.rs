@@ -20,6 +20,11 @@ pub trait Runtime: Debug + Sync {
         Vec::new()
     }
 
+    /// What reports call the collector of `run`, if not by its name.
+    fn collector_title(&self, _run: &RunInfo) -> Option<&'static str> {
+        None
+    }
+
     /// What its users call the parts of their collector.
     fn terms(&self) -> Terms {
         Terms::USUAL

@@ -188,7 +188,7 @@ fn facts(page: &mut Page, shown: &Shown<'_>) {
     let plain = |character: char| if character.is_ascii_alphanumeric() { character } else { '-' };
     let collector: String =
         info.collector.name().chars().take(LONGEST_COLLECTOR_NAME).map(plain).collect();
-    let labels = format!("{{format=\"{}\",collector=\"{collector}\"}}", info.format.name());
+    let labels = format!("{{format=\"{}\",collector=\"{collector}\"}}", info.format.name);
     page.family(("run_info", "gauge", "The run that the gauges describe."), [(labels, 1)]);
     let coverage = info.coverage.iter().map(|(signal, coverage)| {
         (format!("{{signal=\"{}\",state=\"{}\"}}", signal.name(), coverage.name()), 1)

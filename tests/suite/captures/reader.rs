@@ -25,7 +25,7 @@ fn each_process_with_a_collector_is_a_run() {
     assert_eq!(found, [(71, first), (72, vec![(150, 250)]), (71, vec![(500, 600)])]);
     assert_eq!(traces[0].info.span, Some(Interval::new(100_000, 450_000)));
     assert_eq!(traces[0].info.notes, ["process 71 was ended by signal 11"]);
-    assert!(traces.iter().all(|run| run.info.format == Format::Gcscope && run.damage.is_empty()));
+    assert!(traces.iter().all(|run| run.info.format == Format::CAPTURE && run.damage.is_empty()));
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn log_text_cut_anywhere_reads_as_the_log_does() {
         assert_eq!(pauses(&recorded), pauses(&direct));
         assert_eq!((&recorded.flows, damage(&recorded)), (&direct.flows, damage(&direct)));
         let info = recorded.info;
-        assert_eq!((info.format, info.pid), (Format::Gcscope, Some(PID.into())));
+        assert_eq!((info.format, info.pid), (Format::CAPTURE, Some(PID.into())));
         assert_eq!((info.collector, info.span), (direct.info.collector, direct.info.span));
     }
 }

@@ -34,7 +34,7 @@ fn counted(pauses: &[(u64, u64)], now: u64, slice: u64) -> u64 {
 
 /// How many slices gcscope finds over the goal, and the most pause in one.
 fn analysed(pauses: &[(u64, u64)], max: u64, slice: u64) -> (u64, u64) {
-    let (mut builder, mut info) = (TraceBuilder::default(), RunInfo::new(Format::Gcscope));
+    let (mut builder, mut info) = (TraceBuilder::default(), RunInfo::new(Format::CAPTURE));
     info.span = Some(Interval::new(0, 2000));
     info.pause_goal = PauseGoal::new(max as i64, slice as i64);
     info.coverage.set(Signal::Pauses, Coverage::Complete);

@@ -46,7 +46,7 @@ fn a_log_and_a_recording_give_the_logs_pauses_and_the_recordings_extras_in_eithe
     assert_eq!((&run.heap, &run.cycles), (&alone.heap, &alone.cycles));
     assert!(alone.flows.iter().all(|flow| run.flows.contains(flow)));
     assert_eq!((&run.safepoints, &run.incidents), (&alone.safepoints, &alone.incidents));
-    assert_eq!((run.info.format, run.info.clock), (Format::HotspotUnified, Some(Clock::Uptime)));
+    assert_eq!((run.info.format.name, run.info.clock), ("hotspot-unified", Some(Clock::Uptime)));
     assert!(run.name().ends_with("g1.jfr") && run.name().contains("g1.log + "), "{}", run.name());
 
     assert!(alone.anchors.is_empty() && alone.tenuring.is_empty());
@@ -111,7 +111,7 @@ struct Made {
 }
 
 const LOG: Made = Made {
-    format: Format::HotspotUnified,
+    format: Format::numbered_log("log"),
     replica: 0,
     collections: 0..50,
     first_id: 0,
@@ -119,7 +119,9 @@ const LOG: Made = Made {
     date: None,
     clock: (0, 0),
 };
-const JFR: Made = Made { format: Format::Jfr, ..LOG };
+const RECORDING: Format =
+    Format { origin: gcscope_model::Origin::ChunkedRecording, ..Format::log("jfr") };
+const JFR: Made = Made { format: RECORDING, ..LOG };
 
 impl Made {
     fn trace(self) -> Trace {
@@ -133,7 +135,7 @@ impl Made {
         (info.clock, info.span) = (Some(Clock::Uptime), Some(Interval::new(start, end)));
         info.coverage.set(Signal::Pauses, Coverage::Complete);
         let run = sink.begin_run(&info);
-        let name = sink.intern(self.format.name().as_bytes());
+        let name = sink.intern(self.format.name.as_bytes());
         sink.push(run, Record::Source(name));
         if let Some(date) = self.date {
             sink.push(run, Record::Anchor(Anchor::new(time(0), date * SECOND, Some(0))));
@@ -150,7 +152,7 @@ impl Made {
             let mut cycle = Cycle::new(pause.cycle, Scope::Young, name, pause.position);
             (cycle.start, cycle.end) = (extent.start, extent.end());
             sink.push(run, Record::Cycle(cycle));
-            if self.format == Format::Jfr {
+            if self.format == RECORDING {
                 let packet = Packet::new(extent.interval().unwrap(), 0, name, pause.cycle);
                 sink.push(run, Record::Packet(packet, &[]));
             }
@@ -177,7 +179,7 @@ fn replicas_that_collect_in_step_each_find_their_own_recording() {
 #[test]
 fn facts_that_differ_keep_records_apart_whatever_their_pauses() {
     let dated = Made { date: Some(1_800_000_000), pid: Some(4711), ..LOG };
-    let jfr = Made { format: Format::Jfr, ..dated.clone() };
+    let jfr = Made { format: RECORDING, ..dated.clone() };
     assert_eq!(merged([dated.clone(), jfr.clone()]).len(), 1);
     let others = [
         Made { pid: Some(4712), ..jfr.clone() },
@@ -221,7 +223,7 @@ fn records_that_do_not_meet_join_by_pid_and_start_with_a_gap_between() {
 fn packets_stay_in_their_pauses_when_clocks_drift_and_ids_are_counted_differently() {
     let log = Made { collections: 0..9000, ..LOG };
     let jfr = Made { collections: 100..9100, clock: (-65 * MILLISECOND, 80), ..JFR };
-    let capture = Made { format: Format::Gcscope, clock: (SECOND, 0), ..log.clone() };
+    let capture = Made { format: Format::CAPTURE, clock: (SECOND, 0), ..log.clone() };
     let run = only(merged([capture, jfr, log]));
     assert_eq!((run.pauses.rows().len(), run.cycles.len(), run.merged.len()), (9100, 9100, 3));
     assert_eq!(run.packets.len(), 9000);

@@ -1,6 +1,6 @@
 //! `-XX:+PrintGC` and `-XX:+VerboseGC`, in lines that follow GraalVM's source.
 
-use gcscope_model::{CauseKind, DamageKind, FlowKind, Format, PauseKind, SECOND};
+use gcscope_model::{CauseKind, DamageKind, FlowKind, PauseKind, SECOND};
 
 use super::{MIB, counts, errors, kinds, losses, totals};
 use crate::support::{decode, only, sample_text};
@@ -15,7 +15,7 @@ fn the_new_form_is_read_with_and_without_its_details() {
     let plain = keeping(&verbose, |line| line.contains("Pause"));
     for text in [&verbose, &plain, &plain.replace("Pause ", "")] {
         let run = only(decode(text));
-        assert_eq!((run.info.format, totals(&run)), (Format::NativeImage, (3, 46_875)));
+        assert_eq!((run.info.format.name, totals(&run)), ("native-image", (3, 46_875)));
         assert_eq!(kinds(&run), [PauseKind::Young, PauseKind::Young, PauseKind::Full]);
         assert_eq!(run.pauses.rows()[2].cause.unwrap().kind, CauseKind::Explicit);
         assert!(run.info.started && run.damage.is_empty());
@@ -41,7 +41,7 @@ fn the_old_form_counts_each_collection_once_with_either_option() {
             ((2, 42_750), vec![PauseKind::Young, PauseKind::Full])
         );
         assert_eq!((run.pauses.rows()[0].extent.start, run.heap.rows().len()), (start, readings));
-        assert_eq!((run.info.format, losses(&run)), (Format::NativeImage, vec![]));
+        assert_eq!((run.info.format.name, losses(&run)), ("native-image", vec![]));
     }
     let run = only(decode("[1500 msec: Full GC (Hint) 2048K->1024K, 0.5000000 secs]\n"));
     assert_eq!(run.pauses.rows()[0].extent.start, Some(SECOND));
@@ -62,10 +62,10 @@ fn hotspots_similar_lines_stay_hotspots() {
     for (text, format) in [
         (
             "[0.004s] Using Serial\n[0.180s] GC(0) Pause Full (System.gc()) 6M->2M(48M) 3.278ms\n",
-            Format::HotspotUnified,
+            "hotspot-unified",
         ),
-        ("[Full GC (System.gc())  2048K->1024K(4096K), 0.0010000 secs]\n", Format::HotspotLegacy),
+        ("[Full GC (System.gc())  2048K->1024K(4096K), 0.0010000 secs]\n", "hotspot-legacy"),
     ] {
-        assert_eq!(only(decode(text)).info.format, format);
+        assert_eq!(only(decode(text)).info.format.name, format);
     }
 }

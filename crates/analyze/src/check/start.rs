@@ -1,6 +1,6 @@
 //! Whether an input holds the first collections of its run.
 
-use gcscope_model::{Clock, Format, Nanos, Pause, PauseKind, SECOND, Space, Trace};
+use gcscope_model::{Clock, LostStart, Nanos, Pause, PauseKind, SECOND, Space, Trace};
 
 /// Most programs collect for the first time within this long, unless they seldom collect at all.
 const START_UP: Nanos = 10 * SECOND;
@@ -27,15 +27,12 @@ impl Start {
         let least_id = trace.cycles.iter().filter_map(|cycle| cycle.id).min();
         let begins_at_once =
             uptime.is_some_and(|at| at < SECOND) && least_id.is_none_or(|id| id.0 <= 1);
-        let shown = match info.format {
-            Format::HotspotLegacy => by_heap(trace, uptime),
-            Format::HotspotUnified | Format::OpenJ9
-                if first_id.or(least_id.map(|id| id.0.into())) > Some(0) =>
-            {
-                Some(Self::Lost)
+        let shown = match info.format.lost_start {
+            LostStart::ByHeap => by_heap(trace, uptime),
+            LostStart::ByNumber => {
+                (first_id.or(least_id.map(|id| id.0.into())) > Some(0)).then_some(Self::Lost)
             }
-            Format::GoGctrace | Format::NativeImage if first_id.is_some() => Some(Self::Lost),
-            _ => None,
+            LostStart::Unseen => None,
         };
         shown.unwrap_or(if begins_at_once { Self::Held } else { Self::Unseen })
     }

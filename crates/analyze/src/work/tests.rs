@@ -16,7 +16,7 @@ const TYPES: [&str; 3] = ["scan", "copy", "sweep"];
 type Row = (Nanos, Nanos, u32, usize, u8, bool);
 
 fn trace(pauses: &[Interval], rows: &[Row], openings: &[(Nanos, usize)]) -> Trace {
-    let mut info = RunInfo::new(Format::Gcscope);
+    let mut info = RunInfo::new(Format::CAPTURE);
     info.span = Some(Interval::new(0, SPAN));
     info.coverage.set(Signal::Pauses, Coverage::Complete);
     info.coverage.set(Signal::Work, Coverage::Complete);

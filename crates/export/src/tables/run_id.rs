@@ -32,7 +32,7 @@ impl Fingerprint {
 pub(super) fn run_id(trace: &Trace) -> String {
     let (info, mut print) = (&trace.info, Fingerprint(Sha256::new()));
     let pair = |extent: Extent| (extent.start, extent.duration);
-    print.text(Some(info.format.name()));
+    print.text(Some(info.format.name));
     print.text(info.version.as_deref());
     print.text(info.label.as_deref());
     print.number(info.pid.map(u64::cast_signed));

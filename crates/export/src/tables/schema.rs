@@ -50,7 +50,7 @@ table!(RUNS, fn run_row<'a>(run, pauses: Option<Percentiles>) {
     "files": Integer = Some(run.trace.sources.len()),
     "container": Text = run.trace.info.label.as_deref(),
     "pid": Integer = run.trace.info.pid,
-    "format": Text = Some(run.trace.info.format.name()),
+    "format": Text = Some(run.trace.info.format.name),
     "runtime": Text = run.trace.info.runtime.as_deref(),
     "version": Text = run.trace.info.version.as_deref(),
     "collector": Text = Some(run.trace.info.collector.name()),

@@ -16,7 +16,7 @@ pub(super) fn run(pen: &mut Pen<'_, '_>) -> io::Result<()> {
     if let Some(span) = info.span {
         let (track, name) = (pen.track("Run")?, pen.label(info.collector.name()));
         let date = trace.anchor_at(span.start).filter(|anchor| anchor.utc_offset.is_some());
-        pen.text("format", Some(info.format.name()))
+        pen.text("format", Some(info.format.name))
             .text("runtime", info.runtime.as_deref())
             .text("version", info.version.as_deref())
             .integer("pid", info.pid)

@@ -36,12 +36,6 @@ pub enum Problem {
     /// It is, or may hold, a GC record in a form that is not read. Holds what it is.
     #[error("gcscope cannot read this: it is {0}")]
     Unsupported(&'static str),
-    /// It is a sound flight recording, made with the GC events off.
-    #[error(
-        "it is a flight recording without GC events; record with the JDK's default or profile \
-         settings, or add jdk.GarbageCollection#enabled=true"
-    )]
-    NoGcEvents,
     /// It is in a known format, but tells of no collection.
     #[error("it is a runtime's record, but nothing readable in it sums up a collection")]
     NoCollections,

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use gcscope_model::{Clock, Collector, Extent, Format, MILLISECOND, Nanos, SECOND};
+use gcscope_model::{Clock, Collector, Extent, MILLISECOND, Nanos, SECOND};
 
 use super::rotation_name::RotationName;
 use super::run_ends::RunEnds;
@@ -116,10 +116,12 @@ impl Seam<'_> {
     }
 }
 
-/// Whether both name the same isolate. A JVM's tag will not do: containers repeat thread ids.
+/// Whether both name the same heap. A thread's id will not do: containers repeat thread ids.
 pub(super) fn is_same_heap(last: &RunEnds, next: &RunEnds) -> bool {
     let heap = |RunEnds { info, .. }: &RunEnds| (info.format, info.pid, info.process_tag);
-    matches!(heap(last), (Format::V8TraceGc, Some(_), Some(_))) && heap(last) == heap(next)
+    last.info.format.tags_heaps
+        && matches!(heap(last), (_, Some(_), Some(_)))
+        && heap(last) == heap(next)
 }
 
 fn may_be_same_process(last: &RunEnds, next: &RunEnds) -> bool {

@@ -47,9 +47,10 @@ pub(super) fn read_group<'a>(
             Some(traces) => (traces, Vec::new()),
             None => reading.joined(&chain, parts),
         };
-        let is_recording = |run: &Trace| run.info.format == Format::Jfr && run.info.span.is_some();
+        let lack =
+            |run: &Trace| run.info.format.without_collections.filter(|_| run.info.span.is_some());
         let problem = (first.problem.filter(|_| traces.is_empty()))
-            .or(traces.iter().any(is_recording).then_some(Problem::NoGcEvents));
+            .or(traces.iter().find_map(lack).map(Problem::Lacking));
         traces.retain(says_anything);
         if traces.is_empty() && errors.is_empty() {
             let problem = problem.unwrap_or(Problem::NoCollections);
@@ -82,6 +83,6 @@ pub(super) fn says_anything(trace: &Trace) -> bool {
     let info = &trace.info;
     info.started
         || !trace.damage.is_empty()
-        || info.format == Format::Gcscope && info.span.is_some()
+        || info.format == Format::CAPTURE && info.span.is_some()
         || signals.iter().any(|&signal| info.coverage.has(signal))
 }

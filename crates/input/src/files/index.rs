@@ -176,7 +176,7 @@ impl<'a> InputIndex<'a> {
 /// A file that was asked for by name is an error; one that came along with others is a note.
 fn reject(part: &Part, problem: Problem, all: &[Part], loaded: &mut Loaded) {
     let just_rotated = || {
-        matches!(problem, Problem::Empty | Problem::NoCollections | Problem::NoGcEvents)
+        matches!(problem, Problem::Empty | Problem::NoCollections | Problem::Lacking(_))
             && all.iter().any(|other| {
                 other.name != part.name && rotation_name::are_siblings(&other.name, &part.name)
             })

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::Path;
 
-use gcscope_model::Format;
+use gcscope_model::Origin;
 
 use super::fit::{Fit, fit, is_same_heap};
 use super::overlap::{self, Overlap};
@@ -172,8 +172,7 @@ pub(super) fn sharing_a_pause(read: &[ReadPart<'_>], ledger: PauseLedger) -> io:
 /// Whether both files are of a format whose reader recognises what it has read before.
 fn counts_repeats_once(earlier: &ReadPart<'_>, later: &ReadPart<'_>) -> bool {
     earlier.runs.last().zip(later.runs.first()).is_some_and(|(last, next)| {
-        last.info.format == next.info.format
-            && matches!(last.info.format, Format::Jfr | Format::OpenJ9)
+        last.info.format == next.info.format && last.info.format.skips_repeats
     })
 }
 
@@ -182,7 +181,8 @@ fn counts_repeats_once(earlier: &ReadPart<'_>, later: &ReadPart<'_>) -> bool {
 fn unfinished_chunks(read: &[ReadPart<'_>]) -> Vec<(Fit, usize, usize)> {
     let chunks = |described: bool| {
         let is_wanted = move |run: &RunEnds| {
-            run.info.format == Format::Jfr && run.info.span.is_some() == described
+            run.info.format.origin == Origin::ChunkedRecording
+                && run.info.span.is_some() == described
         };
         let wanted =
             read.iter().enumerate().filter(move |(_, read)| read.runs.iter().any(is_wanted));

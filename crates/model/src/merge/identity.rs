@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Clock, Collector, Format, Interval, MILLISECOND, Nanos, SECOND, Trace};
+use crate::{Clock, Collector, Format, Interval, MILLISECOND, Nanos, Origin, SECOND, Trace};
 
 /// Two records of one process read one clock for their dates, but at different moments.
 const DATE_SLACK: Nanos = 2 * SECOND;
@@ -48,8 +48,9 @@ impl Identity {
             label: info.label.clone(),
             pid: info.pid,
             span: info.span,
-            // JFR's ticks are uptime, even where the file lacks the event that shows it.
-            has_uptime: info.clock == Some(Clock::Uptime) || info.format == Format::Jfr,
+            // Its ticks are uptime, even where the file lacks the event that shows it.
+            has_uptime: info.clock == Some(Clock::Uptime)
+                || info.format.origin == Origin::ChunkedRecording,
             origin: anchor.map(|anchor| anchor.unix_at(0)),
         }
     }
@@ -115,7 +116,7 @@ impl Identity {
     }
 
     fn has_capture(&self, other: &Self) -> bool {
-        [self.format, other.format].contains(&Format::Gcscope)
+        [self.format, other.format].contains(&Format::CAPTURE)
     }
 
     fn drift(&self) -> Nanos {

@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 
 use self::align::{Verdict, align};
 pub use self::identity::Identity;
-use crate::{Coverage, Format, Interval, Signal, Trace};
+use crate::{Coverage, Interval, Origin, Signal, Trace};
 
 /// Joins those of `traces` that are records of one process in different formats.
 ///
@@ -121,7 +121,7 @@ fn note_doubt(traces: &mut [Trace], own: usize, other: usize, why: &str) {
 /// the runtime reports, begins with the process, and has the causes.
 fn quality(trace: &Trace) -> impl Ord + use<> {
     let (info, pauses) = (&trace.info, trace.pauses.rows());
-    let is_log = !matches!(info.format, Format::Jfr | Format::Gcscope);
+    let is_log = info.format.origin == Origin::Log;
     let is_complete = info.coverage.get(Signal::Pauses) == Coverage::Complete;
     (is_complete, info.causes_omitted.is_none(), is_log, pauses.len(), info.format)
 }

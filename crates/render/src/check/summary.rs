@@ -1,7 +1,7 @@
 //! A page for each run, after one for them all if there are several.
 
 use gcscope_analyze::check::{Budget, CheckedRun, Doubt, Gate, Judgement, Outcome};
-use gcscope_model::{Format, MILLISECOND};
+use gcscope_model::{LostStart, MILLISECOND};
 
 use super::wording::{self, some_of};
 use crate::page::Align::{Left, Right};
@@ -70,10 +70,7 @@ fn run(run: &CheckedRun<'_>) -> Page {
 fn late_start(run: &CheckedRun<'_>) -> Option<Block> {
     let start = run.report.span.map(|span| units::instant(run.report.trace, span.start));
     let is_explained = run.judgements.iter().any(|it| it.doubt == Some(Doubt::LostStart));
-    let is_log = matches!(
-        run.report.trace.info.format,
-        Format::HotspotLegacy | Format::HotspotUnified | Format::OpenJ9
-    );
+    let is_log = run.report.trace.info.format.lost_start != LostStart::Unseen;
     (run.lacks_start && !is_explained).then(|| {
         if is_log && run.outcome == Outcome::Pass {
             return Block::Warning(

@@ -76,7 +76,7 @@ impl EventWriter<'_> {
 objects! {
     struct Run(info: model::RunInfo) {
         schema: u32 = SCHEMA,
-        format: Word = info.format.name(),
+        format: Word = info.format.name,
         collector: String = info.collector.name().to_owned(),
         runtime: Option<String> = info.runtime.clone(),
         version: Option<String> = info.version.clone(),

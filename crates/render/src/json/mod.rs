@@ -55,7 +55,7 @@ objects! {
     }
 
     struct Run(report: Report<'_>, trace) {
-        format: Word = trace.info.format.name(),
+        format: Word = trace.info.format.name,
         collector: String = trace.info.collector.name().to_owned(),
         runtime: Option<String> = trace.info.runtime.clone(),
         version: Option<String> = trace.info.version.clone(),
@@ -102,7 +102,7 @@ objects! {
     }
 
     struct Merged(record: (Format, Name), trace) {
-        format: Word = record.0.name(),
+        format: Word = record.0.name,
         file: String = record.1.resolve(trace),
     }
 
@@ -111,7 +111,7 @@ objects! {
         sources: Vec<String> = report.trace.sources.resolve(report.trace),
         label: Option<String> = report.trace.info.label.clone(),
         pid: Option<u64> = report.trace.info.pid,
-        format: Word = report.trace.info.format.name(),
+        format: Word = report.trace.info.format.name,
         collector: String = report.trace.info.collector.name().to_owned(),
         span_ms: Option<f64> = report.span.map(|span| ms(span.length())),
         damage: Vec<Counted> = counted(&report.damage, DamageKind::name, report.trace),

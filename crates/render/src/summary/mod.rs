@@ -106,11 +106,7 @@ pub(crate) fn collector(info: &RunInfo) -> &str {
         Collector::ZgcGenerational => "Generational ZGC",
         Collector::Shenandoah => "Shenandoah",
         Collector::ShenandoahGenerational => "Generational Shenandoah",
-        other => match other.name() {
-            "dotnet-server" => "Server GC",
-            "dotnet-workstation" => "Workstation GC",
-            name => name,
-        },
+        other => info.vm.collector_title(info).unwrap_or(other.name()),
     }
 }
 

@@ -59,7 +59,7 @@ impl Probed {
         since: Nanos,
         context: &mut Context<'_>,
     ) -> Self {
-        let mut run = Run::begin(Format::Gcscope, None, context.sink);
+        let mut run = Run::begin(Format::CAPTURE, None, context.sink);
         run.info = known;
         let (origin, clock) = match facts.started_ns {
             Some(started) => (started.clamp(-MAX_TIME / 2, since), Clock::Uptime),

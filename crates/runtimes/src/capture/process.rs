@@ -200,7 +200,7 @@ impl Process {
 
     /// What the recorder knew about it, apart from anything that it fired or logged.
     fn describe(&self, context: &Context<'_>) -> RunInfo {
-        let mut info = RunInfo::new(Format::Gcscope);
+        let mut info = RunInfo::new(Format::CAPTURE);
         info.process_tag = Some(self.facts.pid.into());
         info.pid = info.process_tag.filter(|_| self.facts.pid < capture::Process::UNKNOWN_PID);
         (info.heap_max, info.memory_limit) = (self.facts.heap_max, self.facts.memory_limit);

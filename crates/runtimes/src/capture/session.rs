@@ -140,7 +140,7 @@ impl Session {
             return self.place_earlier_damage(sink);
         }
         // Even an empty run tells the input layer that the file was a capture.
-        let mut run = Run::begin(Format::Gcscope, None, sink);
+        let mut run = Run::begin(Format::CAPTURE, None, sink);
         let mut out = run.at(self.position, None, sink);
         if let Some(damage) = self.unplaced {
             out.earlier_damage(damage);

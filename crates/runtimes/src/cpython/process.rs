@@ -20,7 +20,7 @@ pub(super) struct Process {
 }
 
 impl HeapState for Process {
-    const FORMAT: Format = Format::CpythonGcStats;
+    const FORMAT: Format = Format::log("cpython-gc-stats");
 
     fn describe(info: &mut RunInfo) {
         (info.runtime, info.vm) = (Some("CPython".into()), &super::advice::CPython);

@@ -27,6 +27,14 @@ impl Runtime for DotNet {
         always.into_iter().chain(is_workstation(run).then_some(SingleThreaded)).collect()
     }
 
+    fn collector_title(&self, run: &RunInfo) -> Option<&'static str> {
+        match run.collector.name() {
+            "dotnet-server" => Some("Server GC"),
+            "dotnet-workstation" => Some("Workstation GC"),
+            _ => None,
+        }
+    }
+
     fn terms(&self) -> Terms {
         Terms {
             young_collection: "gen 0 and gen 1 collection",

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gcscope_model::{DamageKind, Format, Interval, Nanos, Position, Record, Sink};
+use gcscope_model::{DamageKind, Format, Interval, Nanos, Origin, Position, Record, Sink};
 
 use super::blobs::{Blob, Blobs};
 use super::events::{Event, EventType, Provider};
@@ -11,6 +11,15 @@ use super::objects::Trace;
 use super::process::Process;
 use crate::common::order::{Reorder, Timed};
 use crate::common::run::{Run, Writer};
+
+const FORMAT: Format = Format {
+    origin: Origin::Recording,
+    without_collections: Some(
+        "it is a .NET trace without GC events; record with gcscope record, or with the provider \
+         Microsoft-Windows-DotNETRuntime:1:4 and DOTNET_EventPipeOutputStreaming=1",
+    ),
+    ..Format::log("nettrace")
+};
 
 /// The runtime numbers its types of event from 1, so a larger number is garbled.
 const MAX_TYPES: usize = 1 << 20;
@@ -42,7 +51,7 @@ pub(super) struct Session {
 
 impl Session {
     pub(super) fn begin(trace: Trace, position: Position, sink: &mut dyn Sink) -> Self {
-        let mut run = Run::begin(Format::Nettrace, None, sink);
+        let mut run = Run::begin(FORMAT, None, sink);
         Process::describe(&mut run.info);
         run.info.pid = Some(trace.pid.into());
         run.info.cpus = Some(trace.processors).filter(|&cpus| cpus > 0);

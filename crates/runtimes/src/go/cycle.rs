@@ -28,7 +28,7 @@ pub(super) struct Process {
 }
 
 impl HeapState for Process {
-    const FORMAT: Format = Format::GoGctrace;
+    const FORMAT: Format = Format::numbered_log("go-gctrace");
 
     fn describe(info: &mut RunInfo) {
         (info.runtime, info.collector) = (Some("Go".into()), Collector::Named("go".into()));

@@ -25,7 +25,7 @@ pub(super) struct Capture {
 
 impl Capture {
     pub(super) fn begin(label: Option<&str>, position: Position, sink: &mut dyn Sink) -> Self {
-        let mut run = Run::begin(Format::MmtkBpftrace, label, sink);
+        let mut run = Run::begin(Format::log("mmtk-bpftrace"), label, sink);
         run.at(position, None, sink);
         Self {
             run,

@@ -18,7 +18,7 @@ pub(super) struct Image {
 }
 
 impl HeapState for Image {
-    const FORMAT: Format = Format::NativeImage;
+    const FORMAT: Format = Format::numbered_log("native-image");
 
     fn describe(info: &mut RunInfo) {
         (info.runtime, info.collector) = (Some("GraalVM native image".into()), Collector::Serial);

@@ -14,6 +14,8 @@ use super::tag::Tag;
 use super::{header, parse};
 use crate::common::run::Run;
 
+const FORMAT: Format = Format { skips_repeats: true, ..Format::numbered_log("openj9") };
+
 /// How many stanzas may wait for a checkpoint of the clock.
 const MAX_HELD: usize = 512;
 const RESTORED: &str =
@@ -38,7 +40,7 @@ pub(super) struct Process {
 
 impl Process {
     pub(super) fn begin(label: Option<&str>, version: Option<&str>, sink: &mut dyn Sink) -> Self {
-        let mut run = Run::begin(Format::OpenJ9, label, sink);
+        let mut run = Run::begin(FORMAT, label, sink);
         let mut events = Events::default();
         events.header = header::identify(version, &mut run.info);
         Self {

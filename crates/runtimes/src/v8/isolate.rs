@@ -25,7 +25,7 @@ pub(super) struct Isolate {
 }
 
 impl HeapState for Isolate {
-    const FORMAT: Format = Format::V8TraceGc;
+    const FORMAT: Format = Format { tags_heaps: true, ..Format::log("v8-trace-gc") };
 
     fn describe(info: &mut RunInfo) {
         (info.runtime, info.collector) = (Some("V8".into()), Collector::Named("v8".into()));

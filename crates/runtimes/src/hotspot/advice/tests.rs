@@ -8,7 +8,7 @@ use super::*;
 use crate::common::settings::{GIBIBYTE, MEBIBYTE};
 
 fn run_on(collector: Collector, releases: RangeInclusive<u32>) -> RunInfo {
-    let mut run = RunInfo::new(Format::HotspotUnified);
+    let mut run = RunInfo::new(Format::log("test"));
     (run.collector, run.releases) = (collector, releases);
     run
 }

@@ -1,7 +1,7 @@
 //! Turns all that was read about one JVM into a run, each kind of record in order of time.
 
 use gcscope_model::{
-    Anchor, Clock, Collector, Coverage, Damage, Format, Incident, IncidentKind, MILLISECOND, Nanos,
+    Anchor, Clock, Collector, Coverage, Damage, Incident, IncidentKind, MILLISECOND, Nanos,
     Position, Record, RunInfo, SECOND, Signal, Sink,
 };
 
@@ -19,7 +19,7 @@ use crate::common::run::{Run, Writer};
 const DRIFT: Nanos = 2 * MILLISECOND;
 
 pub(super) fn write_run(mut jvm: Jvm, sink: &mut dyn Sink) {
-    let mut run = Run::begin(Format::Jfr, None, sink);
+    let mut run = Run::begin(super::RECORDING, None, sink);
     if let Some((packets, position)) = write_all_but_packets(&mut jvm, &mut run, sink) {
         let out = &mut run.at(position, None, sink);
         let at_once = jvm.has_second_thread && packets.are_many();

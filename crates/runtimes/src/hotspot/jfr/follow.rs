@@ -9,8 +9,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use gcscope_model::{
-    Collector, DamageKind, Extent, Format, GcId, IncidentKind, MAX_TIME, Name, Nanos, Packet,
-    Place, Record, RunId, RunInfo, SECOND, Sink,
+    Collector, DamageKind, Extent, GcId, IncidentKind, MAX_TIME, Name, Nanos, Packet, Place,
+    Record, RunId, RunInfo, SECOND, Sink,
 };
 
 use super::assemble;
@@ -71,7 +71,7 @@ pub(super) struct Following {
 impl Following {
     fn new(sink: &mut dyn Sink) -> Self {
         Self {
-            run: Run::begin(Format::Jfr, None, sink),
+            run: Run::begin(super::RECORDING, None, sink),
             flushed: [-MAX_TIME; 2],
             written: -MAX_TIME,
             cut: -MAX_TIME,
@@ -124,7 +124,7 @@ fn round(jvm: &mut Jvm, following: &mut Following, sink: &mut dyn Sink) {
         let chosen = |found: &Collection| has_ended(found) && found.seen.interval.end <= time;
         collections.iter().filter(|(_, found)| chosen(found)).map(|(id, _)| *id).collect()
     };
-    let mut facts = RunInfo::new(Format::Jfr);
+    let mut facts = RunInfo::new(super::RECORDING);
     jvm.configuration.describe(collections, &mut facts);
     // A young collection of CMS may turn out to lie inside a remark.
     let ended = ended_by(if facts.collector == Collector::Cms { cut } else { written });

@@ -38,7 +38,7 @@ mod texts;
 mod usage;
 mod workers;
 
-use gcscope_model::{Damage, DamageKind, Format, Name, Position, Sink};
+use gcscope_model::{Damage, DamageKind, Format, Name, Origin, Position, Sink};
 
 use self::follow::Written;
 use self::jvm::Jvms;
@@ -61,6 +61,16 @@ pub(super) const FORMAT: ByteFormat = ByteFormat {
         header_length: header::LENGTH as u64,
         state: header::state,
     }),
+};
+
+const RECORDING: Format = Format {
+    origin: Origin::ChunkedRecording,
+    skips_repeats: true,
+    without_collections: Some(
+        "it is a flight recording without GC events; record with the JDK's default or profile \
+         settings, or add jdk.GarbageCollection#enabled=true",
+    ),
+    ..Format::log("jfr")
 };
 
 /// Three seconds' worth. A JVM flushes once a second, so after that no flush is under way.
@@ -113,7 +123,7 @@ impl Reader for JfrReader {
         let jvms = std::mem::take(&mut self.jvms).finish();
         // An empty run tells the input layer that the file was a recording, with nothing in it.
         if jvms.is_empty() {
-            Run::begin(Format::Jfr, None, sink);
+            Run::begin(RECORDING, None, sink);
         }
         for mut jvm in jvms {
             match jvm.following {

@@ -1,7 +1,8 @@
 //! One JVM's records: hands each token on, and tells when another JVM has taken over.
 
 use gcscope_model::{
-    Clock, DamageKind, Format, Interval, MILLISECOND, Nanos, Position, SECOND, Signal, Sink,
+    Clock, DamageKind, Format, Interval, LostStart, MILLISECOND, Nanos, Position, SECOND, Signal,
+    Sink,
 };
 
 use super::clock::RunClock;
@@ -18,6 +19,8 @@ use crate::hotspot::out_of_memory::OutOfMemory;
 use crate::hotspot::tenuring;
 use gcscope_input::reader::Line;
 use gcscope_input::text::cursor::contains;
+
+const FORMAT: Format = Format { lost_start: LostStart::ByHeap, ..Format::log("hotspot-legacy") };
 
 /// Threads take their stamps before they queue to write, so records are a little out of order.
 const DISORDER: Nanos = SECOND;
@@ -62,7 +65,7 @@ pub(super) struct Jvm {
 
 impl Jvm {
     pub(super) fn begin(position: Position, label: Option<&str>, sink: &mut dyn Sink) -> Self {
-        let mut run = Run::begin(Format::HotspotLegacy, label, sink);
+        let mut run = Run::begin(FORMAT, label, sink);
         run.info.runtime = Some("HotSpot".to_owned());
         run.at(position, None, sink);
         Self {

@@ -56,7 +56,7 @@ impl Jvm {
         label: Option<&str>,
         sink: &mut dyn Sink,
     ) -> Self {
-        let mut run = Run::begin(Format::HotspotUnified, label, sink);
+        let mut run = Run::begin(Format::numbered_log("hotspot-unified"), label, sink);
         run.info.runtime = Some("HotSpot".to_owned());
         run.info.pid = entry.number.filter(|_| entry.number_is_pid);
         Self {
