@@ -110,8 +110,9 @@ fn write_process(process: &Process, out: &mut Writer) -> u8 {
     for option in options {
         out.string(option);
     }
-    if process.heap_max.or(process.memory_limit).is_some() {
+    if process.heap_max.or(process.memory_limit).is_some() || process.is_logged_live {
         out.unsigned(process.heap_max.unwrap_or(0)).unsigned(process.memory_limit.unwrap_or(0));
+        out.unsigned(process.is_logged_live);
     }
     PROCESS
 }
@@ -173,6 +174,7 @@ pub(crate) fn read(kind: u8, payload: &[u8]) -> Option<Record> {
             options: input.list(Reader::string)?,
             heap_max: input.unsigned().filter(|&bytes| bytes > 0),
             memory_limit: input.unsigned().filter(|&bytes| bytes > 0),
+            is_logged_live: input.flag().unwrap_or(false),
         }),
         ATTACHED => Record::Attached(Attached::new(
             input.unsigned()?,

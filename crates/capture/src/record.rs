@@ -75,6 +75,9 @@ pub struct Process {
     pub heap_max: Option<u64>,
     /// The memory of its machine or, if that is less, of its container, in bytes.
     pub memory_limit: Option<u64>,
+    /// Each line of its log was stored as it came. So from the last until the process or the
+    /// recording ended, it did not collect.
+    pub is_logged_live: bool,
 }
 
 impl Process {

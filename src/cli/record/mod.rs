@@ -151,7 +151,7 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
     if outcome.status.processes > 0 {
         signals.stop_catching().context("cannot restore Ctrl-C")?;
         if let Some(path) = destination.path().filter(|_| !arguments.quiet) {
-            report(path, arguments.print);
+            report(path, arguments.print, &outcome.status);
         }
         summarize(&outcome, destination.path());
     }
@@ -162,9 +162,12 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
 }
 
 /// The capture is safe by now, so whatever goes wrong here is only a note.
-fn report(path: &Path, to_standard_error: bool) {
+fn report(path: &Path, to_standard_error: bool, status: &Status) {
     let loaded = inputs::open(&[path.to_owned()], Jobs::default()).load();
     let reports = gcscope::analyze(&loaded, &gcscope::Options::default());
+    if reports.runs.is_empty() && status.hits + status.log_lines + status.event_bytes == 0 {
+        return messages::notes(&["there was no collection while it was recorded".to_owned()]);
+    }
     let written = match to_standard_error {
         _ if reports.runs.is_empty() => Ok(()),
         true => reports

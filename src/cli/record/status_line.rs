@@ -86,7 +86,7 @@ pub(super) fn describe(status: &Status) -> String {
     let counted =
         |count, noun| format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" });
     let mut parts = Vec::new();
-    if status.hits + status.lost_hits > 0 || status.log_lines + status.event_bytes == 0 {
+    if status.hits + status.lost_hits > 0 {
         let lost = if status.lost_hits == 0 {
             "none".to_owned()
         } else {
@@ -96,6 +96,9 @@ pub(super) fn describe(status: &Status) -> String {
     }
     parts.extend((status.log_lines > 0).then(|| counted(status.log_lines, "log line")));
     parts.extend((status.event_bytes > 0).then(|| "GC events".to_owned()));
+    if parts.is_empty() {
+        parts.push("no collections".to_owned());
+    }
     parts.extend((status.processes > 1).then(|| format!("{} processes", status.processes)));
     parts.push(HumanBytes(status.bytes).to_string());
     parts.join(", ")

@@ -139,6 +139,10 @@ impl Running {
         assert!(kill(name, &format!("-{}", self.pid())));
     }
 
+    pub(crate) fn is_running(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_none()
+    }
+
     /// Waits for the process itself, and not for what it has left running.
     pub(crate) fn status(&mut self) -> Option<i32> {
         wait_until(|| self.child.try_wait().unwrap().is_some());

@@ -10,6 +10,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gcscope_model::launch::Process;
+
 use super::sys::launch::Launch;
 use super::sys::process::{Limits, account, is_root};
 use crate::elf::file_name;
@@ -83,6 +85,19 @@ impl Invocation {
         match self.assignment(name) {
             Some(at) => self.arguments[at] = [name.into(), value].join("=".as_ref()),
             None => drop(self.environment.insert(name.into(), value)),
+        }
+    }
+
+    /// How its process will look, but for the id.
+    pub(super) fn process(&self) -> Process {
+        let variable = |(name, value): (&OsString, &OsString)| {
+            format!("{}={}", name.display(), value.display())
+        };
+        Process {
+            pid: 0,
+            executable: self.program.clone(),
+            arguments: self.arguments.iter().map(|word| word.display().to_string()).collect(),
+            environment: self.environment.iter().map(variable).collect(),
         }
     }
 

@@ -56,6 +56,8 @@ pub(super) struct Followed {
     pub(super) facts: Process,
     /// How it looked when it loaded its runtime.
     pub(super) seen: Option<launch::Process>,
+    /// The runtime of the program that it was started with, which may end before it is looked at.
+    pub(super) expected: Option<Runtime>,
 }
 
 pub(super) struct Attachment {
@@ -82,7 +84,7 @@ impl Followed {
 
     pub(super) fn runtime(&self) -> Option<&Runtime> {
         let runtimes = self.binaries().filter_map(|binary| binary.runtime.as_ref());
-        runtimes.min_by_key(|runtime| runtime.rank)
+        runtimes.min_by_key(|runtime| runtime.rank).or(self.expected.as_ref())
     }
 
     pub(super) fn is_attached_to(&self, binary: &Rc<Binary>) -> bool {
@@ -154,6 +156,7 @@ impl Followed {
             process.options.extend(runtime.iter().flat_map(|it| it.launcher.options(&seen)));
         }
         process.memory_limit = self.stat.and_then(|_| procfs::memory_limit(self.pid));
+        process.is_logged_live = matches!(self.logging, Logging::Hooked);
         process.options.retain(|option| is_gc_option(option));
         journal.push(Record::Process(process));
         // A process that is logged may have links left from the program that it replaced.

@@ -22,6 +22,8 @@ pub(super) struct Mentions {
     /// What relative names may be relative to.
     directories: Vec<PathBuf>,
     scripts: Vec<PathBuf>,
+    /// The command is a script in another language, whose arguments are its own business.
+    is_other_script: bool,
 }
 
 impl Mentions {
@@ -45,6 +47,9 @@ impl Mentions {
     fn add(&mut self, word: &str, is_argument: bool) {
         let previous = self.words.last().cloned().unwrap_or_default();
         self.words.push(word.to_owned());
+        if self.is_other_script {
+            return;
+        }
         let name = expand(word.rsplit_once('=').map_or(word, |(_, value)| value));
         let on_path = (is_argument || previous == "exec").then(|| find_program(name.as_ref()));
         let Some(path) = on_path.flatten().or_else(|| self.locate(&name)) else { return };
@@ -84,6 +89,8 @@ impl Mentions {
             self.scripts.push(path);
             let code = text.lines().filter(|line| !line.trim_start().starts_with('#'));
             code.flat_map(split).for_each(|word| self.add(word, false));
+        } else {
+            self.is_other_script = self.words.len() == 1 && text.starts_with("#!");
         }
     }
 }

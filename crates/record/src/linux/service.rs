@@ -39,7 +39,7 @@ impl Events {
         let (directory, start) =
             (service.socket)(&procfs::process(pid).ok_or(ErrorKind::NotFound)?);
         let directory = procfs::directory(pid, &directory)?;
-        let connect = move || {
+        let connect = move |_: &AtomicBool| {
             let files = fs::read_dir(procfs::path_of(&directory))?.flatten();
             // An earlier process with the same id may have left its socket, and anyone can make one.
             files
@@ -59,7 +59,7 @@ impl Events {
     fn start(
         service: &'static Service,
         is_waiting: bool,
-        connect: impl FnMut() -> io::Result<UnixStream> + Send + 'static,
+        connect: impl FnMut(&AtomicBool) -> io::Result<UnixStream> + Send + 'static,
     ) -> Self {
         let ((sender, received), stop) = (mpsc::channel(), Arc::<AtomicBool>::default());
         let mut client = Client { service, connect, sender, stop: stop.clone() };
@@ -91,9 +91,9 @@ struct Client<C> {
     stop: Arc<AtomicBool>,
 }
 
-impl<C: FnMut() -> io::Result<UnixStream>> Client<C> {
+impl<C: FnMut(&AtomicBool) -> io::Result<UnixStream>> Client<C> {
     fn send(&mut self, request: &[u8]) -> io::Result<UnixStream> {
-        let mut stream = (self.connect)()?;
+        let mut stream = (self.connect)(&self.stop)?;
         stream.set_read_timeout(Some(PATIENCE))?;
         stream.write_all(request).map(|()| stream)
     }
@@ -151,6 +151,20 @@ impl<C: FnMut() -> io::Result<UnixStream>> Client<C> {
     }
 }
 
+/// Once `stop` is set, the recorder is waiting for this thread and accepts no more.
+fn next_connection(
+    connections: &Receiver<UnixStream>,
+    stop: &AtomicBool,
+) -> io::Result<UnixStream> {
+    loop {
+        match connections.recv_timeout(TICK) {
+            Ok(stream) => return Ok(stream),
+            Err(mpsc::RecvTimeoutError::Timeout) if !stop.load(Ordering::Relaxed) => {}
+            Err(_) => return Err(io::Error::new(ErrorKind::TimedOut, "it had not started yet")),
+        }
+    }
+}
+
 /// The socket that launched runtimes connect to. Each connects again after every request.
 pub(super) struct Port {
     service: &'static Service,
@@ -187,7 +201,7 @@ impl Port {
             let Ok(pid) = peer(&stream) else { continue };
             let sender = self.known.entry(greeting).or_insert_with(|| {
                 let (sender, connections) = mpsc::channel();
-                let connect = move || connections.recv_timeout(PATIENCE).map_err(io::Error::other);
+                let connect = move |stop: &AtomicBool| next_connection(&connections, stop);
                 new.push((pid, Events::start(self.service, true, connect)));
                 sender
             });

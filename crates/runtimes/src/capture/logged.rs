@@ -3,15 +3,26 @@
 
 use gcscope_input::reader::{ByteReader, Line};
 use gcscope_input::{LineSplitter, Streams};
-use gcscope_model::{Damage, Name, Record, RunId, RunInfo, Sink};
+use gcscope_model::{
+    CpuUse, Damage, Interval, MAX_TIME, Name, Nanos, Record, RunId, RunInfo, Sink,
+};
 
 use super::process::Context;
 
 pub(super) struct Logged {
     content: Content,
-    /// The last run that the reader opened.
-    run: Option<RunId>,
+    seen: Seen,
     fed: u64,
+}
+
+/// What the reader has pushed.
+#[derive(Default)]
+struct Seen {
+    /// The last run that it opened.
+    run: Option<RunId>,
+    has_several_runs: bool,
+    info: Option<RunInfo>,
+    cpu: Option<CpuUse>,
 }
 
 enum Content {
@@ -31,17 +42,17 @@ impl Logged {
                 Streams::new(context.formats).into(),
             ),
         };
-        Self { content, run: None, fed: 0 }
+        Self { content, seen: Seen::default(), fed: 0 }
     }
 
     pub(super) fn has_run(&self) -> bool {
-        self.run.is_some()
+        self.seen.run.is_some()
     }
 
     /// A line's position is that of the record in which it ends.
     pub(super) fn feed(&mut self, bytes: &[u8], known: &RunInfo, context: &mut Context<'_>) {
         let position = context.position;
-        let sink = &mut Amending { inner: context.sink, known, run: &mut self.run };
+        let sink = &mut Amending { inner: context.sink, known, seen: &mut self.seen };
         match &mut self.content {
             Content::Text(lines, streams) => {
                 lines.feed(bytes, |line| streams.line(Line { position, ..line }, sink));
@@ -64,14 +75,36 @@ impl Logged {
         }
     }
 
+    /// After [`finish`](Self::finish), adds the `idle` time for which the process ran on. With
+    /// several heaps, nothing shows how long each lasted.
+    pub(super) fn extend(&mut self, idle: Nanos, context: &mut Context<'_>) {
+        let Seen { run: Some(run), has_several_runs: false, info: Some(info), cpu } =
+            &mut self.seen
+        else {
+            return;
+        };
+        let Some(span) = info.span.filter(|span| idle > 0 && span.end < MAX_TIME / 2) else {
+            return;
+        };
+        let end = span.end + idle;
+        info.observe(Interval::new(end, end));
+        context.sink.push(*run, Record::Info(info));
+        if let Some(last) = cpu.filter(|last| last.process.is_none() && last.interval.end < end) {
+            let mut none = CpuUse::new(Interval::new(last.interval.end, end));
+            [none.gc, none.in_pauses, none.assists, none.idle] =
+                [last.gc, last.in_pauses, last.assists, last.idle].map(|known| known.map(|_| 0));
+            context.sink.push(*run, Record::Cpu(none));
+        }
+    }
+
     pub(super) fn report(&self, damage: Damage, context: &mut Context<'_>) {
-        if let Some(run) = self.run {
+        if let Some(run) = self.seen.run {
             context.sink.push(run, Record::Damage(damage));
         }
     }
 
     pub(super) fn publish(&mut self, known: &RunInfo, context: &mut Context<'_>) {
-        let sink = &mut Amending { inner: context.sink, known, run: &mut self.run };
+        let sink = &mut Amending { inner: context.sink, known, seen: &mut self.seen };
         match &mut self.content {
             Content::Text(_, streams) => streams.publish(sink),
             Content::Binary(reader) => reader.iter_mut().for_each(|reader| reader.publish(sink)),
@@ -79,7 +112,7 @@ impl Logged {
     }
 
     pub(super) fn settle(&mut self, known: &RunInfo, context: &mut Context<'_>) {
-        let sink = &mut Amending { inner: context.sink, known, run: &mut self.run };
+        let sink = &mut Amending { inner: context.sink, known, seen: &mut self.seen };
         match &mut self.content {
             Content::Text(_, streams) => streams.settle(sink),
             Content::Binary(reader) => reader.iter_mut().for_each(|reader| {
@@ -92,7 +125,7 @@ impl Logged {
 
     pub(super) fn finish(&mut self, known: &RunInfo, context: &mut Context<'_>) {
         let position = context.position;
-        let sink = &mut Amending { inner: context.sink, known, run: &mut self.run };
+        let sink = &mut Amending { inner: context.sink, known, seen: &mut self.seen };
         match &mut self.content {
             Content::Text(lines, streams) => {
                 lines.finish(|line| streams.line(Line { position, ..line }, sink));
@@ -107,7 +140,7 @@ impl Logged {
 struct Amending<'a> {
     inner: &'a mut dyn Sink,
     known: &'a RunInfo,
-    run: &'a mut Option<RunId>,
+    seen: &'a mut Seen,
 }
 
 impl Amending<'_> {
@@ -131,12 +164,17 @@ impl Sink for Amending<'_> {
     }
 
     fn begin_run(&mut self, info: &RunInfo) -> RunId {
-        *self.run.insert(self.inner.begin_run(&self.amend(info)))
+        self.seen.has_several_runs = self.seen.run.is_some();
+        *self.seen.run.insert(self.inner.begin_run(&self.amend(info)))
     }
 
     fn push(&mut self, run: RunId, record: Record<'_>) {
         match record {
-            Record::Info(info) => self.inner.push(run, Record::Info(&self.amend(info))),
+            Record::Info(info) => {
+                let info = self.amend(info);
+                self.inner.push(run, Record::Info(self.seen.info.insert(info)));
+            }
+            Record::Cpu(used) => self.inner.push(run, Record::Cpu(*self.seen.cpu.insert(used))),
             _ => self.inner.push(run, record),
         }
     }

@@ -32,6 +32,7 @@ pub(super) struct Process {
     /// A host's collector, and any other.
     heaps: [Heap; 2],
     logged: Option<Logged>,
+    last_logged: Nanos,
 }
 
 /// The probes of one collector.
@@ -58,6 +59,7 @@ impl Process {
             has_exited: false,
             heaps: Default::default(),
             logged: None,
+            last_logged: 0,
         }
     }
 
@@ -122,7 +124,9 @@ impl Process {
         })
     }
 
-    pub(super) fn log(&mut self, bytes: &[u8], context: &mut Context<'_>) {
+    pub(super) fn log(&mut self, log: &capture::Log, context: &mut Context<'_>) {
+        let bytes = &log.bytes;
+        self.last_logged = nanos(log.time_ns);
         let known = self.describe(context);
         self.logged.get_or_insert_with(|| Logged::new(bytes, context)).feed(bytes, &known, context);
     }
@@ -191,6 +195,9 @@ impl Process {
         let known = self.describe(context);
         if let Some(logged) = &mut self.logged {
             logged.finish(&known, context);
+            if self.facts.is_logged_live {
+                logged.extend(time - self.last_logged, context);
+            }
         }
         for probed in self.all_probed() {
             probed.finish(time, context);

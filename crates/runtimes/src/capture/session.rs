@@ -78,7 +78,7 @@ impl Session {
                 self.with(hit.pid, hit.time_ns, sink, |process, context| process.hit(hit, context));
             }
             Record::Log(log) => self.with(log.pid, log.time_ns, sink, |process, context| {
-                process.log(&log.bytes, context);
+                process.log(&log, context);
             }),
             Record::Loss(loss) => {
                 let during = Interval::new(nanos(loss.since_ns), nanos(loss.time_ns));

@@ -3,6 +3,8 @@
 //! A pause is one run of the cycle collector. Reference counting leaves no record.
 
 mod advice;
+mod launch;
+mod probes;
 mod process;
 mod syntax;
 
@@ -17,7 +19,12 @@ use crate::common::heaps::{Heap, Heaps};
 use crate::common::rows::{Input, RowFormat, line_format};
 use crate::support::Support;
 
-pub(crate) const SUPPORT: Support = Support { lines: &[FORMAT], ..Support::NONE };
+pub(crate) const SUPPORT: Support = Support {
+    lines: &[FORMAT],
+    recipe: Some(launch::RECIPE),
+    provider: Some(probes::PROVIDER),
+    ..Support::NONE
+};
 
 const FORMAT: LineFormat = LineFormat {
     opens: |text| syntax::parse(text).is_some(),

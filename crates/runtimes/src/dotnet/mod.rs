@@ -8,8 +8,10 @@ mod blobs;
 mod collection;
 mod events;
 mod fields;
+mod launch;
 mod objects;
 mod process;
+mod scrub;
 mod session;
 mod sizing;
 
@@ -21,7 +23,8 @@ use self::objects::{Item, Kind, Trace};
 use self::session::Session;
 use crate::support::Support;
 
-pub(crate) const SUPPORT: Support = Support { bytes: &[FORMAT], ..Support::NONE };
+pub(crate) const SUPPORT: Support =
+    Support { bytes: &[FORMAT], recipe: Some(launch::RECIPE), ..Support::NONE };
 
 const FORMAT: ByteFormat = ByteFormat {
     magic: objects::MAGIC,

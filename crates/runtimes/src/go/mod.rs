@@ -2,6 +2,8 @@
 
 mod advice;
 mod cycle;
+mod launch;
+mod sieve;
 mod sizing;
 mod syntax;
 
@@ -16,7 +18,8 @@ use crate::common::numbered::Numbered;
 use crate::common::rows::{Input, RowFormat, line_format};
 use crate::support::Support;
 
-pub(crate) const SUPPORT: Support = Support { lines: &[FORMAT], ..Support::NONE };
+pub(crate) const SUPPORT: Support =
+    Support { lines: &[FORMAT], recipe: Some(launch::RECIPE), ..Support::NONE };
 
 const FORMAT: LineFormat = LineFormat {
     opens: syntax::opens,

@@ -4,6 +4,7 @@
 
 mod advice;
 mod isolate;
+mod launch;
 mod pairs;
 mod sizing;
 mod syntax;
@@ -20,7 +21,8 @@ use crate::common::heaps::{Heap, fingerprint};
 use crate::common::rows::{Input, RowFormat, line_format};
 use crate::support::Support;
 
-pub(crate) const SUPPORT: Support = Support { lines: &[FORMAT], ..Support::NONE };
+pub(crate) const SUPPORT: Support =
+    Support { lines: &[FORMAT], recipe: Some(launch::RECIPE), ..Support::NONE };
 
 const FORMAT: LineFormat = LineFormat {
     opens: |text| syntax::prefix(text).is_some(),

@@ -145,8 +145,14 @@ impl Session<'_> {
         }
     }
 
-    pub(super) fn note_if_missed(&mut self, process: &Followed) {
-        if self.launched.missed.is_none() {
+    /// Nothing more will come from `process`.
+    pub(super) fn note_if_silent(&mut self, process: &mut Followed) {
+        let own = process.expected.as_ref().map(|runtime| runtime.launcher.name());
+        let is_relayed = self.launched.relay.as_ref().is_some_and(|it| Some(it.runtime) == own);
+        if is_relayed && self.journal.status.processes == 0 {
+            // The command's own standard error is the relay for certain, so it has not collected.
+            process.announce(&mut self.journal);
+        } else if self.launched.missed.is_none() {
             self.launched.missed = self.why_missed(process);
         }
     }

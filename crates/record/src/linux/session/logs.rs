@@ -197,7 +197,7 @@ impl Session<'_> {
             self.open_launched_log(process);
             self.collect_log(process, true);
             any |= matches!(process.logging, Logging::Sending(_));
-            self.note_if_missed(process);
+            self.note_if_silent(process);
             let Logging::On(mut log) = std::mem::take(&mut process.logging) else { continue };
             if let Some(Err(error)) = process.is_alive().then(|| log.switch_off())
                 && process.is_alive()

@@ -182,6 +182,7 @@ impl Session<'_> {
         let mut end_ns = self.journal.now();
         if can_write {
             self.adopt_log_writers();
+            self.answer_ports();
             self.read_hook_log();
             match self.drain_last() {
                 Ok(drained_ns) => end_ns = drained_ns,

@@ -33,8 +33,7 @@ impl Session<'_> {
             return if lacks_probes { Err(self.no_probes(runtime)) } else { Ok(()) };
         }
         self.launched.is_planned = true;
-        let arguments: Vec<String> =
-            invocation.arguments.iter().map(|word| word.display().to_string()).collect();
+        let arguments = invocation.process().arguments;
         let mentions = match runtime {
             Some(_) => Mentions::of_runtime(&invocation.program, &arguments),
             None => Mentions::of_wrapper(&arguments),
@@ -105,13 +104,14 @@ impl Session<'_> {
         Ok(())
     }
 
-    /// The programs of one runtime that a command names, or else the one that it is likely to run.
+    /// The programs of one runtime that a command may run, the likeliest first.
     fn programs_of(
         &mut self,
         launcher: &dyn Launcher,
         mentions: &Mentions,
     ) -> Vec<(Found, Rc<Binary>)> {
         let named = mentions.files.iter().map(|(word, path)| (Some(*word), path.clone()));
+        let (own, others): (Vec<_>, Vec<_>) = named.partition(|(word, _)| *word == Some(0));
         let usual = launcher.usual_programs().into_iter();
         let usual = usual.filter_map(|name| Some((None, find_program(name.as_os_str())?)));
         let identify = |(word, path): (Option<usize>, std::path::PathBuf)| {
@@ -120,7 +120,7 @@ impl Session<'_> {
                 binary.runtime.clone().filter(|it| it.launcher.name() == launcher.name())?;
             Some((Found { word, version: runtime.version }, binary))
         };
-        named.chain(usual).filter_map(identify).collect()
+        own.into_iter().chain(usual).chain(others).filter_map(identify).collect()
     }
 
     fn open_source(

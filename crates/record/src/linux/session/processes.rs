@@ -225,13 +225,15 @@ impl Session<'_> {
         if !due.is_empty() {
             self.read_hook_log();
         }
-        for (pid, status, _) in due {
+        for (pid, status, ended_ns) in due {
             let Some(mut process) = self.processes.remove(&pid) else { continue };
             self.open_launched_log(&mut process);
             self.collect_log(&mut process, true);
-            self.note_if_missed(&process);
+            self.note_if_silent(&mut process);
             if process.has_been_announced {
-                self.journal.push(Record::Exit(Exit::new(self.journal.now(), pid, status)));
+                let is_hooked = matches!(process.logging, Logging::Hooked);
+                let time_ns = if is_hooked { ended_ns } else { self.journal.now() };
+                self.journal.push(Record::Exit(Exit::new(time_ns, pid, status)));
                 self.finished.insert(pid);
             }
             if let Some(probes) = &mut self.probes {

@@ -129,11 +129,15 @@ impl Session<'_> {
         let name = self.name.clone();
         let cannot_run = |cause| Error::Launch { program: name.clone(), cause };
         self.census.newcomers(true);
+        let planned = invocation.process();
         let launch = invocation.launch(limits).map_err(cannot_run)?;
         let (mut tracer, held) =
             Tracer::start(launch, self.probes.is_some()).map_err(cannot_run)?;
         let (mut process, refusal) = (Followed::new(tracer.pid), tracer.refusal.take());
         self.subject = Subject::Command(tracer);
+        let runtime = program.as_ref().and_then(|program| program.runtime.clone());
+        process.expected = runtime.filter(|runtime| runtime.own_log().is_none());
+        process.seen = process.expected.is_some().then_some(planned);
         process.is_traced = self.probes.is_some() && refusal.is_none();
         process.from_start = process.is_traced;
         if let (Some(refusal), Some(probes)) = (refusal, &mut self.probes) {
