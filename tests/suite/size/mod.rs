@@ -138,6 +138,12 @@ fn named_files_are_one_service_and_a_directory_is_many() {
 }
 
 #[test]
+fn a_restart_that_is_still_warming_up_does_not_hide_the_size() {
+    let run = sized(&(steady(4096, 100) + &log(4096, 9, |id| (10 * id, false))), "1g");
+    assert_eq!(run["recommended"]["heap_bytes"], run["own_heap_bytes"].as_u64().unwrap());
+}
+
+#[test]
 fn the_report_mentions_only_a_grossly_oversized_heap() {
     assert!(printed(&steady(4096, 100), &["report"]).contains("gcscope size"));
     assert!(!printed(&steady(4096, 1000), &["report"]).contains("gcscope size"));

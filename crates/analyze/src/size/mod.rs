@@ -24,6 +24,8 @@ use crate::{Answer, Check, Report, Severity, Standing};
 const MIN_COLLECTIONS: u64 = 4;
 /// A heap in which GC takes more than this share is not called safe, unless no size does better.
 const THRASHING: f64 = 0.15;
+/// Live data beyond this share of a heap may have been held down by it.
+const FULL: f64 = 0.9;
 /// The recommended heap is at least this many times the smallest safe one, for the load to vary.
 const MARGIN: f64 = 1.25;
 /// A cost within this factor of the least that any heap gives is not worth more memory.
@@ -72,7 +74,7 @@ pub enum Obstacle {
     Leak,
     /// Its data was still growing when it ended.
     StillGrowing,
-    /// Its heap ran out, which hides how much it needs.
+    /// Its heap ran out or was as good as full, which hides how much it needs.
     RanOut,
 }
 
@@ -275,6 +277,7 @@ struct Run<'a> {
     model: Option<Model>,
     grows_on_demand: bool,
     is_short_of_room: bool,
+    is_exhausted: bool,
     obstacle: Option<Obstacle>,
 }
 
@@ -289,13 +292,16 @@ impl<'a> Run<'a> {
             let mut findings = report.diagnosis.findings.iter();
             findings.any(|found| found.severity >= least && checks.contains(&found.id))
         };
+        let is_exhausted = found(Severity::Note, &[Check::HeapExhausted]);
+        let is_short_of_room = is_exhausted || found(Severity::Warning, &SHORT_OF_ROOM);
+        // A leak that has filled the heap levels off too.
+        let is_full = sizing.is_limit && demand.live > Some(scaled(now, FULL));
         let obstacles = [
             (found(Severity::Note, &[Check::GrowingLiveSet]), Obstacle::Leak),
-            (found(Severity::Note, &[Check::HeapExhausted]), Obstacle::RanOut),
+            (is_exhausted || is_full && is_short_of_room, Obstacle::RanOut),
             (demand.collections < MIN_COLLECTIONS, Obstacle::TooShort),
             (demand.is_growing, Obstacle::StillGrowing),
         ];
-        let is_exhausted = obstacles[1].0;
         Ok(Self {
             report,
             needs,
@@ -304,7 +310,8 @@ impl<'a> Run<'a> {
             overhead: sizing.overhead,
             model: needs.pace.filter(|_| !is_exhausted).and_then(|it| Model::new(view, it, now)),
             grows_on_demand: info.vm.traits(info).contains(&Trait::GrowsOnDemand),
-            is_short_of_room: is_exhausted || found(Severity::Warning, &SHORT_OF_ROOM),
+            is_short_of_room,
+            is_exhausted,
             obstacle: obstacles.into_iter().find_map(|(holds, obstacle)| holds.then_some(obstacle)),
         })
     }
@@ -384,16 +391,12 @@ impl<'a> Run<'a> {
     }
 
     fn predict(&self, heap: u64, min_heap: Option<u64>) -> Prediction {
-        let is_too_small = heap < self.demand.proven || heap <= self.now && self.ran_out();
+        let is_too_small = heap < self.demand.proven || heap <= self.now && self.is_exhausted;
         let fits = match min_heap {
             Some(min_heap) if heap >= min_heap => Some(true),
             _ => is_too_small.then_some(false),
         };
         Prediction { heap, fits, forecast: self.forecast(heap).filter(|_| fits != Some(false)) }
-    }
-
-    fn ran_out(&self) -> bool {
-        self.report.diagnosis.findings.iter().any(|found| found.id == Check::HeapExhausted)
     }
 
     fn outside(&self, heap: u64) -> Outside {

@@ -44,11 +44,16 @@ pub(super) fn all(runs: &[Sizing], name_of: impl Fn(&Sizing) -> String) -> Vec<S
 fn of(name: String, own: Vec<usize>, runs: &[Sizing]) -> Option<Service> {
     let sized = own.iter().filter_map(|&at| Some((at, runs[at].recommended.as_ref().ok()?)));
     let most = sized.clone().max_by_key(|(_, limits)| limits.heap);
+    let longest = sized.clone().filter_map(|(at, _)| runs[at].span).max();
     // A run that tells little is passed over, unless even that little is more than the others show.
     let objects = |&&at: &&usize| match runs[at].recommended {
         Ok(_) | Err(Obstacle::NoLimit | Obstacle::NoSizes) => false,
-        Err(Obstacle::Leak | Obstacle::RanOut | Obstacle::StillGrowing) => true,
-        Err(Obstacle::TooShort) => runs[at].floor > most.map(|(_, limits)| limits.heap),
+        Err(Obstacle::Leak | Obstacle::RanOut) => true,
+        // One that is much shorter than the others is only warming up.
+        Err(Obstacle::StillGrowing) if runs[at].span >= longest.map(|span| span / 2) => true,
+        Err(Obstacle::TooShort | Obstacle::StillGrowing) => {
+            runs[at].floor > most.map(|(_, limits)| limits.heap)
+        }
     };
     let deciding = own.iter().find(objects).copied().or(most.map(|(at, _)| at));
     let deciding = deciding.or(own.first().copied())?;

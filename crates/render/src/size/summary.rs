@@ -133,7 +133,7 @@ pub(super) fn explain(obstacle: Obstacle, run: &Sizing) -> String {
              longer, or measure with `{MEASURE}`."
         ),
         Obstacle::RanOut => format!(
-            "This heap is too small: it ran out, which hides how much the program needs. Record \
+            "This heap is too small: it filled up, which hides how much the program needs. Record \
              again with twice the heap, or measure with `{MEASURE}`."
         ),
     }

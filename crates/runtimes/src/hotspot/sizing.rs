@@ -54,7 +54,9 @@ impl Sizer for HotSpot {
 
     /// A young generation of fixed size could leave the old one no room at all.
     fn limit(&self, size: u64, run: &RunInfo) -> Change {
-        jvm_sizing::limit(size, run).removing(Jvm::new(run).possible_young_options())
+        let jvm = Jvm::new(run);
+        let young = jvm.possible_young_options().filter(|_| run.heap_max != Some(size));
+        jvm_sizing::limit(size, run).removing(young)
     }
 
     fn variants(&self, size: u64, _live: u64, run: &RunInfo) -> Vec<(&'static str, Change)> {
