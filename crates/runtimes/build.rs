@@ -12,6 +12,8 @@ const FLAGS: [&str; 7] =
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=src/common/hook.h");
+    // A new folder is named there.
+    println!("cargo::rerun-if-changed=src/lib.rs");
     for folder in fs::read_dir("src")? {
         let folder = folder?;
         let source = folder.path().join("hook.c");
