@@ -6,8 +6,8 @@ pub mod mutate;
 
 use std::path::PathBuf;
 
-use gcscope_model::{Trace, TraceBuilder};
 use gcscope_input::Decoder;
+use gcscope_model::{Trace, TraceBuilder};
 use tempfile::TempDir;
 
 use crate::every_output::OUTPUTS;

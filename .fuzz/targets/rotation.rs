@@ -4,8 +4,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use gcscope_model::{Trace, TraceBuilder};
 use gcscope_input::Follower;
+use gcscope_model::{Trace, TraceBuilder};
 
 const MAX_FILES: usize = 6;
 
@@ -13,7 +13,10 @@ gcscope_fuzz::target!(check, gcscope_fuzz::mutate::text);
 
 fn check(bytes: &[u8]) {
     let directory = tempfile::tempdir().unwrap();
-    let mut follower = bytes.len().is_multiple_of(3).then(|| Follower::new(gcscope_runtimes::formats(), directory.path()));
+    let mut follower = bytes
+        .len()
+        .is_multiple_of(3)
+        .then(|| Follower::new(gcscope_runtimes::formats(), directory.path()));
     let mut followed = TraceBuilder::default();
     for file in bytes.splitn(MAX_FILES, |&byte| byte == 0x0c) {
         let Some(end) = file.iter().position(|&byte| byte == b'\n') else { continue };
