@@ -33,7 +33,7 @@ async function load(args) {
 /** The stretch's figures must be those that the program gives for the same words. @param {Loaded} loaded @param {string} from @param {string} to */
 function assertSame({ args, ledger, clock }, from, to) {
   const command = [args[0], "--from", from, "--to", to, "--format", "json"];
-  const { pauses, memory } = measure(ledger, readStretch(from, to, clock, OWN_ZONE), clock.range);
+  const { pauses, stalls, memory } = measure(ledger, readStretch(from, to, clock, OWN_ZONE), clock.range);
   const { stdout, stderr } = gcscope(command);
   assert.ok(stdout, stderr);
   const theirs = JSON.parse(stdout).runs[0];
@@ -44,6 +44,8 @@ function assertSame({ args, ledger, clock }, from, to) {
   };
   same("peak", memory.peak, theirs.heap?.peak_bytes);
   same("allocation", memory.rate, theirs.heap?.allocation?.bytes_per_second);
+  same("stalls", stalls?.count ?? 0, theirs.stalls?.count ?? 0);
+  if (stalls) same("stalled time", stalls.elapsed && stalls.elapsed / 1e6, theirs.stalls.elapsed_ms);
   same("count", pauses?.count, theirs.pauses?.count);
   if (!pauses) return;
   assert.ok(pauses.isExact && memory.isExact);

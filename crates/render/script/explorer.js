@@ -101,7 +101,7 @@ export class RunExplorer {
     panel.replaceChildren(...parts);
     panel.hidden = !selection;
     const [own, all] = [panel.querySelector("mark"), panel.querySelector("pre")];
-    if (own && all) all.scrollTop = own.offsetTop - all.clientHeight / 2;
+    if (own && all) all.scrollTop = own.offsetTop - 5 * own.getBoundingClientRect().height;
   }
 
   /** @param {Selected} selected @param {HTMLElement} from What gets the focus back. @param {boolean} zoomsToIt */

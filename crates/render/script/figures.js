@@ -34,11 +34,18 @@ function pauseTiles({ isExact, count, total, longest, max, percentiles, throughp
   return tiles;
 }
 
+/** @param {Measured} measured @param {RunExplorer} explorer */
+function stallTiles({ stalls, pauses }, { clock }) {
+  if (!stalls) return [];
+  if (stalls.elapsed === null || !clock.hasTimes) return [tile("Threads held up", duration(stalls.threadTime), "summed over threads")];
+  return [tile("Threads stalled", aboutIf(pauses?.isExact ?? true) + duration(stalls.elapsed), `in ${counted(stalls.count, "stall")}`)];
+}
+
 /** @param {Measured["memory"]} memory */
 function memoryTiles({ isExact, peak, rate, measuredShare }) {
   const measured = measuredShare < 0.5 ? `measured in ${percent(measuredShare)} of the time` : "on average";
   return [
-    ...(peak === null ? [] : [tile("Peak heap", bytes(peak), "in use")]),
+    ...(peak === null ? [] : [tile("Peak heap", bytes(peak), "in its collections")]),
     ...(rate === null ? [] : [tile("Allocation", aboutIf(isExact) + byteRate(rate), measured)]),
   ];
 }
@@ -66,7 +73,8 @@ function caveats({ pauses, memory }, { ledger }) {
   const lines = [
     pauses?.isExact === false && `These figures are not exact. The page has room for ${kept}, mostly the longest, and only for sums of the others. Percentiles and MMU are left out.`,
     !memory.isExact && "The allocation rate is not exact, and the peak is left out. The page has room only for sums of neighbouring collections.",
-    !ledger.has_all_gaps && "Throughput and MMU are left out. The input has lost more stretches of time than the page has room for.",
+    !ledger.stalls && "Threads were also stalled, more often than the page has room for. That time is not in these figures.",
+    !ledger.has_all_gaps && "Throughput is left out. The input has lost more stretches of time than the page has room for.",
     ledger.only && `The pauses are incomplete (${ledger.only}).`,
   ];
   return lines.flatMap((line) => (line ? [element("p", "alert", line)] : []));
@@ -89,7 +97,7 @@ export function stretchFigures(explorer) {
   return [
     element("h3", "", `From ${clock.write(from, digits)} to ${clock.write(to, digits)}${length}`),
     ...caveats(measured, explorer),
-    element("dl", "tiles", ...(pauses ? pauseTiles(pauses, explorer) : []), ...memoryTiles(memory)),
+    element("dl", "tiles", ...(pauses ? pauseTiles(pauses, explorer) : []), ...stallTiles(measured, explorer), ...memoryTiles(memory)),
     element("div", "tables", ...(pauses ? pauseTables(pauses, explorer) : [])),
     ...(clock.hasTimes ? [sameStretch(explorer)] : []),
   ];

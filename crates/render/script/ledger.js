@@ -5,9 +5,10 @@ import { countBelow, greatest, unpackTable } from "./columns.js";
 /** @param {LedgerData} data */
 export async function unpackLedger(data) {
   const { pauses, memory, calendar } = data;
-  const [each, merged, flows, peaks, gaps, anchors] = await Promise.all([
+  const [each, merged, stalls, flows, peaks, gaps, anchors] = await Promise.all([
     unpackTable(pauses.each),
     unpackTable(pauses.merged),
+    data.stalls && unpackTable(data.stalls),
     unpackTable(memory.flows),
     memory.peaks && unpackTable(memory.peaks),
     unpackTable(data.gaps),
@@ -18,6 +19,7 @@ export async function unpackLedger(data) {
     sorts: pauses.sorts,
     each,
     merged,
+    stalls,
     flows,
     peaks,
     longest: greatest(each.duration),

@@ -68,10 +68,10 @@ function coverOf(intervals) {
   return cover;
 }
 
-/** The time in `range` that the input has not lost. @param {Ledger} ledger @param {Range2} range @param {Cover} paused */
-function observedIn({ gaps }, [from, to], paused) {
-  const { starts, ends, length } = coverOf(gaps.map(([start, end]) => [Math.max(start, from), Math.min(end, to)]));
-  return starts.reduce((sum, start, gap) => sum + (paused.before(ends[gap]) - paused.before(start)), to - from - length);
+/** How much of `range` lies in `intervals` and is not `paused`. @param {Range2[]} intervals @param {Range2} range @param {Cover} paused */
+function unpausedIn(intervals, [from, to], paused) {
+  const { starts, ends, length } = coverOf(intervals.map(([start, end]) => [Math.max(start, from), Math.min(end, to)]));
+  return starts.reduce((rest, start, part) => rest - (paused.before(ends[part]) - paused.before(start)), length);
 }
 
 /** The worst window begins with a pause, or is the last. @param {Cover} paused @param {Range2} range @param {number} window */
@@ -128,8 +128,8 @@ function byCause(tallies, sorts) {
   return [...causes].map(([cause, tally]) => ({ cause, ...tally })).sort((one, other) => other.total - one.total);
 }
 
-/** @param {Ledger} ledger @param {Range2} range @param {Range2} whole */
-function pauseFigures(ledger, range, whole) {
+/** @param {Ledger} ledger @param {Range2} range @param {Range2} whole @param {Cover | null} paused */
+function pauseFigures(ledger, range, whole, paused) {
   const rows = rowsIn(ledger.each.at, range, whole, ledger);
   const { tallies, summed } = tallySorts(ledger, range, rows);
   const causes = byCause(tallies, ledger.sorts);
@@ -137,8 +137,7 @@ function pauseFigures(ledger, range, whole) {
   const [sorted, isExact] = [durations.toSorted(), summed.count === 0];
   const max = sorted.at(-1) ?? -1;
 
-  const paused = ledger.windows && ledger.has_all_gaps ? pausedIn(ledger, range) : null;
-  const observed = paused ? observedIn(ledger, range, paused) : 0;
+  const observed = paused && ledger.has_all_gaps ? range[1] - range[0] - unpausedIn(ledger.gaps, range, paused) : 0;
   const windows = isExact && ledger.windows ? windowsUpTo(ledger.windows, range[1] - range[0]) : [];
   return {
     /** If not, counts, totals and throughput are estimates, and percentiles and MMU are left out. */
@@ -152,6 +151,20 @@ function pauseFigures(ledger, range, whole) {
     percentiles: (isExact && sorted.length ? PERCENTILES : []).map((share) => ({ share, value: sorted[Math.ceil((sorted.length * share) / 1000) - 1] })),
     throughput: paused && observed > 0 ? Math.max(0, observed - paused.length - summed.total) / observed : null,
     mmu: paused ? windows.map((window) => worstWindow(paused, range, window)) : [],
+  };
+}
+
+/** `null` if the run has none, or the page lacks them. @param {Ledger} ledger @param {Range2} range @param {Range2} whole @param {Cover | null} paused */
+function stallFigures(ledger, range, whole, paused) {
+  const { stalls } = ledger;
+  if (!stalls?.at.length) return null;
+  const [first, end] = rowsIn(stalls.at, range, whole, ledger);
+  const intervals = Array.from(stalls.at.subarray(0, end), (at, row) => /** @type {Range2} */ ([at, at + stalls.duration[row]]));
+  return {
+    count: end - first,
+    threadTime: stalls.duration.subarray(first, end).reduce((sum, length) => sum + length, 0),
+    /** With at least one thread stalled and the program not paused. Sums do not tell that. */
+    elapsed: stalls.summed.subarray(first, end).includes(1) ? null : unpausedIn(intervals, range, paused ?? new Cover()),
   };
 }
 
@@ -175,5 +188,10 @@ function memoryFigures(ledger, [from, to], whole) {
 
 /** @param {Ledger} ledger @param {Range2} range @param {Range2} whole All that the page holds. */
 export function measure(ledger, range, whole) {
-  return { pauses: ledger.has_pauses ? pauseFigures(ledger, range, whole) : null, memory: memoryFigures(ledger, range, whole) };
+  const paused = ledger.windows && pausedIn(ledger, range);
+  return {
+    pauses: ledger.has_pauses ? pauseFigures(ledger, range, whole, paused) : null,
+    stalls: stallFigures(ledger, range, whole, paused),
+    memory: memoryFigures(ledger, range, whole),
+  };
 }

@@ -106,6 +106,7 @@ interface LedgerData {
     each: Columns<"at" | "duration" | "sort" | "source" | "place">;
     merged: Columns<"at" | "width" | "low" | "high" | "sort" | "count" | "total">;
   };
+  stalls: Columns<"at" | "duration" | "summed"> | null;
   memory: {
     flows: Columns<"at" | "width" | "unmeasured" | "bytes">;
     has_each_flow: boolean;

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use gcscope_model::{DamageKind, FlowKind, IncidentKind, Interval, Nanos, Pause, Phase, Position};
+use gcscope_model::{
+    DamageKind, Extent, FlowKind, IncidentKind, Interval, Nanos, Pause, Phase, Position, Stall,
+};
 
 use super::{Axis, Band};
 use crate::range::View;
@@ -20,16 +22,31 @@ pub struct PlacedPause<'a> {
     pub phases: &'a [Phase],
 }
 
+/// Whether something counts within the bounds, or takes some of their time.
+fn bears_on(view: &View<'_>, extent: Extent) -> bool {
+    view.holds(extent.start) || view.clip(extent).is_some()
+}
+
+/// The report's stalls in order, each with its place on `axis`. Otherwise as [`pauses`].
+pub fn stalls<'a>(report: &Report<'a>, axis: &Axis) -> Vec<(Nanos, &'a Stall)> {
+    let view = View::of(report);
+    let all = report.trace.stalls.iter().filter(|_| report.stalls.is_some());
+    let placed = (all.filter(|stall| bears_on(&view, stall.extent)))
+        .filter_map(|stall| Some((axis.place(stall.extent.start, stall.position)?, stall)));
+    let mut placed: Vec<_> = placed.collect();
+    placed.sort_by_key(|&(at, _)| at);
+    placed
+}
+
 /// The report's pauses in order, after any that began earlier and reaches into its span.
 pub fn pauses<'a>(report: &Report<'a>, axis: &Axis) -> Vec<PlacedPause<'a>> {
     let view = View::of(report);
-    let counts =
-        |pause: &Pause| view.holds(pause.extent.start) || view.clip(pause.extent).is_some();
     let place = |(pause, phases): (&'a Pause, _)| {
         Some(PlacedPause { at: axis.place(pause.extent.start, pause.position)?, pause, phases })
     };
     let all = report.trace.pauses.iter();
-    let mut placed: Vec<_> = all.filter(|(pause, _)| counts(pause)).filter_map(place).collect();
+    let mut placed: Vec<_> =
+        all.filter(|(pause, _)| bears_on(&view, pause.extent)).filter_map(place).collect();
     placed.sort_by_key(|placed| placed.at);
     placed
 }

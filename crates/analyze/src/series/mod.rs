@@ -18,7 +18,7 @@ pub use curves::{pause_histogram, pause_percentiles, utilization_curves};
 pub use lanes::{Lane, Lanes, slowest_lanes};
 pub use ledger::{
     Allocated, MergedPauses, PlacedPause, allocation, damage_places, heap_peaks, incident_places,
-    merge_pauses, pauses,
+    merge_pauses, pauses, stalls,
 };
 pub use over_time::{heap_after, over_time};
 pub use readings::{Reading, Readings};

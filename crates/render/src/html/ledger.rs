@@ -33,6 +33,8 @@ struct Ledger {
     /// The windows that were asked for; `None` if the input cannot tell throughput and MMU.
     windows: Option<Vec<Nanos>>,
     pauses: Pauses,
+    /// `None` if there is no room for all.
+    stalls: Option<Columns>,
     memory: Memory,
     details: Details,
     gaps: Columns,
@@ -56,6 +58,15 @@ pub(super) fn of(spots: &mut Spots<'_>, mut room: usize) -> String {
         ((pauses, kept), bytes)
     });
     room = room.saturating_sub(bytes);
+
+    let stalls = series::stalls(report, &spots.axis);
+    let stalls = stalls.iter().map(|&(at, stall)| {
+        [at.saturating_sub(origin), stall.extent.duration, stall.kind.is_summed().into()]
+    });
+    let is_short = stalls.len() <= MAX_PAUSES;
+    let stalls = is_short.then(|| measured(Columns::of(["at", "duration", "summed"], stalls)));
+    let (stalls, bytes) = stalls.filter(|&(_, bytes)| bytes <= (room / 3).max(1000)).unzip();
+    room = room.saturating_sub(bytes.unwrap_or(0));
 
     let rows = report.trace.flows.len().max(report.trace.heap.rows().len()).min(MAX_PAUSES);
     let (memory, bytes) = fitted(room / 3 * 2, rows, |rows| measured(Memory::of(spots, rows)));
@@ -81,6 +92,7 @@ pub(super) fn of(spots: &mut Spots<'_>, mut room: usize) -> String {
             .as_ref()
             .map(|all| all.windows.iter().filter(|at| at.requested).map(|at| at.window).collect()),
         pauses,
+        stalls,
         memory,
         details,
         gaps: Columns::of(
