@@ -122,6 +122,16 @@ fn percentiles_of_only_some_pauses_are_not_shown_as_the_runs() {
 }
 
 #[test]
+fn a_recording_adds_its_allocation_sites_and_cpu_use() {
+    let of = |name| page([project_path("tests/suite/evidence/records").join(name)]);
+    let sites = of("g1-sites.jfr");
+    assert!(
+        sites.contains("<h2>Allocation sites</h2>") && sites.contains("What allocates the most")
+    );
+    assert!(of("zgc-cpu.jfr").contains("<h3>CPU use</h3>"));
+}
+
+#[test]
 fn many_runs_are_all_listed_and_the_worst_have_views() {
     let directory = tempfile::tempdir().unwrap();
     for run in 1..=60 {

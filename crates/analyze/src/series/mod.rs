@@ -52,6 +52,8 @@ pub enum Subject {
     SpaceAfter(Space),
     /// Allocation or promotion.
     Rate(FlowKind),
+    /// A size that the process reports of itself, such as its resident memory, by the counter's name.
+    Size(Name),
     /// The collector's CPU time.
     GcCpu,
     /// The part of it that the program's threads were made to spend.

@@ -1,8 +1,8 @@
 //! Every series that shares a run's axis.
 
 use gcscope_model::{
-    CpuUse, Extent, FlowKind, HaltKind, HeapSample, IncidentKind, Marking, MarkingEnd, Nanos,
-    Objects, Outcome, Position, Scope, Space, StallKind,
+    CounterKind, CpuUse, Extent, FlowKind, HaltKind, HeapSample, IncidentKind, Marking, MarkingEnd,
+    Nanos, Objects, Outcome, Owner, Position, Scope, Space, StallKind, Unit, Value,
 };
 
 use super::{Axis, Point, Series, Subject, rates, signed, thin};
@@ -12,6 +12,8 @@ use crate::{Report, cpu, goal, heap, marking};
 
 /// The heap is what people zoom in on, so other subjects get this fraction of its points.
 const HEAP_TO_OTHERS: usize = 4;
+
+const MAX_SIZES: usize = 4;
 
 /// Each subject that has any point on `axis`. No series has more than about `most` points, or twice
 /// that for the readings before and after collections. Those that had more keep their peaks and
@@ -24,6 +26,7 @@ pub fn over_time(report: &Report<'_>, axis: &Axis, most: usize) -> Vec<Series> {
         all.heap();
         all.rates();
     }
+    all.sizes(report);
     all.cpu();
     all.objects();
     all.cycles();
@@ -179,6 +182,21 @@ impl<'a> Collected<'a> {
         let Some(span) = self.view.span.filter(|_| self.axis.is_time()) else { return };
         for &kind in FlowKind::ALL {
             self.add(Subject::Rate(kind), rates::of(&self.view.trace.flows, kind, span));
+        }
+    }
+
+    fn sizes(&mut self, report: &Report<'_>) {
+        let of_run = report.counters.iter().filter(|it| it.owner == Owner::Run && it.samples > 1);
+        let sizes = (of_run.map(|it| it.counter)).filter(|it| {
+            (it.kind, it.unit) == (CounterKind::Gauge, Unit::Bytes) && self.axis.is_time()
+        });
+        for counter in Vec::from_iter(sizes.take(MAX_SIZES)) {
+            let points = self.view.trace.counters.iter().filter_map(|sample| {
+                let Value::Integer(bytes) = sample.value else { return None };
+                let is_own = (sample.counter, sample.owner) == (counter, Owner::Run);
+                (is_own && self.view.holds(sample.time)).then_some(Point::new(sample.time?, bytes))
+            });
+            self.add(Subject::Size(counter.name), points.collect());
         }
     }
 

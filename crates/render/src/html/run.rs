@@ -58,6 +58,7 @@ pub(super) fn view<'a>(
         parts.goal(),
         parts.phases(),
         parts.memory(),
+        parts.sites(),
         parts.cpu(),
         parts.concurrent(),
         parts.safepoints(),
@@ -170,12 +171,31 @@ impl Parts<'_> {
         Card::new("Phases", Item::grids([tables::phases(self.spots.report)]))
     }
 
+    fn sites(&mut self) -> Option<Card> {
+        let captions = [
+            ("Allocators", "What allocates the most"),
+            ("Humongous", "What allocates humongous objects"),
+            ("Still alive", "Where the objects that are still alive were allocated"),
+        ];
+        let mut items = Vec::new();
+        for (label, caption) in captions {
+            // Each table comes before what is said of it.
+            for mut item in self.take(&[label]).into_iter().rev() {
+                if let Item::Grids(grids) = &mut item {
+                    grids[0].caption = Some(caption.to_owned());
+                }
+                items.push(item);
+            }
+        }
+        Card::new("Allocation sites", items)
+    }
+
     fn cpu(&mut self) -> Option<Card> {
         card("CPU", [self.charts(&[Topic::Cpu]), self.take(&["CPU"])])
     }
 
     fn memory(&mut self) -> Option<Card> {
-        let charts = self.charts(&[Topic::Rates, Topic::Spaces]);
+        let charts = self.charts(&[Topic::Rates, Topic::Spaces, Topic::Process]);
         card("Memory", [charts, self.take(&["Heap", "Fragments", "Tenuring"])])
     }
 

@@ -1,6 +1,6 @@
 //! Tables for what the text report has room to give only the start of.
 
-use gcscope_analyze::{Group, Occurrences, Report, WindowUtilization};
+use gcscope_analyze::{Group, Occurrences, PhaseKey, Report, WindowUtilization};
 use gcscope_model::{Nanos, Position};
 
 use super::document::Grid;
@@ -78,7 +78,15 @@ pub(super) fn causes(report: &Report<'_>) -> Option<Grid> {
 
 pub(super) fn phases(report: &Report<'_>) -> Option<Grid> {
     let groups = report.pauses.as_ref()?.by_phase.as_ref()?;
-    Some(shares(("Phases", "phase"), groups, |group| phase_name(report, group.key)))
+    let kind_name = names::of_kinds(report.trace);
+    let name = |&Group { key: (kind, phase), .. }: &Group<PhaseKey>| {
+        let (usual, text) = (words(kind.name()), phase_name(report, (kind, phase)));
+        match text.strip_suffix(&format!("({usual})")).filter(|_| phase.is_some()) {
+            Some(phase) => format!("{phase}({})", kind_name(kind)),
+            None => text.replacen(&usual, &kind_name(kind), 1),
+        }
+    };
+    Some(shares(("Phases", "phase"), groups, name))
 }
 
 pub(super) fn concurrent_phases(report: &Report<'_>) -> Option<Grid> {

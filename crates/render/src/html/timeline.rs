@@ -1,7 +1,7 @@
 //! The charts that share a run's axis.
 
 use gcscope_analyze::series::{self, Point, Series, Subject};
-use gcscope_model::{FlowKind, IncidentKind, Outcome, Scope, Space, StallKind};
+use gcscope_model::{FlowKind, IncidentKind, Outcome, Scope, Space, StallKind, Trace};
 
 use super::chart::colour::{BLUE, GREEN, GREY, OLIVE, ORANGE, PINK, RED, SKY};
 use super::chart::{Chart, Figure, Mark, Plot, Scale, Unit};
@@ -20,6 +20,7 @@ pub(super) enum Topic {
     Goal,
     Rates,
     Spaces,
+    Process,
     Objects,
     Cpu,
     Cycles,
@@ -28,7 +29,7 @@ pub(super) enum Topic {
     Safepoints,
 }
 
-fn style(subject: Subject) -> Option<(Topic, String, Mark, u8)> {
+fn style(subject: Subject, trace: &Trace) -> Option<(Topic, String, Mark, u8)> {
     let named = |topic, name: &str, mark, colour| Some((topic, words(name), mark, colour));
     match subject {
         Subject::HeapUsed => named(Topic::Heap, "in use", Mark::Trace, SKY),
@@ -69,6 +70,7 @@ fn style(subject: Subject) -> Option<(Topic, String, Mark, u8)> {
             };
             named(Topic::Spaces, space.name(), Mark::Curve, colour)
         }
+        Subject::Size(name) => named(Topic::Process, trace.text(name), Mark::Curve, BLUE),
         Subject::GcCpu => named(Topic::Cpu, "all of GC", Mark::Steps, BLUE),
         Subject::AssistCpu => named(Topic::Cpu, "assists", Mark::Steps, ORANGE),
         Subject::IdleCpu => named(Topic::Cpu, "on idle processors", Mark::Steps, GREEN),
@@ -137,6 +139,7 @@ impl Timeline {
             }
             Topic::Rates => ("Allocation and promotion", Unit::Rate, "rate"),
             Topic::Spaces => ("Spaces after GC", Unit::Bytes, "in use"),
+            Topic::Process => ("Memory of the whole process", Unit::Bytes, "size"),
             Topic::Objects => ("Objects in each collection", Unit::Count, "objects"),
             Topic::Cpu => ("CPU use", Unit::Cores, "cores"),
             Topic::Cycles => ("Concurrent cycles", Unit::Lane, ""),
@@ -158,10 +161,14 @@ impl Timeline {
             Chart::new(Scale::linear(Unit::Run, ""), Scale::linear(unit, label), Vec::new());
         let (mut drawn, mut total, mut lanes) = (0, 0, Vec::new());
         for series in &self.0 {
-            let Some((_, name, mark, colour)) = style(series.subject).filter(|all| all.0 == topic)
+            let Some((_, name, mark, colour)) =
+                style(series.subject, spots.report.trace).filter(|all| all.0 == topic)
             else {
                 continue;
             };
+            // The input names these, so they take colours in turn.
+            let colour =
+                if topic == Topic::Process { (chart.plots.len() / 2) as u8 } else { colour };
             lanes.extend(lane(series.subject).filter(|lane| !lanes.contains(lane)));
             let row = lanes.iter().position(|&known| Some(known) == lane(series.subject));
             // A line between the points that are left would show values that never were.
