@@ -39,12 +39,13 @@ use std::path::{Path, PathBuf};
 pub use gcscope_analyze::{self as analysis, Options, Report};
 pub use gcscope_export as export;
 pub use gcscope_input::{
-    Decoder, InputError, InputIndex, Inputs, Loaded, Precious, Problem, Progress, Visited,
+    Decoder, InputError, InputIndex, Inputs, Loaded, Precious, Problem, Progress, RequestsError,
+    Visited, read_requests,
 };
 pub use gcscope_model as model;
 pub use gcscope_record as record;
 pub use gcscope_render::tune::{describe_change, describe_trial};
-pub use gcscope_render::{EventWriter, TextStyle as Style, instant, printable};
+pub use gcscope_render::{EventWriter, TextStyle as Style, instant, printable, requests_mismatch};
 pub use gcscope_runtimes::{HitPrinter, formats, hit_printer, print_hits, recipes};
 
 pub use self::reports::{Ranking, Reports, analyze, rank, why_left_out};

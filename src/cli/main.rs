@@ -17,6 +17,7 @@ mod probes;
 mod progress;
 mod record;
 mod report;
+mod requests;
 mod size;
 mod tune;
 mod values;

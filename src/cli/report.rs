@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use gcscope::model::{Nanos, PauseGoal};
 use gcscope::{Document, Format, Loaded};
@@ -11,6 +11,7 @@ use gcscope::{Document, Format, Loaded};
 use crate::analysis::{self, Bounds};
 use crate::inputs::{self, Jobs};
 use crate::output::Destination;
+use crate::requests::RequestFile;
 use crate::{messages, values};
 
 /// With more runs than this, their ranking would scroll away under their reports.
@@ -50,6 +51,9 @@ pub(crate) struct ReportArguments {
     #[arg(long, value_name = "MAX/SLICE", value_parser = values::pause_goal)]
     pause_goal: Option<PauseGoal>,
 
+    #[command(flatten)]
+    requests: RequestFile,
+
     /// Give every section and note, and each run's report after a ranking of more than three
     #[arg(long)]
     full: bool,
@@ -64,7 +68,8 @@ pub(crate) struct ReportArguments {
 
 /// Reports every run that can be read. An input that cannot still makes the status 2.
 pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
-    let (output, format) = arguments.destination.open(&arguments.inputs)?;
+    let read = [&arguments.inputs[..], arguments.requests.path.as_slice()].concat();
+    let (output, format) = arguments.destination.open(&read)?;
     ensure!(
         format == Format::Html || !arguments.quote_program_output,
         "--quote-program-output is for the HTML page, since no other format quotes lines"
@@ -73,8 +78,11 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
     let mut options = arguments.bounds.options();
     options.pause_goal = arguments.pause_goal;
     options.mmu_windows.clone_from(&arguments.mmu_window);
+    options.requests = arguments.requests.read()?;
 
-    let may_only_rank = matches!(format, Format::Text | Format::Markdown) && !arguments.full;
+    let may_only_rank = matches!(format, Format::Text | Format::Markdown)
+        && !arguments.full
+        && options.requests.is_none();
     let inputs = inputs::open(&arguments.inputs, arguments.jobs);
     let index = match format {
         Format::Html => inputs.keep_sources().index(),
@@ -100,7 +108,8 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
         style.full = arguments.full;
         output.write(|out| reports.write(format, style, out))?;
     }
-    Ok(conclude(&loaded, reports.runs.len(), &reports.left_out))
+    let status = conclude(&loaded, reports.runs.len(), &reports.left_out);
+    arguments.requests.mismatch(&reports.runs).map_or(Ok(status), |message| Err(anyhow!(message)))
 }
 
 /// Says what could not be reported, and gives the exit status.

@@ -43,6 +43,7 @@ mod pauses;
 mod probes;
 mod range;
 mod ranking;
+mod requests;
 pub mod series;
 mod sites;
 pub mod size;
@@ -56,7 +57,9 @@ pub mod tune;
 mod utilization;
 mod work;
 
-use gcscope_model::{DamageKind, IncidentKind, Interval, Nanos, PauseGoal, Trace};
+use std::sync::Arc;
+
+use gcscope_model::{DamageKind, IncidentKind, Interval, Nanos, PauseGoal, Requests, Trace};
 
 pub use batches::BatchedPauses;
 pub use concurrent::Concurrent;
@@ -75,6 +78,7 @@ pub use pauses::{Pauses, PhaseKey};
 pub use probes::{Probes, SpanSummary};
 pub use range::{Bound, Range, RangeError};
 pub use ranking::{Standing, rank};
+pub use requests::{RequestsCause, RequestsMismatch, RequestsSummary, SlowRequest};
 pub use sites::{Site, Sites};
 pub use stops::{Safepoints, StallSummary, Stalls};
 pub use tenuring::TenuringSummary;
@@ -100,6 +104,8 @@ pub struct Options {
     pub mmu_windows: Vec<Nanos>,
     /// Replaces the goal that the input states.
     pub pause_goal: Option<PauseGoal>,
+    /// Requests to hold against the pauses.
+    pub requests: Option<Arc<Requests>>,
 }
 
 /// Everything that is known about one run, between the bounds asked for.
@@ -144,6 +150,8 @@ pub struct Report<'a> {
     pub probes: Option<Probes>,
     /// CPU time of the collector and of the program.
     pub cpu: Option<Cpu>,
+    /// Whether the slow requests were slow because of GC, if any were given.
+    pub requests: Option<Result<RequestsSummary, RequestsMismatch>>,
     /// Which code allocates.
     pub sites: Sites,
     /// The general counters.
@@ -203,6 +211,7 @@ fn all_but_utilization<'a>(
         work: work::summarize(view),
         probes: probes::summarize(view),
         cpu: cpu::summarize(view),
+        requests: options.requests.as_ref().map(|all| requests::summarize(all, view, timeline)),
         sites: sites::summarize(view),
         counters: counters::summarize(view),
         incidents: occurrences::count(

@@ -10,6 +10,7 @@ mod files;
 mod follow;
 pub mod formats;
 pub mod reader;
+mod requests;
 pub mod scan;
 pub mod text;
 
@@ -19,3 +20,4 @@ pub use files::{
 };
 pub use follow::Follower;
 pub use formats::Formats;
+pub use requests::{RequestsError, read_requests};

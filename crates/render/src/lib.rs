@@ -38,6 +38,7 @@ pub use html::{FetchLines, write_html};
 pub use json::write_json;
 pub use markdown::write_markdown;
 pub use ranking::{write_ranking_markdown, write_ranking_text};
+pub use summary::requests::requests_mismatch;
 pub use text::{TextStyle, write_text};
 pub use units::{describe_span, printable};
 

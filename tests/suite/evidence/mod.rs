@@ -3,6 +3,7 @@
 mod counters;
 mod cpu;
 mod merging;
+mod requests;
 mod sites;
 
 use std::path::PathBuf;

@@ -29,6 +29,11 @@ pub use readings::{Reading, Readings};
 pub enum Subject {
     /// The durations of stalls of one kind.
     Stalls(StallKind),
+    /// The durations of the slowest requests.
+    SlowRequests {
+        /// GC accounts for most of their delay.
+        from_gc: bool,
+    },
     /// Safepoints that the collector did not ask for.
     OtherSafepoints,
     /// The wait for threads to stop.

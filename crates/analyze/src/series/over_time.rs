@@ -21,6 +21,7 @@ const MAX_SIZES: usize = 4;
 pub fn over_time(report: &Report<'_>, axis: &Axis, most: usize) -> Vec<Series> {
     let mut all = Collected { view: View::of(report), axis, most, series: Vec::new() };
     all.other_stops();
+    all.requests(report);
     all.goal_use(report);
     if report.heap.is_some() {
         all.heap();
@@ -105,6 +106,16 @@ impl<'a> Collected<'a> {
         }
         self.add(Subject::OtherSafepoints, others);
         self.add(Subject::TimeToSafepoint, waits);
+    }
+
+    fn requests(&mut self, report: &Report<'_>) {
+        let Some(Ok(requests)) = &report.requests else { return };
+        for from_gc in [true, false] {
+            let own =
+                requests.slowest.iter().filter(|it| it.from_gc == from_gc).map(|it| it.interval);
+            let points = own.map(|at| Point { end: at.end, ..Point::new(at.start, at.length()) });
+            self.add(Subject::SlowRequests { from_gc }, points.collect());
+        }
     }
 
     fn goal_use(&mut self, report: &Report<'_>) {

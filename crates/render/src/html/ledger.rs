@@ -11,9 +11,10 @@ use super::budget::fitted;
 use super::chart::colour;
 use super::columns::{Columns, signed};
 use super::details::{Details, Index};
+use super::facts;
 use super::spots::Spots;
 use super::text::{Shown, embedded};
-use super::{facts, names};
+use crate::summary::kind_names;
 use crate::summary::only_some_pauses;
 
 /// A browser takes too long over more pauses than this.
@@ -150,7 +151,7 @@ impl Pauses {
         spots: &mut Spots<'_>,
     ) -> (Self, Vec<usize>) {
         let (trace, origin) = (spots.report.trace, spots.origin());
-        let kind_name = names::of_kinds(trace);
+        let kind_name = kind_names(trace);
         let mut sorts = Vec::new();
         let mut numbers: HashMap<(PauseKind, Option<LabelAndCause>), i64> = HashMap::new();
         let mut sort = |pause: &Pause| {

@@ -1,32 +1,8 @@
-//! Short names for runs, and for kinds of pause.
+//! Short names that tell runs apart.
 
 use std::collections::HashMap;
 
 use gcscope_analyze::Report;
-use gcscope_model::{Name, PauseKind, Terms, Trace};
-
-use crate::summary::words;
-
-/// A kind with more labels than this goes by its own name.
-const MAX_LABELS: usize = 2;
-
-/// Names kinds of pause. Those are a JVM's words, so a runtime with others goes by its labels.
-pub(super) fn of_kinds(trace: &Trace) -> impl Fn(PauseKind) -> String {
-    let mut labels: Vec<Vec<Name>> = vec![Vec::new(); PauseKind::ALL.len()];
-    let has_own_words = trace.info.vm.terms() != Terms::USUAL;
-    for pause in trace.pauses.rows().iter().take_while(|_| has_own_words) {
-        let known = &mut labels[pause.kind as usize];
-        if known.len() <= MAX_LABELS && !known.contains(&pause.label) {
-            known.push(pause.label);
-        }
-    }
-    move |kind| {
-        let mut own: Vec<_> =
-            labels[kind as usize].iter().map(|&label| trace.text(label)).collect();
-        own.sort_unstable();
-        if (1..=MAX_LABELS).contains(&own.len()) { own.join(" or ") } else { words(kind.name()) }
-    }
-}
 
 /// For each run, as much of the end of its path as no other file shares, and its container if it has one.
 pub(super) fn distinct(runs: &[&Report<'_>]) -> Vec<String> {

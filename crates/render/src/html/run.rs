@@ -128,8 +128,17 @@ impl Parts<'_> {
 
     /// It is there even without a chart, since clicks show their lines in it.
     fn timeline(&mut self) -> Option<Card> {
-        let charts = self.charts(&[Topic::Heap, Topic::Objects, Topic::Pauses, Topic::Stalls]);
-        card("Timeline", [vec![Item::Controls], charts, vec![Item::Explorer]])
+        let charts = self.charts(&[
+            Topic::Heap,
+            Topic::Objects,
+            Topic::Pauses,
+            Topic::Stalls,
+            Topic::Requests,
+        ]);
+        card(
+            "Timeline",
+            [vec![Item::Controls], charts, self.take(&["Requests"]), vec![Item::Explorer]],
+        )
     }
 
     fn pause_list(&self) -> Option<Card> {

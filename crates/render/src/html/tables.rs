@@ -1,14 +1,13 @@
 //! Tables for what the text report has room to give only the start of.
 
-use gcscope_analyze::{Group, Occurrences, PhaseKey, Report, WindowUtilization};
+use gcscope_analyze::{Group, Occurrences, Report, WindowUtilization};
 use gcscope_model::{Nanos, Position};
 
 use super::document::Grid;
-use super::names;
 use super::spots::Spots;
 use super::text::{Piece, Shown, Text};
 use crate::page::Align::{Left, Right};
-use crate::summary::{WINDOW_COLUMNS, cause_name, phase_name, window_row, words};
+use crate::summary::{WINDOW_COLUMNS, cause_name, kind_names, phase_names, window_row, words};
 use crate::units::{count, duration, percent, setting};
 
 const PLACES_SHOWN: usize = 5;
@@ -63,7 +62,7 @@ pub(super) fn shares<Key>(
 
 pub(super) fn kinds(report: &Report<'_>) -> Option<Grid> {
     let groups = &report.pauses.as_ref()?.by_kind;
-    let name = names::of_kinds(report.trace);
+    let name = kind_names(report.trace);
     Some(shares(("Kinds", "kind"), groups, |group| name(group.key)))
 }
 
@@ -78,15 +77,8 @@ pub(super) fn causes(report: &Report<'_>) -> Option<Grid> {
 
 pub(super) fn phases(report: &Report<'_>) -> Option<Grid> {
     let groups = report.pauses.as_ref()?.by_phase.as_ref()?;
-    let kind_name = names::of_kinds(report.trace);
-    let name = |&Group { key: (kind, phase), .. }: &Group<PhaseKey>| {
-        let (usual, text) = (words(kind.name()), phase_name(report, (kind, phase)));
-        match text.strip_suffix(&format!("({usual})")).filter(|_| phase.is_some()) {
-            Some(phase) => format!("{phase}({})", kind_name(kind)),
-            None => text.replacen(&usual, &kind_name(kind), 1),
-        }
-    };
-    Some(shares(("Phases", "phase"), groups, name))
+    let name = phase_names(report.trace);
+    Some(shares(("Phases", "phase"), groups, |group| name(group.key)))
 }
 
 pub(super) fn concurrent_phases(report: &Report<'_>) -> Option<Grid> {

@@ -17,6 +17,7 @@ pub(super) enum Topic {
     Heap,
     Pauses,
     Stalls,
+    Requests,
     Goal,
     Rates,
     Spaces,
@@ -54,6 +55,12 @@ fn style(subject: Subject, trace: &Trace) -> Option<(Topic, String, Mark, u8)> {
         Subject::Stalls(kind) => {
             let colour = if kind == StallKind::Allocation { RED } else { OLIVE };
             named(Topic::Stalls, kind.name(), Mark::Stems, colour)
+        }
+        Subject::SlowRequests { from_gc: true } => {
+            named(Topic::Requests, "held up by GC", Mark::Stems, RED)
+        }
+        Subject::SlowRequests { .. } => {
+            named(Topic::Requests, "slow for another reason", Mark::Stems, GREY)
         }
         Subject::GoalUse { missed: false } => named(Topic::Goal, "met", Mark::Dots, BLUE),
         Subject::GoalUse { missed: true } => named(Topic::Goal, "missed", Mark::Dots, RED),
@@ -134,6 +141,7 @@ impl Timeline {
             Topic::Heap => ("Heap", Unit::Bytes, "size"),
             Topic::Pauses => ("Pauses", Unit::Duration, "pause"),
             Topic::Stalls => ("Stalled threads", Unit::Duration, "stall"),
+            Topic::Requests => ("The slowest requests", Unit::Duration, "request"),
             Topic::Goal => {
                 ("Pause time in the slice that each pause ends", Unit::Duration, "paused")
             }

@@ -1,4 +1,4 @@
-//! CPU time, allocation sites, and the general counters.
+//! CPU time, requests, allocation sites, and the general counters.
 
 use gcscope_analyze as analyze;
 use gcscope_model::Name;
@@ -15,6 +15,20 @@ objects! {
         measured_ms: Option<f64> = cpu.measured.map(ms),
         gc_cores: Option<f64> = cpu.gc_cores,
         gc_share: Option<f64> = cpu.gc_share,
+    }
+
+    pub(super) struct Requests(found: analyze::RequestsSummary) {
+        count: u64 = found.count,
+        slow: u64 = found.slow,
+        slow_from_gc: u64 = found.slow_from_gc,
+        slow_by_chance: f64 = found.slow_by_chance,
+        slow_from_ms: f64 = ms(found.slow_from),
+        p50_ms: f64 = ms(found.p50),
+        p99_ms: f64 = ms(found.p99),
+        p99_without_gc_ms: f64 = ms(found.p99_without_gc),
+        cause: Word = found.cause.name(),
+        approximate: bool = found.approximate,
+        notes: Vec<String> = found.notes.clone(),
     }
 
     pub(super) struct Site(site: analyze::Site, trace) {

@@ -95,6 +95,8 @@ objects! {
         #[serde(serialize_with = "coverage")] coverage: Signals = trace.info.coverage.clone(),
         merged: Option<Vec<Merged>> = if_any(trace.merged.resolve(trace)),
         cpu: Option<costs::Cpu> = report.cpu.resolve(trace),
+        requests: Option<costs::Requests> =
+            report.requests.as_ref().and_then(|it| Some(it.as_ref().ok()?.resolve(trace))),
         allocation_sites: Option<Vec<costs::Site>> = if_any(report.sites.any.resolve(trace)),
         humongous_sites: Option<Vec<costs::Site>> = if_any(report.sites.humongous.resolve(trace)),
         retained_sites: Option<Vec<costs::Site>> = if_any(report.sites.retained.resolve(trace)),

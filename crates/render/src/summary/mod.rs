@@ -6,11 +6,13 @@ mod costs;
 pub(crate) mod findings;
 mod fragmentation;
 mod heap;
+mod kinds;
 mod lead;
 mod marking;
 mod other_time;
 mod pauses;
 mod probes;
+pub(crate) mod requests;
 mod sites;
 mod utilization;
 mod work;
@@ -20,8 +22,9 @@ use gcscope_analyze::{Check, Report};
 use gcscope_model::{Collector, Coverage, RunInfo, Signal};
 
 pub(crate) use self::heap::partly_measured;
+pub(crate) use self::kinds::kind_names;
 pub(crate) use self::lead::{only_some_pauses, telling_window};
-pub(crate) use self::pauses::{cause_name, phase_name};
+pub(crate) use self::pauses::{cause_name, phase_names};
 pub(crate) use self::utilization::{WINDOW_COLUMNS, window_row};
 use crate::page::Page;
 use crate::units;
@@ -51,6 +54,7 @@ fn page(report: &Report<'_>, number: &str, full: bool) -> Page {
             || found(&[HumongousAllocation]) && report.sites.humongous.is_empty();
     let mut windows = report.utilization.iter().flat_map(|utilization| &utilization.windows);
     let sections = [
+        (true, requests::requests(report)),
         (true, pauses::overview(report, full)),
         (true, pauses::longest(report, if full { 3 } else { 1 })),
         (full, pauses::causes(report)),

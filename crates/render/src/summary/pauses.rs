@@ -1,9 +1,9 @@
 //! The sections about pauses.
 
 use gcscope_analyze::{Bucket, Group, Pauses, PhaseKey, Report};
-use gcscope_model::{Cause, Nanos, Pause};
+use gcscope_model::{Cause, Nanos, Pause, Trace};
 
-use super::{list, words};
+use super::{kind_names, list};
 use crate::page::Align::{Left, Right};
 use crate::page::{Block, Section, Table};
 use crate::units::{self, count, duration, percent, setting};
@@ -20,8 +20,9 @@ pub(super) fn overview(report: &Report<'_>, with_histogram: bool) -> Option<Sect
     let figures =
         [("p50", at.p50), ("p90", at.p90), ("p99", at.p99), ("p99.9", at.p999), ("max", at.max)];
     let figures = figures.map(|(name, value)| format!("{name} {}", duration(value))).join(", ");
+    let name = kind_names(report.trace);
     let kinds = pauses.by_kind.iter().map(|group| {
-        [words(group.key.name()), count(group.count), duration(group.total), duration(group.max)]
+        [name(group.key), count(group.count), duration(group.total), duration(group.max)]
     });
     let kinds =
         Table::new([("kind", Left), ("count", Right), ("total", Right), ("max", Right)], kinds);
@@ -66,11 +67,11 @@ pub(crate) fn cause_name<'a>(report: &Report<'a>, cause: Option<Cause>) -> &'a s
     cause.map_or("none stated", |cause| report.trace.text(cause.label))
 }
 
-pub(crate) fn phase_name(report: &Report<'_>, (kind, name): PhaseKey) -> String {
-    let kind = words(kind.name());
-    match name {
-        Some(name) => format!("{} ({kind})", report.trace.text(name)),
-        None => format!("{kind} outside logged phases"),
+pub(crate) fn phase_names(trace: &Trace) -> impl Fn(PhaseKey) -> String {
+    let kind_name = kind_names(trace);
+    move |(kind, name)| match name {
+        Some(name) => format!("{} ({})", trace.text(name), kind_name(kind)),
+        None => format!("{} outside logged phases", kind_name(kind)),
     }
 }
 
@@ -86,8 +87,8 @@ pub(super) fn causes(report: &Report<'_>) -> Option<Section> {
 
 pub(super) fn phases(report: &Report<'_>) -> Option<Section> {
     let pauses = any_pauses(report)?;
-    let describe = |group: &Group<PhaseKey>| {
-        format!("{} {}", phase_name(report, group.key), share(group.total, pauses))
-    };
+    let name = phase_names(report.trace);
+    let describe =
+        |group: &Group<PhaseKey>| format!("{} {}", name(group.key), share(group.total, pauses));
     Section::new("Phases", [Block::Line(list(pauses.by_phase.as_ref()?.iter().map(describe), 4))])
 }
