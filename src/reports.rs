@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use gcscope_analyze::{Options, RangeError, Report, Standing};
+use gcscope_analyze::{Options, RangeError, Report, RunSummary};
 use gcscope_input::{InputIndex, Loaded, Sources};
 use gcscope_model::Trace;
 use rayon::prelude::*;
@@ -39,7 +39,7 @@ pub fn analyze<'a>(loaded: &'a Loaded, options: &Options) -> Reports<'a> {
 #[non_exhaustive]
 pub struct Ranking {
     /// In the order of the inputs. They are written with the worst first.
-    pub runs: Vec<Standing>,
+    pub runs: Vec<RunSummary>,
     /// A message for each run that the bounds leave nothing of.
     pub left_out: Vec<String>,
 }
@@ -47,7 +47,7 @@ pub struct Ranking {
 /// Judges every run in `index`, holding only a few at a time. The [`Loaded`] has no traces.
 pub fn rank(index: InputIndex<'_>, options: &Options) -> (Ranking, Loaded) {
     let mut ranking = Ranking::default();
-    let judge = |trace: Trace| analyze_one(&trace, options).map(|report| Standing::of(&report));
+    let judge = |trace: Trace| analyze_one(&trace, options).map(|report| RunSummary::of(&report));
     let loaded = index.for_each(judge, |outcome| {
         match outcome {
             Ok(summary) => ranking.runs.push(summary),

@@ -6,7 +6,7 @@ use gcscope_analyze::check::Gate;
 use gcscope_analyze::compare::Comparison;
 use gcscope_analyze::size::Sizes;
 use gcscope_analyze::tune::Tuning;
-use gcscope_analyze::{Report, Standing};
+use gcscope_analyze::{Report, RunSummary};
 use gcscope_render as render;
 
 use crate::{Ranking, Reports, Style};
@@ -34,7 +34,7 @@ pub trait Document {
 impl Document for Reports<'_> {
     fn write(&self, format: Format, style: Style, out: &mut dyn Write) -> io::Result<()> {
         if matches!(format, Format::Text | Format::Markdown) && self.runs.len() > 1 {
-            let runs = self.runs.iter().map(Standing::of).collect();
+            let runs = self.runs.iter().map(RunSummary::of).collect();
             Ranking { runs, left_out: Vec::new() }.write(format, style, out)?;
             // The text table ends in an empty line of its own.
             out.write_all(if format == Format::Markdown { b"\n" } else { b"" })?;

@@ -3,7 +3,7 @@
 
 use gcscope_analyze::check::{Budget, check};
 use gcscope_analyze::compare::compare;
-use gcscope_analyze::{Bound, Options, Report, Severity, Standing, analyze};
+use gcscope_analyze::{Bound, Options, Report, RunSummary, Severity, analyze};
 use gcscope_export::{Labels, MmtkLog, RunRows, Table, TableFormat, TableWriter, Timeline};
 use gcscope_model::{MAX_TIME, MILLISECOND, PauseGoal, Trace};
 use serde_json::Value;
@@ -65,12 +65,12 @@ fn json(traces: &[Trace]) {
 
 fn text(traces: &[Trace]) {
     let reports = reports(traces, Options::default());
-    let standings = Vec::from_iter(reports.iter().map(Standing::of));
+    let summaries = Vec::from_iter(reports.iter().map(RunSummary::of));
     assert_printable(&written(|out| {
         gcscope_render::write_text(&reports, Default::default(), out)?;
         gcscope_render::write_markdown(&reports, true, out)?;
-        gcscope_render::write_ranking_text(&standings, Default::default(), out)?;
-        gcscope_render::write_ranking_markdown(&standings, out)
+        gcscope_render::write_ranking_text(&summaries, Default::default(), out)?;
+        gcscope_render::write_ranking_markdown(&summaries, out)
     }));
 }
 

@@ -77,7 +77,7 @@ pub use occurrences::Occurrences;
 pub use pauses::{Pauses, PhaseKey};
 pub use probes::{Probes, SpanSummary};
 pub use range::{Bound, Range, RangeError};
-pub use ranking::{Standing, rank};
+pub use ranking::{RunSummary, rank};
 pub use requests::{RequestsCause, RequestsMismatch, RequestsSummary, SlowRequest};
 pub use sites::{Site, Sites};
 pub use stops::{Safepoints, StallSummary, Stalls};

@@ -8,7 +8,7 @@ use crate::{Answer, Check, Report, Severity};
 /// without being held in memory.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Standing {
+pub struct RunSummary {
     /// What tells it from the other runs.
     pub name: String,
     /// The collector in use.
@@ -31,7 +31,7 @@ pub struct Standing {
     pub span: Option<Nanos>,
 }
 
-impl Standing {
+impl RunSummary {
     /// Keeps what a ranking needs of `report`.
     pub fn of(report: &Report<'_>) -> Self {
         let (diagnosis, pauses) = (&report.diagnosis, report.pauses.as_ref());
@@ -68,8 +68,8 @@ impl Standing {
 
 /// The indices of `runs`, worst first: by verdict and severity, then by the share of time stopped,
 /// then by the longest pause. Runs that tie keep their order.
-pub fn rank(runs: &[Standing]) -> Vec<usize> {
-    let stopped = |run: &Standing| run.stopped.unwrap_or(-1.0);
+pub fn rank(runs: &[RunSummary]) -> Vec<usize> {
+    let stopped = |run: &RunSummary| run.stopped.unwrap_or(-1.0);
     let mut order: Vec<usize> = (0..runs.len()).collect();
     order.sort_by(|&first, &second| {
         let (first, second) = (&runs[first], &runs[second]);

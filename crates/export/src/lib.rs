@@ -27,7 +27,6 @@ mod mmtk_log;
 mod tables;
 mod timeline;
 
-pub use gcscope_analyze::Range;
 pub use mmtk_log::MmtkLog;
 pub use tables::{Labels, RunRows, Table, TableFormat, TableWriter};
 pub use timeline::{Alignment, Timeline};

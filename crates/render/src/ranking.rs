@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use gcscope_analyze::{Answer, Severity, Standing, rank};
+use gcscope_analyze::{Answer, RunSummary, Severity, rank};
 
 use crate::page::{Align, Block, Page, Table};
 use crate::text::TextStyle;
@@ -14,7 +14,7 @@ const VERDICTS: [&str; 4] = ["critical", "warning", "cannot tell", "no problem"]
 
 /// Writes a line for each run. Runs are numbered as in [`write_text`](crate::write_text).
 pub fn write_ranking_text(
-    runs: &[Standing],
+    runs: &[RunSummary],
     style: TextStyle,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -22,11 +22,11 @@ pub fn write_ranking_text(
 }
 
 /// Writes the same table in GitHub's Markdown.
-pub fn write_ranking_markdown(runs: &[Standing], out: &mut dyn Write) -> io::Result<()> {
+pub fn write_ranking_markdown(runs: &[RunSummary], out: &mut dyn Write) -> io::Result<()> {
     markdown::write_pages(&[page(runs)], out)
 }
 
-fn verdict(run: &Standing) -> &'static str {
+fn verdict(run: &RunSummary) -> &'static str {
     let [critical, warning, cannot_tell, no_problem] = VERDICTS;
     match run.answer {
         Answer::Problem if run.severity == Some(Severity::Critical) => critical,
@@ -36,7 +36,7 @@ fn verdict(run: &Standing) -> &'static str {
     }
 }
 
-pub(crate) fn page(runs: &[Standing]) -> Page {
+pub(crate) fn page(runs: &[RunSummary]) -> Page {
     let tally = VERDICTS.iter().filter_map(|&name| {
         let number = runs.iter().filter(|run| verdict(run) == name).count();
         (number > 0).then(|| format!("{name} {}", count(number as u64)))
@@ -64,14 +64,14 @@ pub(crate) fn page(runs: &[Standing]) -> Page {
 }
 
 /// The directory that all names begin with, if it would take up much of each line.
-fn long_shared_directory(runs: &[Standing]) -> &str {
+fn long_shared_directory(runs: &[RunSummary]) -> &str {
     let first = runs.first().map_or("", |run| &run.name);
     let directories = first.rmatch_indices(['/', '\\']).map(|(at, _)| &first[..=at]);
     let mut long = directories.filter(|directory| directory.len() > SHORT_DIRECTORY);
     long.find(|directory| runs.iter().all(|run| run.name.starts_with(directory))).unwrap_or("")
 }
 
-fn row(index: usize, run: &Standing, directory: &str) -> [String; 9] {
+fn row(index: usize, run: &RunSummary, directory: &str) -> [String; 9] {
     let or_unknown = |figure: Option<String>| figure.unwrap_or_else(|| "?".to_owned());
     // A share of time is known only where every pause is, so then there were none.
     let pause = |length: Option<_>| {

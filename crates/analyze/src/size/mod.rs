@@ -18,7 +18,7 @@ pub use self::forecast::Forecast;
 use self::forecast::Model;
 pub use self::service::Service;
 use crate::range::View;
-use crate::{Answer, Check, Report, Severity, Standing};
+use crate::{Answer, Check, Report, RunSummary, Severity};
 
 /// With fewer collections than this, a run says too little about its data.
 const MIN_COLLECTIONS: u64 = 4;
@@ -222,7 +222,7 @@ pub fn size(report: &Report<'_>, settings: &Settings) -> Sizing {
     let limit = info.heap_max.filter(|max| *max > 0 && !is_far(max));
     let overhead = match costs_cpu(info) {
         true => report.cpu.and_then(|cpu| Some(cpu.gc_cores? / f64::from(info.cpus?.max(1)))),
-        false => Standing::of(report).stopped,
+        false => RunSummary::of(report).stopped,
     };
     let mut sizing = Sizing {
         name: trace.name(),

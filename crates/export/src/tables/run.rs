@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use gcscope_analyze::{
-    BatchedPauses, Concurrent, Cpu, Diagnosis, Heap, Options, Pauses, RangeError, Stalls,
+    BatchedPauses, Concurrent, Cpu, Diagnosis, Heap, Options, Pauses, Range, RangeError, Stalls,
     Utilization, analyze,
 };
 use gcscope_model::{MILLISECOND, Nanos, PauseGoal, SECOND, Trace};
 use jiff::Timestamp;
 use jiff::tz::Offset;
-
-use crate::Range;
 
 /// Keys and values that tell the runs of one export from those of another. No key may repeat.
 pub type Labels = Arc<[(String, String)]>;

@@ -31,7 +31,7 @@ use std::ops::RangeInclusive;
 
 use askama::Template;
 use gcscope_analyze::compare::Comparison;
-use gcscope_analyze::{Report, Standing, rank};
+use gcscope_analyze::{Report, RunSummary, rank};
 
 use self::chart::colour::{BLUE, ORANGE};
 use self::document::{Document, View};
@@ -60,11 +60,11 @@ pub fn write_html(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let pages = summarize(reports, true);
-    let standings: Vec<Standing> = reports.iter().map(Standing::of).collect();
-    let order = rank(&standings).into_iter().take(MAX_DETAILED);
+    let summaries: Vec<RunSummary> = reports.iter().map(RunSummary::of).collect();
+    let order = rank(&summaries).into_iter().take(MAX_DETAILED);
     let runs: Vec<_> = order.map(|at| (run::id(at), &reports[at], &pages[at])).collect();
     let overview = |most| {
-        let view = || overview::view(reports, &standings, runs.len(), most);
+        let view = || overview::view(reports, &summaries, runs.len(), most);
         (reports.len() > 1).then(view).into_iter().collect()
     };
     write_document("All runs", overview, &runs, fetch, out)

@@ -1,6 +1,6 @@
 //! The view that lists several runs.
 
-use gcscope_analyze::{Answer, Report, Standing, rank};
+use gcscope_analyze::{Answer, Report, RunSummary, rank};
 
 use super::chart::colour::GREY;
 use super::document::{Card, Grid, Item, View};
@@ -16,11 +16,11 @@ const MAX_ROWS: usize = 3000;
 /// The worst `detailed` runs have views to link to.
 pub(super) fn view(
     reports: &[Report<'_>],
-    standings: &[Standing],
+    summaries: &[RunSummary],
     detailed: usize,
     most: usize,
 ) -> View {
-    let (page, order) = (ranking::page(standings), &rank(standings));
+    let (page, order) = (ranking::page(summaries), &rank(summaries));
     let mut view = View::new("overview", &page.title, &page.subtitle);
     view.verdict = Some(verdict(reports));
     let table = page.lead.iter().filter_map(|block| match block {
