@@ -17,7 +17,7 @@ fn tune(arguments: &[&str]) -> (i32, Value, String) {
 #[test]
 fn a_command_without_a_collector_is_run_once_and_gains_nothing() {
     let (status, result, messages) = tune(&["--", "true"]);
-    assert!(messages.starts_with("note: the command will be run repeatedly: up to 41 runs"));
+    assert!(messages.starts_with("note: the command will be run repeatedly: up to 47 runs"));
     assert_eq!((status, &result["conclusion"]), (0, &json!("nothing-tried")));
     assert_eq!(result["recommended"], json!({"options": [], "remove_options": []}));
 }

@@ -26,10 +26,8 @@ const SPREAD: f64 = 1.72;
 pub struct Forecast {
     /// Young, mixed and full ones; or cycles, under a collector without generations.
     pub collections: u64,
-    /// The low end of the likely total of pauses.
-    pub pause_low: Nanos,
-    /// The high end.
-    pub pause_high: Nanos,
+    /// The ends of the likely total of pauses. `None` where pauses are too short to be foretold.
+    pub pauses: Option<(Nanos, Nanos)>,
     /// The likeliest share of time, as in [`Sizing::overhead`](super::Sizing::overhead).
     pub overhead: Option<f64>,
 }
@@ -157,8 +155,8 @@ impl Model {
         let real_time = self.usual.time + self.forced.time + self.requested.time;
         Some(Forecast {
             collections: (usual + forced.count + self.requested.count).round() as u64,
-            pause_low: (time / SPREAD) as Nanos,
-            pause_high: (time * SPREAD) as Nanos,
+            pauses: (self.pace != Pace::Goal)
+                .then_some(((time / SPREAD) as Nanos, (time * SPREAD) as Nanos)),
             overhead: overhead.map(|share| with_more_gc(share, time / real_time.max(1.0))),
         })
     }

@@ -162,6 +162,8 @@ pub struct Candidate {
     pub origin: Origin,
     /// In order.
     pub trials: Vec<Trial>,
+    /// How many of the first of those served to choose it for repeats.
+    pub(super) tries: usize,
     /// Against the command as given, if both were repeated.
     pub gain: Option<Gain>,
     /// What GC cost it at least.
@@ -170,7 +172,18 @@ pub struct Candidate {
 
 impl Candidate {
     pub(super) fn new(change: Change, origin: Origin) -> Self {
-        Self { change, origin, trials: Vec::new(), gain: None, lower_bound: LowerBound::default() }
+        Self {
+            change,
+            origin,
+            trials: Vec::new(),
+            tries: 1,
+            gain: None,
+            lower_bound: LowerBound::default(),
+        }
+    }
+
+    pub(super) fn repeats(&self) -> usize {
+        self.trials.len().saturating_sub(self.tries)
     }
 
     /// The first, if any run failed.

@@ -15,9 +15,10 @@ pub use self::candidate::{Candidate, Failure, Observed, Origin, Trial};
 pub use self::search::tune;
 pub use self::verdict::{Conclusion, Gain, LowerBound};
 
-/// How many settings are tried at most, how many of them are repeated, and how many runs the
+/// How many settings are tried at most, how many get a second try, how many are repeated, and how many runs the
 /// search for the minimum heap takes.
 const MAX_TRIED: usize = 20;
+const SEMI_FINALISTS: usize = 6;
 const FINALISTS: usize = 3;
 const MAX_PROBES: usize = 7;
 
@@ -94,7 +95,7 @@ impl Settings {
     /// The most times that the command will be run.
     pub fn max_runs(&self) -> usize {
         let probes = if self.finds_min_heap { MAX_PROBES } else { 0 };
-        1 + MAX_TRIED + probes + self.rounds * (1 + FINALISTS)
+        1 + MAX_TRIED + SEMI_FINALISTS + probes + self.rounds * (1 + FINALISTS)
     }
 }
 

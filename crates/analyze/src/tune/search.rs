@@ -7,7 +7,7 @@ use super::plan::{self, Point};
 use super::verdict::{self, MIN_ROUNDS};
 use super::{
     Bench, Candidate, Ending, FINALISTS, Failure, MAX_PROBES, MAX_TRIED, MinHeap, Observed, Origin,
-    Settings, Tuning,
+    SEMI_FINALISTS, Settings, Tuning,
 };
 
 /// A run is ended at this many times the length of the command as given, and a little more.
@@ -26,6 +26,7 @@ pub fn tune<B: Bench>(bench: &mut B, settings: &Settings) -> Result<Tuning, B::E
     search.run(0)?;
     if let Some(given) = search.candidates[0].observed().cloned() {
         search.try_each(&given)?;
+        search.try_best_again()?;
         search.repeat_best()?;
         if settings.finds_min_heap {
             min_heap = search.find_min_heap(&given)?;
@@ -162,6 +163,25 @@ impl<B: Bench> Search<'_, B> {
     fn only_crashes(&self) -> bool {
         let crashed = |it: &Candidate| matches!(it.failure(), Some(Failure::Crashed(_)));
         self.candidates.len() >= MAX_CRASHES && self.candidates.iter().all(crashed)
+    }
+
+    /// One run may have met a busy moment, so the leaders get another if there is time to spare.
+    fn try_best_again(&mut self) -> Result<(), B::Error> {
+        let mut all = self.ranked();
+        all.truncate(SEMI_FINALISTS);
+        let rounds = self.settings.rounds as Nanos;
+        let once: Nanos = all.iter().map(|&at| self.length(at)).sum();
+        let needed = once + rounds * (self.length(0) + once / 2);
+        if all.len() <= FINALISTS || self.left() < needed || !self.has_time(0) {
+            return Ok(());
+        }
+        for at in all {
+            if !self.run(at)? {
+                break;
+            }
+            self.candidates[at].tries += 1;
+        }
+        Ok(())
     }
 
     /// Runs the best few and the command as given in turn, so that a drift in the machine's speed

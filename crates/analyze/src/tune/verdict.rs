@@ -70,7 +70,7 @@ pub struct LowerBound {
 /// Also fills in each candidate's gain and lower bound.
 pub(super) fn reach(candidates: &mut [Candidate], goal: Goal) -> Conclusion {
     bound_overheads(candidates);
-    let tests = candidates.iter().skip(1).filter(|it| it.trials.len() > 1).count();
+    let tests = candidates.iter().skip(1).filter(|it| it.repeats() > 0).count();
     let [given, others @ ..] = candidates else { return Conclusion::NothingTried };
     for candidate in others.iter_mut() {
         candidate.gain = gain(given, candidate, goal, tests);
@@ -78,8 +78,8 @@ pub(super) fn reach(candidates: &mut [Candidate], goal: Goal) -> Conclusion {
     let (given, others) = (&*given, &*others);
     let scored = (1..).zip(others).filter_map(|(at, it)| Some((at, it, it.score(goal, given)?)));
     // A first try alone is no ground to choose on, if others have been repeated.
-    let is_repeated = scored.clone().any(|(_, it, _)| it.trials.len() > 1);
-    let scored = scored.filter(|(_, it, _)| it.trials.len() > 1 || !is_repeated);
+    let is_repeated = scored.clone().any(|(_, it, _)| it.repeats() > 0);
+    let scored = scored.filter(|(_, it, _)| it.repeats() > 0 || !is_repeated);
     let best = |is_eligible: &dyn Fn(&Candidate) -> bool| {
         let eligible = scored.clone().filter(|(_, it, _)| is_eligible(it));
         let least = eligible.clone().map(|(.., score)| score).min()? as f64;
@@ -104,14 +104,15 @@ pub(super) fn reach(candidates: &mut [Candidate], goal: Goal) -> Conclusion {
 }
 
 fn gain(given: &Candidate, other: &Candidate, goal: Goal, tests: usize) -> Option<Gain> {
-    let fewest = given.trials.len().min(other.trials.len());
+    let fewest = given.repeats().min(other.repeats());
     let costs = |candidate: &Candidate| -> Vec<f64> {
-        let trials = candidate.trials.iter().skip(usize::from(fewest > MIN_ROUNDS));
+        let trials =
+            candidate.trials.iter().skip(if fewest >= MIN_ROUNDS { candidate.tries } else { 0 });
         let sound = trials.filter(|trial| trial.failure.is_none());
         sound.filter_map(|trial| trial.cost(goal)).map(f64::ln).collect()
     };
     let (before, after) = (costs(given), costs(other));
-    (before.len() > 1 && after.len() > 1).then_some(())?;
+    (fewest > 0 && before.len() > 1 && after.len() > 1).then_some(())?;
     let bounds = between_groups(&before, &after, tests)?.jointly;
     let change = (mean(&after) - mean(&before)).exp_m1();
     Some(Gain { change, low: bounds.low.exp_m1(), high: bounds.high.exp_m1() })

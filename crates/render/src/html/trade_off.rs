@@ -122,8 +122,8 @@ fn curves(service: &Service, sizes: &Sizes) -> Vec<Option<Figure>> {
     let mut cost = chart(Scale::linear(Unit::Share, "GC's share of the time"), plots);
     cost.rules.push((millionths(sizes.max_overhead), Shown::new("goal")));
     let plots = vec![
-        line("high", Mark::Dashes, GREY, None, |it| Some(it.pause_high)),
-        line("low", Mark::Line, GREY, None, |it| Some(it.pause_low)),
+        line("high", Mark::Dashes, GREY, None, |it| Some(it.pauses?.1)),
+        line("low", Mark::Line, GREY, None, |it| Some(it.pauses?.0)),
     ];
     let pauses = chart(Scale::linear(Unit::Duration, "total pause"), plots);
     vec![

@@ -65,8 +65,8 @@ objects! {
         heap_bytes: u64 = at.heap,
         fits: Option<bool> = at.fits,
         collections: Option<u64> = at.forecast.map(|it| it.collections),
-        pause_total_low_ms: Option<f64> = at.forecast.map(|it| ms(it.pause_low)),
-        pause_total_high_ms: Option<f64> = at.forecast.map(|it| ms(it.pause_high)),
+        pause_total_low_ms: Option<f64> = at.forecast.and_then(|it| Some(ms(it.pauses?.0))),
+        pause_total_high_ms: Option<f64> = at.forecast.and_then(|it| Some(ms(it.pauses?.1))),
         overhead: Option<f64> = at.forecast.and_then(|it| it.overhead),
     }
 }

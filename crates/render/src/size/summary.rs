@@ -211,13 +211,13 @@ fn predictions(run: &Sizing) -> Option<Section> {
     let step = if run.predictions.is_empty() { all.len().div_ceil(6).max(1) } else { 1 };
     let row = |at: &Prediction| {
         let fits = at.fits.map_or("cannot tell", |fits| if fits { "yes" } else { "no" });
-        let range = |low, high| format!("{} to {}", duration(low), duration(high));
+        let range = |(low, high)| format!("{} to {}", duration(low), duration(high));
         let cell = |text: Option<String>| text.unwrap_or_else(|| "-".to_owned());
         [
             bytes(at.heap),
             fits.to_owned(),
             cell(at.forecast.map(|it| count(it.collections))),
-            cell(at.forecast.map(|it| range(it.pause_low, it.pause_high))),
+            cell(at.forecast.and_then(|it| it.pauses).map(range)),
             cell(at.forecast.and_then(|it| it.overhead).map(percent)),
         ]
     };
