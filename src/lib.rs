@@ -37,6 +37,7 @@ mod write;
 use std::path::{Path, PathBuf};
 
 pub use gcscope_analyze::{self as analysis, Options, Report};
+pub use gcscope_capture as capture;
 pub use gcscope_export as export;
 pub use gcscope_input::{
     Decoder, InputError, InputIndex, Inputs, Loaded, Precious, Problem, Progress, RequestsError,
@@ -46,7 +47,7 @@ pub use gcscope_model as model;
 pub use gcscope_record as record;
 pub use gcscope_render::tune::{describe_change, describe_trial};
 pub use gcscope_render::{EventWriter, TextStyle as Style, instant, printable, requests_mismatch};
-pub use gcscope_runtimes::{HitPrinter, formats, hit_printer, print_hits, recipes};
+pub use gcscope_runtimes::{HitPrinter, formats, hit_printer, print_hits, recipes, switches};
 
 pub use self::reports::{Ranking, Reports, analyze, rank, why_left_out};
 pub use self::sizes::size;
@@ -56,8 +57,8 @@ pub use self::write::{Document, Format};
 /// Prepares to read files, directories, archives, and `-` for standard input.
 ///
 /// Formats are told by content, and the parts of a rotation become one run. So do a log and a
-/// recording of one process. One bad input does not
-/// cost the others: it is listed in [`Loaded::errors`].
+/// recording of one process. One bad input does not cost the others: it is listed in
+/// [`Loaded::errors`].
 pub fn open<'a>(paths: impl IntoIterator<Item: AsRef<Path>>) -> Inputs<'a> {
     Inputs::new(formats(), paths.into_iter().map(|path| PathBuf::from(path.as_ref())).collect())
 }

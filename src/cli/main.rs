@@ -33,7 +33,7 @@ use crate::arguments::{Arguments, Command};
 const UNUSABLE: u8 = 2;
 
 fn main() -> ExitCode {
-    if gcscope_record::run_helper_if_asked(gcscope::recipes()) {
+    if gcscope::record::run_helper_if_asked(gcscope::recipes()) {
         return ExitCode::SUCCESS;
     }
     let arguments = Arguments::parse();

@@ -29,13 +29,12 @@ pub(crate) fn notes(notes: &[String]) {
 }
 
 pub(crate) fn how_to_get_a_log() {
-    let advice = "
-To get a GC log, start the program with
-  JDK 9 or later  -Xlog:gc*,safepoint:file=gc.log:time,uptime,level,tags
-  JDK 8           -Xloggc:gc.log -XX:+PrintGCDetails -XX:+PrintGCDateStamps
-  OpenJ9          -Xverbosegclog:gc.xml
-or, from JDK 9, switch it on while the program runs:
-  jcmd PID VM.log output=gc.log what='gc*,safepoint' decorators=time,uptime,level,tags";
+    let mut advice =
+        "\nTo get a record, use gcscope record -- COMMAND, or switch on the runtime's own:"
+            .to_owned();
+    for (runtime, switch) in gcscope::switches() {
+        advice += &format!("\n  {runtime:<16}{switch}");
+    }
     // With standard error closed there is nobody left to tell.
     let _ = writeln!(stderr(), "{advice}");
 }

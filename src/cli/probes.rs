@@ -6,9 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{ArgGroup, Args};
+use gcscope::capture::Argument;
+use gcscope::record::{ListedFile, ListedProbe, ListedRuntime};
 use gcscope::{printable, recipes};
-use gcscope_capture::Argument;
-use gcscope_record::{ListedFile, ListedProbe, ListedRuntime};
 
 use crate::output::Output;
 
@@ -32,8 +32,8 @@ pub(crate) struct ProbesArguments {
 
 pub(crate) fn run(arguments: &ProbesArguments) -> Result<ExitCode> {
     let files = match (&arguments.binary, arguments.pid) {
-        (Some(binary), _) => vec![gcscope_record::list_file(binary, recipes())?],
-        (None, pid) => gcscope_record::list_process(pid.unwrap_or(0), recipes())?,
+        (Some(binary), _) => vec![gcscope::record::list_file(binary, recipes())?],
+        (None, pid) => gcscope::record::list_process(pid.unwrap_or(0), recipes())?,
     };
     Output::new(None, &[])?.write(|out| {
         files.iter().try_for_each(|file| write_file(file, out))?;
@@ -106,7 +106,7 @@ fn verdict(files: &[ListedFile]) -> Vec<String> {
         (true, None, Some(_)) => "These are not GC probes that gcscope knows. `gcscope record --probe` records their hits.".to_owned(),
         (true, None, None) => "There are no probes to record. If the collector is in a library, name that, or use --pid.".to_owned(),
     }];
-    if let Some(Err(obstacle)) = probes().next().map(|_| gcscope_record::check_probe_access()) {
+    if let Some(Err(obstacle)) = probes().next().map(|_| gcscope::record::check_probe_access()) {
         lines.push(format!("But {obstacle}."));
         lines.extend(noun.map(|noun| {
             format!("Without probes, `gcscope record` records a {noun} through its own log.")

@@ -38,6 +38,7 @@ mod rotation;
 mod runtime_advice;
 mod runtimes;
 mod size;
+mod snapshots;
 mod support;
 mod threads;
 mod timeline;

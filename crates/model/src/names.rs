@@ -1,7 +1,7 @@
 //! Interned text, and positions in named sources.
 
 use std::collections::HashMap;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroU64};
 
 /// A handle to a text in [`Names`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -118,44 +118,65 @@ pub enum Place {
 }
 
 /// A place in a named source.
+///
+/// Nearly every row has one, so it is packed into eight bytes: from the top, the source's name,
+/// whether it counts bytes, and the count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position {
-    source: Name,
-    in_bytes: bool,
-    offset: u64,
-}
+pub struct Position(NonZeroU64);
 
 impl Position {
+    /// Enough for a file of 4 TiB. Counts stop there.
+    const COUNT_BITS: u32 = 42;
+    const IN_BYTES: u64 = 1 << Self::COUNT_BITS;
+    const NAME_SHIFT: u32 = Self::COUNT_BITS + 1;
+
     /// A line of a text file, counted from 1.
     #[inline]
     pub fn line(source: Name, line: u64) -> Self {
-        Self { source, in_bytes: false, offset: line }
+        Self::pack(source, line.min(Self::IN_BYTES - 1))
     }
 
     /// An offset into a binary file, counted from 0.
     pub fn byte(source: Name, offset: u64) -> Self {
-        Self { source, in_bytes: true, offset }
+        Self(Self::line(source, offset).0 | Self::IN_BYTES)
+    }
+
+    #[inline]
+    fn pack(source: Name, rest: u64) -> Self {
+        const { assert!((MAX_NAMES as u64 + 1).leading_zeros() >= Self::NAME_SHIFT) };
+        let packed = u64::from(source.0.get()) << Self::NAME_SHIFT | rest;
+        Self(NonZeroU64::new(packed).unwrap_or(NonZeroU64::MAX))
     }
 
     /// The name of the file.
     #[inline]
     pub fn source(self) -> Name {
-        self.source
+        Name(NonZeroU32::new((self.0.get() >> Self::NAME_SHIFT) as u32).unwrap_or(NonZeroU32::MIN))
     }
 
-    pub(crate) fn source_mut(&mut self) -> &mut Name {
-        &mut self.source
+    /// The same place in `source`.
+    pub(crate) fn with_source(self, source: Name) -> Self {
+        Self::pack(source, self.0.get() % (1 << Self::NAME_SHIFT))
     }
 
     /// The line or the offset.
     pub fn place(self) -> Place {
-        if self.in_bytes { Place::Byte(self.offset) } else { Place::Line(self.offset) }
+        let count = self.0.get() % Self::IN_BYTES;
+        if self.0.get() & Self::IN_BYTES == 0 { Place::Line(count) } else { Place::Byte(count) }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_position_keeps_the_last_name_and_the_largest_count() {
+        let [first, last] = [1, MAX_NAMES as u32 + 1].map(|it| Name(NonZeroU32::new(it).unwrap()));
+        let position = Position::byte(first, u64::MAX).with_source(last);
+        assert_eq!((position.source(), position.place()), (last, Place::Byte((4 << 40) - 1)));
+        assert_eq!(Position::line(last, 0).place(), Place::Line(0));
+    }
 
     #[test]
     fn texts_that_share_a_cache_slot_keep_their_own_names() {

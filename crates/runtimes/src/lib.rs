@@ -54,6 +54,13 @@ pub fn formats() -> &'static Formats {
     &FORMATS
 }
 
+/// Kinds of runtime in alphabetical order, each with what makes it write a record.
+pub fn switches() -> Vec<(&'static str, &'static str)> {
+    let mut runtimes = Vec::from_iter(RUNTIMES.iter().map(|runtime| runtime.switches));
+    runtimes.sort_unstable();
+    runtimes.concat()
+}
+
 /// How each runtime is recorded.
 pub fn recipes() -> Recipes {
     static RECIPES: LazyLock<Vec<&Recipe>> =

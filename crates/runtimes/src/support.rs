@@ -9,6 +9,8 @@ use crate::capture::interpreter::Provider;
 pub(crate) struct Support {
     pub(crate) lines: &'static [LineFormat],
     pub(crate) bytes: &'static [ByteFormat],
+    /// For whoever has no record yet: a kind of runtime, and what makes it write one.
+    pub(crate) switches: &'static [(&'static str, &'static str)],
     /// How to record it.
     pub(crate) recipe: Option<Recipe>,
     /// What the hits of its probes mean in a capture.
@@ -16,5 +18,6 @@ pub(crate) struct Support {
 }
 
 impl Support {
-    pub(crate) const NONE: Self = Self { lines: &[], bytes: &[], recipe: None, provider: None };
+    pub(crate) const NONE: Self =
+        Self { lines: &[], bytes: &[], switches: &[], recipe: None, provider: None };
 }

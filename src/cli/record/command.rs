@@ -2,8 +2,8 @@
 
 use std::io;
 
-use gcscope_capture::ExitStatus;
-use gcscope_record::Options;
+use gcscope::capture::ExitStatus;
+use gcscope::record::Options;
 
 /// Keeps the command's output out of a result that goes to standard output.
 #[cfg(unix)]

@@ -98,7 +98,7 @@ impl Destination {
             // Some file systems have no owners to set, and the capture matters more. What a link
             // leads to is not ours to give away.
             #[cfg(unix)]
-            if let Some((user, group)) = gcscope_record::invoking_user()
+            if let Some((user, group)) = gcscope::record::invoking_user()
                 && path.symlink_metadata().is_ok_and(|entry| entry.is_file())
             {
                 let _ = std::os::unix::fs::fchown(&file, Some(user), Some(group));

@@ -17,9 +17,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use gcscope::Precious;
+use gcscope::capture::EndReason;
+use gcscope::record::{Error, Outcome, Sink, Status, Target};
 use gcscope::{Document, Format, Style, printable};
-use gcscope_capture::EndReason;
-use gcscope_record::{Error, Outcome, Sink, Status, Target};
 
 use self::destination::Destination;
 use self::printer::Printer;
@@ -125,7 +125,7 @@ pub(crate) fn run(arguments: &RecordArguments) -> Result<ExitCode> {
     let greeting = greeting.map(|target| format!("recording {target}; Ctrl-C stops"));
     let printer = arguments.print.then(|| Printer::start(signals.stop.clone()));
     let mut recording = Recording { destination, status_line, printer, greeting };
-    let outcome = gcscope_record::record(&target, &options, &mut recording, &signals.stop);
+    let outcome = gcscope::record::record(&target, &options, &mut recording, &signals.stop);
     let Recording { mut destination, status_line, printer, .. } = recording;
     drop(status_line);
     let mut outcome = outcome.inspect_err(|_| destination.discard())?;

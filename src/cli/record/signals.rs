@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use gcscope_capture::ExitStatus;
-use gcscope_record::{Command, Target};
+use gcscope::capture::ExitStatus;
+use gcscope::record::{Command, Target};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag::{register, register_conditional_default};
 

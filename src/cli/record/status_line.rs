@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use gcscope_record::Status;
+use gcscope::record::Status;
 use indicatif::{HumanBytes, HumanCount};
 
 #[cfg(target_os = "linux")]

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use gcscope_record::{Options, Pattern, Target, Via};
+use gcscope::record::{Options, Pattern, Target, Via};
 
 #[derive(Debug, Args)]
 #[group(skip)]

@@ -21,7 +21,7 @@ use std::sync::atomic::Ordering;
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use gcscope::model::{MILLISECOND, Nanos, PauseGoal, SECOND};
-use gcscope_record::Target;
+use gcscope::record::Target;
 
 use self::dashboard::Dashboard;
 use self::lines::Lines;

@@ -8,7 +8,7 @@ use std::sync::mpsc::SyncSender;
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result};
-use gcscope_record::{Error, Options, Outcome, Target};
+use gcscope::record::{Error, Options, Outcome, Target};
 
 use crate::record::command::failure_status;
 use crate::record::signals::Signals;
@@ -16,7 +16,7 @@ use gcscope::live::Message;
 
 struct Forward(SyncSender<Message>);
 
-impl gcscope_record::Sink for Forward {
+impl gcscope::record::Sink for Forward {
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.0.send(Message::Bytes(bytes.to_vec())).map_err(|_| io::ErrorKind::BrokenPipe.into())
     }
@@ -67,7 +67,7 @@ impl Recording {
     ) -> Self {
         let stop = Arc::clone(&signals.stop);
         Self(thread::spawn(move || {
-            gcscope_record::record(&target, &options, &mut Forward(sender), &stop)
+            gcscope::record::record(&target, &options, &mut Forward(sender), &stop)
         }))
     }
 

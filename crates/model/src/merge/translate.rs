@@ -147,7 +147,9 @@ impl Translator<'_> {
     }
 
     fn position(&mut self, position: &mut Position) {
-        self.name(position.source_mut());
+        let mut source = position.source();
+        self.name(&mut source);
+        *position = position.with_source(source);
     }
 
     fn cause(&mut self, cause: &mut Option<Cause>) {

@@ -18,8 +18,12 @@ use crate::common::numbered::Numbered;
 use crate::common::rows::{Input, RowFormat, line_format};
 use crate::support::Support;
 
-pub(crate) const SUPPORT: Support =
-    Support { lines: &[FORMAT], recipe: Some(launch::RECIPE), ..Support::NONE };
+pub(crate) const SUPPORT: Support = Support {
+    lines: &[FORMAT],
+    switches: &[("Go", "GODEBUG=gctrace=1, and keep standard error")],
+    recipe: Some(launch::RECIPE),
+    ..Support::NONE
+};
 
 const FORMAT: LineFormat = LineFormat {
     opens: syntax::opens,

@@ -29,6 +29,14 @@ use crate::support::Support;
 
 pub(crate) const SUPPORT: Support = Support {
     lines: &[unified::FORMAT, legacy::FORMAT],
+    switches: &[
+        ("JDK 9 or later", "-Xlog:gc*,safepoint:file=gc.log:time,uptime,level,tags"),
+        (
+            "  once running",
+            "jcmd PID VM.log output=gc.log what='gc*,safepoint' decorators=time,uptime,level,tags",
+        ),
+        ("JDK 8", "-Xloggc:gc.log -XX:+PrintGCDetails -XX:+PrintGCDateStamps"),
+    ],
     bytes: &[jfr::FORMAT],
     recipe: Some(launch::RECIPE),
     provider: Some(probes::PROVIDER),

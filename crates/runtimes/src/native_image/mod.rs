@@ -21,7 +21,11 @@ use crate::common::numbered::Numbered;
 use crate::common::rows::{Input, RowFormat, line_format};
 use crate::support::Support;
 
-pub(crate) const SUPPORT: Support = Support { lines: &[FORMAT], ..Support::NONE };
+pub(crate) const SUPPORT: Support = Support {
+    lines: &[FORMAT],
+    switches: &[("Native image", "-XX:+PrintGC, and keep standard error")],
+    ..Support::NONE
+};
 
 const FORMAT: LineFormat = LineFormat {
     opens: |text| syntax::parse(text).is_some_and(|row| row.is_telling()),

@@ -39,7 +39,8 @@ use gcscope_input::formats::LineFormat;
 use gcscope_input::reader::{Line, LineReader, Reader};
 use gcscope_input::text::calendar::Calendar;
 
-pub(crate) const SUPPORT: Support = Support { lines: &[FORMAT], ..Support::NONE };
+pub(crate) const SUPPORT: Support =
+    Support { lines: &[FORMAT], switches: &[("OpenJ9", "-Xverbosegclog:gc.xml")], ..Support::NONE };
 
 const FORMAT: LineFormat = LineFormat {
     opens: |line| line.trim_ascii_start().starts_with(b"<") && scan::is_unmistakable(line),

@@ -21,8 +21,12 @@ use crate::common::heaps::{Heap, fingerprint};
 use crate::common::rows::{Input, RowFormat, line_format};
 use crate::support::Support;
 
-pub(crate) const SUPPORT: Support =
-    Support { lines: &[FORMAT], recipe: Some(launch::RECIPE), ..Support::NONE };
+pub(crate) const SUPPORT: Support = Support {
+    lines: &[FORMAT],
+    switches: &[("Node.js", "--trace-gc, and keep standard output")],
+    recipe: Some(launch::RECIPE),
+    ..Support::NONE
+};
 
 const FORMAT: LineFormat = LineFormat {
     opens: |text| syntax::prefix(text).is_some(),
