@@ -14,6 +14,8 @@ mod mmtk;
 mod native_image;
 mod openj9;
 mod support;
+#[cfg(test)]
+mod toy;
 mod unsupported;
 mod v8;
 
@@ -83,4 +85,27 @@ pub fn hit_printer() -> HitPrinter {
 /// if `out` does.
 pub fn print_hits(paths: &[PathBuf], out: &mut dyn Write) -> io::Result<Visited> {
     capture::print_hits(formats(), providers(), paths, out)
+}
+
+#[cfg(test)]
+mod tests {
+    use gcscope_analyze::{Options, analyze};
+    use gcscope_input::Decoder;
+    use gcscope_model::TraceBuilder;
+
+    use super::*;
+
+    #[test]
+    fn the_example_runtime_gets_a_run_for_each_start_and_its_own_advice() {
+        let formats = Formats::new(toy::SUPPORT.lines.iter().collect(), vec![], |_| None);
+        let line = |second| format!("web-1  | toy-gc end={second} pause=400ms heap=100M->95M\n");
+        let mut traces = TraceBuilder::default();
+        let mut decoder = Decoder::new(Box::leak(formats.into()), "toy.log", &mut traces);
+        decoder.feed(String::from_iter((1..=60).chain(1..=5).map(line)).as_bytes(), &mut traces);
+        decoder.finish(&mut traces);
+        let runs = traces.finish();
+        assert_eq!(Vec::from_iter(runs.iter().map(|run| run.pauses.rows().len())), [60, 5]);
+        let findings = analyze(&runs[0], &Options::default()).unwrap().diagnosis.findings;
+        assert!(findings[0].options.concat().starts_with("TOY_HEAP_MIB="), "{findings:?}");
+    }
 }

@@ -39,3 +39,23 @@ fn lines(text: &str, wanted: impl IntoIterator<Item = usize>) -> String {
     let all: Vec<&str> = text.split_inclusive('\n').collect();
     wanted.into_iter().map(|number| all[number - 1]).collect()
 }
+
+#[test]
+fn a_line_that_rotation_cuts_in_two_is_counted_or_reported() {
+    use crate::support::{decode, sample_text};
+
+    for name in ["v8/node26-healthy.log", "v8/node18-nvp.log", "go/go1.26-healthy.log"] {
+        let text = String::from_iter(sample_text(name).split_inclusive('\n').take(8));
+        let whole: usize = counts(&decode(&text)).iter().sum();
+        let start: usize = text.split_inclusive('\n').take(4).map(str::len).sum();
+        let directory = tempfile::tempdir().unwrap();
+        for cut in start..start + 100 {
+            let paths = ["a.log.1", "a.log"].map(|name| directory.path().join(name));
+            std::fs::write(&paths[0], &text[..cut]).unwrap();
+            std::fs::write(&paths[1], &text[cut..]).unwrap();
+            let runs = gcscope::open(paths).load().traces;
+            let is_reported = runs.iter().any(|run| !run.damage.is_empty());
+            assert!(is_reported || counts(&runs).iter().sum::<usize>() == whole, "{name} at {cut}");
+        }
+    }
+}

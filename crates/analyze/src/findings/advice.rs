@@ -85,7 +85,13 @@ fn name_of(option: &str) -> String {
 /// `remove -Xmn; add -Xmx2g`
 fn edits(change: &Change) -> Option<String> {
     let removal = if change.remove.len() > 2 { "remove any of" } else { "remove" };
-    let lists = [(removal, &change.remove), ("add", &change.options)];
+    let are_variables = change.options.iter().all(|option| !option.starts_with('-'));
+    let addition = match change.options.len() {
+        1 if are_variables => "set the environment variable",
+        _ if are_variables => "set the environment variables",
+        _ => "add",
+    };
+    let lists = [(removal, &change.remove), (addition, &change.options)];
     let lists = lists.into_iter().filter(|(_, options)| !options.is_empty());
     let lists: Vec<_> = lists.map(|(verb, list)| format!("{verb} {}", list.join(" "))).collect();
     (!lists.is_empty()).then(|| lists.join("; "))

@@ -32,7 +32,9 @@ pub(super) fn heap(report: &Report<'_>) -> Option<Section> {
 }
 
 fn peak(heap: &Heap) -> String {
-    let limit = match (heap.max.zip(heap.peak_share), heap.committed_peak) {
+    // It is read after collections, when the heap may have shrunk again.
+    let committed = heap.committed_peak.filter(|&committed| committed >= heap.peak);
+    let limit = match (heap.max.zip(heap.peak_share), committed) {
         (Some((max, share)), _) => format!(" of {} ({})", bytes(max), percent(share)),
         (None, Some(committed)) => format!(" ({} committed, maximum unknown)", bytes(committed)),
         (None, None) => " (maximum unknown)".to_owned(),

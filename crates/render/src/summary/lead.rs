@@ -113,8 +113,15 @@ fn stalls(report: &Report<'_>) -> Option<Block> {
             )));
         }
         StallKind::MarkingSteps => {
+            let throughput = report.pauses.as_ref().and_then(|pauses| pauses.throughput);
+            let left = throughput.zip(report.span).map(|(throughput, span)| {
+                let observed = (span.length() - report.unobserved).max(1);
+                let left = throughput - greatest.thread_time as f64 / observed as f64;
+                format!(", so it ran {} of the time", percent(left.max(0.0)))
+            });
             return Some(Block::Line(format!(
-                "Apart from pauses, short steps of marking stopped it for {time}."
+                "Apart from pauses, short steps of marking stopped it for {time}{}.",
+                left.unwrap_or_default()
             )));
         }
         _ => {}

@@ -109,6 +109,17 @@ impl<State: HeapState> Heaps<State> {
         }
     }
 
+    /// The run of a record that is stamped with `time` and names neither its process nor its number.
+    /// A time before the latest run's end shows a restart.
+    #[inline]
+    pub(crate) fn by_time(&mut self, time: Option<Nanos>, sink: &mut dyn Sink) -> &mut Heap<State> {
+        let span = self.latest().and_then(|heap| heap.run.info.span);
+        match span.zip(time).is_some_and(|(span, time)| time < span.end) {
+            true => self.begin(sink),
+            false => self.latest_or_begin(sink),
+        }
+    }
+
     /// Makes the most recent run that `fits` the latest. Says how many others were seen since.
     #[inline]
     pub(crate) fn select(&mut self, fits: impl Fn(&Heap<State>) -> bool) -> Option<usize> {

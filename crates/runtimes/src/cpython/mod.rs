@@ -33,8 +33,7 @@ const FORMAT: LineFormat = LineFormat {
     ..line_format::<GcStats>(|text| syntax::all(text).next().is_some())
 };
 
-const UNTIMED: &str =
-    "gcscope record -- python ..., since gc.DEBUG_STATS of Python 3.14.0 prints no times";
+const UNTIMED: &str = "gcscope record, since gc.DEBUG_STATS of Python 3.14.0 prints no times";
 
 /// The lines of `gc.DEBUG_STATS` name no process, so they are all one run.
 #[derive(Default)]

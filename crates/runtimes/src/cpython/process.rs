@@ -25,7 +25,7 @@ impl HeapState for Process {
     fn describe(info: &mut RunInfo) {
         (info.runtime, info.vm) = (Some("CPython".into()), &super::advice::CPython);
         info.collector = Collector::Named("cpython".into());
-        info.coverage.set(Signal::Timestamps, Coverage::Absent("gcscope record -- python ..."));
+        info.coverage.set(Signal::Timestamps, Coverage::Absent("gcscope record"));
         cover(info, &[Signal::Pauses]);
     }
 }

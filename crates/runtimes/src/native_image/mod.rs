@@ -146,10 +146,7 @@ impl PrintGc {
                 Numbered { number, is_first, start, rounding, fingerprint }.place(0, input)
             }
             None => {
-                let span = input.heaps.latest().and_then(|heap| heap.run.info.span);
-                if span.zip(end).is_some_and(|(span, end)| end < span.end) {
-                    input.heaps.begin(input.sink);
-                }
+                input.heaps.by_time(end, input.sink);
                 true
             }
         };

@@ -121,13 +121,20 @@ impl TraceGc {
             if !std::mem::replace(&mut out.run.info.exited, true) {
                 out.incident(IncidentKind::OutOfMemory, None);
             }
-        } else if pairs::begin(text) && contains(text, b"mutator") {
+        } else if pairs::begin(text) && contains(text, b"mutator")
+            || !self.is_recalling && is_rest_of_record(text)
+        {
             input.heaps.damage(DamageKind::UnreadablePause, input.position, input.sink);
         } else {
             return false;
         }
         true
     }
+}
+
+/// Whether `text` is what is left of a collection's line that was cut in its prefix.
+fn is_rest_of_record(text: &[u8]) -> bool {
+    [&b"(average mu = "[..], b" mutator=", b"\"mutator\":"].iter().any(|sign| contains(text, sign))
 }
 
 fn is_out_of_memory(text: &[u8]) -> bool {

@@ -49,6 +49,8 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let is_by_tool = by_tool > stated.clone().count();
     let timer = period(&full);
     let number = counted(requests, "collection");
+    // The pauses of such a collector are the least of what a collection costs.
+    let cost = harm.cost().filter(|_| !run.has(Trait::HeapGoal) || !harm.is_negligible);
     let summary = paragraph([
         Some(match stated.clone().next() {
             _ if is_by_tool => format!("A tool asked for {number}."),
@@ -64,7 +66,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             ),
         }),
         timer.map(|period| format!("They come every {}, so a timer asks for them.", every(period))),
-        harm.cost().map(|cost| {
+        run.has(Trait::HeapGoal).then(|| {
+            "Each one marks all the live data, and the caller waits until that is done.".to_owned()
+        }),
+        cost.map(|cost| {
             format!("That is {} of all pause time.", whole_percent(cost as f64 / paused as f64))
         }),
     ]);
@@ -86,7 +91,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     };
     let severity = harm.severity.max(warning_if(is_in_a_loop));
     Ok(Some(DraftFinding {
-        cost: harm.cost(),
+        cost,
         // One request, long ago, is nothing to act on.
         remedies: if requests > 1 || severity > Severity::Note { remedies } else { Vec::new() },
         ..DraftFinding::new(severity, summary, cite::collections(run, &cycles, &pauses))

@@ -93,7 +93,7 @@ fn describe_trend(run: &Context<'_>, trend: Trend) -> String {
 fn describe_doubt(run: &Context<'_>) -> String {
     let collection = run.terms.old_collection;
     format!(
-        "The rise was steady, but too short or with too few {collection}s to give a confidence."
+        "The rise was steady, but there are too few {collection}s, or too little time, to be sure."
     )
 }
 
