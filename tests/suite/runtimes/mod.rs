@@ -44,7 +44,7 @@ fn lines(text: &str, wanted: impl IntoIterator<Item = usize>) -> String {
 fn a_line_that_rotation_cuts_in_two_is_counted_or_reported() {
     use crate::support::{decode, sample_text};
 
-    for name in ["v8/node26-healthy.log", "v8/node18-nvp.log", "go/go1.26-healthy.log"] {
+    for name in ["v8/node22-small-semi-space.log", "v8/node18-nvp.log", "go/go1.26-healthy.log"] {
         let text = String::from_iter(sample_text(name).split_inclusive('\n').take(8));
         let whole: usize = counts(&decode(&text)).iter().sum();
         let start: usize = text.split_inclusive('\n').take(4).map(str::len).sum();

@@ -44,6 +44,8 @@ struct TraceGc {
     is_recalling: bool,
     /// The last collection had been read before.
     was_repeat: bool,
+    /// A broken record has been reported, and the rest of it may follow.
+    is_torn: bool,
 }
 
 impl RowFormat for TraceGc {
@@ -58,6 +60,7 @@ impl RowFormat for TraceGc {
     fn row(&mut self, row: &Row, input: &mut Input<'_, Isolate>) {
         let (time, (before, after)) = (row.prefix.time, row.used.unwrap_or_default());
         let mark = fingerprint([time.cast_unsigned(), row.pause.cast_unsigned(), before, after]);
+        self.is_torn = false;
         let mut heap = heap_of(row.prefix, input);
         // Only two short pauses can have the same stamp, and then only rounded sizes agree.
         let is_distinctive = row.pause > MILLISECOND || row.details.is_some();
@@ -96,6 +99,7 @@ impl RowFormat for TraceGc {
                 Some(row) => self.row(&row, input),
                 None if self.is_recalling => {}
                 None if !line.terminated || syntax::is_collection(body) => {
+                    self.is_torn = true;
                     heap_of(prefix, input);
                     let kind = match line.terminated {
                         true => DamageKind::UnreadablePause,
@@ -122,7 +126,7 @@ impl TraceGc {
                 out.incident(IncidentKind::OutOfMemory, None);
             }
         } else if pairs::begin(text) && contains(text, b"mutator")
-            || !self.is_recalling && is_rest_of_record(text)
+            || !self.is_recalling && is_rest_of_record(text) && !std::mem::take(&mut self.is_torn)
         {
             input.heaps.damage(DamageKind::UnreadablePause, input.position, input.sink);
         } else {
