@@ -146,6 +146,7 @@ def errors(directory: Path) -> bool:
         held = sum(
             it["pause_total_low_ms"] <= run["pauses"]["total_ms"] <= it["pause_total_high_ms"]
             for run, it in known
+            if it["pause_total_low_ms"] is not None
         )
         found_errors = f"{statistics.median(off):.0%} | {max(off):.0%}" if off else "- | -"
         print(f"| {name} | {len(off)} | {found_errors} | {held} | {len(fitting)} | {wrong} |")

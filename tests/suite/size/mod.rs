@@ -144,6 +144,16 @@ fn a_restart_that_is_still_warming_up_does_not_hide_the_size() {
 }
 
 #[test]
+fn a_problem_that_no_limit_cures_comes_first() {
+    let requested =
+        log(4096, 600, |_| (100, true)).replace("Heap Inspection Initiated GC", "System.gc()");
+    let requested = requested.replace(" 5.000ms", " 500.000ms");
+    assert_eq!(sized(&requested, "1g")["fix_first"], "explicit-gc");
+    assert!(printed(&requested, &["size"]).contains("Fix this first"));
+    assert!(sized(&steady(4096, 100), "1g")["fix_first"].is_null());
+}
+
+#[test]
 fn the_report_mentions_only_a_grossly_oversized_heap() {
     assert!(printed(&steady(4096, 100), &["report"]).contains("gcscope size"));
     assert!(!printed(&steady(4096, 1000), &["report"]).contains("gcscope size"));

@@ -10,7 +10,7 @@ mod forecast;
 mod service;
 
 use gcscope_model::sizing::{MEBIBYTE, Needs, round_up};
-use gcscope_model::{Nanos, RunInfo, Trait};
+use gcscope_model::{Change, Nanos, RunInfo, StallKind, Trait};
 
 pub use self::container::Outside;
 pub use self::demand::{Basis, Demand};
@@ -18,7 +18,7 @@ pub use self::forecast::Forecast;
 use self::forecast::Model;
 pub use self::service::Service;
 use crate::range::View;
-use crate::{Answer, Check, Report, RunSummary, Severity};
+use crate::{Answer, Check, Cpu, Finding, Report, RunSummary, Severity};
 
 /// With fewer collections than this, a run says too little about its data.
 const MIN_COLLECTIONS: u64 = 4;
@@ -140,6 +140,8 @@ pub struct Sizing {
     pub is_limit: bool,
     /// The share of time that GC took: of the CPUs' where [`Self::costs_cpu`], and else in pauses.
     pub overhead: Option<f64>,
+    /// A problem that no size cures, and that distorts these figures.
+    pub fix_first: Option<Finding>,
     /// What was alive.
     pub demand: Option<Demand>,
     /// The smallest heap that is safe.
@@ -170,6 +172,28 @@ impl Sizing {
 
 fn costs_cpu(info: &RunInfo) -> bool {
     info.vm.traits(info).contains(&Trait::HeapGoal)
+}
+
+/// Without the work on processors that had nothing else to run, which costs the program nothing.
+fn cpu_share(cpu: Cpu, info: &RunInfo) -> Option<f64> {
+    let idle = cpu.idle.zip(cpu.gc).map_or(0.0, |(idle, all)| idle as f64 / all.max(1) as f64);
+    Some(cpu.gc_cores? * (1.0 - idle) / f64::from(info.cpus?.max(1)))
+}
+
+/// The share of time in steps of marking, which stop the program but are no pauses.
+fn in_steps(report: &Report<'_>) -> f64 {
+    let mut kinds = report.stalls.iter().flat_map(|stalls| &stalls.by_kind);
+    let steps = kinds.find(|it| it.kind == StallKind::MarkingSteps).zip(report.span);
+    steps.map_or(0.0, |(steps, span)| steps.thread_time as f64 / span.length().max(1) as f64)
+}
+
+/// The likeliest cause of a problem, if its cure is not another limit.
+fn other_problem(report: &Report<'_>) -> Option<Finding> {
+    let info = &report.trace.info;
+    let limit = info.vm.sizer()?.limit(MEBIBYTE, info);
+    let cause = report.diagnosis.causes().find(|found| found.severity > Severity::Note)?;
+    let sets_limit = cause.options.iter().any(|it| Change::setting(it).replaces(&limit.options[0]));
+    (!sets_limit && cause.first_step.is_some()).then(|| cause.clone())
 }
 
 fn scaled(bytes: u64, factor: f64) -> u64 {
@@ -221,8 +245,8 @@ pub fn size(report: &Report<'_>, settings: &Settings) -> Sizing {
     let is_far = |&max: &u64| traits.contains(&Trait::GrowsOnDemand) && grown < Some(max / 2);
     let limit = info.heap_max.filter(|max| *max > 0 && !is_far(max));
     let overhead = match costs_cpu(info) {
-        true => report.cpu.and_then(|cpu| Some(cpu.gc_cores? / f64::from(info.cpus?.max(1)))),
-        false => RunSummary::of(report).stopped,
+        true => report.cpu.and_then(|cpu| cpu_share(cpu, info)),
+        false => RunSummary::of(report).stopped.map(|share| (share + in_steps(report)).min(1.0)),
     };
     let mut sizing = Sizing {
         name: trace.name(),
@@ -237,6 +261,7 @@ pub fn size(report: &Report<'_>, settings: &Settings) -> Sizing {
             &traits,
             report.heap.as_ref().and_then(|heap| heap.live?.trend),
         ),
+        fix_first: other_problem(report),
         min_heap: None,
         recommended: Err(Obstacle::NoLimit),
         predictions: Vec::from_iter(settings.heaps.iter().map(|&heap| Prediction {
@@ -318,7 +343,12 @@ impl<'a> Run<'a> {
 
     fn fill(&self, sizing: &mut Sizing, settings: &Settings) {
         let floor = self.floor();
-        let top = self.now.max(floor.saturating_mul(REACH));
+        // A heap that grows on demand makes no use of a limit far above its data.
+        let top = match self.grows_on_demand {
+            true => floor.max(self.demand.peak.saturating_mul(3)),
+            false => floor.saturating_mul(REACH),
+        };
+        let top = top.max(self.now);
         let top = top.min(self.needs.max_useful.unwrap_or(top).max(floor));
         let least_cost = self.cost(top).unwrap_or(0.0);
         let first_within = |from, max_cost: f64| {

@@ -30,6 +30,7 @@ objects! {
         span_ms: Option<f64> = of.0.span.map(ms),
         heap_bytes: Option<u64> = of.0.heap,
         overhead: Option<f64> = of.0.overhead,
+        fix_first: Option<Word> = of.0.fix_first.as_ref().map(|found| found.id.name()),
         live_set: Option<LiveSet> = of.0.demand.as_ref().map(LiveSet::new),
         min_heap_bytes: Option<u64> = of.0.min_heap,
         own_heap_bytes: Option<u64> = of.0.recommended.as_ref().ok().map(|limits| limits.heap),

@@ -68,11 +68,20 @@ fn ranking(sizes: &Sizes) -> Page {
 fn page(service: &Service, sizes: &Sizes) -> Page {
     let run = &sizes.runs[service.deciding];
     let limits = service.recommended.as_ref();
-    let lead = match limits {
+    let mut lead = match limits {
         Ok(limits) => answer(limits, service, run),
         Err(&obstacle) => vec![Block::Warning(explain(obstacle, run))],
     };
     let limits = limits.ok();
+    if let Some(found) = run.fix_first.as_ref().filter(|_| limits.is_some()) {
+        let step = found.first_step.as_deref().unwrap_or_default().trim_end_matches('.');
+        let warning = format!(
+            "Fix this first, and size again, since no limit cures it: {}. What to try: {step}. \
+             Until then, these sizes may be far off.",
+            found.id.title()
+        );
+        lead.insert(0, Block::Warning(warning));
+    }
     let sections = [
         live_set(run),
         heap(run, limits, sizes.max_overhead),
@@ -169,12 +178,17 @@ fn heap(run: &Sizing, limits: Option<&Recommendation>, goal: f64) -> Option<Sect
     });
     let goal = chosen_percent(goal);
     let goal = limits.map(|limits| match limits.meets_goal {
-        Some(true) => Block::Line(format!("in {}, GC should take under {goal}", bytes(limits.heap))),
+        Some(true) => {
+            Block::Line(format!("in {}, GC should take under {goal}", bytes(limits.heap)))
+        }
         Some(false) => Block::Warning(format!(
-            "GC will probably take more than your goal of {goal}. A higher limit would gain little, \
-             or not fit in the machine. `{MEASURE}` tries other settings too"
+            "in {}, GC will probably still take more than the goal of {goal}. More than that would \
+             gain little, or not fit in the machine. `{MEASURE}` tries other settings too",
+            bytes(limits.heap)
         )),
-        None => Block::Warning("the input has no times, so GC's cost was not considered".to_owned()),
+        None => {
+            Block::Warning("the input has no times, so GC's cost was not considered".to_owned())
+        }
     });
     Section::new(
         "Heap",
