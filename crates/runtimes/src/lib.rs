@@ -98,7 +98,8 @@ mod tests {
     #[test]
     fn the_example_runtime_gets_a_run_for_each_start_and_its_own_advice() {
         let formats = Formats::new(toy::SUPPORT.lines.iter().collect(), vec![], |_| None);
-        let line = |second| format!("web-1  | toy-gc end={second} pause=400ms heap=100M->95M\n");
+        let line =
+            |second| format!("web-1  | toy-gc end={second} pause=400ms heap=100M->95M/100M\n");
         let mut traces = TraceBuilder::default();
         let mut decoder = Decoder::new(Box::leak(formats.into()), "toy.log", &mut traces);
         decoder.feed(String::from_iter((1..=60).chain(1..=5).map(line)).as_bytes(), &mut traces);

@@ -24,7 +24,7 @@ struct Toy;
 // Reading: `parse` takes a line apart, and `row` turns that into records.
 impl RowFormat for Toy {
     type State = Self;
-    type Row = (Extent, [u64; 2]);
+    type Row = (Extent, [u64; 3]);
 
     fn parse(text: &[u8]) -> Option<Self::Row> {
         let mut line = after(text, b"toy-gc end=")?;
@@ -32,12 +32,14 @@ impl RowFormat for Toy {
         let pause = line.eat(b" pause=").and_then(|()| line.duration())?;
         let before = line.eat(b" heap=").and_then(|()| line.size())?;
         let after = line.eat(b"->").and_then(|()| line.size())?;
-        Some((Extent::ending_at(Some(end), pause), [before, after]))
+        let limit = line.eat(b"/").and_then(|()| line.size())?;
+        Some((Extent::ending_at(Some(end), pause), [before, after, limit]))
     }
 
-    fn row(&mut self, &(extent, [before, after]): &Self::Row, input: &mut Input<'_, Self>) {
+    fn row(&mut self, &(extent, [before, after, limit]): &Self::Row, input: &mut Input<'_, Self>) {
         let heap = input.heaps.by_time(extent.end(), input.sink);
         let (mut out, _) = heap.at(input.position, extent.end(), input.sink);
+        out.run.info.heap_max = Some(limit);
         // This widens the run's span.
         extent.interval().into_iter().for_each(|interval| out.observe_pause(interval));
         let pause = Pause::new(extent, PauseKind::Full, out.intern(b"Collection"), out.position);
@@ -75,7 +77,7 @@ impl Runtime for Toy {
     }
 
     fn traits(&self, _: &RunInfo) -> Vec<Trait> {
-        vec![Trait::RoutineFullPauses, Trait::GrowsOnDemand]
+        vec![Trait::RoutineFullPauses]
     }
 
     fn advise(&self, remedy: Remedy, _: &RunInfo) -> Option<Change> {

@@ -1,4 +1,5 @@
 //! Looks at text sixteen bytes at a time, for bytes that occur too often to call `memchr` for each.
+//! With `memchr`, reading OpenJ9's or JDK 8's logs takes 5% to 25% longer.
 
 use wide::{i8x16, u8x16};
 

@@ -5,7 +5,6 @@ pub(crate) mod flow;
 pub(crate) mod heaps;
 pub(crate) mod jvm_options;
 pub(crate) mod jvm_sizing;
-pub(crate) mod memo;
 pub(crate) mod numbered;
 pub(crate) mod order;
 pub(crate) mod plausible;

@@ -60,6 +60,11 @@ pub(super) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// In bytes.
+    pub(super) fn length(self) -> usize {
+        self.bytes.0.len()
+    }
+
     /// Where each event begins within its chunk, and its stored fields.
     #[inline]
     pub(super) fn contents(self) -> impl Iterator<Item = (usize, Bytes<'a>)> {

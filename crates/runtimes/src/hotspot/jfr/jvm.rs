@@ -162,8 +162,11 @@ impl Jvm {
         clock: ChunkClock,
     ) -> Option<Nanos> {
         let (mut settings, mut latest) = (Settings::default(), None);
-        for row in events.rows(|kind| !kind.is_named() || matches!(kind, Kind::ConcurrentPhase(_)))
-        {
+        let is_wanted = |kind: Kind| {
+            matches!(kind, Kind::ConcurrentPhase(_) | Kind::AllocationSample)
+                || !kind.is_named() && !kind.is_allocation()
+        };
+        for row in events.rows(is_wanted) {
             for (offset, content) in row.contents() {
                 let event = events.event(row, offset, content);
                 match row.kind {
@@ -173,7 +176,6 @@ impl Jvm {
                     Kind::ConcurrentPhase(_) => self.events.note_phase(&event, clock),
                     // The program's threads store these, so they show nothing of what a cut spared.
                     Kind::AllocationSample => _ = self.events.allocated.add(&event.fields, clock),
-                    kind if kind.is_allocation() => {}
                     kind if kind.is_usage() && self.following.is_some() => {}
                     kind if kind.is_usage() => _ = self.usage.add(kind, &event.fields, clock),
                     _ => latest = latest.max(self.events.add(&event, clock)),

@@ -5,12 +5,13 @@ use std::collections::{HashMap, HashSet};
 use gcscope_model::{Allocation, AllocationKind, Name, Nanos, Record, Sink};
 
 use super::bytes::Bytes;
-use super::chunk::{ChunkEvents, Event};
+use super::chunk::{ChunkEvents, Event, Row};
 use super::constants::LONGEST_NAME;
 use super::events::ChunkClock;
 use super::fields::Fields;
 use super::kind::Kind;
 use super::usage::Usage;
+use crate::common::heaps::fingerprint;
 use crate::common::run::Writer;
 
 const STACK: &str = "jdk.types.StackTrace";
@@ -18,6 +19,9 @@ const POOLS: [&str; 5] =
     [STACK, "jdk.types.Method", "java.lang.Class", "jdk.types.Symbol", "jdk.types.OldObject"];
 /// Code in these packages allocates for its caller, which is the code to change.
 const LIBRARY: [&str; 7] = ["java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "scala."];
+/// Of the events for new buffers, at most this many bytes in a chunk are read: about 8,000. They can
+/// come by the million, and reading them all takes nine times as long as the rest of the recording.
+const MAX_BUFFER_BYTES: usize = 150_000;
 /// Half of G1's smallest region.
 const MIN_HUMONGOUS: u64 = 512 << 10;
 
@@ -48,26 +52,33 @@ impl Sites {
         clock: ChunkClock,
         sink: &mut dyn Sink,
     ) {
-        let samples = || {
-            events.rows(Kind::is_allocation).flat_map(move |row| {
-                let new = row.contents().filter(move |&(offset, _)| offset >= from);
-                new.map(move |(offset, content)| events.event(row, offset, content))
-            })
-        };
+        let buffers = events.rows(|kind| kind == Kind::NewBuffer).map(Row::length).sum::<usize>();
+        let thinning = buffers.div_ceil(MAX_BUFFER_BYTES).next_power_of_two() as u64;
+        let mut samples = Vec::new();
+        for row in events.rows(Kind::is_allocation) {
+            let one_in = if row.kind == Kind::NewBuffer { thinning } else { 1 };
+            // Every Nth event could fall in step with a loop of the program.
+            let is_picked = |offset| (fingerprint([offset as u64, 0]) & (one_in - 1)) == 0;
+            let picked = row.contents().filter(|&(offset, _)| offset >= from && is_picked(offset));
+            samples.extend(picked.map(|(at, content)| (events.event(row, at, content), one_in)));
+        }
         let stacks: HashSet<i64> =
-            samples().map(|it| it.fields.key("stackTrace").unwrap_or(0)).collect();
+            samples.iter().map(|(it, _)| it.fields.key("stackTrace").unwrap_or(0)).collect();
         if stacks.is_empty() {
             return;
         }
         let pools = events.pools(&POOLS, |pool, key| pool != STACK || stacks.contains(&key));
         let mut resolver =
             Resolver { pools, sink, classes: HashMap::new(), frames: HashMap::new() };
-        samples().for_each(|event| _ = self.add(&event, clock, &mut resolver));
+        for (event, one_in) in samples {
+            self.add(&event, one_in, clock, &mut resolver);
+        }
     }
 
     fn add(
         &mut self,
         event: &Event<'_>,
+        one_in: u64,
         clock: ChunkClock,
         names: &mut Resolver<'_>,
     ) -> Option<()> {
@@ -81,7 +92,11 @@ impl Sites {
             _ => {
                 let weight =
                     ["weight", "tlabSize", "allocationSize"].iter().find_map(|it| fields.size(it));
-                (AllocationKind::Any, names.class(fields, "objectClass")?, weight?)
+                (
+                    AllocationKind::Any,
+                    names.class(fields, "objectClass")?,
+                    weight?.saturating_mul(one_in),
+                )
             }
         };
         let mut allocation = Allocation::new(kind, time, class, weight);

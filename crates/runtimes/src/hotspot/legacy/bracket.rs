@@ -3,7 +3,6 @@
 
 use gcscope_model::{CpuTime, MILLISECOND, SECOND};
 
-use super::byte_set::ByteSet;
 use super::concurrent;
 use super::names::{ENCLOSING_STEPS, GENERATION_NAMES, GENERATIONS, SHENANDOAH_STEPS};
 use super::scan::{Found, ending};
@@ -11,7 +10,10 @@ use super::sizes::{G1Heap, Sizes};
 use super::token::{Note, Opener, Token};
 use gcscope_input::text::cursor::{Cursor, after, contains, find, starts_with_any};
 
-static WORDY: ByteSet = ByteSet::of(&[b'A'..=b'Z', b'a'..=b'z'], b" -&()");
+fn is_wordy(byte: u8) -> bool {
+    matches!(byte, b'A'..=b'Z' | b'a'..=b'z' | b' ' | b'-' | b'&' | b'(' | b')')
+}
+
 const LONGEST_NAME: usize = 64;
 /// G1 indents the parts of a phase by this much.
 const PART_INDENT: usize = 6;
@@ -70,7 +72,8 @@ pub(super) fn enclosed(text: &[u8]) -> Option<(&[u8], &[u8])> {
 
 #[inline]
 pub(super) fn words(text: &[u8]) -> Named<'_> {
-    let (name, rest) = text.split_at(WORDY.run(&text[..text.len().min(LONGEST_NAME)]));
+    let (name, rest) =
+        text.split_at(text.iter().take(LONGEST_NAME).take_while(|&&it| is_wordy(it)).count());
     (name.trim_ascii_end(), rest)
 }
 

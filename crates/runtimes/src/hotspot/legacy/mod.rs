@@ -5,7 +5,6 @@
 //! [`pauses`] matches their brackets.
 
 mod bracket;
-mod byte_set;
 mod clock;
 mod collections;
 mod concurrent;

@@ -3,7 +3,6 @@
 use gcscope_model::{MILLISECOND, SECOND};
 
 use super::bracket;
-use super::byte_set::ByteSet;
 use super::sizes::Sizes;
 use super::stamp::{Stamp, YEAR_LENGTH};
 use super::token::{Note, Token};
@@ -12,7 +11,9 @@ use gcscope_input::text::cursor::{Cursor, after, find_near};
 use gcscope_input::text::vectors;
 
 /// Every token and stamp begins with one of these.
-static BEGINNINGS: ByteSet = ByteSet::of(&[b'0'..=b'9'], b"#[],(-ADT");
+fn may_begin_token(byte: &u8) -> bool {
+    matches!(byte, b'0'..=b'9' | b'#' | b'[' | b']' | b',' | b'(' | b'-' | b'A' | b'D' | b'T')
+}
 
 const NOTES: [(&[u8], Note); 8] = [
     (b"(mixed)", Note::Mixed),
@@ -94,7 +95,7 @@ impl<'a> Iterator for Scanner<'a> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            self.rest = &self.rest[BEGINNINGS.find(self.rest)?..];
+            self.rest = &self.rest[self.rest.iter().position(may_begin_token)?..];
             let digits = self.rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
             let stamped = match (digits, self.rest.get(digits)) {
                 (0, Some(b'#')) | (1.., Some(b'-' | b'.' | b',')) => Stamp::parse(self.rest),

@@ -8,7 +8,6 @@ use gcscope_model::Sink;
 use super::decorators::{Entry, Offsets, Tags};
 use super::restart_in;
 use super::runs::Runs;
-use gcscope_input::text::words::strip_long_prefix;
 
 /// The part of a line that is its own, where the rest is as on the line before.
 #[derive(Clone, Copy, Debug)]
@@ -106,7 +105,7 @@ impl<'a> Shared<'a> {
 
     #[inline]
     fn row(&mut self, line: &'a [u8]) -> Option<Row<'a>> {
-        let text = strip_long_prefix(line, self.prefix).or_else(|| self.retag(line))?;
+        let text = line.strip_prefix(self.prefix).or_else(|| self.retag(line))?;
         let text = text.trim_ascii_end();
         restart_in(text).is_none().then_some(Row { tags: self.tags, text })
     }
@@ -114,9 +113,9 @@ impl<'a> Shared<'a> {
     /// The text of `line`, if only its tags differ.
     #[inline]
     fn retag(&mut self, line: &'a [u8]) -> Option<&'a [u8]> {
-        let tagged = strip_long_prefix(line, self.stamp?)?.strip_prefix(b"[")?;
+        let tagged = line.strip_prefix(self.stamp?)?.strip_prefix(b"[")?;
         let (tags, rest) = Tags::split_gc(tagged)?;
-        let text = strip_long_prefix(rest, self.id)?;
+        let text = rest.strip_prefix(self.id)?;
         (self.tags, self.prefix) = (Some(tags), &line[..line.len() - text.len()]);
         Some(text)
     }

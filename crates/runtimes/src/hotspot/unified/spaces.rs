@@ -5,7 +5,6 @@ use gcscope_model::{Space, SpaceUse};
 use super::facts::{Facts, Family};
 use super::timed::Transition;
 use gcscope_input::text::cursor::{Cursor, find_near};
-use gcscope_input::text::words::strip_long_prefix;
 
 const MEBIBYTE: u64 = 1 << 20;
 /// Far more than any heap has, and few enough to multiply by a region size.
@@ -37,7 +36,7 @@ impl SpaceList {
             b'H' => (b"Humongous regions: ", Space::Humongous),
             _ => return self.read_in_bytes(text, facts),
         };
-        let counts = strip_long_prefix(text, label)?;
+        let counts = text.strip_prefix(label)?;
         facts.suggest(Family::G1);
         self.read_regions(space, &mut Cursor(counts))
     }

@@ -16,7 +16,6 @@ use super::stops::{self, Stops};
 use super::timed::{Timed, Transition};
 use super::zgc::{self, Context, ZgcCycles};
 use super::{goal, header};
-use crate::common::memo::Memo;
 use crate::common::run::Writer;
 use crate::common::sequence::IdSequence;
 use crate::hotspot::pacing::PacingTable;
@@ -47,9 +46,6 @@ pub(super) struct Messages {
     zgc: ZgcCycles,
     stops: Stops,
     pacing: PacingTable,
-    pause_names: Memo<PauseName, 32>,
-    /// It changes only when classes are loaded.
-    metaspace: Memo<Option<Transition>, 1>,
     /// The pause that is running has been reported as turning into a full collection.
     upgraded: bool,
 }
@@ -251,8 +247,7 @@ impl Messages {
         let spaces = &mut self.pauses.details_of(id).spaces;
         match text.strip_prefix(b"Metaspace: ") {
             Some(sizes) => {
-                let sizes =
-                    self.metaspace.get(sizes, |sizes| Transition::parse(&mut Cursor(sizes)));
+                let sizes = Transition::parse(&mut Cursor(sizes));
                 sizes.map(|sizes| spaces.add_sizes(Space::Metaspace, sizes))
             }
             None => spaces.read(text, &mut self.facts),

@@ -33,7 +33,7 @@ impl Messages {
             return Fate::Read;
         }
         let line = Timed::parse(text);
-        let name = self.pause_names.get(line.name, PauseName::parse);
+        let name = PauseName::parse(line.name);
         if self.is_not_a_pause(entry, &line, &name) {
             return Fate::Ignored;
         }
