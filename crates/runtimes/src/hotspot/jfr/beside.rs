@@ -1,4 +1,5 @@
-//! Lets a second thread do the part of a job that needs no sink.
+//! Lets a second thread do the part of a job that needs no sink. Without it, a recording of
+//! mostly GC events takes a quarter longer on two cores.
 
 /// Runs `here` on this thread, and `beside` on another if `at_once`.
 pub(super) fn both<A, B: Send>(

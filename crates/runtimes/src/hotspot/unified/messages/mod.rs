@@ -9,7 +9,7 @@ use super::decorators::{Entry, Tags};
 use super::facts::{Facts, Family};
 use super::marking::MarkingCycles;
 use super::missing::MissingPauses;
-use super::pause_name::{PauseName, has_fresh_id};
+use super::pause_name::has_fresh_id;
 use super::pauses::PauseTracker;
 use super::shenandoah::ShenandoahCycles;
 use super::stops::{self, Stops};
