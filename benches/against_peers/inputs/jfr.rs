@@ -15,7 +15,7 @@ pub(super) struct Recording {
     settings: &'static str,
 }
 
-/// Most of its bytes are allocations, which gcscope skips.
+/// Most of its bytes are allocations, of which gcscope reads a sample.
 pub(super) const OF_A_PROGRAM: Recording = Recording {
     options: &["-Xmn16m", "-XX:-ResizeTLAB", "-XX:TLABSize=16k"],
     settings: "profile,jdk.ObjectAllocationInNewTLAB#enabled=true",
