@@ -90,9 +90,9 @@ impl Recorder<'_> {
         // The recorder's own summary or error comes last.
         let last = lines.pop();
         let last = lines.pop().or(last.filter(|it| !it.starts_with("recorded ")));
-        let words: String = last.unwrap_or("no output").chars().take(MAX_QUOTED).collect();
+        let last_line = last.unwrap_or("no output").chars().take(MAX_QUOTED).collect();
         let code = status.code().map_or("a signal".to_owned(), |code| format!("status {code}"));
-        (!status.success()).then(|| Failure::Crashed(format!("{code}: {words}")))
+        (!status.success()).then(|| Failure::Crashed { status: code, last_line })
     }
 }
 

@@ -32,7 +32,7 @@ pub(crate) enum Command {
     Report(ReportArguments),
     /// Write a timeline to look at, or tables to query
     Export(ExportArguments),
-    /// Record a live process, through its probes or a JVM's own log
+    /// Record a live process: a JVM, Go, .NET, Node.js, Python, or any collector with probes
     Record(RecordArguments),
     /// List the probes of a binary or a process, and say what can be recorded
     Probes(ProbesArguments),

@@ -23,9 +23,20 @@ fn a_command_without_a_collector_is_run_once_and_gains_nothing() {
 }
 
 #[test]
+fn what_a_failing_command_printed_is_shown_but_is_in_no_result() {
+    for format in ["text", "json", "markdown", "html"] {
+        let command = ["--", "sh", "-c", "echo token=hunter2; exit 3"];
+        let (_, result, messages) =
+            outcome(gcscope().args(["tune", "--format", format]).args(command));
+        assert!(messages.contains("status 3: token=hunter2"), "{messages}");
+        assert!(result.contains("status 3") && !result.contains("hunter2"), "{result}");
+    }
+}
+
+#[test]
 fn a_crash_a_hang_and_too_much_memory_are_results() {
     for (limit, script, failure) in [
-        ("--rounds=1", "echo broken; exit 3", "failed with status 3: broken"),
+        ("--rounds=1", "echo broken; exit 3", "failed with status 3"),
         ("--time-limit=1s", "sleep 600", "was ended for taking too long"),
         (
             "--max-memory=20m",

@@ -95,7 +95,12 @@ impl Bench for Fake {
 fn usual(collector: &str, heap: u64) -> Result<f64, Failure> {
     let tax = match collector {
         _ if heap < 120 => return Err(Failure::OutOfMemory),
-        "G1GC" if heap > 2000 => return Err(Failure::Crashed("status 1".to_owned())),
+        "G1GC" if heap > 2000 => {
+            return Err(Failure::Crashed {
+                status: "status 1".to_owned(),
+                last_line: String::new(),
+            });
+        }
         "ParallelGC" => 1.0,
         _ => 1.3,
     };
@@ -143,7 +148,9 @@ fn a_command_that_runs_out_of_memory_or_hangs_gets_settings_that_work() {
 
 #[test]
 fn a_command_that_always_crashes_is_soon_left_alone() {
-    let mut fake = Fake::new(BAD, |_, _| Err(Failure::Crashed("status 1".to_owned())));
+    let mut fake = Fake::new(BAD, |_, _| {
+        Err(Failure::Crashed { status: "status 1".to_owned(), last_line: String::new() })
+    });
     assert_eq!((fake.tune(|_| {}).conclusion, fake.runs), (Conclusion::AllFailed, 3));
 }
 

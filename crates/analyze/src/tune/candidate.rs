@@ -14,8 +14,13 @@ pub enum Failure {
     OverMemoryLimit,
     /// It was ended for taking too long.
     TimedOut,
-    /// It failed otherwise. The text has its exit status and its last words.
-    Crashed(String),
+    /// It failed otherwise.
+    Crashed {
+        /// Its exit status, in words.
+        status: String,
+        /// The last line that it printed. That may hold a secret, so no result includes it.
+        last_line: String,
+    },
 }
 
 impl Failure {
@@ -25,7 +30,7 @@ impl Failure {
             Self::OutOfMemory => "out-of-memory",
             Self::OverMemoryLimit => "over-memory-limit",
             Self::TimedOut => "timed-out",
-            Self::Crashed(_) => "crashed",
+            Self::Crashed { .. } => "crashed",
         }
     }
 }

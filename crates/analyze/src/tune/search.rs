@@ -161,7 +161,7 @@ impl<B: Bench> Search<'_, B> {
     }
 
     fn only_crashes(&self) -> bool {
-        let crashed = |it: &Candidate| matches!(it.failure(), Some(Failure::Crashed(_)));
+        let crashed = |it: &Candidate| matches!(it.failure(), Some(Failure::Crashed { .. }));
         self.candidates.len() >= MAX_CRASHES && self.candidates.iter().all(crashed)
     }
 

@@ -18,10 +18,13 @@ pub fn describe_change(change: &Change) -> String {
     }
 }
 
-/// How one run went, on one line.
+/// How one run went, on one line for the terminal. It may quote the program's output.
 pub fn describe_trial(trial: &Trial) -> String {
     let memory = trial.peak_resident.map(|peak| format!(", {}", bytes(peak))).unwrap_or_default();
-    let failure = trial.failure.as_ref().map(|it| format!(", {}", describe_failure(it)));
+    let failure = trial.failure.as_ref().map(|it| match it {
+        Failure::Crashed { last_line, .. } => format!(", {}: {last_line}", describe_failure(it)),
+        _ => format!(", {}", describe_failure(it)),
+    });
     format!("{}{memory}{}", duration(trial.wall), failure.unwrap_or_default())
 }
 
@@ -30,7 +33,7 @@ pub(super) fn describe_failure(failure: &Failure) -> String {
         Failure::OutOfMemory => "ran out of memory".to_owned(),
         Failure::OverMemoryLimit => "was ended for taking too much memory".to_owned(),
         Failure::TimedOut => "was ended for taking too long".to_owned(),
-        Failure::Crashed(how) => format!("failed with {how}"),
+        Failure::Crashed { status, .. } => format!("failed with {status}"),
     }
 }
 
