@@ -154,6 +154,20 @@ fn a_problem_that_no_limit_cures_comes_first() {
 }
 
 #[test]
+fn a_problem_that_no_limit_cures_never_gets_more_memory() {
+    let requested =
+        log(1024, 600, |_| (600, true)).replace("Heap Inspection Initiated GC", "System.gc()");
+    let run = sized(&requested.replace(" 5.000ms", " 500.000ms"), "1g");
+    assert!(run["obstacle"] == "other-problem" && run["recommended"].is_null(), "{run}");
+}
+
+#[test]
+fn a_heap_stays_under_the_limit_of_compressed_pointers_if_its_data_allows() {
+    let run = sized(&steady(24 << 10, 17 << 10).replace(" 5.000ms", " 120.000ms"), "1g");
+    assert!(run["own_heap_bytes"].as_u64().unwrap() <= (31 << 10) * MIB, "{run}");
+}
+
+#[test]
 fn the_report_mentions_only_a_grossly_oversized_heap() {
     assert!(printed(&steady(4096, 100), &["report"]).contains("gcscope size"));
     assert!(!printed(&steady(4096, 1000), &["report"]).contains("gcscope size"));
@@ -161,11 +175,15 @@ fn the_report_mentions_only_a_grossly_oversized_heap() {
 
 #[test]
 fn every_sample_gets_limits_above_its_data_or_a_reason() {
-    let mut command = gcscope();
-    let (_, text, _) = outcome(command.args(["size", "--format=json"]).arg(sample_path("")));
-    let all: Value = serde_json::from_str(&text).unwrap();
+    // One at a time, since the sick runs in a folder leave their whole service without a size.
+    let files = walkdir::WalkDir::new(sample_path("")).into_iter().map(Result::unwrap);
+    let files = files.filter(|it| it.file_type().is_file() && it.file_name() != "README.md");
+    let runs = files.flat_map(|file| {
+        let (_, text, _) = outcome(gcscope().args(["size", "--format=json"]).arg(file.path()));
+        serde_json::from_str::<Value>(&text).unwrap()["runs"].as_array().unwrap().clone()
+    });
     let mut options = String::new();
-    for run in all["runs"].as_array().unwrap() {
+    for run in runs {
         assert_ne!(run["recommended"].is_null(), run["explanation"].is_null());
         if let Some(heap) = run["own_heap_bytes"].as_u64() {
             assert!(Some(heap) >= run["min_heap_bytes"].as_u64(), "{run}");

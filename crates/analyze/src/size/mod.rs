@@ -76,6 +76,8 @@ pub enum Obstacle {
     StillGrowing,
     /// Its heap ran out or was as good as full, which hides how much it needs.
     RanOut,
+    /// It seems to need more memory, but has a problem that no limit cures.
+    OtherProblem,
 }
 
 impl Obstacle {
@@ -88,6 +90,7 @@ impl Obstacle {
             Self::Leak => "leak",
             Self::StillGrowing => "still-growing",
             Self::RanOut => "ran-out",
+            Self::OtherProblem => "other-problem",
         }
     }
 }
@@ -386,6 +389,13 @@ impl<'a> Run<'a> {
         let mut heap = ladder(safe, wanted).filter(has_room).last().unwrap_or(safe);
         if self.overhead.is_some_and(|now| now <= goal.max(NEAR_BEST * least_cost)) {
             heap = heap.min(proven);
+        }
+        // Rounding up must not cross a size beyond which the heap holds less.
+        heap = heap.min(self.needs.max_useful.filter(|&max| max >= min_heap).unwrap_or(heap));
+        // The cost of that problem would be taken for a lack of room. More heap can make it worse.
+        if sizing.fix_first.is_some() && heap > self.now.next_multiple_of(MEBIBYTE) {
+            (sizing.min_heap, sizing.recommended) = (None, Err(Obstacle::OtherProblem));
+            return sizing.curve.clear();
         }
         let outside = self.outside(heap);
         let meets_goal = self.cost(heap).map(|cost| cost <= goal);

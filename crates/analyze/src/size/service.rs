@@ -48,7 +48,7 @@ fn of(name: String, own: Vec<usize>, runs: &[Sizing]) -> Option<Service> {
     // A run that tells little is passed over, unless even that little is more than the others show.
     let objects = |&&at: &&usize| match runs[at].recommended {
         Ok(_) | Err(Obstacle::NoLimit | Obstacle::NoSizes) => false,
-        Err(Obstacle::Leak | Obstacle::RanOut) => true,
+        Err(Obstacle::Leak | Obstacle::RanOut | Obstacle::OtherProblem) => true,
         // One that is much shorter than the others is only warming up.
         Err(Obstacle::StillGrowing) if runs[at].span >= longest.map(|span| span / 2) => true,
         Err(Obstacle::TooShort | Obstacle::StillGrowing) => {

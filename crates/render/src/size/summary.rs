@@ -73,14 +73,8 @@ fn page(service: &Service, sizes: &Sizes) -> Page {
         Err(&obstacle) => vec![Block::Warning(explain(obstacle, run))],
     };
     let limits = limits.ok();
-    if let Some(found) = run.fix_first.as_ref().filter(|_| limits.is_some()) {
-        let step = found.first_step.as_deref().unwrap_or_default().trim_end_matches('.');
-        let warning = format!(
-            "Fix this first, and size again, since no limit cures it: {}. What to try: {step}. \
-             Until then, these sizes may be far off.",
-            found.id.title()
-        );
-        lead.insert(0, Block::Warning(warning));
+    if let Some(warning) = fix_first(run).filter(|_| limits.is_some()) {
+        lead.insert(0, Block::Warning(warning + " Until then, these sizes may be far off."));
     }
     let sections = [
         live_set(run),
@@ -145,7 +139,17 @@ pub(super) fn explain(obstacle: Obstacle, run: &Sizing) -> String {
             "This heap is too small: it filled up, which hides how much the program needs. Record \
              again with twice the heap, or measure with `{MEASURE}`."
         ),
+        Obstacle::OtherProblem => fix_first(run).unwrap_or_default(),
     }
+}
+
+fn fix_first(run: &Sizing) -> Option<String> {
+    let found = run.fix_first.as_ref()?;
+    Some(format!(
+        "Fix this first, and size again, since no limit cures it: {}. What to try: {}.",
+        found.id.title(),
+        found.first_step.as_deref()?.trim_end_matches('.')
+    ))
 }
 
 fn live_set(run: &Sizing) -> Option<Section> {
