@@ -92,7 +92,7 @@ impl Recorder<'_> {
         let last = lines.pop().or(last.filter(|it| !it.starts_with("recorded ")));
         let last_line = last.unwrap_or("no output").chars().take(MAX_QUOTED).collect();
         let code = status.code().map_or("a signal".to_owned(), |code| format!("status {code}"));
-        (!status.success()).then(|| Failure::Crashed { status: code, last_line })
+        (!status.success()).then_some(Failure::Crashed { status: code, last_line })
     }
 }
 
