@@ -59,3 +59,13 @@ fn a_line_that_rotation_cuts_in_two_is_counted_or_reported() {
         }
     }
 }
+
+#[test]
+fn a_comparison_does_not_take_missing_cpu_times_for_zero() {
+    use crate::support::{gcscope, outcome, sample_path};
+
+    let [base, new] = ["go/go1.26-memlimit.log", "go/go1.26-healthy.log"].map(sample_path);
+    let mut command = gcscope();
+    let (_, text, _) = outcome(command.args(["compare", "--base"]).arg(base).arg("--new").arg(new));
+    assert!(text.contains("GC CPU in all") && !text.contains("0.0000 cores"), "{text}");
+}

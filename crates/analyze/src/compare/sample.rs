@@ -191,6 +191,9 @@ impl<'a> Sample<'a> {
                 Some(super::pace::run_time(self)? as f64 * share)
             }
             Metric::PauseCpu if has_times && has_all(Signal::Cpu) => {
+                // Go gives CPU time for whole cycles, and none for a pause.
+                (self.pauses.is_empty() || self.pauses.iter().any(|it| it.cpu.is_some()))
+                    .then_some(())?;
                 let times = pauses.iter().filter_map(|pause| pause.cpu);
                 self.share(
                     durations::total(times.map(|cpu| cpu.user.saturating_add(cpu.system))),
