@@ -46,19 +46,29 @@ pub struct Ranking {
 
 /// Judges every run in `index`, holding only a few at a time. The [`Loaded`] has no traces.
 pub fn rank(index: InputIndex<'_>, options: &Options) -> (Ranking, Loaded) {
-    let mut ranking = Ranking::default();
-    let judge = |trace: Trace| analyze_one(&trace, options).map(|report| RunSummary::of(&report));
-    let loaded = index.for_each(judge, |outcome| {
+    let (runs, left_out, loaded) = summarize_each(index, options, RunSummary::of);
+    (Ranking { runs, left_out }, loaded)
+}
+
+/// Keeps only a `summary` of each run's report, and a message for each run that has none.
+pub(crate) fn summarize_each<T: Send>(
+    index: InputIndex<'_>,
+    options: &Options,
+    summary: impl Fn(&Report<'_>) -> T + Sync,
+) -> (Vec<T>, Vec<String>, Loaded) {
+    let (mut runs, mut left_out) = (Vec::new(), Vec::new());
+    let of = |trace: Trace| analyze_one(&trace, options).map(|report| summary(&report));
+    let loaded = index.for_each(of, |outcome| {
         match outcome {
-            Ok(summary) => ranking.runs.push(summary),
-            Err(message) => ranking.left_out.push(message),
+            Ok(run) => runs.push(run),
+            Err(message) => left_out.push(message),
         }
         ControlFlow::Continue(())
     });
-    (ranking, loaded)
+    (runs, left_out, loaded)
 }
 
-pub(crate) fn analyze_one<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, String> {
+fn analyze_one<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, String> {
     gcscope_analyze::analyze(trace, options).map_err(|error| why_left_out(trace, error))
 }
 

@@ -1,14 +1,12 @@
 //! How much memory the runs in some inputs need.
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use gcscope_analyze::Options;
 use gcscope_analyze::size::{self, Settings, Sizes, Sizing};
 use gcscope_input::{InputIndex, Loaded};
-use gcscope_model::Trace;
 
-use crate::reports::analyze_one;
+use crate::reports::summarize_each;
 
 /// Sizes every run in `index`, holding only a few at a time. The [`Loaded`] has no traces, and the
 /// messages are for runs that the bounds leave nothing of.
@@ -22,15 +20,7 @@ pub fn size(
     options: &Options,
     settings: &Settings,
 ) -> (Sizes, Vec<String>, Loaded) {
-    let (mut runs, mut left_out) = (Vec::new(), Vec::new());
-    let of = |trace: Trace| analyze_one(&trace, options).map(|it| size::size(&it, settings));
-    let loaded = index.for_each(of, |outcome| {
-        match outcome {
-            Ok(run) => runs.push(run),
-            Err(message) => left_out.push(message),
-        }
-        ControlFlow::Continue(())
-    });
+    let (runs, left_out, loaded) = summarize_each(index, options, |it| size::size(it, settings));
     (Sizes::new(runs, settings, |run| service_of(run, paths)), left_out, loaded)
 }
 
