@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use gcscope_analyze::Options;
 use gcscope_analyze::size::{self, Settings, Sizes, Sizing};
-use gcscope_input::{InputIndex, Loaded};
+use gcscope_input::{InputIndex, Loaded, expand_pattern};
 
 use crate::reports::summarize_each;
 
@@ -21,7 +21,8 @@ pub fn size(
     settings: &Settings,
 ) -> (Sizes, Vec<String>, Loaded) {
     let (runs, left_out, loaded) = summarize_each(index, options, |it| size::size(it, settings));
-    (Sizes::new(runs, settings, |run| service_of(run, paths)), left_out, loaded)
+    let paths = Vec::from_iter(paths.iter().flat_map(|path| expand_pattern(path)).flatten());
+    (Sizes::new(runs, settings, |run| service_of(run, &paths)), left_out, loaded)
 }
 
 fn service_of(run: &Sizing, paths: &[PathBuf]) -> String {

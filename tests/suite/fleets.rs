@@ -1,6 +1,8 @@
 //! Tables of many runs, and their ranking.
 
 mod bounds;
+mod patterns;
+mod scale;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -16,10 +18,10 @@ const TABLES: [&str; 8] =
     ["runs", "cycles", "pauses", "phases", "heap", "work", "findings", "counters"];
 
 /// A directory with these files.
-fn holding(files: &[(&str, Vec<u8>)]) -> TempDir {
+fn holding(files: &[(impl AsRef<str>, Vec<u8>)]) -> TempDir {
     let directory = tempfile::tempdir().unwrap();
     for (name, content) in files {
-        let path = directory.path().join(name);
+        let path = directory.path().join(name.as_ref());
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
     }

@@ -16,7 +16,8 @@ pub mod text;
 
 pub use decode::{Decoder, LineSplitter, MAX_RUNS, Streams, begins_with_decorator, is_bare};
 pub use files::{
-    InputError, InputIndex, Inputs, Loaded, Precious, Problem, Progress, Sources, Visited, visit,
+    InputError, InputIndex, Inputs, Loaded, Precious, Problem, Progress, Sources, Visited,
+    expand_pattern, visit,
 };
 pub use follow::Follower;
 pub use formats::Formats;

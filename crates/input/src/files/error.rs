@@ -42,6 +42,12 @@ pub enum Problem {
     /// It is a directory or an archive without any record.
     #[error("no file in it is a GC record")]
     NothingInside,
+    /// It is a pattern, such as `gc.log*`, that stands for nothing.
+    #[error("no file matches this pattern")]
+    NoMatch,
+    /// It is neither a file's name nor a pattern. Holds what is wrong with it as a pattern.
+    #[error("no file has this name, and it is not a valid pattern: {0}")]
+    BadPattern(&'static str),
     /// It lacks what was asked of it. Holds a sentence that says so.
     #[error("{0}")]
     Lacking(&'static str),

@@ -10,9 +10,9 @@ use super::run_ends::RunEnds;
 /// Lines on either side of a rotation can be out of order by this much.
 const DISORDER: Nanos = 50 * MILLISECOND;
 /// Two files of one process agree on when it started to within this, whatever the clocks did.
-const DRIFT: Nanos = 5 * SECOND;
+pub(super) const DRIFT: Nanos = 5 * SECOND;
 /// Runtimes may log a collection's first line a little out of turn.
-const ID_SLACK: u64 = 2;
+pub(super) const ID_SLACK: u64 = 2;
 /// With no GC ids to show a missing part, the silence between two files may be this many times the
 /// longest inside them: more if their numbers are consecutive, less if nothing vouches for them.
 const SILENCE_BETWEEN_NUMBERED: Nanos = 100;

@@ -9,6 +9,7 @@ use super::archive::{Scratch, is_archive};
 use super::compression::Opened;
 use super::expansion::Allowance;
 use super::part::Part;
+use super::patterns::expand_pattern;
 use super::stored::Stored;
 use super::{InputError, Loaded, Problem};
 
@@ -26,13 +27,9 @@ pub(super) struct Gathered {
 pub(super) fn gather(paths: &[PathBuf], loaded: &mut Loaded) -> Gathered {
     let mut gatherer = Gatherer { found: Gathered::default(), seen: HashSet::new(), loaded };
     for path in paths {
-        let name = if path.as_os_str() == "-" {
-            "(standard input)".to_owned()
-        } else {
-            path.display().to_string()
-        };
-        if let Err(error) = gatherer.add_path(&name, path) {
-            gatherer.loaded.errors.push(InputError::new(name, Problem::Unreadable(error)));
+        match expand_pattern(path) {
+            Ok(paths) => paths.iter().for_each(|path| gatherer.add_input(path)),
+            Err(error) => gatherer.loaded.errors.push(error),
         }
     }
     gatherer.found
@@ -52,6 +49,17 @@ struct Gatherer<'a> {
 }
 
 impl Gatherer<'_> {
+    fn add_input(&mut self, path: &Path) {
+        let name = if path.as_os_str() == "-" {
+            "(standard input)".to_owned()
+        } else {
+            path.display().to_string()
+        };
+        if let Err(error) = self.add_path(&name, path) {
+            self.loaded.errors.push(InputError::new(name, Problem::Unreadable(error)));
+        }
+    }
+
     fn add_path(&mut self, name: &str, path: &Path) -> io::Result<()> {
         if path.as_os_str() == "-" {
             return self.add_stream(name, Opened::new(io::stdin(), None)?);

@@ -2,21 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use gcscope_model::{Format, Identity, Signal, Trace, merge};
+use gcscope_model::{Format, Signal, Trace, merge};
 
 use super::part::Part;
 use super::reading::Reading;
 use super::rotation::Link;
 use super::{InputError, Problem};
 
-/// What is left of a file's first reading.
-#[derive(Default)]
+/// What is left of a chain's first reading.
 pub(super) struct FirstReading {
     /// `None` if they were let go.
     pub(super) traces: Option<Vec<Trace>>,
     /// Why it holds no run, if it holds none.
     pub(super) problem: Option<Problem>,
-    pub(super) identities: Vec<(Format, Identity)>,
 }
 
 /// A file or the parts of a rotation, with its place among all.

@@ -1,22 +1,24 @@
 //! Reads any number of inputs on several threads, holding only a few runs at a time.
 
-use std::collections::BTreeMap;
-use std::io;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use gcscope_model::{Identity, Trace};
+use gcscope_model::Trace;
 
 use super::gather::{self, Gathered};
-use super::group::{Chain, Failure, FirstReading, Group, read_group, says_anything};
+use super::group::{Chain, Failure, FirstReading, Group, read_group};
 use super::part::Part;
 use super::reading::Reading;
 use super::related::{self, Candidate};
 use super::rotation::{self, Link, ReadPart};
-use super::run_ends::{PauseLedger, RunEnds};
+use super::rotation_name::{self, RotationName};
+use super::run_ends::PauseLedger;
 use super::sources::{Files, Sources};
-use super::{InputError, Inputs, Loaded, Problem, Progress, in_order, rotation_name};
+use super::survey::{Row, Survey, Surveyed};
+use super::{InputError, Inputs, Loaded, Problem, Progress, in_order};
 
 /// Inputs that have each been read once, so that it is known which files make up which runs.
 pub struct InputIndex<'a> {
@@ -41,40 +43,32 @@ impl<'a> InputIndex<'a> {
         let (parts, reading) = (&gathered.parts, Reading::new(formats, threads, files));
         let mut total: Option<u64> = parts.iter().map(Part::size).sum();
 
-        let (mut ends, mut firsts, mut room) = (Vec::new(), Vec::new(), kept_bytes);
-        let mut ledger: io::Result<PauseLedger> = Ok(PauseLedger::new(kept_bytes / 8));
-        let tick = &mut || on_progress(Progress { done: reading.done(), total });
-        let read = |part| (part, reading.alone(part));
-        in_order::for_each(parts.iter().collect(), threads, read, tick, |(part, read)| {
-            if let Some(error) = read.interruption {
-                loaded.notes.push(format!("{}: read only in part: {error}", part.name));
+        let ledger = PauseLedger::new(kept_bytes / 8);
+        let survey = Survey { parts, reading: &reading, ledger: &ledger, kept_bytes };
+        let (mut surveyed, mut kept, mut room) = (BTreeMap::new(), HashMap::new(), kept_bytes);
+        let tick = &mut || on_progress(progress(&reading, total));
+        let keep = |rows: Vec<Row>| {
+            for Row { files, traces, length } in rows {
+                let has_runs = files.iter().any(|(_, file)| !file.identities.is_empty());
+                let is_needed = parts.len() == 1 || parts[files[0].0].stored().is_none();
+                if let Some(traces) = traces.filter(|_| room > 0 || is_needed || !has_runs) {
+                    room = room.saturating_sub(if has_runs { length } else { 0 });
+                    kept.insert(Vec::from_iter(files.iter().map(|&(file, _)| file)), traces);
+                }
+                surveyed.extend(files);
             }
-            if let Some(what) = read.unsupported.filter(|_| !read.traces.is_empty()) {
-                loaded.note_unread(format!("skipped part of {}: it is {what}", part.name));
-            }
-            if !(read.traces.is_empty()
-                && matches!(read.problem, Problem::Foreign(_) | Problem::Empty))
-            {
-                loaded.files.extend(part.path().map(PathBuf::from));
-            }
-            let may_repeat = parts.len() > 1 && part.stored().is_some();
-            if let Ok(open) = &mut ledger
-                && may_repeat
-                && let Err(error) = open.add(ends.len(), &read.traces)
-            {
-                ledger = Err(error);
-            }
-            ends.push(ReadPart { part, runs: read.traces.iter().map(RunEnds::of).collect() });
-            let runs = read.traces.iter().filter(|trace| says_anything(trace));
-            let identities = Vec::from_iter(runs.map(|run| (run.info.format, Identity::of(run))));
-            let runs = identities.len();
-            let keep = !may_repeat || runs == 0 || read.length <= room;
-            room -= if keep && runs > 0 { read.length.min(room) } else { 0 };
-            let (traces, problem) = (keep.then_some(read.traces), Some(read.problem));
-            firsts.push(FirstReading { traces, problem, identities });
             ControlFlow::Continue(())
-        });
-        let repeats = ledger.and_then(|ledger| rotation::sharing_a_pause(&ends, ledger));
+        };
+        in_order::for_each(survey.jobs(threads), threads, |job| survey.run(job), tick, keep);
+        total = progress(&reading, total).total;
+
+        let (mut ends, mut firsts) = (Vec::new(), Vec::new());
+        for (part, file) in parts.iter().zip(surveyed.into_values()) {
+            note(part, &file, &mut loaded);
+            ends.push(ReadPart { part, runs: file.ends });
+            firsts.push((Some(file.problem), file.identities));
+        }
+        let repeats = rotation::sharing_a_pause(&ends, ledger);
         let repeats = repeats.unwrap_or_else(|error| {
             let name = "the temporary file that finds repeated logs".to_owned();
             loaded.errors.push(InputError::new(name, Problem::Unreadable(error)));
@@ -83,14 +77,16 @@ impl<'a> InputIndex<'a> {
 
         let (mut chains, mut candidates) = (Vec::new(), Vec::new());
         for chain in rotation::plan(&ends, &repeats, &mut loaded.notes) {
-            let runs_in = |link: &Link| firsts[link.part].identities.len();
+            let runs_in = |link: &Link| firsts[link.part].1.len();
             let later = chain[1..].iter().map(|link| runs_in(link).saturating_sub(1));
             let runs = runs_in(&chain[0]) + later.sum::<usize>();
-            let identities =
-                chain.iter().flat_map(|link| std::mem::take(&mut firsts[link.part].identities));
+            let identities = chain.iter().flat_map(|link| std::mem::take(&mut firsts[link.part].1));
             candidates.push(Candidate { runs, identities: identities.collect() });
-            let mut first = std::mem::take(&mut firsts[chain[0].part]);
-            first.traces.take_if(|_| chain.len() > 1);
+            let traces = kept.remove(&Vec::from_iter(chain.iter().map(|link| link.part)));
+            let first = FirstReading {
+                traces: traces.filter(|_| chain.iter().all(|link| link.repeated == 0)),
+                problem: firsts[chain[0].part].0.take(),
+            };
             for link in chain.iter().filter(|_| first.traces.is_none()) {
                 total = total.zip(parts[link.part].size()).map(|(total, size)| total + size);
             }
@@ -142,13 +138,17 @@ impl<'a> InputIndex<'a> {
             let Group { runs, failures } = read_group(group, &reading, parts);
             (place, Vec::from_iter(runs.into_iter().map(|(at, run)| (at, prepare(run)))), failures)
         };
-        let tick = &mut || on_progress(Progress { done: reading.done(), total });
+        let tick = &mut || on_progress(progress(&reading, total));
+        let stems = LazyCell::new(|| shared_stems(parts));
         // A run that did not merge after all waits for its own turn.
         let (mut waiting, mut count, mut flow) = (BTreeMap::new(), 0, ControlFlow::Continue(()));
         in_order::for_each(groups, threads, read, tick, |(place, runs, failures)| {
             for failure in failures {
                 match failure {
-                    Failure::NoRun(part, problem) => reject(part, problem, parts, &mut loaded),
+                    Failure::NoRun(part, problem) => {
+                        let has_siblings = || stems.contains(RotationName::of(&part.name).stem());
+                        reject(part, problem, has_siblings, &mut loaded)
+                    }
                     Failure::Unreadable(error) => loaded.errors.push(error),
                 }
             }
@@ -173,13 +173,37 @@ impl<'a> InputIndex<'a> {
     }
 }
 
+/// A file that has grown, or that the survey read twice, adds to the `total`.
+fn progress(reading: &Reading, total: Option<u64>) -> Progress {
+    let done = reading.done();
+    Progress { done, total: total.map(|total| total.max(done)) }
+}
+
+fn note(part: &Part, file: &Surveyed, loaded: &mut Loaded) {
+    if let Some(error) = &file.interruption {
+        loaded.notes.push(format!("{}: read only in part: {error}", part.name));
+    }
+    if let Some(what) = file.unsupported.filter(|_| !file.ends.is_empty()) {
+        loaded.note_unread(format!("skipped part of {}: it is {what}", part.name));
+    }
+    if !(file.ends.is_empty() && matches!(file.problem, Problem::Foreign(_) | Problem::Empty)) {
+        loaded.files.extend(part.path().map(PathBuf::from));
+    }
+}
+
+/// The stems of the rotations that have several of `parts`.
+fn shared_stems(parts: &[Part]) -> HashSet<String> {
+    let names: HashSet<&str> = parts.iter().map(|part| part.name.as_str()).collect();
+    let stems = names.into_iter().map(|name| RotationName::of(name).stem().to_owned());
+    let mut seen = HashSet::new();
+    stems.filter_map(|stem| seen.replace(stem)).collect()
+}
+
 /// A file that was asked for by name is an error; one that came along with others is a note.
-fn reject(part: &Part, problem: Problem, all: &[Part], loaded: &mut Loaded) {
+fn reject(part: &Part, problem: Problem, has_siblings: impl Fn() -> bool, loaded: &mut Loaded) {
     let just_rotated = || {
         matches!(problem, Problem::Empty | Problem::NoCollections | Problem::Lacking(_))
-            && all.iter().any(|other| {
-                other.name != part.name && rotation_name::are_siblings(&other.name, &part.name)
-            })
+            && has_siblings()
     };
     if !part.asked_for || just_rotated() {
         let is_unread = matches!(problem, Problem::Unreadable(_) | Problem::Unsupported(_));

@@ -18,7 +18,7 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    /// Takes files, directories, archives and `-` for standard input.
+    /// Takes files, directories, archives, patterns and `-` for standard input.
     pub fn new(formats: &'static Formats, paths: Vec<PathBuf>) -> Self {
         let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let on_progress = Box::new(|_| {});
@@ -31,8 +31,8 @@ impl<'a> Inputs<'a> {
         Self { threads, ..self }
     }
 
-    /// Keeps the runs in only this much input from their first reading. The rest are read again
-    /// when their turn comes in [`InputIndex::for_each`].
+    /// Keeps runs from their first reading only until they span this much input. The rest are read
+    /// again when their turn comes in [`InputIndex::for_each`].
     pub fn keep_bytes(self, kept_bytes: u64) -> Self {
         Self { kept_bytes, ..self }
     }

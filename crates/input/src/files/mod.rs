@@ -1,12 +1,14 @@
 //! From the paths a user gives to traces.
 //!
-//! Each file is first read alone. Files that turn out to be parts of one run are then read again,
-//! in order and through one decoder, because rotation can cut through the middle of a record.
+//! A [`survey`] reads every file once, and [`rotation`] then decides which are parts of one run.
+//! Those go through one decoder, in order, because rotation can cut through the middle of a record.
+//! Unless the survey has read them so, they are read again.
 
 mod archive;
 pub(crate) mod compression;
 mod cut_zip;
 mod error;
+mod excerpt;
 mod expansion;
 mod fit;
 pub(crate) mod foreign;
@@ -15,8 +17,10 @@ mod group;
 mod in_order;
 mod index;
 mod inputs;
+mod neighbours;
 pub(crate) mod overlap;
 mod part;
+pub(crate) mod patterns;
 mod pipeline;
 mod precious;
 mod reading;
@@ -26,6 +30,7 @@ pub(crate) mod rotation_name;
 mod run_ends;
 mod sources;
 mod stored;
+mod survey;
 mod ticket_lock;
 mod visit;
 
@@ -36,6 +41,7 @@ use gcscope_model::Trace;
 pub use self::error::{InputError, Problem};
 pub use self::index::InputIndex;
 pub use self::inputs::Inputs;
+pub use self::patterns::expand_pattern;
 pub use self::precious::Precious;
 pub use self::sources::Sources;
 pub use self::visit::{Visited, visit};

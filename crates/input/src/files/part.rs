@@ -4,8 +4,11 @@ use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 
-use super::compression::Opened;
+use super::compression::{Opened, SUFFIXES};
 use super::stored::Stored;
+
+/// How many times a compressed GC log is smaller.
+const USUAL_COMPRESSION: u64 = 16;
 
 enum Origin {
     File {
@@ -60,6 +63,12 @@ impl Part {
             Origin::File { size, .. } => Some(size),
             Origin::Stream(_) => None,
         }
+    }
+
+    /// A guess at its length once decompressed.
+    pub(super) fn likely_length(&self) -> u64 {
+        let is_compressed = SUFFIXES.iter().any(|suffix| self.name.ends_with(suffix));
+        self.size().unwrap_or(0) * if is_compressed { USUAL_COMPRESSION } else { 1 }
     }
 
     pub(super) fn max_bytes(&self) -> Option<u64> {

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use gcscope_model::TraceBuilder;
 
 use super::compression::Opened;
+use super::excerpt::Excerpt;
 use super::expansion::over_limit;
 use super::ticket_lock::TicketLock;
 use crate::Decoder;
@@ -47,12 +48,14 @@ impl ThreadBudget {
     pub(super) fn decode(
         &self,
         content: Opened,
+        excerpt: Option<&mut Excerpt>,
         decoder: &mut Decoder,
         builder: &mut TraceBuilder,
     ) -> (u64, io::Result<()>) {
         let mut stored = TraceBuilder::default();
         builder.move_bulk_to(&mut stored);
-        let mut source = Source { content, blocks: 0, length: 0, counted: 0, outcome: None };
+        let mut source =
+            Source { content, excerpt, blocks: 0, length: 0, counted: 0, outcome: None };
         let pipeline = BlockPipeline {
             threads: self,
             has_helper: AtomicBool::new(false),
@@ -83,8 +86,9 @@ impl ThreadBudget {
     }
 }
 
-struct Source {
+struct Source<'a> {
     content: Opened,
+    excerpt: Option<&'a mut Excerpt>,
     blocks: u64,
     length: u64,
     /// The stored bytes that the threads has been told of.
@@ -93,7 +97,7 @@ struct Source {
     outcome: Option<io::Result<()>>,
 }
 
-impl Source {
+impl Source<'_> {
     /// The next block, with its number.
     fn next<'a>(
         &mut self,
@@ -107,6 +111,7 @@ impl Source {
                 Ok(length) => {
                     let read = self.content.stored_bytes_read();
                     threads.count_as_read(read - std::mem::replace(&mut self.counted, read));
+                    self.excerpt.iter_mut().for_each(|it| it.add(&buffer[..length], read));
                     (self.blocks, self.length) = (self.blocks + 1, self.length + length as u64);
                     return Some((self.blocks - 1, &buffer[..length]));
                 }
@@ -116,16 +121,16 @@ impl Source {
     }
 }
 
-struct BlockPipeline<'a> {
+struct BlockPipeline<'a, 'e> {
     threads: &'a ThreadBudget,
     has_helper: AtomicBool,
-    source: Mutex<&'a mut Source>,
+    source: Mutex<&'a mut Source<'e>>,
     decoding: TicketLock<(&'a mut Decoder, &'a mut TraceBuilder)>,
     /// Touching fresh memory costs as much as decoding, so tables grow in a step of their own.
     storing: TicketLock<&'a mut TraceBuilder>,
 }
 
-impl BlockPipeline<'_> {
+impl BlockPipeline<'_, '_> {
     /// Takes blocks until there are none, and tells `after_block` how many it has taken.
     fn run(&self, mut after_block: impl FnMut(usize)) -> Option<()> {
         let _releasing_others = OnPanic(|| {

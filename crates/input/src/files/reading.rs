@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use gcscope_model::{Trace, TraceBuilder};
 
 use super::compression::Opened;
+use super::excerpt::{END_LENGTH, Excerpt, keep_whole_lines};
 use super::part::Part;
 use super::pipeline::ThreadBudget;
 use super::rotation::Link;
@@ -53,6 +54,29 @@ impl Reading {
     }
 
     pub(super) fn alone(&self, part: &Part) -> ReadAlone {
+        self.content(&part.name, part.size(), self.open(part))
+    }
+
+    /// Reads `text` as if it were all of the file called `name`. That does not count as progress.
+    pub(super) fn text(&self, name: &str, text: Vec<u8>) -> ReadAlone {
+        let aside = Self::new(self.formats, NonZeroUsize::MIN, None);
+        aside.content(name, None, Opened::new(io::Cursor::new(text), None))
+    }
+
+    /// The runs in the first lines of `part`. `None` unless it is a log that lines can be cut from.
+    pub(super) fn beginning(&self, part: &Part) -> Option<Vec<Trace>> {
+        let (opened, mut text) = (part.open().ok()?, Vec::new());
+        let head = opened.head();
+        if self.formats.binary(head).is_some() || Export::of(self.formats, head).is_some() {
+            return None;
+        }
+        if opened.take(END_LENGTH as u64).read_to_end(&mut text).ok()? == END_LENGTH {
+            keep_whole_lines(&mut text);
+        }
+        Some(self.text(&part.name, text).traces)
+    }
+
+    fn content(&self, name: &str, size: Option<u64>, opened: io::Result<Opened>) -> ReadAlone {
         let failed = |problem| ReadAlone {
             traces: Vec::new(),
             problem,
@@ -60,18 +84,18 @@ impl Reading {
             unsupported: None,
             length: 0,
         };
-        let opened = match self.open(part) {
+        let opened = match opened {
             Ok(opened) => opened,
             Err(error) => return failed(Problem::Unreadable(error)),
         };
         if let Some(problem) = foreign::binary(self.formats, opened.head()) {
-            self.threads.count_as_read(part.size().unwrap_or(0));
+            self.threads.count_as_read(size.unwrap_or(0));
             return failed(problem);
         }
-        let problem = foreign::text(&part.name, opened.head());
+        let problem = foreign::text(name, opened.head());
         let mut builder = TraceBuilder::default();
-        let mut decoder = Decoder::new(self.formats, &part.name, &mut builder);
-        let (length, outcome) = self.pump(opened, true, &mut decoder, &mut builder);
+        let mut decoder = Decoder::new(self.formats, name, &mut builder);
+        let (length, outcome) = self.pump(opened, true, None, &mut decoder, &mut builder);
         let unsupported = decoder.unsupported(&mut builder);
         let problem = unsupported.map_or(problem, Problem::Unsupported);
         decoder.finish(&mut builder);
@@ -84,33 +108,17 @@ impl Reading {
         }
     }
 
-    /// Reads files that have each been read alone before.
+    /// Reads files that have each been read before.
     pub(super) fn joined(&self, chain: &[Link], parts: &[Part]) -> (Vec<Trace>, Vec<InputError>) {
-        let (mut builder, mut errors) = (TraceBuilder::default(), Vec::new());
-        let mut decoder = Decoder::new(self.formats, &parts[chain[0].part].name, &mut builder);
-        for (index, link) in chain.iter().enumerate() {
+        let (mut joining, mut errors) = (Joining::new(self, &parts[chain[0].part]), Vec::new());
+        for link in chain {
             let part = &parts[link.part];
-            let opened = self.open(part).and_then(|mut opened| {
-                if link.repeated > 0 {
-                    let lines = overlap::skip(&mut opened, link.repeated)?;
-                    decoder.overlapping_part(&part.name, link.repeated, lines, &mut builder);
-                } else if index > 0 {
-                    decoder.next_part(&part.name, &mut builder);
-                }
-                Ok(opened)
-            });
-            match opened {
-                // A failure to read was noted the first time, and is in the trace as damage.
-                Ok(opened) => {
-                    drop(self.pump(opened, link.repeated == 0, &mut decoder, &mut builder))
-                }
-                Err(error) => {
-                    errors.push(InputError::new(part.name.clone(), Problem::Unreadable(error)))
-                }
+            // A failure to read on was noted the first time, and is in the trace as damage.
+            if let Err(error) = joining.add(part, link.repeated, None) {
+                errors.push(InputError::new(part.name.clone(), Problem::Unreadable(error)));
             }
         }
-        decoder.finish(&mut builder);
-        (builder.finish(), errors)
+        (joining.finish(), errors)
     }
 
     /// Returns how many bytes the decoder was given.
@@ -118,6 +126,7 @@ impl Reading {
         &self,
         mut opened: Opened,
         is_at_start: bool,
+        excerpt: Option<&mut Excerpt>,
         decoder: &mut Decoder,
         builder: &mut TraceBuilder,
     ) -> (u64, io::Result<()>) {
@@ -134,9 +143,51 @@ impl Reading {
                     if is_at_start {
                         decoder.expect_whole_file();
                     }
-                    self.threads.decode(opened, decoder, builder)
+                    self.threads.decode(opened, excerpt, decoder, builder)
                 }
             };
         (length, outcome.inspect_err(|_| decoder.lose_rest(builder)))
+    }
+}
+
+/// Files on their way through one decoder.
+pub(super) struct Joining<'a> {
+    reading: &'a Reading,
+    builder: TraceBuilder,
+    decoder: Decoder,
+    has_begun: bool,
+}
+
+impl<'a> Joining<'a> {
+    /// The `first` file must still be added.
+    pub(super) fn new(reading: &'a Reading, first: &Part) -> Self {
+        let mut builder = TraceBuilder::default();
+        let decoder = Decoder::new(reading.formats, &first.name, &mut builder);
+        Self { reading, builder, decoder, has_begun: false }
+    }
+
+    /// Reads `part` past its `repeated` bytes. Fails if it cannot be opened, and otherwise returns
+    /// how much was read and how that ended.
+    pub(super) fn add(
+        &mut self,
+        part: &Part,
+        repeated: u64,
+        excerpt: Option<&mut Excerpt>,
+    ) -> io::Result<(u64, io::Result<()>)> {
+        let Self { reading, builder, decoder, has_begun } = self;
+        let is_later = std::mem::replace(has_begun, true);
+        let mut opened = reading.open(part)?;
+        if repeated > 0 {
+            let lines = overlap::skip(&mut opened, repeated)?;
+            decoder.overlapping_part(&part.name, repeated, lines, builder);
+        } else if is_later {
+            decoder.next_part(&part.name, builder);
+        }
+        Ok(reading.pump(opened, repeated == 0, excerpt, decoder, builder))
+    }
+
+    pub(super) fn finish(mut self) -> Vec<Trace> {
+        self.decoder.finish(&mut self.builder);
+        self.builder.finish()
     }
 }

@@ -8,6 +8,7 @@ use std::path::Path;
 use gcscope_model::Origin;
 
 use super::fit::{Fit, fit, is_same_heap};
+use super::neighbours::{Circle, Neighbours};
 use super::overlap::{self, Overlap};
 use super::part::Part;
 use super::rotation_name::RotationName;
@@ -22,7 +23,7 @@ const MAX_PREDECESSORS: usize = 256;
 /// How many runs at each end of a file are taken to have been writing to it at once.
 const MAX_SIDE_BY_SIDE: usize = 16;
 
-/// A file and what reading it alone gave.
+/// A file and the ends of its runs.
 pub(super) struct ReadPart<'a> {
     pub(super) part: &'a Part,
     pub(super) runs: Vec<RunEnds>,
@@ -82,57 +83,138 @@ pub(super) fn plan(
             misses += usize::from(!dropped[to]);
         }
     }
-    let usable = || {
-        read.iter()
-            .enumerate()
-            .filter(|(index, read)| !dropped[*index] && read.part.stored().is_some())
-    };
-    for (to, later) in usable().filter(|(_, read)| read.runs.iter().any(|run| !run.info.started)) {
-        let first_pair = pairs.len();
-        for (from, earlier) in usable().filter(|(from, _)| *from != to) {
-            let both_names = names[from]
-                .iter()
-                .flat_map(|first| names[to].iter().map(move |second| (first, second)));
-            let fits = seams(earlier, later).flat_map(|(last, next)| {
-                both_names.clone().filter_map(|(first, second)| fit(last, next, first, second))
-            });
-            pairs.extend(fits.min().map(|fit| (fit, from, to)));
-        }
-        pairs[first_pair..].sort_unstable();
-        pairs.truncate(first_pair + MAX_PREDECESSORS);
-    }
-    pairs.extend(unfinished_chunks(read));
     pairs.retain(|&(_, from, to)| !dropped[from] && !dropped[to]);
-    pairs.sort_unstable();
 
-    let mut successors: Vec<Option<Link>> = vec![None; read.len()];
-    let mut follows = vec![false; read.len()];
-    for (fit, from, to) in pairs {
-        let closes_loop = || chain_from(to, &successors).any(|link| link.part == from);
-        if successors[from].is_none() && !follows[to] && !closes_loop() {
-            let repeated = if let Fit::Overlapping(length) = fit { length.0 } else { 0 };
-            (successors[from], follows[to]) = (Some(Link { part: to, repeated }), true);
+    let files = Files { read, names: &names };
+    let usable =
+        (0..read.len()).filter(|&file| !dropped[file] && read[file].part.stored().is_some());
+    let usable = Vec::from_iter(usable);
+    let mut chains = Chains::new(read.len());
+    let vouched_for = files.fitting(&usable, &usable, |name, run| {
+        [Some(Circle::Rotation(name.stem())), run.info.pid.map(Circle::Process)]
+    });
+    pairs.extend(vouched_for.into_iter().filter(|(fit, ..)| !matches!(fit, Fit::Renamed(..))));
+    chains.link(pairs);
+
+    // Lying in one directory counts for least, so it is asked only of the files that are left.
+    let lasts = Vec::from_iter(usable.iter().copied().filter(|&it| chains.next[it].is_none()));
+    let firsts = Vec::from_iter(usable.iter().copied().filter(|&it| !chains.follows[it]));
+    chains.link(
+        files.fitting(&lasts, &firsts, |name, _| [Some(Circle::Directory(name.directory())), None]),
+    );
+    let mut pairs = unfinished_chunks(read);
+    pairs.retain(|&(_, from, to)| !dropped[from] && !dropped[to]);
+    chains.link(pairs);
+
+    let firsts = (0..read.len()).filter(|&index| !chains.follows[index] && !dropped[index]);
+    firsts.map(|first| chains.starting_at(first)).collect()
+}
+
+/// How well the second file, by its index, follows the first.
+type Pair = (Fit, usize, usize);
+
+struct Files<'a> {
+    read: &'a [ReadPart<'a>],
+    /// Of each file, and of the copies that it stands for.
+    names: &'a [Vec<RotationName>],
+}
+
+impl<'a> Files<'a> {
+    /// Which of the `later` files may follow which of the `earlier` that share one of its `circles`.
+    fn fitting(
+        &self,
+        earlier: &[usize],
+        later: &[usize],
+        circles: impl Fn(&'a RotationName, &RunEnds) -> [Option<Circle<'a>>; 2],
+    ) -> Vec<Pair> {
+        let Self { read, names } = *self;
+        let circles_of = |file: usize, run: &'a RunEnds| {
+            let circles = &circles;
+            names[file].iter().flat_map(move |name| circles(name, run)).flatten()
+        };
+        let neighbours = Neighbours::new(earlier.iter().flat_map(|&file| {
+            let runs = read[file].runs.iter().rev().take(MAX_SIDE_BY_SIDE);
+            runs.flat_map(move |run| circles_of(file, run).map(move |it| (it, file, run)))
+        }));
+        let (mut pairs, mut near) = (Vec::new(), Vec::new());
+        for &to in later {
+            let runs = read[to].runs.iter().take(MAX_SIDE_BY_SIDE);
+            for run in runs.filter(|run| !run.info.started) {
+                circles_of(to, run).for_each(|circle| neighbours.before(circle, run, &mut near));
+            }
+            near.sort_unstable();
+            near.dedup();
+            let first_pair = pairs.len();
+            for from in near.drain(..).filter(|&from| from != to) {
+                let fits = names[from].iter().flat_map(|first| {
+                    names[to].iter().filter_map(move |second| {
+                        best_fit((&read[from].runs, first), (&read[to].runs, second))
+                    })
+                });
+                pairs.extend(fits.min().map(|fit| (fit, from, to)));
+            }
+            pairs[first_pair..].sort_unstable();
+            pairs.truncate(first_pair + MAX_PREDECESSORS);
+        }
+        pairs
+    }
+}
+
+/// The files that have been put in a row so far, by their indexes.
+struct Chains {
+    next: Vec<Option<Link>>,
+    follows: Vec<bool>,
+    /// For a file at one end of its chain.
+    other_end: Vec<usize>,
+}
+
+impl Chains {
+    fn new(files: usize) -> Self {
+        Self {
+            next: vec![None; files],
+            follows: vec![false; files],
+            other_end: (0..files).collect(),
         }
     }
-    let firsts = (0..read.len()).filter(|&index| !follows[index] && !dropped[index]);
-    firsts.map(|first| chain_from(first, &successors).collect()).collect()
+
+    /// Takes the best `pairs` first, and none that would fork a chain or close a loop.
+    fn link(&mut self, mut pairs: Vec<Pair>) {
+        pairs.sort_unstable();
+        for (fit, from, to) in pairs {
+            let (first, last) = (self.other_end[from], self.other_end[to]);
+            if self.next[from].is_none() && !self.follows[to] && first != to {
+                let repeated = if let Fit::Overlapping(length) = fit { length.0 } else { 0 };
+                (self.next[from], self.follows[to]) = (Some(Link { part: to, repeated }), true);
+                (self.other_end[first], self.other_end[last]) = (last, first);
+            }
+        }
+    }
+
+    fn starting_at(&self, part: usize) -> Vec<Link> {
+        std::iter::successors(Some(Link { part, repeated: 0 }), |link| self.next[link.part])
+            .collect()
+    }
+}
+
+/// How well one file, given by its runs and its name, follows another.
+pub(super) fn best_fit(
+    (earlier, earlier_name): (&[RunEnds], &RotationName),
+    (later, later_name): (&[RunEnds], &RotationName),
+) -> Option<Fit> {
+    seams(earlier, later).filter_map(|(last, next)| fit(last, next, earlier_name, later_name)).min()
 }
 
 /// The runs of two files that may be one: those at the ends, and any heap that both files name.
 fn seams<'a>(
-    earlier: &'a ReadPart<'_>,
-    later: &'a ReadPart<'_>,
+    earlier: &'a [RunEnds],
+    later: &'a [RunEnds],
 ) -> impl Iterator<Item = (&'a RunEnds, &'a RunEnds)> {
-    let named = later.runs.iter().take(MAX_SIDE_BY_SIDE).filter_map(|next| {
-        let mut candidates = earlier.runs.iter().rev().take(MAX_SIDE_BY_SIDE);
+    let named = later.iter().take(MAX_SIDE_BY_SIDE).filter_map(|next| {
+        let mut candidates = earlier.iter().rev().take(MAX_SIDE_BY_SIDE);
         Some((candidates.find(|last| is_same_heap(last, next))?, next))
     });
-    let at_ends = earlier.runs.last().zip(later.runs.first());
+    let at_ends = earlier.last().zip(later.first());
     at_ends.into_iter().chain(named).filter(|(_, next)| !next.info.started)
-}
-
-fn chain_from(first: usize, successors: &[Option<Link>]) -> impl Iterator<Item = Link> {
-    std::iter::successors(Some(Link { part: first, repeated: 0 }), |link| successors[link.part])
 }
 
 /// Which files hold the first pause of which others.
@@ -178,7 +260,7 @@ fn counts_repeats_once(earlier: &ReadPart<'_>, later: &ReadPart<'_>) -> bool {
 
 /// JFR up to JDK 13 describes a chunk only as it finishes it, so the one being written is read
 /// with the description in the chunk before. Chunks are named by date.
-fn unfinished_chunks(read: &[ReadPart<'_>]) -> Vec<(Fit, usize, usize)> {
+fn unfinished_chunks(read: &[ReadPart<'_>]) -> Vec<Pair> {
     let chunks = |described: bool| {
         let is_wanted = move |run: &RunEnds| {
             run.info.format.origin == Origin::ChunkedRecording
@@ -190,10 +272,10 @@ fn unfinished_chunks(read: &[ReadPart<'_>]) -> Vec<(Fit, usize, usize)> {
     };
     let unfinished = chunks(false)
         .filter(|(path, _)| path.extension().is_some_and(|extension| extension == "part"));
+    let described = BTreeSet::from_iter(chunks(true).map(|(path, at)| (path.parent(), path, at)));
     let with_predecessor = |(path, to): (&Path, usize)| {
-        let earlier =
-            chunks(true).filter(|(other, _)| other.parent() == path.parent() && *other < path);
-        Some((Fit::Dependent, earlier.max()?.1, to))
+        let &(directory, _, from) = described.range(..(path.parent(), path, 0)).next_back()?;
+        (directory == path.parent()).then_some((Fit::Dependent, from, to))
     };
     unfinished.filter_map(with_predecessor).collect()
 }

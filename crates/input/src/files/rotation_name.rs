@@ -70,8 +70,12 @@ impl RotationName {
         self.number
     }
 
+    pub(crate) fn directory(&self) -> Option<&Path> {
+        Path::new(&self.stem).parent()
+    }
+
     pub(crate) fn shares_directory_with(&self, other: &Self) -> bool {
-        Path::new(&self.stem).parent() == Path::new(&other.stem).parent()
+        self.directory() == other.directory()
     }
 
     pub(crate) fn is_sibling_of(&self, other: &Self) -> bool {

@@ -1,8 +1,9 @@
-//! What is remembered of a file once it has been read alone: enough to tell what it joins.
+//! What is remembered of a file once it has been read: enough to tell what it joins.
 
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
+use std::sync::{Mutex, PoisonError};
 
-use gcscope_model::{Anchor, Extent, Nanos, RunInfo, Trace};
+use gcscope_model::{Anchor, Extent, Interval, Nanos, RunInfo, Trace};
 use tempfile::SpooledTempFile;
 
 /// The ends of a run.
@@ -20,19 +21,23 @@ impl RunEnds {
     pub(super) fn of(trace: &Trace) -> Self {
         let mut info = trace.info.clone();
         info.flags = Vec::new();
+        let pauses = || trace.pauses.rows().iter().map(|pause| pause.extent);
         Self {
             info,
             first_anchor: trace.anchors.first().copied(),
             last_anchor: trace.anchors.last().copied(),
-            first_pause: trace.pauses.rows().first().map(|pause| pause.extent),
-            longest_silence: longest_silence(trace),
+            first_pause: pauses().next(),
+            longest_silence: longest_silence(trace.info.span, pauses()),
         }
     }
 }
 
-fn longest_silence(trace: &Trace) -> Nanos {
-    let Some(span) = trace.info.span else { return 0 };
-    let ends = trace.pauses.rows().iter().filter_map(|pause| pause.extent.end());
+pub(super) fn longest_silence(
+    span: Option<Interval>,
+    pauses: impl Iterator<Item = Extent>,
+) -> Nanos {
+    let Some(span) = span else { return 0 };
+    let ends = pauses.filter_map(Extent::end);
     let steps = ends
         .chain([span.end])
         .scan(span.start, |last, end| Some(end - std::mem::replace(last, end)));
@@ -49,30 +54,39 @@ pub(super) fn key_of(pause: Extent) -> PauseKey {
 
 /// Every pause of every file, for finding the files that repeat each other. They move to a
 /// temporary file once they are many, so that memory does not grow with a fleet.
-pub(super) struct PauseLedger {
+pub(super) struct PauseLedger(Mutex<io::Result<Entries>>);
+
+struct Entries {
     keys: BufWriter<SpooledTempFile>,
-    /// Each file's index, with how many pauses it has.
+    /// The index of a file, with how many of the keys are its own.
     files: Vec<(usize, usize)>,
 }
 
 impl PauseLedger {
     pub(super) fn new(bytes_in_memory: u64) -> Self {
         let keys = SpooledTempFile::new(bytes_in_memory.try_into().unwrap_or(usize::MAX));
-        Self { keys: BufWriter::new(keys), files: Vec::new() }
+        Self(Mutex::new(Ok(Entries { keys: BufWriter::new(keys), files: Vec::new() })))
     }
 
-    pub(super) fn add(&mut self, file: usize, traces: &[Trace]) -> io::Result<()> {
-        let mut pauses = traces.iter().flat_map(|trace| trace.pauses.rows());
-        self.files.push((file, pauses.clone().count()));
-        pauses.try_for_each(|pause| self.keys.write_all(&key_of(pause.extent)))
+    /// A failure is kept for [`replay`](Self::replay).
+    pub(super) fn add(&self, file: usize, mut pauses: impl Iterator<Item = Extent>) {
+        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let Ok(Entries { keys, files }) = &mut *entries else { return };
+        match pauses.try_fold(0, |count, pause| keys.write_all(&key_of(pause)).map(|()| count + 1))
+        {
+            Ok(count) => files.push((file, count)),
+            Err(error) => *entries = Err(error),
+        }
     }
 
     /// Gives `each` every pause with the index of its file.
     pub(super) fn replay(self, mut each: impl FnMut(usize, PauseKey)) -> io::Result<()> {
-        let mut keys = BufReader::new(self.keys.into_inner()?);
+        let Entries { keys, files } =
+            self.0.into_inner().unwrap_or_else(PoisonError::into_inner)?;
+        let mut keys = BufReader::new(keys.into_inner()?);
         keys.rewind()?;
         let mut key = PauseKey::default();
-        for file in self.files.iter().flat_map(|&(file, count)| std::iter::repeat_n(file, count)) {
+        for file in files.iter().flat_map(|&(file, count)| std::iter::repeat_n(file, count)) {
             keys.read_exact(&mut key)?;
             each(file, key);
         }

@@ -19,7 +19,7 @@ use self::directory::Directory;
 use self::listings::Listings;
 use self::log::Log;
 use self::recording::Recording;
-use crate::files::{InputError, Problem, foreign};
+use crate::files::{InputError, Problem, foreign, patterns};
 use crate::{Decoder, Formats};
 
 /// Enough to tell a recording, an archive or a foreign file.
@@ -94,7 +94,8 @@ struct Round {
 }
 
 impl Follower {
-    /// Follows a file or a directory, which need not exist yet.
+    /// Follows a file or a directory, which need not exist yet. A pattern must match one, or the
+    /// parts of one rotation.
     pub fn new(formats: &'static Formats, path: &Path) -> Self {
         Self {
             formats,
@@ -182,6 +183,7 @@ impl Follower {
     }
 
     fn search(&mut self, sink: &mut dyn Sink) -> Result<(), InputError> {
+        self.path = patterns::expand_to_one(&self.path)?;
         if self.path.is_dir() {
             for Found { mut source, .. } in
                 self.directory.search(self.formats, &self.path, &mut self.sources)
