@@ -46,7 +46,7 @@ fn a_pause_of_a_century_is_damage_and_leaves_the_span_alone() {
 fn an_absurd_cpu_time_does_not_cost_its_pause() {
     let cpu = "[1.000s][info][gc,cpu] GC(1) User=42949672.95s Sys=0.00s Real=0.01s\n";
     let trace = only(decode(pause(1, 1, "9M->1M(16M)", 7) + cpu));
-    let pause = only(trace.pauses.rows().to_vec());
+    let pause = only(trace.pauses.rows().iter().collect());
     assert_eq!((pause.extent.duration, pause.cpu), (7_000_000, None));
     assert_eq!(damage(&trace), [DamageKind::AbsurdValue]);
 }

@@ -219,7 +219,7 @@ fn a_pause_gets_its_own_reading_of_the_heap_or_that_of_its_collection() {
         let trace = only(decode(sample(name)));
         let all = series::Readings::of(&trace);
         let of_pause =
-            |pause| all.at(pause).map(|it| (it.sample.before, it.sample.after, it.is_own));
+            |pause| all.at(&pause).map(|it| (it.sample.before, it.sample.after, it.is_own));
         trace.pauses.rows().iter().map(of_pause).collect::<Vec<_>>()
     };
     const MIB: u64 = 1 << 20;

@@ -216,7 +216,7 @@ fn collections_alone_give_the_lengths_of_pauses() {
 }
 
 fn allocation(trace: &Trace) -> Vec<Flow> {
-    trace.flows.iter().copied().filter(|flow| flow.kind == FlowKind::Allocation).collect()
+    trace.flows.iter().filter(|flow| flow.kind == FlowKind::Allocation).collect()
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn g1s_table_gives_phases_spaces_and_cpu() {
         assert!(phases.contains(&phase), "{phase:?}");
     }
     let (_, spaces) = trace.heap.iter().last().unwrap();
-    assert!(spaces.iter().any(|found| found.space == Space::Metaspace));
+    assert!(spaces.clone().any(|found| found.space == Space::Metaspace));
     // The workload allocated 64 MiB, and kept 16 MiB.
     assert_eq!(flows(&trace, FlowKind::Allocation).iter().sum::<u64>() / MIB, 63);
     assert_eq!(trace.heap.rows().last().unwrap().after / MIB, 16);
@@ -108,17 +108,18 @@ fn a_young_collection_that_turns_full_is_one_pause_whatever_cuts_into_it() {
 ",
     ));
     assert_eq!(pauses(&trace)[1..], [(PauseKind::Full, Some(1000), 500_000)]);
-    assert_eq!(trace.pauses.rows()[1].cpu.unwrap().user, 480 * MILLISECOND);
+    assert_eq!(trace.pauses.rows().at(1).cpu.unwrap().user, 480 * MILLISECOND);
     assert_eq!(phases(&trace), [("ParNew", 0), ("CMS", 0)]);
     assert_eq!(
         incidents(&trace),
         [IncidentKind::PromotionFailure, IncidentKind::ConcurrentModeFailure]
     );
     assert_eq!(outcomes(&trace), [Outcome::Aborted]);
-    assert_eq!(trace.concurrent_phases[0].extent.start, Some(901 * MILLISECOND));
+    assert_eq!(trace.concurrent_phases.at(0).extent.start, Some(901 * MILLISECOND));
     let (sample, spaces) = trace.heap.iter().last().unwrap();
     assert!(sample.follows_old_collection);
-    let uses: Vec<_> = spaces.iter().map(|found| (found.before / KIB, found.after / KIB)).collect();
+    let uses: Vec<_> =
+        spaces.clone().map(|found| (found.before / KIB, found.after / KIB)).collect();
     assert_eq!(uses, [(900, 0), (8000, 3000), (20, 19)]);
 }
 
@@ -265,8 +266,11 @@ Trigger: Handle Allocation Failure
                 (PauseKind::Degenerated, Some(1504), 100_000)
             ]
         );
-        assert_eq!(trace.text(trace.concurrent_phases[0].name), "Concurrent marking");
-        assert_eq!(trace.text(trace.pauses.rows()[1].cause.unwrap().label), "Allocation Failure");
+        assert_eq!(trace.text(trace.concurrent_phases.at(0).name), "Concurrent marking");
+        assert_eq!(
+            trace.text(trace.pauses.rows().at(1).cause.unwrap().label),
+            "Allocation Failure"
+        );
         assert_eq!(outcomes(&trace), [Outcome::Aborted, Outcome::Completed]);
         assert_eq!(flows(&trace, FlowKind::Allocation), [70 * MIB]);
         assert_eq!(trace.info.collector, Collector::Shenandoah);

@@ -75,7 +75,7 @@ fn a_concurrent_cycle_owns_two_pauses_and_the_packets_between() {
 
     let trace = only(decode(&capture));
     assert_eq!(kinds(&trace)[..2], [PauseKind::InitialMark, PauseKind::FinalMark]);
-    let marking = trace.concurrent_phases[0];
+    let marking = trace.concurrent_phases.at(0);
     assert_eq!(marking.extent.interval(), Some(Interval::new(995_072_724_862, 995_085_417_341)));
     let (packet, attributes) =
         trace.packets.iter().find(|(packet, _)| packet.interval.start == 995_072_742_154).unwrap();
@@ -275,7 +275,7 @@ fn figures_go_to_their_own_threads_packet_and_unknown_events_are_kept() {
         ("pin", "arg0=-3 arg1=young phase=meta"),
     ];
     assert_eq!(marks.collect::<Vec<_>>(), expected.map(|(name, of)| (name, of.to_owned())));
-    let pause = trace.pauses.rows()[0];
+    let pause = trace.pauses.rows().at(0);
     assert_eq!(trace.text(pause.label), "Full heap, defragmenting");
     assert_eq!(trace.text(pause.cause.unwrap().label), "User request");
 }

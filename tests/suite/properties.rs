@@ -143,7 +143,7 @@ fn a_cut_record_gives_every_whole_pause_and_invents_none() {
     for (name, bytes) in SAMPLES.iter() {
         let traces = decode(bytes);
         let pauses = traces.iter().flat_map(|trace| {
-            let end = |pause| end_of(pause, trace.info.format.name, bytes);
+            let end = |pause| end_of(&pause, trace.info.format.name, bytes);
             trace.pauses.rows().iter().map(move |pause| (end(pause), pause.extent.duration))
         });
         let (ends, all) = pauses.unzip::<_, _, Vec<_>, Vec<_>>();

@@ -260,10 +260,13 @@ fn shenandoahs_pacing_is_a_stall() {
 #[test]
 fn ages_spaces_and_incidents_are_kept() {
     let serial = only(decode(sample("unified/jdk21-serial-leak-age.log")));
-    assert_eq!((serial.tenuring[0].threshold, serial.tenuring[0].max_threshold), (1, Some(15)));
-    assert_eq!((serial.ages[0].age, serial.ages[0].bytes), (1, 2_228_208));
+    assert_eq!(
+        (serial.tenuring.at(0).threshold, serial.tenuring.at(0).max_threshold),
+        (1, Some(15))
+    );
+    assert_eq!((serial.ages.at(0).age, serial.ages.at(0).bytes), (1, 2_228_208));
     let (_, spaces) = serial.heap.iter().next().unwrap();
-    let old = spaces.iter().find(|space| space.space == Space::Old).unwrap();
+    let old = spaces.clone().find(|space| space.space == Space::Old).unwrap();
     assert_eq!((old.before >> 10, old.after >> 10), (1073, 2568));
 
     assert_eq!(

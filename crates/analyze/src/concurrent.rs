@@ -37,7 +37,7 @@ pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Opt
     view.require(Signal::Concurrent)?;
     let trace = view.trace;
     let every_cycle = || trace.cycles.iter().filter(|cycle| cycle.concurrent);
-    let cycles: Vec<&Cycle> =
+    let cycles: Vec<Cycle> =
         every_cycle().filter(|cycle| view.holds(cycle.start.or(cycle.end))).collect();
     let count = |outcome| cycles.iter().filter(|cycle| cycle.outcome == outcome).count() as u64;
     let halted = marking::within(view)
@@ -72,12 +72,12 @@ pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Opt
             .zip(view.span)
             .filter(|(_, span)| span.length() > 0)
             .map(|(time, span)| time as f64 / span.length() as f64),
-        longest: cycles.iter().filter_map(|cycle| interval(cycle)).map(Interval::length).max(),
+        longest: cycles.iter().copied().filter_map(interval).map(Interval::length).max(),
         by_cause: by_cause.iter().map(|group| (group.key, group.count)).collect(),
         by_phase: durations::group(phases.map(|phase| (phase.name, phase.extent.duration))),
     })
 }
 
-fn interval(cycle: &Cycle) -> Option<Interval> {
+fn interval(cycle: Cycle) -> Option<Interval> {
     Some(Interval::new(cycle.start?, cycle.end?))
 }

@@ -44,7 +44,7 @@ pub(crate) fn summarize(view: &View<'_>) -> Option<Cpu> {
 
 /// The figures for `span`, which is a part of the view's.
 pub(crate) fn within(view: &View<'_>, span: Option<Interval>) -> Cpu {
-    let sum = |part: fn(&CpuUse) -> Option<Nanos>| Sum::of(inside(view.trace, span), part);
+    let sum = |part: fn(CpuUse) -> Option<Nanos>| Sum::of(inside(view.trace, span), part);
     let whole = |part| sum(part)?.if_most_of(span?);
     let of_all_pauses = of_pauses(view, span);
     let parts = Cpu {
@@ -91,7 +91,7 @@ fn beside_process(view: &View<'_>, span: Interval) -> Option<(Nanos, Sum)> {
 }
 
 /// The stretches that lie wholly inside `span`. Nothing tells how one that crosses its edge divides.
-pub(crate) fn inside(trace: &Trace, span: Option<Interval>) -> impl Iterator<Item = &CpuUse> {
+pub(crate) fn inside(trace: &Trace, span: Option<Interval>) -> impl Iterator<Item = CpuUse> {
     trace.cpu.iter().filter(move |used| span.is_some_and(|span| span.hull(used.interval) == span))
 }
 
@@ -107,12 +107,11 @@ struct Sum {
 }
 
 impl Sum {
-    fn of<'a>(
-        stretches: impl Iterator<Item = &'a CpuUse>,
-        part: fn(&CpuUse) -> Option<Nanos>,
+    fn of(
+        stretches: impl Iterator<Item = CpuUse>,
+        part: fn(CpuUse) -> Option<Nanos>,
     ) -> Option<Self> {
-        let known =
-            |used: &CpuUse| Some(Self { cpu: part(used)?, elapsed: used.interval.length() });
+        let known = |used: CpuUse| Some(Self { cpu: part(used)?, elapsed: used.interval.length() });
         stretches.filter_map(known).reduce(|sum, next| Self {
             cpu: sum.cpu.saturating_add(next.cpu),
             elapsed: sum.elapsed.saturating_add(next.elapsed),
@@ -136,7 +135,7 @@ fn works_only_in_pauses(view: &View<'_>) -> bool {
 fn of_pauses(view: &View<'_>, span: Option<Interval>) -> Option<Nanos> {
     view.require(Signal::Cpu)?;
     (view.trace.info.coverage.get(Signal::Pauses) == Coverage::Complete).then_some(())?;
-    let begins_inside = |pause: &&Pause| match (span, pause.extent.start) {
+    let begins_inside = |pause: &Pause| match (span, pause.extent.start) {
         _ if span == view.span => view.holds(pause.extent.start),
         (Some(span), Some(start)) => (span.start..span.end).contains(&start),
         _ => false,

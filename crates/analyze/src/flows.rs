@@ -2,14 +2,14 @@
 
 use std::iter::Sum;
 
-use gcscope_model::{Flow, FlowKind, Interval, Nanos, SECOND};
+use gcscope_model::{Flow, FlowKind, Interval, Nanos, SECOND, Table};
 
 /// The flows that lie wholly inside `span`. Nothing tells how one that crosses its edge divides.
 pub(crate) fn within(
-    flows: &[Flow],
+    flows: &Table<Flow>,
     kind: FlowKind,
     span: Interval,
-) -> impl Iterator<Item = &Flow> {
+) -> impl Iterator<Item = Flow> {
     flows.iter().filter(move |flow| flow.kind == kind && span.hull(flow.interval) == span)
 }
 
@@ -20,7 +20,7 @@ pub(crate) struct Measured {
 }
 
 impl Measured {
-    pub(crate) fn of(flow: &Flow) -> Self {
+    pub(crate) fn of(flow: Flow) -> Self {
         Self { bytes: flow.bytes, time: flow.interval.length() }
     }
 

@@ -75,8 +75,8 @@ pub(crate) fn summarize(
 ) -> Option<Goal> {
     let goal = asked.or(view.trace.info.pause_goal)?;
     let track_those = |counts: fn(&Pause) -> bool| {
-        let pauses = timeline?.pauses.iter().filter(|(_, pause)| counts(pause));
-        Some(track(pauses.map(|(interval, pause)| (*interval, pause.position)), goal))
+        let pauses = timeline?.iter().filter(|(_, pause)| counts(pause));
+        Some(track(pauses.map(|(interval, pause)| (interval, pause.position)), goal))
     };
     Some(Goal {
         goal,
@@ -123,7 +123,7 @@ fn collector_view(view: &View<'_>) -> Option<CollectorView> {
 pub fn goal_use_over_time(trace: &Trace, goal: PauseGoal) -> Vec<(Nanos, Nanos)> {
     let mut series = Vec::new();
     if let Some(timeline) = View::new(trace, None, None).ok().as_ref().and_then(Timeline::new) {
-        let pauses = timeline.pauses.iter().map(|(interval, pause)| (*interval, pause.position));
+        let pauses = timeline.iter().map(|(interval, pause)| (interval, pause.position));
         for_each_slice(pauses, goal, |end, paused, _| series.push((end, paused)));
     }
     series

@@ -2,9 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use gcscope_model::{
-    FlowKind, HeapSample, Interval, Nanos, Position, SECOND, Signal, Space, SpaceUse,
-};
+use gcscope_model::{FlowKind, HeapSample, Nanos, Position, SECOND, Signal, Space, SpaceUse};
 
 use crate::flows::{self, Measured};
 use crate::range::View;
@@ -112,18 +110,15 @@ pub struct SpaceSummary {
 
 pub(crate) fn summarize(view: &View<'_>) -> Option<Heap> {
     view.require(Signal::Heap)?;
-    let with_spaces =
-        view.trace.heap.iter().filter(|(sample, _)| view.holds(sample.start.or(sample.end)));
-    let samples: Vec<&HeapSample> = with_spaces.clone().map(|(sample, _)| sample).collect();
     let ((live, profile), (spaces, [allocation, promotion])) = Threads::for_run(view.trace).both(
-        || (live_set(&samples), profile(&samples, view.span)),
+        || (live_set(view), profile(view)),
         || {
             let rates = [FlowKind::Allocation, FlowKind::Promotion].map(|kind| rate(view, kind));
-            (spaces(with_spaces.flat_map(|(_, spaces)| spaces)), rates)
+            (spaces(view.heap().flat_map(|(_, spaces)| spaces)), rates)
         },
     );
-    let (mut highest, mut committed) = (*samples.first()?, None);
-    for &sample in &samples {
+    let (mut highest, mut committed) = (view.samples().next()?, None);
+    for sample in view.samples() {
         highest = if sample.peak > highest.peak { sample } else { highest };
         committed = committed.max(sample.committed);
     }
@@ -154,21 +149,23 @@ fn rate(view: &View<'_>, kind: FlowKind) -> Option<Rate> {
 }
 
 /// One bound on the live set for each collection of the old generation, with the sample it is from.
-pub(crate) fn live_readings<'a>(
-    samples: &[&'a HeapSample],
-) -> impl Iterator<Item = (&'a HeapSample, u64)> {
-    let stretches = samples.chunk_by(|_, next| !next.follows_old_collection);
-    stretches.filter(|stretch| stretch[0].follows_old_collection).filter_map(
-        |stretch| match stretch[0].live {
-            Some(live) => Some((stretch[0], live.get())),
-            None => stretch.iter().map(|&sample| (sample, sample.after)).min_by_key(|low| low.1),
-        },
-    )
+pub(crate) fn live_readings(
+    samples: impl Iterator<Item = HeapSample>,
+) -> impl Iterator<Item = (HeapSample, u64)> {
+    let mut samples = samples.skip_while(|sample| !sample.follows_old_collection).peekable();
+    std::iter::from_fn(move || {
+        let first = samples.next()?;
+        let mut lowest = first;
+        while let Some(next) = samples.next_if(|next| !next.follows_old_collection) {
+            lowest = if next.after < lowest.after { next } else { lowest };
+        }
+        Some(first.live.map_or((lowest, lowest.after), |live| (first, live.get())))
+    })
 }
 
-fn live_set(samples: &[&HeapSample]) -> Option<LiveSet> {
+fn live_set(view: &View<'_>) -> Option<LiveSet> {
     let readings: Vec<(Option<Nanos>, u64)> =
-        live_readings(samples).map(|(sample, bytes)| (sample.end, bytes)).collect();
+        live_readings(view.samples()).map(|(sample, bytes)| (sample.end, bytes)).collect();
     let points: Option<Vec<_>> =
         readings.iter().map(|&(time, bytes)| Some((time?, bytes as f64))).collect();
     let line = points.as_deref().and_then(fit_line);
@@ -206,9 +203,9 @@ fn fit_line(points: &[(Nanos, f64)]) -> Option<(f64, Trend)> {
     Some((slope, trend))
 }
 
-fn spaces<'a>(uses: impl Iterator<Item = &'a SpaceUse>) -> Vec<SpaceSummary> {
+fn spaces(uses: impl Iterator<Item = SpaceUse>) -> Vec<SpaceSummary> {
     let mut summaries = [None; Space::ALL.len()];
-    for &SpaceUse { space, before, after, capacity, .. } in uses {
+    for SpaceUse { space, before, after, capacity, .. } in uses {
         let summary = summaries[space as usize].get_or_insert(SpaceSummary {
             space,
             peak: 0,
@@ -221,14 +218,15 @@ fn spaces<'a>(uses: impl Iterator<Item = &'a SpaceUse>) -> Vec<SpaceSummary> {
     summaries.into_iter().flatten().collect()
 }
 
-fn profile(samples: &[&HeapSample], span: Option<Interval>) -> Vec<Option<u64>> {
+fn profile(view: &View<'_>) -> Vec<Option<u64>> {
     let mut points = vec![None; PROFILE_POINTS];
-    for (index, sample) in samples.iter().enumerate() {
-        let along = match sample.end.zip(span) {
+    let count = view.samples().count();
+    for (index, sample) in view.samples().enumerate() {
+        let along = match sample.end.zip(view.span) {
             Some((time, span)) => {
                 time.saturating_sub(span.start) as f64 / span.length().max(1) as f64
             }
-            None => index as f64 / samples.len() as f64,
+            None => index as f64 / count as f64,
         };
         let point = &mut points[((along * PROFILE_POINTS as f64) as usize).min(PROFILE_POINTS - 1)];
         *point = Some(sample.after).max(*point);

@@ -1,6 +1,6 @@
 //! What a run's damage can hide or distort, for those who must not be misled by it.
 
-use gcscope_model::{Damage, DamageKind, Interval, Nanos, Pause, Trace};
+use gcscope_model::{Damage, DamageKind, Interval, Nanos, Pause, Table, Trace};
 
 use crate::range::View;
 
@@ -88,7 +88,7 @@ impl<'a> Losses<'a> {
 }
 
 /// The pauses that are known to be as long as they seem: all but those that may be two run together.
-pub(crate) fn certain_pauses(trace: &Trace) -> Vec<&Pause> {
+pub(crate) fn certain_pauses(trace: &Trace) -> Table<Pause> {
     let doubtful = trace.damage.iter().filter(|damage| damage.kind == DamageKind::DoubtfulPause);
     let mut times: Vec<Nanos> = doubtful.filter_map(|damage| damage.time).collect();
     times.sort_unstable();

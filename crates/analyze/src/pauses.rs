@@ -1,6 +1,6 @@
 //! How many pauses there were, how long, why, and what they spent their time on.
 
-use gcscope_model::{Cause, CpuTime, Name, Nanos, Pause, PauseKind, Phase, Signal};
+use gcscope_model::{Cause, CpuTime, Name, Nanos, Pause, PauseKind, Phase, Rows, Signal};
 
 use crate::durations::{self, Bucket, Group, Grouping, Percentiles};
 use crate::range::View;
@@ -45,7 +45,7 @@ pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Opt
     let mut by_phase = view.require(Signal::Phases).map(|()| Grouping::new());
     let mut sorted = Vec::with_capacity(view.trace.pauses.rows().len());
     let (mut longest, mut cpu) = (Vec::new(), None::<CpuTime>);
-    // The tables outgrow the cache, so one pass does it all.
+    // Rows must be unpacked, so one pass does it all.
     for (pause, phases) in
         view.trace.pauses.iter().filter(|(pause, _)| view.holds(pause.extent.start))
     {
@@ -55,9 +55,9 @@ pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Opt
         by_label.add(pause.label, duration);
         by_cause.add(pause.cause, duration);
         if let Some(grouping) = &mut by_phase {
-            add_phases(pause, phases, grouping);
+            add_phases(&pause, phases, grouping);
         }
-        durations::keep_if_long(&mut longest, pause, |pause| pause.extent.duration);
+        durations::keep_if_long(&mut longest, &pause, |pause| pause.extent.duration);
         if let Some(own) = pause.cpu {
             cpu = Some(cpu.map_or(own, |sum| sum.saturating_add(own)));
         }
@@ -81,10 +81,10 @@ pub(crate) fn summarize(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Opt
     })
 }
 
-fn add_phases(pause: &Pause, phases: &[Phase], grouping: &mut Grouping<PhaseKey>) {
+fn add_phases(pause: &Pause, phases: Rows<'_, Phase>, grouping: &mut Grouping<PhaseKey>) {
     // Phases are rounded on their own, so they can add up to a little more than the pause.
     let mut rest = pause.extent.duration;
-    for phase in phases.iter().filter(|phase| phase.depth == 0) {
+    for phase in phases.filter(|phase| phase.depth == 0) {
         let duration = phase.extent.duration.min(rest);
         grouping.add((pause.kind, Some(phase.name)), duration);
         rest -= duration;

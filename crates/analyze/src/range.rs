@@ -1,8 +1,8 @@
 //! The part of a run that `--from` and `--to` leave.
 
 use gcscope_model::{
-    Anchor, Clock, Extent, Interval, IntervalSet, MILLISECOND, Nanos, Nested, Packets, Pause,
-    SECOND, Signal, Trace,
+    Anchor, Clock, Extent, HeapSample, Interval, IntervalSet, MILLISECOND, Nanos, Nested, Packets,
+    Pause, Rows, SECOND, Signal, SpaceUse, Trace,
 };
 
 const DAY: Nanos = 86_400 * SECOND;
@@ -77,8 +77,10 @@ impl Range {
         let mut trace = whole.clone();
         trace.info.span = self.span;
         trace.gaps = whole.gaps.iter().filter_map(|gap| gap.intersection(self.span?)).collect();
-        trace.pauses = self.rows(&whole.pauses, |row| row.extent.start);
-        trace.heap = self.rows(&whole.heap, |row| row.start.or(row.end));
+        trace.pauses =
+            whole.pauses.iter().filter(|(row, _)| self.holds(row.extent.start)).collect();
+        trace.heap =
+            whole.heap.iter().filter(|(row, _)| self.holds(row.start.or(row.end))).collect();
         trace.marks = self.rows(&whole.marks, |row| Some(row.time));
         trace.spans = self.rows(&whole.spans, |row| Some(row.interval.start));
         trace.packets = Packets::default();
@@ -164,23 +166,36 @@ impl<'a> View<'a> {
         self.range.holds(time)
     }
 
+    /// The readings of the heap that count, each with those of its spaces.
+    #[inline]
+    pub(crate) fn heap(
+        &self,
+    ) -> impl Iterator<Item = (HeapSample, Rows<'a, SpaceUse>)> + Clone + use<'a> {
+        let range = self.range;
+        self.trace.heap.iter().filter(move |(sample, _)| range.holds(sample.start.or(sample.end)))
+    }
+
+    /// The same, without the spaces.
+    #[inline]
+    pub(crate) fn samples(&self) -> impl Iterator<Item = HeapSample> + Clone + use<'a> {
+        self.heap().map(|(sample, _)| sample)
+    }
+
     /// The part of `extent` inside the span.
     #[inline]
     pub(crate) fn clip(&self, extent: Extent) -> Option<Interval> {
         extent.interval()?.intersection(self.span?)
     }
 
-    /// Those of `pauses` that reach into the span, cut to it, in order of their starts.
+    /// Those of `pauses` that reach into the span, cut to it, in order of their starts. Each
+    /// comes with its index.
     ///
     /// No two pauses are at once, but timestamps in whole milliseconds make close ones overlap. The
     /// later one is then moved on, so that the time of both counts.
-    pub(crate) fn place<'p>(
-        &self,
-        pauses: impl IntoIterator<Item = &'p Pause>,
-    ) -> Vec<(Interval, &'p Pause)> {
-        let pauses = pauses.into_iter();
+    pub(crate) fn place(&self, pauses: impl IntoIterator<Item = Pause>) -> Vec<(Interval, usize)> {
+        let pauses = pauses.into_iter().enumerate();
         let mut placed = Vec::with_capacity(pauses.size_hint().0);
-        placed.extend(pauses.filter_map(|pause| Some((self.clip(pause.extent)?, pause))));
+        placed.extend(pauses.filter_map(|(index, pause)| Some((self.clip(pause.extent)?, index))));
         placed.sort_by_key(|(interval, _)| interval.start);
         let mut resumed = Nanos::MIN;
         for (interval, _) in &mut placed {
@@ -195,7 +210,7 @@ impl<'a> View<'a> {
     }
 
     /// The time in the span that `pauses` take.
-    pub(crate) fn paused<'p>(&self, pauses: impl IntoIterator<Item = &'p Pause>) -> IntervalSet {
+    pub(crate) fn paused(&self, pauses: impl IntoIterator<Item = Pause>) -> IntervalSet {
         self.place(pauses).into_iter().map(|(interval, _)| interval).collect()
     }
 

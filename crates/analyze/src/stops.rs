@@ -1,6 +1,6 @@
 //! Time lost outside GC pauses: at safepoints, and by threads that stall.
 
-use gcscope_model::{IntervalSet, Name, Nanos, Position, Safepoint, Signal, Stall, StallKind};
+use gcscope_model::{IntervalSet, Name, Nanos, Position, Safepoint, Signal, StallKind};
 
 use crate::durations::{self, Group, Percentiles};
 use crate::range::View;
@@ -32,10 +32,10 @@ pub(crate) fn safepoints(view: &View<'_>) -> Option<Safepoints> {
     view.require(Signal::Safepoints)?;
     let all = view.trace.safepoints.iter().filter(|safepoint| view.holds(safepoint.extent.start));
     let outside_pauses =
-        |safepoint: &Safepoint| safepoint.extent.duration.saturating_sub(safepoint.paused).max(0);
+        |safepoint: Safepoint| safepoint.extent.duration.saturating_sub(safepoint.paused).max(0);
     let of_gc = all.clone().filter(|safepoint| safepoint.for_gc);
     let gaps: IntervalSet = view.trace.gaps.iter().copied().collect();
-    let has_its_pauses = |safepoint: &&Safepoint| {
+    let has_its_pauses = |safepoint: &Safepoint| {
         safepoint.paused > 0 || safepoint.extent.end().and_then(|end| gaps.around(end)).is_none()
     };
     let others = all.clone().filter(|safepoint| !safepoint.for_gc);
@@ -55,7 +55,7 @@ pub(crate) fn safepoints(view: &View<'_>) -> Option<Safepoints> {
         ),
         time_to_safepoint: Percentiles::of_sorted(&waits),
         slowest_to_reach: waits.last().and_then(|&longest| {
-            all.copied().find(|safepoint| safepoint.time_to_safepoint == Some(longest))
+            all.clone().find(|safepoint| safepoint.time_to_safepoint == Some(longest))
         }),
     })
 }
@@ -93,9 +93,8 @@ pub struct StallSummary {
 
 pub(crate) fn stalls(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Option<Stalls> {
     view.require(Signal::Stalls)?;
-    let stalls: Vec<&Stall> =
-        view.trace.stalls.iter().filter(|stall| view.holds(stall.extent.start)).collect();
-    let placed = view.span.is_some() && stalls.iter().all(|stall| !stall.kind.is_summed());
+    let stalls = view.trace.stalls.iter().filter(|stall| view.holds(stall.extent.start));
+    let placed = view.span.is_some() && stalls.clone().all(|stall| !stall.kind.is_summed());
     let elapsed = placed.then(|| {
         let stalled: IntervalSet =
             view.trace.stalls.iter().filter_map(|stall| view.clip(stall.extent)).collect();
@@ -103,7 +102,7 @@ pub(crate) fn stalls(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Option
     });
     let summarize = |group: Group<StallKind>| {
         let longest = stalls
-            .iter()
+            .clone()
             .find(|stall| stall.kind == group.key && stall.extent.duration == group.max)?;
         Some(StallSummary {
             kind: group.key,
@@ -114,9 +113,9 @@ pub(crate) fn stalls(view: &View<'_>, timeline: Option<&Timeline<'_>>) -> Option
             max_position: longest.position,
         })
     };
-    let groups = durations::group(stalls.iter().map(|stall| (stall.kind, stall.extent.duration)));
+    let groups = durations::group(stalls.clone().map(|stall| (stall.kind, stall.extent.duration)));
     Some(Stalls {
-        count: stalls.len() as u64,
+        count: stalls.clone().count() as u64,
         elapsed,
         by_kind: groups.into_iter().filter_map(summarize).collect(),
     })

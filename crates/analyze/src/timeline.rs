@@ -1,14 +1,15 @@
 //! When the program stood still.
 
-use gcscope_model::{Coverage, Interval, IntervalSet, Pause, Position, Signal};
+use gcscope_model::{Coverage, Interval, IntervalSet, Pause, Position, Signal, Table};
 
 use crate::range::View;
 
 /// The pauses of a run whose input holds them all, with their times.
 pub(crate) struct Timeline<'a> {
     pub(crate) span: Interval,
-    /// Those that reach into the span, cut to it, in order of their starts.
-    pub(crate) pauses: Vec<(Interval, &'a Pause)>,
+    /// Those that reach into the span, cut to it, in order of their starts, each with its row.
+    pub(crate) pauses: Vec<(Interval, usize)>,
+    rows: &'a Table<Pause>,
     pub(crate) paused: IntervalSet,
     /// The span without the stretches that the input has lost.
     pub(crate) observed: IntervalSet,
@@ -26,7 +27,28 @@ impl<'a> Timeline<'a> {
         let pauses = view.place(rows);
         let paused: IntervalSet = pauses.iter().map(|(interval, _)| *interval).collect();
         let lost = IntervalSet::from_iter(trace.gaps.iter().copied()).without(&paused);
-        Some(Self { span, pauses, paused, observed: IntervalSet::from_iter([span]).without(&lost) })
+        Some(Self {
+            span,
+            pauses,
+            rows,
+            paused,
+            observed: IntervalSet::from_iter([span]).without(&lost),
+        })
+    }
+
+    /// The pause at `index` in [`Self::pauses`].
+    #[inline(always)]
+    pub(crate) fn pause(&self, index: usize) -> Option<Pause> {
+        Some(self.rows.at(self.pauses.get(index)?.1))
+    }
+
+    /// Each pause with the time that it takes.
+    #[inline]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Interval, Pause)> + Clone {
+        self.pauses.iter().map(
+            #[inline(always)]
+            |&(interval, row)| (interval, self.rows.at(row)),
+        )
     }
 
     /// Where the input records the longest pause in `window`.
@@ -38,7 +60,7 @@ impl<'a> Timeline<'a> {
         let candidates =
             self.pauses[first..].iter().take_while(|(interval, _)| interval.start < window.end);
         let inside = candidates
-            .filter_map(|(interval, pause)| Some((interval.intersection(window)?.length(), pause)));
-        inside.min_by_key(|(length, _)| -length).map(|(_, pause)| pause.position)
+            .filter_map(|&(interval, row)| Some((interval.intersection(window)?.length(), row)));
+        inside.min_by_key(|(length, _)| -length).map(|(_, row)| self.rows.at(row).position)
     }
 }

@@ -1,5 +1,6 @@
 //! The CPU time of the collector and of the program.
 
+use crate::table::fields;
 use crate::{Interval, Nanos};
 
 /// CPU time in one stretch of a run, summed over threads. What the input does not tell is `None`.
@@ -23,6 +24,8 @@ pub struct CpuUse {
     /// All of the process's, with the collector's. The program's is this less `gc`.
     pub process: Option<Nanos>,
 }
+
+fields!(CpuUse { interval, gc, in_pauses, assists, idle, process });
 
 impl CpuUse {
     /// A stretch of which nothing is known yet.

@@ -2,11 +2,14 @@
 
 use std::num::NonZeroU32;
 
+use crate::table::fields;
 use crate::{Extent, Name, Nanos, Position};
 
 /// Identifies a [`Cycle`] within its run: the runtime's own GC id, or a count where it has none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GcId(pub u32);
+
+fields!(GcId { 0 });
 
 named_enum! {
     /// The part of the heap that a cycle collects.
@@ -82,6 +85,8 @@ pub struct Cause {
     pub last_resort: bool,
 }
 
+fields!(Cause { kind, label, last_resort });
+
 impl Cause {
     /// A cause that is not a last resort.
     pub fn new(kind: CauseKind, label: Name) -> Self {
@@ -96,6 +101,8 @@ pub struct Objects {
     examined: Option<NonZeroU32>,
     unreachable: NonZeroU32,
 }
+
+fields!(Objects { examined, unreachable });
 
 impl Objects {
     /// Counts stop at about four billion.
@@ -141,6 +148,8 @@ pub struct Cycle {
     pub position: Position,
 }
 
+fields!(Cycle { id, scope, label, cause, concurrent, outcome, start, end, objects, position });
+
 impl Cycle {
     /// A completed stop-the-world cycle of which nothing else is known yet.
     pub fn new(id: Option<GcId>, scope: Scope, label: Name, position: Position) -> Self {
@@ -174,6 +183,8 @@ pub struct ConcurrentPhase {
     /// Where the input records it.
     pub position: Position,
 }
+
+fields!(ConcurrentPhase { extent, name, cycle, depth, position });
 
 impl ConcurrentPhase {
     /// A phase of depth 0.

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU64;
 
+use crate::table::fields;
 use crate::{GcId, Interval, Nanos, Position};
 
 /// Use of the whole heap before and after a collection or one of its pauses.
@@ -32,6 +33,20 @@ pub struct HeapSample {
     /// Where the input records it.
     pub position: Position,
 }
+
+fields!(HeapSample {
+    start,
+    end,
+    cycle,
+    before,
+    after,
+    peak,
+    committed,
+    live,
+    goal,
+    follows_old_collection,
+    position
+});
 
 impl HeapSample {
     /// A sample without times, whose peak is the higher of its readings.
@@ -98,6 +113,8 @@ pub struct SpaceUse {
     pub capacity: Option<NonZeroU64>,
 }
 
+fields!(SpaceUse { space, before, after, capacity });
+
 impl SpaceUse {
     /// A `capacity` of zero is taken as unknown.
     pub fn new(space: Space, before: u64, after: u64, capacity: Option<u64>) -> Self {
@@ -128,6 +145,8 @@ pub struct Flow {
     pub bytes: u64,
 }
 
+fields!(Flow { kind, interval, bytes });
+
 impl Flow {
     /// A flow of `bytes` over `interval`.
     pub fn new(kind: FlowKind, interval: Interval, bytes: u64) -> Self {
@@ -151,6 +170,8 @@ pub struct Tenuring {
     pub desired_survivor_size: Option<u64>,
 }
 
+fields!(Tenuring { time, cycle, threshold, max_threshold, desired_survivor_size });
+
 impl Tenuring {
     /// A threshold of which nothing more is known.
     pub fn new(time: Option<Nanos>, cycle: Option<GcId>, threshold: u8) -> Self {
@@ -171,6 +192,8 @@ pub struct AgeBucket {
     /// The size of all objects of that age.
     pub bytes: u64,
 }
+
+fields!(AgeBucket { time, cycle, age, bytes });
 
 impl AgeBucket {
     /// One row of an age table.

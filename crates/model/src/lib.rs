@@ -18,7 +18,7 @@
 //! sink.push(run, Record::Pause(pause, &[]));
 //!
 //! let trace = sink.finish().remove(0);
-//! let pause = &trace.pauses.rows()[0];
+//! let pause = trace.pauses.rows().first().expect("one was pushed");
 //! assert_eq!((trace.text(pause.label), pause.extent.start), ("Young", Some(997 * MILLISECOND)));
 //! ```
 
@@ -43,6 +43,10 @@ macro_rules! named_enum {
                 }
             }
         }
+
+        crate::table::fields!($name, |own| own as i64, |value| {
+            Self::ALL.get(value as usize).copied().unwrap_or(Self::ALL[0])
+        });
     };
 }
 
@@ -64,6 +68,7 @@ pub mod launch;
 mod marking;
 mod merge;
 mod names;
+mod nested;
 mod options;
 mod pause;
 mod remedy;
@@ -73,6 +78,7 @@ mod runtime;
 mod sink;
 pub mod sizing;
 mod stop;
+mod table;
 mod time;
 mod trace;
 mod work;
@@ -95,6 +101,7 @@ pub use marking::{
 };
 pub use merge::{Identity, merge};
 pub use names::{Name, Names, Place, Position};
+pub use nested::Nested;
 pub use options::is_gc_option;
 pub use pause::{CpuTime, GoalReport, Pause, PauseGoal, PauseKind, Phase};
 pub use remedy::{Change, Remedy};
@@ -103,8 +110,9 @@ pub use run::{Collector, RunInfo};
 pub use runtime::{Detail, OtherRuntime, Runtime, Terms, Trait};
 pub use sink::{Record, RunId, Sink};
 pub use stop::{Safepoint, Stall, StallKind};
+pub use table::{Fields, Rows, Table, TableWithParts};
 pub use time::{
     Anchor, Clock, Extent, Interval, MAX_TIME, MICROSECOND, MILLISECOND, Nanos, SECOND,
 };
-pub use trace::{Nested, Trace, TraceBuilder};
+pub use trace::{Trace, TraceBuilder};
 pub use work::{Attribute, Mark, Packet, Packets, Span, Value};

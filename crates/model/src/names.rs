@@ -3,9 +3,13 @@
 use std::collections::HashMap;
 use std::num::{NonZeroU32, NonZeroU64};
 
+use crate::table::fields;
+
 /// A handle to a text in [`Names`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name(NonZeroU32);
+
+fields!(Name { 0 });
 
 /// Bounds memory on input where every record brings a new name.
 const MAX_NAMES: usize = 1 << 20;
@@ -123,6 +127,8 @@ pub enum Place {
 /// whether it counts bytes, and the count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position(NonZeroU64);
+
+fields!(Position { 0 });
 
 impl Position {
     /// Enough for a file of 4 TiB. Counts stop there.

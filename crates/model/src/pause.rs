@@ -1,5 +1,6 @@
 //! Stop-the-world pauses, their phases and the goal they are held to.
 
+use crate::table::fields;
 use crate::{Cause, Extent, GcId, Name, Nanos, Position};
 
 named_enum! {
@@ -40,6 +41,8 @@ pub struct CpuTime {
     pub real: Nanos,
 }
 
+fields!(CpuTime { user, system, real });
+
 impl CpuTime {
     /// The three times, in the order in which HotSpot logs them.
     pub fn new(user: Nanos, system: Nanos, real: Nanos) -> Self {
@@ -76,6 +79,8 @@ pub struct Pause {
     pub position: Position,
 }
 
+fields!(Pause { extent, kind, label, cause, cycle, cpu, position });
+
 impl Pause {
     /// A pause with no cause, cycle or CPU time.
     pub fn new(extent: Extent, kind: PauseKind, label: Name, position: Position) -> Self {
@@ -97,6 +102,8 @@ pub struct Phase {
     /// It processes soft, weak, final or phantom references.
     pub references: bool,
 }
+
+fields!(Phase { extent, name, depth, references });
 
 impl Phase {
     /// A phase that does not process references.

@@ -1,5 +1,6 @@
 //! Ways other than a GC pause in which a program's threads stand still.
 
+use crate::table::fields;
 use crate::{Extent, Name, Nanos, Position};
 
 /// The runtime stopped every thread, for GC or for something else.
@@ -19,6 +20,8 @@ pub struct Safepoint {
     /// Where the input records it.
     pub position: Position,
 }
+
+fields!(Safepoint { extent, time_to_safepoint, paused, operation, for_gc, position });
 
 impl Safepoint {
     /// A safepoint that is not for GC, and of which nothing more is known.
@@ -70,6 +73,8 @@ pub struct Stall {
     /// Where the input records it.
     pub position: Position,
 }
+
+fields!(Stall { extent, kind, thread, position });
 
 impl Stall {
     /// A stall of `thread`.

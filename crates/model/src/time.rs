@@ -1,5 +1,7 @@
 //! Instants, intervals and the clocks they are read from.
 
+use crate::table::fields;
+
 /// A duration, or an instant on a run's [`Clock`], in nanoseconds.
 pub type Nanos = i64;
 
@@ -34,6 +36,8 @@ pub struct Interval {
     /// The first instant after it.
     pub end: Nanos,
 }
+
+fields!(Interval { start, end });
 
 impl Interval {
     /// Keeps both ends within [`MAX_TIME`], and the end from lying before the start.
@@ -72,6 +76,8 @@ pub struct Extent {
     /// As the runtime reports it.
     pub duration: Nanos,
 }
+
+fields!(Extent { start, duration });
 
 impl Extent {
     /// For a record that is stamped when it begins.

@@ -5,71 +5,10 @@ use std::sync::Arc;
 use crate::{
     AgeBucket, Allocation, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, Coverage,
     CpuUse, Cycle, Damage, DamageKind, Flow, Format, Fragmentation, GoalReport, HeapSample,
-    Incident, Interval, Mark, Marking, Name, Names, Nanos, Packets, Pause, PauseBatch, Percolation,
-    Phase, Position, Record, RunId, RunInfo, Safepoint, Signal, Sink, SpaceUse, Span, Stall,
-    Tenuring,
+    Incident, Interval, Mark, Marking, Name, Names, Nanos, Nested, Packets, Pause, PauseBatch,
+    Percolation, Phase, Position, Record, RunId, RunInfo, Safepoint, Signal, Sink, SpaceUse, Span,
+    Stall, Table, TableWithParts, Tenuring,
 };
-
-/// Rows that each own a list of parts, with all the parts in one allocation.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Nested<Row, Part> {
-    rows: Vec<Row>,
-    part_ends: Vec<usize>,
-    parts: Vec<Part>,
-}
-
-impl<Row, Part> Default for Nested<Row, Part> {
-    fn default() -> Self {
-        Self { rows: Vec::new(), part_ends: Vec::new(), parts: Vec::new() }
-    }
-}
-
-impl<Row, Part: Copy> Nested<Row, Part> {
-    /// Appends a row with its parts.
-    pub fn push(&mut self, row: Row, parts: &[Part]) {
-        self.rows.push(row);
-        self.parts.extend_from_slice(parts);
-        self.part_ends.push(self.parts.len());
-    }
-
-    fn move_to(&mut self, other: &mut Self) {
-        let earlier_parts = other.parts.len();
-        if earlier_parts > 0 {
-            self.part_ends.iter_mut().for_each(|end| *end += earlier_parts);
-        }
-        move_rows(&mut self.rows, &mut other.rows);
-        move_rows(&mut self.part_ends, &mut other.part_ends);
-        move_rows(&mut self.parts, &mut other.parts);
-    }
-
-    pub(crate) fn parts_mut(&mut self) -> (&mut [Row], &mut [Part]) {
-        (&mut self.rows, &mut self.parts)
-    }
-
-    /// The rows, without their parts.
-    pub fn rows(&self) -> &[Row] {
-        &self.rows
-    }
-
-    /// Each row with its parts.
-    pub fn iter(&self) -> impl Iterator<Item = (&Row, &[Part])> + Clone {
-        let starts = std::iter::once(&0).chain(&self.part_ends);
-        let parts = starts.zip(&self.part_ends).map(|(&start, &end)| &self.parts[start..end]);
-        self.rows.iter().zip(parts)
-    }
-}
-
-impl<'a, Row, Part: Copy + 'a> FromIterator<(Row, &'a [Part])> for Nested<Row, Part> {
-    fn from_iter<I: IntoIterator<Item = (Row, &'a [Part])>>(rows: I) -> Self {
-        let mut nested = Self::default();
-        rows.into_iter().for_each(|(row, parts)| nested.push(row, parts));
-        nested
-    }
-}
-
-fn move_rows<Row>(from: &mut Vec<Row>, to: &mut Vec<Row>) {
-    if to.is_empty() { std::mem::swap(from, to) } else { to.append(from) }
-}
 
 /// One run of one process. Tables are in the order read, which need not be the order of time.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,23 +25,23 @@ pub struct Trace {
     /// Time within the span whose collections the input has lost.
     pub gaps: Vec<Interval>,
     /// Collections.
-    pub cycles: Vec<Cycle>,
+    pub cycles: Table<Cycle>,
     /// Pauses, each with its phases.
-    pub pauses: Nested<Pause, Phase>,
+    pub pauses: TableWithParts<Pause, Phase>,
     /// Collector work beside the program.
-    pub concurrent_phases: Vec<ConcurrentPhase>,
+    pub concurrent_phases: Table<ConcurrentPhase>,
     /// Stops of all threads.
-    pub safepoints: Vec<Safepoint>,
+    pub safepoints: Table<Safepoint>,
     /// Single threads' waits for the collector.
-    pub stalls: Vec<Stall>,
+    pub stalls: Table<Stall>,
     /// Readings of the heap, each with those of its spaces.
-    pub heap: Nested<HeapSample, SpaceUse>,
+    pub heap: TableWithParts<HeapSample, SpaceUse>,
     /// Bytes allocated and promoted.
-    pub flows: Vec<Flow>,
+    pub flows: Table<Flow>,
     /// Tenuring thresholds.
-    pub tenuring: Vec<Tenuring>,
+    pub tenuring: Table<Tenuring>,
     /// The rows of age tables.
-    pub ages: Vec<AgeBucket>,
+    pub ages: Table<AgeBucket>,
     /// The collector's own figures for its pause goal.
     pub goal_reports: Vec<GoalReport>,
     /// Pauses that are only summed up.
@@ -130,7 +69,7 @@ pub struct Trace {
     /// Figures that need no table of their own.
     pub counters: Vec<CounterSample>,
     /// CPU time of the collector and the process.
-    pub cpu: Vec<CpuUse>,
+    pub cpu: Table<CpuUse>,
     /// Samples of where the program allocates.
     pub allocations: Vec<Allocation>,
     /// If [`merge`](crate::merge) joined several records, the format and the first file of each.
@@ -145,15 +84,15 @@ impl Trace {
             sources: Vec::new(),
             anchors: Vec::new(),
             gaps: Vec::new(),
-            cycles: Vec::new(),
-            pauses: Nested::default(),
-            concurrent_phases: Vec::new(),
-            safepoints: Vec::new(),
-            stalls: Vec::new(),
-            heap: Nested::default(),
-            flows: Vec::new(),
-            tenuring: Vec::new(),
-            ages: Vec::new(),
+            cycles: Table::default(),
+            pauses: TableWithParts::default(),
+            concurrent_phases: Table::default(),
+            safepoints: Table::default(),
+            stalls: Table::default(),
+            heap: TableWithParts::default(),
+            flows: Table::default(),
+            tenuring: Table::default(),
+            ages: Table::default(),
             goal_reports: Vec::new(),
             pause_batches: Vec::new(),
             markings: Vec::new(),
@@ -167,7 +106,7 @@ impl Trace {
             spans: Nested::default(),
             warm_up_end: None,
             counters: Vec::new(),
-            cpu: Vec::new(),
+            cpu: Table::default(),
             allocations: Vec::new(),
             merged: Vec::new(),
         }
@@ -280,8 +219,8 @@ pub struct TraceBuilder {
 
 impl TraceBuilder {
     /// Moves the rows of the largest tables to the end of the same runs' tables in `other`, without
-    /// copying where those are empty. Touching fresh memory is a fifth of the cost of reading a log;
-    /// this lets another thread pay it, and hand the rows back before [`finish`](Self::finish).
+    /// copying where those are empty. This lets another thread pack them, and hand
+    /// the rows back before [`finish`](Self::finish).
     #[doc(hidden)]
     pub fn move_bulk_to(&mut self, other: &mut Self) {
         for from in self.traces.iter().skip(other.traces.len()) {
@@ -293,10 +232,12 @@ impl TraceBuilder {
         for (from, to) in self.traces.iter_mut().zip(&mut other.traces).skip(first) {
             from.pauses.move_to(&mut to.pauses);
             from.heap.move_to(&mut to.heap);
-            move_rows(&mut from.cycles, &mut to.cycles);
-            move_rows(&mut from.concurrent_phases, &mut to.concurrent_phases);
-            move_rows(&mut from.safepoints, &mut to.safepoints);
-            move_rows(&mut from.flows, &mut to.flows);
+            from.cycles.move_to(&mut to.cycles);
+            from.concurrent_phases.move_to(&mut to.concurrent_phases);
+            from.safepoints.move_to(&mut to.safepoints);
+            from.flows.move_to(&mut to.flows);
+            from.stalls.move_to(&mut to.stalls);
+            from.cpu.move_to(&mut to.cpu);
         }
     }
 

@@ -85,11 +85,11 @@ fn kinds(trace: &Trace) -> Vec<PauseKind> {
 #[test]
 fn pools_give_the_heap_and_its_flows() {
     let trace = Script::new().young(100, 0).young(200, 50).trace();
-    let sample = trace.heap.rows()[1];
+    let sample = trace.heap.rows().at(1);
     assert_eq!((sample.before, sample.after, trace.info.heap_max), (850, 100, Some(3000)));
     let flows: Vec<_> = trace.flows.iter().map(|flow| (flow.kind, flow.bytes)).collect();
     assert_eq!(flows, [(FlowKind::Allocation, 800), (FlowKind::Promotion, 50)]);
-    let safepoint = trace.safepoints[0];
+    let safepoint = trace.safepoints.at(0);
     assert_eq!((safepoint.extent.duration, safepoint.paused), (15_000, 10_000));
     assert_eq!((safepoint.time_to_safepoint, safepoint.for_gc), (Some(5_000), true));
 }
@@ -105,7 +105,7 @@ fn a_young_and_a_full_collection_in_one_pair_count_as_that_release_logs_them() {
         script.collect(120, "MarkSweepCompact", &serial(800, 950), &serial(0, 300));
         let trace = script.resume(190).trace();
         assert_eq!((pauses(&trace), kinds(&trace).pop()), (expected, Some(PauseKind::Full)));
-        assert_eq!(trace.heap.rows()[0].before, 1700);
+        assert_eq!(trace.heap.rows().at(0).before, 1700);
         assert_eq!(trace.heap.rows().last().unwrap().after, 300);
     }
 }
@@ -147,7 +147,7 @@ fn a_loss_does_not_join_two_pauses() {
     let trace = script.young(1000, 9).trace();
     assert_eq!((pauses(&trace), trace.safepoints.len()), (vec![(100, 110), (1000, 1010)], 2));
     assert_eq!(damage(&trace), [DamageKind::LostEvents, DamageKind::UnfinishedPause]);
-    assert_eq!(trace.flows, []);
+    assert!(trace.flows.is_empty());
 }
 
 #[test]
@@ -202,7 +202,7 @@ fn jdk_8_tells_g1s_cleanup_from_the_remark_of_an_aborted_cycle() {
     bare(script.stop(300, "CGC_Operation").resume(310), 400);
     let (trace, remark) = (script.trace(), PauseKind::FinalMark);
     assert_eq!(kinds(&trace), [PauseKind::Full, remark, remark, PauseKind::Cleanup]);
-    let outcomes: Vec<_> = trace.cycles[1..].iter().map(|cycle| cycle.outcome).collect();
+    let outcomes: Vec<_> = trace.cycles.iter().skip(1).map(|cycle| cycle.outcome).collect();
     assert_eq!(outcomes, [Outcome::Aborted, Outcome::Completed]);
 }
 

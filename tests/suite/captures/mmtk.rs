@@ -40,7 +40,7 @@ fn a_packet_and_its_pause_are_pushed_before_the_capture_ends() {
         (PREPARE, Interval::new(10_000, 15_000))
     );
     assert_eq!((trace.info.collector.name(), trace.damage.len()), ("marksweep", 0));
-    assert_eq!(trace.pauses.rows()[0].kind, PauseKind::Full);
+    assert_eq!(trace.pauses.rows().at(0).kind, PauseKind::Full);
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn waiting_for_concurrent_work_to_yield_is_a_stall() {
     script.at(5).fire("mmtk:gc_requested", &[]).concurrent_pause(10, 2).on(2).work("Trace");
     script.at(1000).on(1).fire("mmtk:gc_requested", &[]);
     script.at(8990).on(2).fire("mmtk:work_poll", &[]).concurrent_pause(9000, 3);
-    let stall = only(script.trace().stalls);
+    let stall = only(script.trace().stalls.iter().collect());
     assert_eq!(stall.extent.interval(), Some(Interval::new(1_000_000, 9_000_000)));
 }
 

@@ -185,7 +185,7 @@ fn xml_and_jfr_tell_the_same_story_under_the_collectors_own_name() {
         assert_eq!((info.runtime.as_deref(), info.version.as_deref()), (Some("Toy"), Some("1.2")));
         assert_eq!(damage(trace), []);
         assert_eq!(pauses(trace), Vec::from_iter(kinds.into_iter().zip((1000..).step_by(1000))));
-        let count = |test: fn(&&model::Cycle) -> bool| trace.cycles.iter().filter(test).count();
+        let count = |test: fn(&model::Cycle) -> bool| trace.cycles.iter().filter(test).count();
         let counts = [
             count(|_| true),
             count(|it| it.concurrent),
@@ -194,7 +194,7 @@ fn xml_and_jfr_tell_the_same_story_under_the_collectors_own_name() {
         assert_eq!(counts, [7, 3, 1], "{:?}", info.format);
         let heap = trace.heap.rows().iter().map(|sample| (sample.before, sample.after));
         assert_eq!(Vec::from_iter(heap), [(910, 950), (910, 950), (950, 310)]);
-        let phase = only(trace.concurrent_phases.clone());
+        let phase = only(trace.concurrent_phases.iter().collect());
         assert_eq!(
             (trace.text(phase.name), phase.extent.duration),
             ("a \"step\"", 105 * MILLISECOND)

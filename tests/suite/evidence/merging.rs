@@ -44,7 +44,7 @@ fn a_log_and_a_recording_give_the_logs_pauses_and_the_recordings_extras_in_eithe
     assert_eq!((alone.pauses.rows().len(), jfr.pauses.rows().len()), (75, 73));
     assert_eq!(run.pauses.rows(), alone.pauses.rows());
     assert_eq!((&run.heap, &run.cycles), (&alone.heap, &alone.cycles));
-    assert!(alone.flows.iter().all(|flow| run.flows.contains(flow)));
+    assert!(alone.flows.iter().all(|flow| run.flows.iter().any(|it| it == flow)));
     assert_eq!((&run.safepoints, &run.incidents), (&alone.safepoints, &alone.incidents));
     assert_eq!((run.info.format.name, run.info.clock), ("hotspot-unified", Some(Clock::Uptime)));
     assert!(run.name().ends_with("g1.jfr") && run.name().contains("g1.log + "), "{}", run.name());
@@ -227,7 +227,7 @@ fn packets_stay_in_their_pauses_when_clocks_drift_and_ids_are_counted_differentl
     let run = only(merged([capture, jfr, log]));
     assert_eq!((run.pauses.rows().len(), run.cycles.len(), run.merged.len()), (9100, 9100, 3));
     assert_eq!(run.packets.len(), 9000);
-    for ((packet, _), pause) in run.packets.iter().zip(&run.pauses.rows()[100..]) {
+    for ((packet, _), pause) in run.packets.iter().zip(run.pauses.rows().iter().skip(100)) {
         assert_eq!((Some(packet.interval), packet.cycle), (pause.extent.interval(), pause.cycle));
     }
 }

@@ -18,7 +18,7 @@ pub(super) fn by_generation(run: &Trace) -> [usize; 3] {
 fn the_sample_is_read_exactly() {
     let run = only(decode(growing()));
     assert_eq!((totals(&run), by_generation(&run)), ((250, 122_700), [228, 21, 1]));
-    let objects = run.cycles[0].objects.unwrap();
+    let objects = run.cycles.at(0).objects.unwrap();
     assert_eq!((objects.examined(), objects.unreachable()), (Some(2206), 50));
     assert!(run.damage.is_empty() && run.info.span.is_none() && run.info.implied_flags.is_empty());
 }
@@ -29,7 +29,10 @@ fn old_releases_and_lines_that_run_together_are_read() {
         "50% gc: collecting generation 1...\ngc: objects in each generation: 700 30 9000\n\
          gc: objects in permanent generation: 50000gc: done, 0.0012s elapsed.\n",
     ));
-    assert_eq!((totals(&run), run.cycles[0].objects.unwrap().examined()), ((1, 1200), Some(730)));
+    assert_eq!(
+        (totals(&run), run.cycles.at(0).objects.unwrap().examined()),
+        ((1, 1200), Some(730))
+    );
     assert_eq!(run.info.implied_flags, ["gc.freeze"]);
 }
 
@@ -66,7 +69,7 @@ fn the_hook_gives_a_timed_run_for_each_process() {
     ];
     let runs = decode(String::from_iter(text.map(|it| format!("gcscope-python: pid {it}\n"))));
     assert_eq!((counts(&runs), kinds(&runs[1])), (vec![1, 1, 0], vec![PauseKind::Mixed]));
-    let (info, pause) = (&runs[0].info, runs[0].pauses.rows()[0]);
+    let (info, pause) = (&runs[0].info, runs[0].pauses.rows().at(0));
     assert_eq!((pause.kind, pause.extent.start), (PauseKind::Young, Some(1498 * MILLISECOND)));
     assert_eq!(
         (info.flags[0].as_str(), info.span.unwrap().end),

@@ -42,9 +42,9 @@ fn a_background_collection_is_two_pauses_and_a_concurrent_cycle() {
     let first = [PauseKind::Full, PauseKind::Full, PauseKind::InitialMark, PauseKind::FinalMark];
     assert_eq!(kinds(&run)[..4], first);
     assert_eq!(run.cycles.iter().filter(|cycle| cycle.concurrent).count(), 67);
-    assert_eq!(run.cycles[2].cause.unwrap().kind, CauseKind::LargeAllocation);
+    assert_eq!(run.cycles.at(2).cause.unwrap().kind, CauseKind::LargeAllocation);
     let (_, spaces) = run.heap.iter().nth(1).unwrap();
-    let large = spaces.iter().find(|it| it.space == Space::LargeObjects).unwrap();
+    let large = spaces.clone().find(|it| it.space == Space::LargeObjects).unwrap();
     assert_eq!((large.before, large.after), (14_680_400, 4_194_400));
     assert_eq!(run.info.version.as_deref(), Some("10.0.12"));
 }
@@ -52,8 +52,8 @@ fn a_background_collection_is_two_pauses_and_a_concurrent_cycle() {
 #[test]
 fn running_out_of_space_is_a_last_resort() {
     let run = read("net10-hard-limit");
-    assert!(run.pauses.rows()[90].cause.unwrap().last_resort);
-    assert!((60 << 20..=64 << 20).contains(&run.heap.rows()[90].committed.unwrap().get()));
+    assert!(run.pauses.rows().at(90).cause.unwrap().last_resort);
+    assert!((60 << 20..=64 << 20).contains(&run.heap.rows().at(90).committed.unwrap().get()));
 }
 
 #[test]
@@ -61,7 +61,8 @@ fn a_cut_block_gives_its_whole_pauses() {
     let (bytes, whole) = (sample("dotnet/net8-induced.nettrace"), read("net8-induced"));
     let run = only(decode(&bytes[..bytes.len() / 2]));
     assert!(
-        (20..30).contains(&totals(&run).0) && whole.pauses.rows().starts_with(run.pauses.rows())
+        (20..30).contains(&totals(&run).0)
+            && run.pauses.rows().iter().eq(whole.pauses.rows().between(0..run.pauses.rows().len()))
     );
     assert!(losses(&run).contains(&(DamageKind::CutRecord, 1)));
 }

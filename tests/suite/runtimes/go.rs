@@ -35,11 +35,11 @@ fn a_line_is_two_pauses_around_concurrent_marking() {
     let extents = run.pauses.rows().iter().map(|it| (it.extent.start.unwrap(), it.extent.duration));
     let in_micros = extents.map(|(start, length)| (start / MICROSECOND, length / MICROSECOND));
     assert_eq!(Vec::from_iter(in_micros), [(2_986_000, 620), (3_021_620, 5)]);
-    let heap = run.heap.rows()[0];
+    let heap = run.heap.rows().at(0);
     let sizes = [heap.before, heap.peak, heap.live.unwrap().get(), heap.goal.unwrap().get()];
     assert_eq!(sizes, [40, 41, 37, 42].map(|size| size * MIB));
-    assert_eq!(only(run.stalls).extent.duration, 10 * MILLISECOND);
-    assert_eq!(only(run.cpu).gc, Some(59_211 * MICROSECOND));
+    assert_eq!(only(run.stalls.iter().collect()).extent.duration, 10 * MILLISECOND);
+    assert_eq!(only(run.cpu.iter().collect()).gc, Some(59_211 * MICROSECOND));
     assert_eq!((run.info.cpus, run.info.started), (Some(2), false));
 }
 
@@ -48,7 +48,10 @@ fn with_the_collector_off_there_is_no_goal() {
     let line = LINE.replace("42 MB goal, 0 MB", "8532210231538 MB goal, 7 MB");
     let run = only(decode(line));
     let (heap, spaces) = run.heap.iter().next().unwrap();
-    assert_eq!((totals(&run), heap.goal, spaces[0].after), ((2, 625), None, 7 * MIB));
+    assert_eq!(
+        (totals(&run), heap.goal, Vec::from_iter(spaces)[0].after),
+        ((2, 625), None, 7 * MIB)
+    );
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn the_new_form_is_read_with_and_without_its_details() {
         let run = only(decode(text));
         assert_eq!((run.info.format.name, totals(&run)), ("native-image", (3, 46_875)));
         assert_eq!(kinds(&run), [PauseKind::Young, PauseKind::Young, PauseKind::Full]);
-        assert_eq!(run.pauses.rows()[2].cause.unwrap().kind, CauseKind::Explicit);
+        assert_eq!(run.pauses.rows().at(2).cause.unwrap().kind, CauseKind::Explicit);
         assert!(run.info.started && run.damage.is_empty());
     }
     let run = only(decode(verbose));
@@ -40,11 +40,14 @@ fn the_old_form_counts_each_collection_once_with_either_option() {
             (totals(&run), kinds(&run)),
             ((2, 42_750), vec![PauseKind::Young, PauseKind::Full])
         );
-        assert_eq!((run.pauses.rows()[0].extent.start, run.heap.rows().len()), (start, readings));
+        assert_eq!(
+            (run.pauses.rows().at(0).extent.start, run.heap.rows().len()),
+            (start, readings)
+        );
         assert_eq!((run.info.format.name, losses(&run)), ("native-image", vec![]));
     }
     let run = only(decode("[1500 msec: Full GC (Hint) 2048K->1024K, 0.5000000 secs]\n"));
-    assert_eq!(run.pauses.rows()[0].extent.start, Some(SECOND));
+    assert_eq!(run.pauses.rows().at(0).extent.start, Some(SECOND));
 }
 
 #[test]

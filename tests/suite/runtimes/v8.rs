@@ -37,7 +37,7 @@ fn each_release_and_kind_is_understood() {
                 "[7:{isolate}]      176 ms: {name} 4.5 (6.0) -> 3.0 (8.0) MB, {figures} testing; x\n"
             );
             let run = only(decode(&text));
-            let (pause, heap) = (run.pauses.rows()[0], run.heap.rows()[0]);
+            let (pause, heap) = (run.pauses.rows().at(0), run.heap.rows().at(0));
             assert_eq!(
                 (pause.kind, pause.cause.unwrap().kind),
                 (kind, CauseKind::Explicit),
@@ -47,7 +47,7 @@ fn each_release_and_kind_is_understood() {
             let sizes = (heap.before, heap.after, heap.committed.unwrap().get());
             assert_eq!(sizes, (9 * MIB / 2, 3 * MIB, 8 * MIB));
             let start = if kind == PauseKind::FinalMark { 116_000 } else { 173_500 };
-            assert_eq!(only(run.cycles).start, Some(start * MICROSECOND));
+            assert_eq!(only(run.cycles.iter().collect()).start, Some(start * MICROSECOND));
         }
     }
 }
@@ -81,6 +81,7 @@ fn pairs_give_exact_sizes_and_phases() {
     let run = only(decode(sample_text("v8/node26-nvp-json.log")));
     let ((pause, phases), (heap, spaces)) =
         (run.pauses.iter().next().unwrap(), run.heap.iter().next().unwrap());
+    let (phases, spaces) = (Vec::from_iter(phases), Vec::from_iter(spaces));
     assert_eq!((pause.extent.duration, run.text(phases[0].name)), (1_848_000, "scavenge.roots"));
     assert_eq!((heap.before, heap.after), (1_736_496, 939_312));
     let young =

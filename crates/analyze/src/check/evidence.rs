@@ -1,6 +1,6 @@
 //! What is certain about a run, and what keeps it from being all there is to know.
 
-use gcscope_model::{Coverage, Damage, Nanos, Pause, PauseBatch, SECOND, Signal};
+use gcscope_model::{Coverage, Damage, Nanos, Pause, PauseBatch, SECOND, Signal, Table};
 
 use super::Doubt;
 use super::start::Start;
@@ -16,7 +16,7 @@ pub(super) struct Evidence<'a> {
     pub(super) view: View<'a>,
     pub(super) losses: Losses<'a>,
     /// Those outside the bounds too, since they may reach in.
-    pub(super) certain: Vec<&'a Pause>,
+    pub(super) certain: Table<Pause>,
     /// Of the time that the bounds ask for.
     pub(super) start: Start,
 }
@@ -31,8 +31,8 @@ impl<'a> Evidence<'a> {
     }
 
     /// The certain pauses that begin within the bounds.
-    pub(super) fn pauses(&self) -> impl Iterator<Item = &'a Pause> + Clone {
-        self.certain.iter().copied().filter(|pause| self.view.holds(pause.extent.start))
+    pub(super) fn pauses(&self) -> impl Iterator<Item = Pause> + Clone {
+        self.certain.iter().filter(|pause| self.view.holds(pause.extent.start))
     }
 
     pub(super) fn batches(&self) -> impl Iterator<Item = &'a PauseBatch> + Clone {

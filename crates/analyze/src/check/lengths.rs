@@ -16,7 +16,7 @@ pub(super) fn longest(evidence: &Evidence<'_>, budget: Budget, limit: Nanos) -> 
     let certain = evidence.pauses().min_by_key(|pause| Reverse(pause.extent.duration));
     let breach = certain.filter(|pause| pause.extent.duration > limit);
     let pauses = evidence.report.pauses.as_ref();
-    let shown = breach.or(pauses.and_then(|pauses| pauses.longest.first()));
+    let shown = breach.or(pauses.and_then(|pauses| pauses.longest.first().copied()));
     let measured = pauses.map(|_| Figure::Duration(shown.map_or(0, |pause| pause.extent.duration)));
     Judgement {
         time: shown.and_then(|pause| pause.extent.start),

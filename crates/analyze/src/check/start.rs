@@ -50,8 +50,8 @@ fn by_heap(trace: &Trace, uptime: Option<Nanos>) -> Option<Start> {
     let starts = trace.pauses.rows().iter().filter_map(|pause| pause.extent.start);
     let longest_silence = starts.clone().zip(starts.skip(1)).map(|(one, next)| next - one).max();
     let is_late = uptime.map(|at| at / 2 > longest_silence.unwrap_or(0));
-    let spaces = trace.heap.iter().next().map_or(&[][..], |(_, spaces)| spaces);
-    let used = |space| spaces.iter().find(|it| it.space == space).map(|it| it.before > 0);
+    let spaces = trace.heap.iter().take(1).flat_map(|(_, spaces)| spaces);
+    let used = |space| spaces.clone().find(|it| it.space == space).map(|it| it.before > 0);
     // Only a collection fills the survivor space. Large arrays can also go straight to the old one.
     match (used(Space::Survivor), used(Space::Old)) {
         (Some(false), _) | (None, Some(false)) => Some(Start::Held),
@@ -64,7 +64,7 @@ fn by_heap(trace: &Trace, uptime: Option<Nanos>) -> Option<Start> {
 
 /// Whether a later pause of a concurrent cycle comes before any that begins one.
 fn begins_in_cycle(trace: &Trace) -> bool {
-    let is_later = |pause: &Pause| match pause.kind {
+    let is_later = |pause: Pause| match pause.kind {
         PauseKind::InitialMark | PauseKind::Other => Some(false),
         PauseKind::FinalMark | PauseKind::Cleanup | PauseKind::Mixed => Some(true),
         _ => trace.text(pause.label).contains("initial-mark").then_some(false),

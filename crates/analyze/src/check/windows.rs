@@ -122,7 +122,7 @@ fn longest_alone(evidence: &Evidence<'_>, window: Nanos) -> Worst {
 }
 
 fn paused(evidence: &Evidence<'_>) -> IntervalSet {
-    evidence.view.paused(evidence.certain.iter().copied())
+    evidence.view.paused(evidence.certain.iter())
 }
 
 /// The time in certain pauses and in batches, and by how much rounding may have moved that.

@@ -34,7 +34,7 @@ pub(super) struct Sample<'a> {
     pub(super) report: &'a Report<'a>,
     pub(super) loss: Loss,
     /// Those that begin within the bounds, in order.
-    pauses: Vec<&'a Pause>,
+    pauses: Vec<Pause>,
     paused: IntervalSet,
     lost: IntervalSet,
     stalled: IntervalSet,
@@ -62,15 +62,15 @@ impl<'a> Sample<'a> {
                 (flow.interval.end, Measured { time, ..Measured::of(flow) })
             })
             .collect();
-        let heap: Vec<_> =
-            trace.heap.rows().iter().filter(|heap| view.holds(heap.start.or(heap.end))).collect();
         let losses = Losses::new(&view);
         Self {
             report,
             loss: loss(report, &losses, pauses.len() as u64),
             lost: IntervalSet::from_iter(losses.gaps).without(&paused),
             stalled: stalled.without(&paused),
-            live: heap::live_readings(&heap).map(|(sample, bytes)| (sample.end, bytes)).collect(),
+            live: heap::live_readings(view.samples())
+                .map(|(sample, bytes)| (sample.end, bytes))
+                .collect(),
             gc_cpu: cpu::inside(trace, view.span)
                 .filter_map(|it| Some((it.interval, it.gc?)))
                 .collect(),
@@ -86,7 +86,7 @@ impl<'a> Sample<'a> {
 
     /// Whether both are one run, given twice. Two real runs never agree on every pause.
     pub(super) fn repeats(&self, other: &Self) -> bool {
-        let extent = |pause: &&Pause| pause.extent;
+        let extent = |pause: &Pause| pause.extent;
         (self.report.span, &self.allocated, &self.live)
             == (other.report.span, &other.allocated, &other.live)
             && self.report.trace.pause_batches.len() == other.report.trace.pause_batches.len()

@@ -57,13 +57,13 @@ const EXPLANATIONS: [(&[Check], f64, Part); 18] = [
 ];
 
 /// The checks that would account for enough of the time of `pauses`, the likeliest first.
-pub(super) fn blame<'a>(run: &Context<'_>, pauses: impl Iterator<Item = &'a Pause>) -> Vec<Check> {
+pub(super) fn blame(run: &Context<'_>, pauses: impl Iterator<Item = Pause>) -> Vec<Check> {
     let (mut total, mut parts): (Nanos, _) = (0, [0; EXPLANATIONS.len()]);
-    // The table of pauses outgrows the cache, so one pass does it all.
+    // Rows must be unpacked, so one pass does it all.
     for pause in pauses {
         total = total.saturating_add(pause.extent.duration);
         for (sum, (.., part)) in parts.iter_mut().zip(&EXPLANATIONS) {
-            *sum = part(run, pause).saturating_add(*sum);
+            *sum = part(run, &pause).saturating_add(*sum);
         }
     }
     let sufficient = EXPLANATIONS.iter().zip(parts);

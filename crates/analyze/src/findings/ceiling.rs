@@ -32,7 +32,7 @@ impl Ceiling {
         view: &View<'_>,
         report: &Report<'_>,
         traits: &[Trait],
-        readings: &[Reading<'_>],
+        readings: &[Reading],
     ) -> Option<Self> {
         let heap = report.heap.as_ref()?;
         let stated = heap.max.map(|bytes| Self { bytes, source: Source::Stated });
@@ -69,10 +69,10 @@ impl Ceiling {
 }
 
 /// Runtimes grow a heap that is over 60% full after a collection, for as long as they can.
-fn stopped_growing(committed_peak: u64, readings: &[Reading<'_>]) -> Option<Ceiling> {
+fn stopped_growing(committed_peak: u64, readings: &[Reading]) -> Option<Ceiling> {
     let ceiling = Ceiling { bytes: committed_peak, source: Source::StoppedGrowing };
-    let size = |reading: &Reading<'_>| reading.sample.committed.map_or(0, NonZeroU64::get);
-    let stuck = |pair: &[Reading<'_>]| {
+    let size = |reading: &Reading| reading.sample.committed.map_or(0, NonZeroU64::get);
+    let stuck = |pair: &[Reading]| {
         pair.iter().all(|reading| ceiling.share(reading.bytes) > 0.65)
             && ceiling.share(size(&pair[0])) > 0.85
             && size(&pair[1]) <= size(&pair[0])
@@ -82,7 +82,7 @@ fn stopped_growing(committed_peak: u64, readings: &[Reading<'_>]) -> Option<Ceil
 
 /// A collector that is free to grow the heap does so once collections take much of the time. If it
 /// goes on collecting after every few allocations, it has reached a limit. Returns the use there.
-fn squeezed(view: &View<'_>, traits: &[Trait], readings: &[Reading<'_>]) -> Option<u64> {
+fn squeezed(view: &View<'_>, traits: &[Trait], readings: &[Reading]) -> Option<u64> {
     const MIN_IN_A_ROW: usize = 4;
     /// No runtime's limit is lower.
     const MIN_USE: u64 = 16 << 20;
@@ -100,8 +100,8 @@ fn squeezed(view: &View<'_>, traits: &[Trait], readings: &[Reading<'_>]) -> Opti
             matches!(cause(cycle), Some(CauseKind::Allocation | CauseKind::Heuristic));
         cycle.scope != Scope::Young && delays_program && is_for_room
     });
-    let old: HashMap<GcId, &Cycle> = old.filter_map(|cycle| Some((cycle.id?, cycle))).collect();
-    let follows_closely = |last: &Reading<'_>, next: &Reading<'_>| {
+    let old: HashMap<GcId, Cycle> = old.filter_map(|cycle| Some((cycle.id?, cycle))).collect();
+    let follows_closely = |last: &Reading, next: &Reading| {
         let cycle = old.get(&next.sample.cycle?)?;
         // It had no room for an allocation, and still neither freed any nor grew.
         let changes = [
@@ -123,7 +123,7 @@ fn squeezed(view: &View<'_>, traits: &[Trait], readings: &[Reading<'_>]) -> Opti
 }
 
 /// The use at which the heap ran out, or needed a collection of last resort.
-fn ran_out(view: &View<'_>, readings: &[Reading<'_>]) -> Option<u64> {
+fn ran_out(view: &View<'_>, readings: &[Reading]) -> Option<u64> {
     let last = readings.last()?;
     let mut errors = view.trace.incidents.iter().filter(|it| it.kind == IncidentKind::OutOfMemory);
     let is_last_resort = |cycle: &Cycle| cycle.cause.is_some_and(|cause| cause.last_resort);
@@ -139,6 +139,6 @@ fn ran_out(view: &View<'_>, readings: &[Reading<'_>]) -> Option<u64> {
 }
 
 /// `top`, unless the heap also held much more. Then something other than a limit held it back.
-fn never_exceeded(top: u64, readings: &[Reading<'_>]) -> Option<u64> {
+fn never_exceeded(top: u64, readings: &[Reading]) -> Option<u64> {
     (top > 0 && readings.iter().all(|reading| reading.bytes <= top + top / 8)).then_some(top)
 }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use gcscope_model::{
     Cause, CauseKind, Coverage, Cycle, Detail, GcId, Incident, IncidentKind, Interval, MILLISECOND,
-    Name, Nanos, Pause, PauseKind, Phase, RunInfo, SECOND, Scope, Signal, Space, Terms, Trait,
+    Name, Nanos, Pause, PauseKind, Phase, Rows, RunInfo, SECOND, Scope, Signal, Space, Terms,
+    Trait,
 };
 
 use super::draft::{Skip, applies};
@@ -28,7 +29,7 @@ pub(super) struct Context<'a> {
     /// The span without the program's start-up.
     pub(super) steady: Option<Interval>,
     pub(super) inferred: InferredCauses,
-    pub(super) occupancy: Occupancy<'a>,
+    pub(super) occupancy: Occupancy,
     pub(super) overhead: Option<Overhead>,
     pub(super) measured: Measured,
 }
@@ -120,7 +121,7 @@ impl<'a> Context<'a> {
     pub(super) fn pauses_from(
         &self,
         least: Nanos,
-    ) -> impl Iterator<Item = (&'a Pause, &'a [Phase])> + Clone + use<'a> {
+    ) -> impl Iterator<Item = (Pause, Rows<'a, Phase>)> + Clone + use<'a> {
         let longest = self.report.pauses.as_ref().and_then(|pauses| pauses.longest.first());
         let any = longest.is_some_and(|pause| pause.extent.duration >= least);
         let view = self.view;
@@ -134,7 +135,7 @@ impl<'a> Context<'a> {
     pub(super) fn pauses_of(
         &self,
         kinds: &'static [PauseKind],
-    ) -> impl Iterator<Item = &'a Pause> + Clone + use<'a> {
+    ) -> impl Iterator<Item = Pause> + Clone + use<'a> {
         let least = if self.total_of(kinds).0 > 0 { Nanos::MIN } else { Nanos::MAX };
         let all = self.pauses_from(least).map(|(pause, _)| pause);
         all.filter(|pause| kinds.contains(&pause.kind))
@@ -169,7 +170,7 @@ impl<'a> Context<'a> {
     }
 
     /// The collections that have one of these causes, one for each trigger, and their pauses.
-    pub(super) fn caused_by(&self, kinds: &[CauseKind]) -> (Vec<&'a Cycle>, Vec<&'a Pause>) {
+    pub(super) fn caused_by(&self, kinds: &[CauseKind]) -> (Vec<Cycle>, Vec<Pause>) {
         let mut all =
             self.stated_causes().flatten().map(|cause| cause.kind).chain(self.inferred.kinds());
         if !all.any(|kind| kinds.contains(&kind)) {
@@ -188,13 +189,13 @@ impl<'a> Context<'a> {
         (cycles, pauses.filter(|pause| is_wanted(pause.cause, pause.cycle)).collect())
     }
 
-    pub(super) fn cycles(&self) -> impl Iterator<Item = &'a Cycle> + Clone + use<'a> {
+    pub(super) fn cycles(&self) -> impl Iterator<Item = Cycle> + Clone + use<'a> {
         let view = self.view;
         view.trace.cycles.iter().filter(move |cycle| view.holds(cycle.start.or(cycle.end)))
     }
 
     /// The pauses that belong to `cycles`.
-    pub(super) fn pauses_in(&self, cycles: &[&Cycle]) -> Vec<&'a Pause> {
+    pub(super) fn pauses_in(&self, cycles: &[Cycle]) -> Vec<Pause> {
         let ids: HashSet<GcId> = cycles.iter().filter_map(|cycle| cycle.id).collect();
         let pauses = self.pauses_from(Nanos::MIN).map(|(pause, _)| pause);
         pauses.filter(|pause| pause.cycle.is_some_and(|id| ids.contains(&id))).collect()
@@ -219,7 +220,7 @@ impl<'a> Context<'a> {
     }
 
     /// The pauses in which something was reported at these `times`, as far as pauses have times.
-    pub(super) fn pauses_at(&self, times: impl Iterator<Item = Option<Nanos>>) -> Vec<&'a Pause> {
+    pub(super) fn pauses_at(&self, times: impl Iterator<Item = Option<Nanos>>) -> Vec<Pause> {
         // Timestamps are rounded, and a report can come just before or after its pause.
         const SLACK: Nanos = 5 * MILLISECOND;
         let pauses = self.timeline.map_or(&[][..], |timeline| &timeline.pauses);
@@ -235,7 +236,7 @@ impl<'a> Context<'a> {
         let mut found: Vec<usize> = times.flatten().filter_map(holding).collect();
         found.sort_unstable();
         found.dedup();
-        found.into_iter().map(|index| pauses[index].1).collect()
+        found.into_iter().filter_map(|index| self.timeline?.pause(index)).collect()
     }
 
     pub(super) fn space(&self, space: Space) -> Option<&'a SpaceSummary> {
@@ -267,8 +268,8 @@ pub(super) fn has_other_reason(kind: CauseKind) -> bool {
 }
 
 /// The time of the outermost `phases` that process references.
-pub(super) fn time_on_references(phases: &[Phase]) -> Nanos {
-    let all = phases.iter().filter(|phase| phase.references);
+pub(super) fn time_on_references(phases: Rows<'_, Phase>) -> Nanos {
+    let all = phases.filter(|phase| phase.references);
     let outermost = all.clone().map(|phase| phase.depth).min();
     durations::total(
         all.filter(|phase| Some(phase.depth) == outermost).map(|phase| phase.extent.duration),

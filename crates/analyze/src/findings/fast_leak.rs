@@ -5,7 +5,7 @@ use gcscope_model::{HeapSample, Nanos, SECOND};
 use super::ceiling::Ceiling;
 use super::context::Context;
 use super::growth::{Growth, MIN_GROWTH};
-use super::occupancy::{Reading, cite_use, held, samples};
+use super::occupancy::{Reading, cite_use, held};
 use super::{Check, Finding};
 
 /// A level that held for this long, and for a fifth of the run, is no leak.
@@ -31,16 +31,16 @@ pub(super) fn mention(run: &Context<'_>, findings: &mut [Finding]) -> Option<Che
 }
 
 /// The rise that ended in exhaustion, or that the input ends too soon after.
-fn last_rise<'a>(run: &Context<'a>) -> Option<Growth<'a>> {
+fn last_rise(run: &Context<'_>) -> Option<Growth> {
     let (occupancy, ceiling) = (&run.occupancy, run.occupancy.ceiling?);
-    let top: &Reading<'a> = occupancy.first_at_top(ceiling.bytes).or(occupancy.readings.last())?;
+    let top: &Reading = occupancy.first_at_top(ceiling.bytes).or(occupancy.readings.last())?;
     let settling = SETTLING.max(run.length() / 5);
-    let is_recent = |sample: &&HeapSample| {
+    let is_recent = |sample: &HeapSample| {
         top.sample.end.zip(sample.end).is_none_or(|(top, time)| top - time <= settling)
     };
-    let all = samples(run.view).map(|(sample, _)| sample);
-    let before = all.take_while(|&sample| !std::ptr::eq(sample, top.sample));
-    let lowest = before.filter(is_recent).min_by_key(|sample| held(sample))?;
+    let all = run.view.samples();
+    let before = all.take_while(|&sample| sample != top.sample);
+    let lowest = before.filter(is_recent).min_by_key(|&sample| held(sample))?;
     let rise = Growth { first: lowest, middle: lowest, last: top.sample };
     (ceiling.share(rise.bytes()) >= MIN_GROWTH).then_some(rise)
 }

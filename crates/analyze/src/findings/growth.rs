@@ -7,7 +7,7 @@
 use gcscope_model::{HeapSample, Nanos};
 
 use super::context::Context;
-use super::occupancy::{held, samples};
+use super::occupancy::held;
 use gcscope_model::figures::{bytes, duration};
 
 /// The least rise that matters, as a share of the heap.
@@ -16,17 +16,17 @@ pub(super) const MIN_GROWTH: f64 = 0.1;
 const SLICES: usize = 48;
 
 /// The sample that sets the floor at the start of each slice of a run, and at its end.
-pub(super) struct Floor<'a>(Vec<&'a HeapSample>);
+pub(super) struct Floor(Vec<HeapSample>);
 
 /// A steady rise of the floor.
 #[derive(Clone, Copy)]
-pub(super) struct Growth<'a> {
-    pub(super) first: &'a HeapSample,
-    pub(super) middle: &'a HeapSample,
-    pub(super) last: &'a HeapSample,
+pub(super) struct Growth {
+    pub(super) first: HeapSample,
+    pub(super) middle: HeapSample,
+    pub(super) last: HeapSample,
 }
 
-impl Growth<'_> {
+impl Growth {
     pub(super) fn bytes(self) -> u64 {
         held(self.last).saturating_sub(held(self.first))
     }
@@ -43,17 +43,13 @@ impl Growth<'_> {
     }
 }
 
-impl<'a> Floor<'a> {
+impl Floor {
     /// The floor up to `last`. What is freed later counts only `with_sequel`.
-    pub(super) fn up_to(
-        run: &Context<'a>,
-        last: &'a HeapSample,
-        with_sequel: bool,
-    ) -> Option<Self> {
-        let all = || samples(run.view).map(|(sample, _)| sample).enumerate();
+    pub(super) fn up_to(run: &Context<'_>, last: HeapSample, with_sequel: bool) -> Option<Self> {
+        let all = || run.view.samples().enumerate();
         // Without timestamps, collections stand in for time.
-        let along = |index: usize, sample: &HeapSample| sample.end.unwrap_or(index as Nanos);
-        let index_of_last = || all().position(|(_, sample)| std::ptr::eq(sample, last));
+        let along = |index: usize, sample: HeapSample| sample.end.unwrap_or(index as Nanos);
+        let index_of_last = || all().position(|(_, sample)| sample == last);
         let end = last.end.or_else(|| Some(index_of_last()? as Nanos))?;
         let first = along(0, all().next()?.1);
         // Programs load what they need as they start.
@@ -65,7 +61,7 @@ impl<'a> Floor<'a> {
             let time = along(index, sample);
             if time >= start && (with_sequel || time <= end) {
                 let slice = &mut lowest[(((time - start) as f64 * scale) as usize).min(SLICES)];
-                if held(sample) < held(slice) {
+                if held(sample) < held(*slice) {
                     *slice = sample;
                 }
             }
@@ -79,14 +75,14 @@ impl<'a> Floor<'a> {
     }
 
     /// The rise over the last `1 / fraction` of the time, however it came.
-    pub(super) fn rise(&self, fraction: usize) -> Growth<'a> {
+    pub(super) fn rise(&self, fraction: usize) -> Growth {
         let slices = SLICES / fraction;
         let [first, middle, last] = [slices, slices / 2, 0].map(|back| self.0[SLICES - back]);
         Growth { first, middle, last }
     }
 
     /// That rise, if it went on in each third of its time, or in the last and two more quarters.
-    pub(super) fn steady_rise(&self, fraction: usize) -> Option<Growth<'a>> {
+    pub(super) fn steady_rise(&self, fraction: usize) -> Option<Growth> {
         let (growth, slices) = (self.rise(fraction), SLICES / fraction);
         let rises_in = |parts: usize, from_last: usize| {
             let at = |part: usize| held(self.0[SLICES - part * slices / parts]);

@@ -80,7 +80,7 @@ impl Context<'_> {
         count >= 3 && self.recurs_every(2 * HOUR, count)
     }
 
-    pub(super) fn weigh_pauses(&self, pauses: &[&Pause], tolerated: f64) -> Harm {
+    pub(super) fn weigh_pauses(&self, pauses: &[Pause], tolerated: f64) -> Harm {
         self.weigh(pauses.iter().map(|pause| pause.extent), tolerated)
     }
 

@@ -5,7 +5,7 @@
 
 use gcscope_model::HeapSample;
 
-use super::occupancy::{held, samples};
+use super::occupancy::held;
 use super::sizing::quantile;
 use crate::range::View;
 
@@ -45,9 +45,9 @@ impl Pacing {
 }
 
 fn all<'a>(view: &'a View<'a>) -> impl Iterator<Item = Pacing> + use<'a> {
-    let samples = samples(view).map(|(sample, _)| sample);
+    let samples = view.samples();
     let pairs = samples.clone().zip(samples.skip(1));
-    let pacing = |(last, next): (&HeapSample, &HeapSample)| {
+    let pacing = |(last, next): (HeapSample, HeapSample)| {
         // Without a goal, it was either rounded down to nothing or turned off.
         let goal = next.goal.map(u64::from).or((next.before < ROUNDING).then_some(0))?;
         Some(Pacing { live: held(last), goal })

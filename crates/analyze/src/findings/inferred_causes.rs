@@ -4,11 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use gcscope_model::figures::MINUTE;
 use gcscope_model::{
-    Cause, CauseKind, GcId, HeapSample, IncidentKind, Nanos, Pause, PauseKind, Space, SpaceUse,
-    Trait,
+    Cause, CauseKind, GcId, HeapSample, IncidentKind, Nanos, Pause, PauseKind, Rows, Space,
+    SpaceUse, Trait,
 };
 
-use super::occupancy::samples;
 use crate::Report;
 use crate::range::View;
 
@@ -27,7 +26,7 @@ impl InferredCauses {
         let unnamed = view.trace.pauses.rows().iter();
         let unnamed =
             unnamed.filter(|pause| pause.kind == PauseKind::Full && pause.cause.is_none());
-        let mut unnamed: HashMap<GcId, &Pause> =
+        let mut unnamed: HashMap<GcId, Pause> =
             unnamed.filter_map(|pause| Some((pause.cycle?, pause))).collect();
         let failures = view.trace.incidents.iter().filter_map(|it| Some((it.cycle?, it.kind)));
         let failed: HashSet<GcId> = failures.clone().map(|(id, _)| id).collect();
@@ -37,8 +36,7 @@ impl InferredCauses {
 
         let (mut causes, mut with_room, mut all) = (HashMap::new(), Vec::new(), Vec::new());
         let mut sizes = Sizes::default();
-        for (sample, spaces) in samples(view).take(if unnamed.is_empty() { 0 } else { usize::MAX })
-        {
+        for (sample, spaces) in view.heap().take(if unnamed.is_empty() { 0 } else { usize::MAX }) {
             let Fullness { old, metadata } = sizes.before(sample, spaces);
             let Some((id, pause)) = sample.cycle.and_then(|id| unnamed.remove_entry(&id)) else {
                 continue;
@@ -68,10 +66,11 @@ impl InferredCauses {
         const MIN_YOUNG_BETWEEN: usize = 10;
         /// The runtime itself collects a few times as it exits.
         const MAX_AT_EXIT: usize = 4;
-        let turns = view.trace.pauses.rows().split_inclusive(|pause| pause.kind == PauseKind::Full);
-        let early = turns.skip(1).filter(|turn| turn.len() <= MIN_YOUNG_BETWEEN);
-        let early = early.filter_map(<[Pause]>::last).filter(|it| it.kind == PauseKind::Full);
-        let ids: Vec<GcId> = early.filter_map(|pause| pause.cycle).collect();
+        let pauses = view.trace.pauses.rows().iter().enumerate();
+        let full = pauses.filter(|(_, pause)| pause.kind == PauseKind::Full);
+        let turns = full.clone().zip(full.skip(1));
+        let early = turns.filter(|((last, _), (next, _))| next - last <= MIN_YOUNG_BETWEEN);
+        let ids: Vec<GcId> = early.filter_map(|(_, (_, pause))| pause.cycle).collect();
         let asked = ids.iter().filter(|_| ids.len() > MAX_AT_EXIT);
         Self(asked.map(|&id| (id, CauseKind::Explicit)).collect())
     }
@@ -86,8 +85,8 @@ impl InferredCauses {
 }
 
 /// The whole minutes that a timer waits between most of these pauses, if one does.
-pub(super) fn period(pauses: &[&Pause]) -> Option<Nanos> {
-    let wait = |pair: &[&Pause]| Some(pair[1].extent.start? - pair[0].extent.end()?);
+pub(super) fn period(pauses: &[Pause]) -> Option<Nanos> {
+    let wait = |pair: &[Pause]| Some(pair[1].extent.start? - pair[0].extent.end()?);
     let mut waits: Vec<Nanos> = pauses.windows(2).filter_map(wait).collect();
     waits.sort_unstable();
     let median = waits.get(waits.len() / 2).filter(|_| waits.len() >= 2)?;
@@ -111,12 +110,12 @@ struct Sizes {
 }
 
 impl Sizes {
-    fn before(&mut self, sample: &HeapSample, spaces: &[SpaceUse]) -> Fullness {
+    fn before(&mut self, sample: HeapSample, spaces: Rows<'_, SpaceUse>) -> Fullness {
         let share = |last: &mut Option<u64>, used: u64, size: Option<std::num::NonZeroU64>| {
             let size = size?.get();
             Some(used as f64 / last.replace(size).map_or(size, |last| last.min(size)) as f64)
         };
-        let find = |space| spaces.iter().find(|found| found.space == space);
+        let find = |space| spaces.clone().find(|found| found.space == space);
         let heap = share(&mut self.heap, sample.before, sample.committed);
         let old = find(Space::Old).and_then(|old| share(&mut self.old, old.before, old.capacity));
         let metadata = find(Space::Metaspace)

@@ -29,7 +29,7 @@ impl<Item> FromIterator<(Nanos, Item)> for Longest<Item> {
     }
 }
 
-impl<Item: Copy> Longest<Item> {
+impl<Item: Clone> Longest<Item> {
     /// Zero if there is nothing.
     pub(super) fn longest(&self) -> Nanos {
         self.worst.first().map_or(0, |&(time, _)| time)
@@ -42,10 +42,10 @@ impl<Item: Copy> Longest<Item> {
     }
 
     pub(super) fn examples(&self) -> impl Iterator<Item = Item> + Clone + '_ {
-        self.worst.iter().map(|&(_, item)| item)
+        self.worst.iter().map(|(_, item)| item.clone())
     }
 }
 
-pub(super) fn by_duration<'a>(pauses: impl Iterator<Item = &'a Pause>) -> Longest<&'a Pause> {
+pub(super) fn by_duration(pauses: impl Iterator<Item = Pause>) -> Longest<Pause> {
     pauses.map(|pause| (pause.extent.duration, pause)).collect()
 }

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::num::NonZeroU64;
 
 use gcscope_model::{
-    CauseKind, GcId, HeapSample, IncidentKind, MILLISECOND, Nanos, Pause, PauseKind, SECOND, Space,
-    SpaceUse, Trait,
+    CauseKind, GcId, HeapSample, IncidentKind, MILLISECOND, Nanos, Pause, PauseKind, Rows, SECOND,
+    Space, SpaceUse, Trait,
 };
 
 use super::ceiling::Ceiling;
@@ -22,9 +22,9 @@ pub(super) const NO_OLD_COLLECTION: Skip =
 
 /// The least use from one collection of the old generation to the next.
 #[derive(Clone, Copy)]
-pub(super) struct Reading<'a> {
+pub(super) struct Reading {
     pub(super) bytes: u64,
-    pub(super) sample: &'a HeapSample,
+    pub(super) sample: HeapSample,
     /// The most that any collection had left since the reading before.
     pub(super) high: u64,
     /// It holds no garbage: the whole heap was collected in a pause, or the collector counted.
@@ -34,23 +34,23 @@ pub(super) struct Reading<'a> {
 }
 
 /// A full collection that the collector had no choice about, and the heap's use around it.
-pub(super) type ForcedFull<'a> = (&'a Pause, &'a HeapSample);
+pub(super) type ForcedFull = (Pause, HeapSample);
 
 /// Parallel cannot fill its survivor spaces, which may be over a fifth of the heap.
 const FULL: f64 = 0.7;
 
-pub(super) struct Occupancy<'a> {
-    pub(super) readings: Vec<Reading<'a>>,
+pub(super) struct Occupancy {
+    pub(super) readings: Vec<Reading>,
     pub(super) ceiling: Option<Ceiling>,
     /// The longest series of full collections that freed next to nothing, if it shows exhaustion.
-    pub(super) futile: Vec<ForcedFull<'a>>,
+    pub(super) futile: Vec<ForcedFull>,
     /// The last full collection that was retried at once, in a heap with room: one allocation was
     /// too large for it.
-    pub(super) retried: Option<ForcedFull<'a>>,
+    pub(super) retried: Option<ForcedFull>,
     /// The full collections that ran at once after another, and freed much of what that had kept.
-    pub(super) freed_on_retry: Vec<ForcedFull<'a>>,
+    pub(super) freed_on_retry: Vec<ForcedFull>,
     /// The full collections that freed most of what several concurrent cycles had just kept.
-    pub(super) freed_after_cycles: Vec<ForcedFull<'a>>,
+    pub(super) freed_after_cycles: Vec<ForcedFull>,
     /// Full collections that took far longer than collecting their heap could.
     too_slow: HashSet<GcId>,
     /// The runtime reported that the heap had run out.
@@ -59,20 +59,14 @@ pub(super) struct Occupancy<'a> {
     pub(super) exhausted: bool,
 }
 
-pub(super) fn samples<'a>(
-    view: &'a View<'a>,
-) -> impl Iterator<Item = (&'a HeapSample, &'a [SpaceUse])> + Clone {
-    view.trace.heap.iter().filter(|(sample, _)| view.holds(sample.start.or(sample.end)))
-}
-
 /// An upper bound on the live set when `sample` was taken.
-pub(super) fn held(sample: &HeapSample) -> u64 {
+pub(super) fn held(sample: HeapSample) -> u64 {
     sample.live.filter(|_| sample.follows_old_collection).map_or(sample.after, NonZeroU64::get)
 }
 
-impl<'a> Occupancy<'a> {
+impl Occupancy {
     pub(super) fn new(
-        view: &'a View<'a>,
+        view: &View<'_>,
         report: &Report<'_>,
         traits: &[Trait],
         inferred: &InferredCauses,
@@ -128,39 +122,34 @@ impl<'a> Occupancy<'a> {
     }
 
     /// In a heap of `size` that ran out, the first reading that was about as high as any.
-    pub(super) fn first_at_top(&self, size: u64) -> Option<&Reading<'a>> {
+    pub(super) fn first_at_top(&self, size: u64) -> Option<&Reading> {
         let readings = self.readings.iter().filter(|_| self.exhausted);
         let highest = readings.clone().map(|reading| reading.bytes).max()?;
         readings.clone().find(|reading| highest - reading.bytes <= size / 32)
     }
 }
 
-pub(super) fn cite_use(sample: &HeapSample) -> Evidence {
+pub(super) fn cite_use(sample: HeapSample) -> Evidence {
     cite::instant(format!("{} stayed in use", bytes(held(sample))), sample.position, sample.end)
 }
 
-fn full_pauses<'a>(view: &'a View<'a>, report: &Report<'_>) -> HashMap<GcId, &'a Pause> {
+fn full_pauses(view: &View<'_>, report: &Report<'_>) -> HashMap<GcId, Pause> {
     let is_full = |kind| matches!(kind, PauseKind::Full | PauseKind::Degenerated);
     let mut kinds = report.pauses.iter().flat_map(|pauses| &pauses.by_kind);
-    let rows = if kinds.any(|group| is_full(group.key)) { view.trace.pauses.rows() } else { &[] };
-    let full = rows.iter().filter(|pause| is_full(pause.kind));
+    let searched = if kinds.any(|group| is_full(group.key)) { usize::MAX } else { 0 };
+    let full = view.trace.pauses.rows().iter().take(searched).filter(|pause| is_full(pause.kind));
     full.filter_map(|pause| Some((pause.cycle?, pause))).collect()
 }
 
-fn readings<'a>(
-    view: &'a View<'a>,
-    full: &HashMap<GcId, &Pause>,
-    traits: &[Trait],
-) -> Vec<Reading<'a>> {
-    let old_in = |spaces: &[SpaceUse]| {
+fn readings(view: &View<'_>, full: &HashMap<GcId, Pause>, traits: &[Trait]) -> Vec<Reading> {
+    let old_in = |mut spaces: Rows<'_, SpaceUse>| {
         let old = spaces
-            .iter()
             .find(|found| traits.contains(&Trait::FixedGenerations) && found.space == Space::Old)?;
         Some((old.after, old.capacity?.get()))
     };
-    let mut readings = Vec::<Reading<'_>>::new();
+    let mut readings = Vec::<Reading>::new();
     let (mut since_lowest, mut high) = (0, 0);
-    for (sample, spaces) in samples(view) {
+    for (sample, spaces) in view.heap() {
         let bytes = held(sample);
         since_lowest += 1;
         high = sample.after.max(high);
@@ -187,30 +176,30 @@ fn readings<'a>(
     readings
 }
 
-fn forced<'a>(
-    view: &'a View<'a>,
-    full: &HashMap<GcId, &'a Pause>,
+fn forced(
+    view: &View<'_>,
+    full: &HashMap<GcId, Pause>,
     inferred: &InferredCauses,
-) -> Vec<ForcedFull<'a>> {
+) -> Vec<ForcedFull> {
     let is_forced = |pause: &Pause| {
         pause.kind == PauseKind::Full
             && !inferred.or_stated(pause.cause, pause.cycle).is_some_and(has_other_reason)
     };
-    let with_pause = |(sample, _): (&'a HeapSample, _)| {
+    let with_pause = |(sample, _): (HeapSample, _)| {
         let pause = *full.get(&sample.cycle.filter(|_| sample.follows_old_collection)?)?;
-        is_forced(pause).then_some((pause, sample))
+        is_forced(&pause).then_some((pause, sample))
     };
     let searched = if full.is_empty() { 0 } else { usize::MAX };
-    samples(view).take(searched).filter_map(with_pause).collect()
+    view.heap().take(searched).filter_map(with_pause).collect()
 }
 
 /// The bytes that the program added from one collection to the next.
-pub(super) fn gained(earlier: &HeapSample, later: &HeapSample) -> u64 {
+pub(super) fn gained(earlier: HeapSample, later: HeapSample) -> u64 {
     later.before.saturating_sub(earlier.after)
 }
 
-fn retried<'a>(forced: &[ForcedFull<'a>], ceiling: Option<Ceiling>) -> Option<ForcedFull<'a>> {
-    let is_retry = |&((earlier, first), (pause, second)): &(ForcedFull<'_>, ForcedFull<'_>)| {
+fn retried(forced: &[ForcedFull], ceiling: Option<Ceiling>) -> Option<ForcedFull> {
+    let is_retry = |&((earlier, first), (pause, second)): &(ForcedFull, ForcedFull)| {
         let size = ceiling.map(|ceiling| ceiling.bytes).or(second.committed.map(NonZeroU64::get));
         // Parallel tries a young collection in between.
         let is_next = (earlier.cycle.zip(pause.cycle))
@@ -225,16 +214,16 @@ fn retried<'a>(forced: &[ForcedFull<'a>], ceiling: Option<Ceiling>) -> Option<Fo
     forced.windows(2).map(|pair| (pair[0], pair[1])).rfind(is_retry).map(|(_, retry)| retry)
 }
 
-fn futile<'a>(forced: &[ForcedFull<'a>], ceiling: Ceiling) -> Vec<ForcedFull<'a>> {
-    let is_futile = |sample: &HeapSample| {
+fn futile(forced: &[ForcedFull], ceiling: Ceiling) -> Vec<ForcedFull> {
+    let is_futile = |sample: HeapSample| {
         ceiling.share(sample.after) >= FULL
             && sample.before.saturating_sub(sample.after) < sample.before / 20
     };
 
-    let series = forced.chunk_by(|(_, earlier), (_, later)| {
+    let series = forced.chunk_by(|&(_, earlier), &(_, later)| {
         is_futile(earlier) && is_futile(later) && ceiling.share(gained(earlier, later)) < 0.05
     });
-    let shows_exhaustion = |series: &&[(&Pause, &HeapSample)]| match series {
+    let shows_exhaustion = |series: &&[ForcedFull]| match **series {
         // A second try with nothing allocated in between is the last before an error.
         [(_, first), (_, second)] => {
             gained(first, second) == 0 && ceiling.share(second.after) >= 0.9
@@ -245,14 +234,13 @@ fn futile<'a>(forced: &[ForcedFull<'a>], ceiling: Ceiling) -> Vec<ForcedFull<'a>
 }
 
 /// Only soft references can be alive in one collection and gone in the next, with the program still.
-fn freed_on_retry<'a>(forced: &[ForcedFull<'a>]) -> Vec<ForcedFull<'a>> {
-    let frees_on_retry =
-        |&((earlier, first), (pause, second)): &(ForcedFull<'_>, ForcedFull<'_>)| {
-            let wait = earlier.extent.end().zip(pause.extent.start).map(|(end, start)| start - end);
-            wait.is_some_and(|wait| wait <= 3 * MILLISECOND)
-                && gained(first, second) == 0
-                && second.after < first.after - first.after / 5
-        };
+fn freed_on_retry(forced: &[ForcedFull]) -> Vec<ForcedFull> {
+    let frees_on_retry = |&((earlier, first), (pause, second)): &(ForcedFull, ForcedFull)| {
+        let wait = earlier.extent.end().zip(pause.extent.start).map(|(end, start)| start - end);
+        wait.is_some_and(|wait| wait <= 3 * MILLISECOND)
+            && gained(first, second) == 0
+            && second.after < first.after - first.after / 5
+    };
     forced
         .windows(2)
         .map(|pair| (pair[0], pair[1]))
@@ -262,17 +250,14 @@ fn freed_on_retry<'a>(forced: &[ForcedFull<'a>]) -> Vec<ForcedFull<'a>> {
 }
 
 /// One slow thread collects tens of mebibytes of live data in a second, and passes garbage faster.
-fn too_slow(sample: &HeapSample) -> Option<GcId> {
+fn too_slow(sample: HeapSample) -> Option<GcId> {
     let seconds = (sample.end? - sample.start?) / SECOND;
     let most_work = (sample.after >> 22).saturating_add(sample.before >> 25) as Nanos;
     sample.cycle.filter(|_| seconds >= 10.max(most_work))
 }
 
-fn freed_after_cycles<'a>(
-    forced: &[ForcedFull<'a>],
-    readings: &[Reading<'a>],
-) -> Vec<ForcedFull<'a>> {
-    let frees_after_cycles = |run: &&[Reading<'a>]| {
+fn freed_after_cycles(forced: &[ForcedFull], readings: &[Reading]) -> Vec<ForcedFull> {
+    let frees_after_cycles = |run: &&[Reading]| {
         let (cycles, full) = (&run[..3], run[3]);
         full.is_exact && cycles.iter().all(|cycle| !cycle.is_exact && cycle.bytes / 3 > full.bytes)
     };

@@ -102,11 +102,12 @@ impl Overhead {
     pub(super) fn pauses<'a>(
         self,
         run: &Context<'a>,
-    ) -> impl Iterator<Item = &'a Pause> + Clone + use<'a> {
+    ) -> impl Iterator<Item = Pause> + Clone + use<'a> {
         let all = run.timeline.map_or(&[][..], |timeline| &timeline.pauses);
         let last = all.partition_point(|(interval, _)| interval.start < self.window.end);
         let first = all[..last].partition_point(|(interval, _)| interval.end <= self.window.start);
-        all[first..last].iter().map(|&(_, pause)| pause)
+        let timeline = run.timeline;
+        (first..last).filter_map(move |index| timeline?.pause(index))
     }
 
     /// `the run`, or `the worst 10 minutes`.
@@ -128,6 +129,6 @@ pub(super) fn describe(run: &Context<'_>, length: Nanos, is_episode: bool) -> St
 /// The time of the steps of marking that ended in `window`.
 fn marking_steps(view: &View<'_>, window: Interval) -> Nanos {
     let steps = view.trace.stalls.iter().filter(|stall| stall.kind == StallKind::MarkingSteps);
-    let inside = |stall: &Stall| Some(stall.extent.interval()?.intersection(window)?.length());
+    let inside = |stall: Stall| Some(stall.extent.interval()?.intersection(window)?.length());
     durations::total(steps.filter_map(inside))
 }

@@ -2,12 +2,12 @@
 
 use std::cell::OnceCell;
 
-use gcscope_model::{HeapSample, PauseKind, Remedy, Space, SpaceUse, Trait};
+use gcscope_model::{HeapSample, PauseKind, Remedy, Rows, Space, SpaceUse, Trait};
 
 use super::ceiling::Ceiling;
 use super::context::Context;
 use super::heap_goal::Pacing;
-use super::occupancy::{Reading, gained, held, samples};
+use super::occupancy::{Reading, gained, held};
 
 /// Beside less than this, memory is cheap and the collector's own needs count for more.
 const SMALL_LIVE_SET: u64 = 256 << 20;
@@ -51,7 +51,7 @@ impl Context<'_> {
     fn live(&self) -> Option<u64> {
         let readings = &self.occupancy.readings;
         // Under a goal, what is allocated during marking counts as live, so the highest overstates it.
-        let is_exact = |reading: &&Reading<'_>| reading.is_exact && !self.has(Trait::HeapGoal);
+        let is_exact = |reading: &&Reading| reading.is_exact && !self.has(Trait::HeapGoal);
         let exact = readings.iter().filter(is_exact).map(|reading| reading.bytes);
         let mut all: Vec<u64> = readings.iter().map(|reading| reading.bytes).collect();
         exact.max().or_else(|| quantile(&mut all, 0.5))
@@ -66,8 +66,8 @@ impl Context<'_> {
             return Some(Young { size: self.allocated_between_young()?, is_pinned: false });
         }
         let is_flexible = self.has(Trait::FlexibleGenerations);
-        let size = |(sample, spaces): (&HeapSample, &[SpaceUse])| {
-            let find = |space| spaces.iter().find(|found| found.space == space);
+        let size = |(sample, spaces): (HeapSample, Rows<'_, SpaceUse>)| {
+            let find = |space| spaces.clone().find(|found| found.space == space);
             match (find(Space::Young), find(Space::Eden)) {
                 (Some(young), _) => Some(young.capacity.map_or(young.before, |size| size.get())),
                 (None, Some(eden)) => {
@@ -77,7 +77,7 @@ impl Context<'_> {
                 _ => sample.before.checked_sub(sample.after).filter(|&freed| freed > 0),
             }
         };
-        let steady = samples(self.view).filter(|(sample, _)| self.is_steady(sample.start));
+        let steady = self.view.heap().filter(|(sample, _)| self.is_steady(sample.start));
         let mut sizes: Vec<u64> = steady.filter_map(size).collect();
         let [low, size, high] = [0.1, 0.5, 0.9].map(|share| quantile(&mut sizes, share));
         // Left alone, it keeps between 5% and 60% of the heap, and stays level only at those limits.
@@ -92,11 +92,11 @@ impl Context<'_> {
 
     /// The median of what the program allocated before each young collection.
     fn allocated_between_young(&self) -> Option<u64> {
-        let all = samples(self.view).map(|(sample, _)| sample);
+        let all = self.view.samples();
         let young = all.clone().zip(all.skip(1)).filter(|(_, it)| !it.follows_old_collection);
         let mut sizes: Vec<u64> = young.map(|(last, next)| gained(last, next)).collect();
         // The first collection of a run shows it too.
-        let first = samples(self.view).next().map(|(sample, _)| sample);
+        let first = self.view.heap().next().map(|(sample, _)| sample);
         let first = first
             .filter(|it| !it.follows_old_collection)
             .map(|it| it.before.saturating_sub(it.after));
@@ -167,7 +167,7 @@ impl Context<'_> {
             let unpin = young.filter(|young| young.is_pinned).map(|_| Remedy::UnpinYoung);
             return (vec![unpin.unwrap_or_else(|| self.larger_heap())], None);
         };
-        let kept = self.live().or_else(|| samples(self.view).map(|(it, _)| held(it)).last());
+        let kept = self.live().or_else(|| self.view.heap().map(|(it, _)| held(it)).last());
         let max = self.heap_max().or(self.committed()).unwrap_or(0);
         let room = (max / 2).min(max.saturating_sub(kept.unwrap_or(0).saturating_mul(2)));
         let (size, heap) = match self.heap_max() {
@@ -199,11 +199,11 @@ impl Context<'_> {
         let mut starts: Vec<_> = cycles.filter_map(|cycle| cycle.start).collect();
         starts.sort_unstable();
         let (mut starts, mut used, mut last) = (starts.into_iter().peekable(), Vec::new(), None);
-        for (sample, spaces) in samples(self.view) {
+        for (sample, spaces) in self.view.heap() {
             while starts.next_if(|&start| Some(start) < sample.start).is_some() {
                 used.extend(last);
             }
-            let old = spaces.iter().find(|found| found.space == Space::Old);
+            let old = spaces.clone().find(|found| found.space == Space::Old);
             let old = old.filter(|_| self.has(Trait::FixedGenerations));
             last = Some(old.map_or(sample.after, |old| old.after));
         }

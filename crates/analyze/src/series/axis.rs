@@ -35,7 +35,9 @@ impl Axis {
         let trace = report.trace;
         let mut order = Order { sources: trace.sources.clone(), steps: Vec::new() };
         order.steps = match trace.pauses.rows() {
-            [] => trace.heap.rows().iter().map(|sample| order.key(sample.position)).collect(),
+            pauses if pauses.is_empty() => {
+                trace.heap.rows().iter().map(|sample| order.key(sample.position)).collect()
+            }
             pauses => pauses.iter().map(|pause| order.key(pause.position)).collect(),
         };
         order.steps.sort_unstable();

@@ -39,7 +39,7 @@ pub struct Lane {
 pub fn slowest_lanes(report: &Report<'_>, count: usize, most: usize) -> Vec<Lanes> {
     let (trace, view) = (report.trace, View::of(report));
     let timed = trace.pauses.rows().iter().filter(|pause| view.holds(pause.extent.start));
-    let mut pauses: Vec<(Interval, &Pause, bool)> =
+    let mut pauses: Vec<(Interval, Pause, bool)> =
         timed.filter_map(|pause| Some((pause.extent.interval()?, pause, false))).collect();
     pauses.sort_by_key(|&(interval, ..)| interval);
     for packet in trace.packets.intervals() {
@@ -51,12 +51,12 @@ pub fn slowest_lanes(report: &Report<'_>, count: usize, most: usize) -> Vec<Lane
     pauses.retain(|&(.., has_packets)| has_packets);
     pauses.sort_by_key(|(interval, ..)| Reverse(interval.length()));
 
-    let lanes = |&(interval, pause, _): &(Interval, &Pause, bool)| {
+    let lanes = |&(interval, pause, _): &(Interval, Pause, bool)| {
         let marks = trace.marks.rows().iter().filter(|mark| mark.opens_stage);
         let within = marks.filter(|mark| (interval.start..interval.end).contains(&mark.time));
         let mut stages: Vec<_> = within.map(|mark| (mark.time, mark.name)).collect();
         stages.sort_by_key(|&(time, _)| time);
-        Lanes { pause: *pause, interval, workers: workers(&view, interval, most / count), stages }
+        Lanes { pause, interval, workers: workers(&view, interval, most / count), stages }
     };
     pauses.iter().take(count).map(lanes).collect()
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use gcscope_model::{
-    DamageKind, Extent, FlowKind, IncidentKind, Interval, Nanos, Pause, Phase, Position, Stall,
+    DamageKind, Extent, FlowKind, IncidentKind, Interval, Nanos, Pause, Phase, Position, Rows,
+    Stall, TableWithParts,
 };
 
 use super::{Axis, Band};
@@ -16,10 +17,21 @@ use crate::{Report, flows};
 pub struct PlacedPause<'a> {
     /// Where it begins on the axis.
     pub at: Nanos,
+    all: &'a TableWithParts<Pause, Phase>,
+    row: usize,
+}
+
+impl<'a> PlacedPause<'a> {
     /// The pause itself.
-    pub pause: &'a Pause,
+    #[inline]
+    pub fn pause(self) -> Pause {
+        self.all.rows().at(self.row)
+    }
+
     /// Its phases, in the order of the input.
-    pub phases: &'a [Phase],
+    pub fn phases(self) -> Rows<'a, Phase> {
+        self.all.parts_of(self.row)
+    }
 }
 
 /// Whether something counts within the bounds, or takes some of their time.
@@ -28,7 +40,7 @@ fn bears_on(view: &View<'_>, extent: Extent) -> bool {
 }
 
 /// The report's stalls in order, each with its place on `axis`. Otherwise as [`pauses`].
-pub fn stalls<'a>(report: &Report<'a>, axis: &Axis) -> Vec<(Nanos, &'a Stall)> {
+pub fn stalls(report: &Report<'_>, axis: &Axis) -> Vec<(Nanos, Stall)> {
     let view = View::of(report);
     let all = report.trace.stalls.iter().filter(|_| report.stalls.is_some());
     let placed = (all.filter(|stall| bears_on(&view, stall.extent)))
@@ -41,12 +53,13 @@ pub fn stalls<'a>(report: &Report<'a>, axis: &Axis) -> Vec<(Nanos, &'a Stall)> {
 /// The report's pauses in order, after any that began earlier and reaches into its span.
 pub fn pauses<'a>(report: &Report<'a>, axis: &Axis) -> Vec<PlacedPause<'a>> {
     let view = View::of(report);
-    let place = |(pause, phases): (&'a Pause, _)| {
-        Some(PlacedPause { at: axis.place(pause.extent.start, pause.position)?, pause, phases })
+    let all = &report.trace.pauses;
+    let place = |(row, pause): (usize, Pause)| {
+        Some(PlacedPause { at: axis.place(pause.extent.start, pause.position)?, all, row })
     };
-    let all = report.trace.pauses.iter();
+    let rows = all.rows().iter().enumerate();
     let mut placed: Vec<_> =
-        all.filter(|(pause, _)| bears_on(&view, pause.extent)).filter_map(place).collect();
+        rows.filter(|(_, pause)| bears_on(&view, pause.extent)).filter_map(place).collect();
     placed.sort_by_key(|placed| placed.at);
     placed
 }
@@ -76,8 +89,9 @@ pub fn merge_pauses<Sort: Ord + Copy>(
     let mut merged: Vec<MergedPauses<Sort>> = Vec::new();
     for group in pauses.chunks(pauses.len().div_ceil(groups.max(1)).max(1)) {
         let mut indexes = BTreeMap::new();
-        for &PlacedPause { at, pause, .. } in group {
-            let (sort, length) = (sort(pause), pause.extent.duration);
+        for placed in group {
+            let (at, pause) = (placed.at, placed.pause());
+            let (sort, length) = (sort(&pause), pause.extent.duration);
             let end = pause.extent.end().filter(|_| axis.is_time()).unwrap_or(at);
             let band = Band { start: at, end, low: length, high: length };
             let index = *indexes.entry(sort).or_insert_with(|| {
@@ -113,7 +127,7 @@ pub fn allocation(report: &Report<'_>, max: usize) -> (Vec<Allocated>, bool) {
     let mut all: Vec<_> = flows::within(&report.trace.flows, FlowKind::Allocation, span).collect();
     all.sort_by_key(|flow| flow.interval.start);
     let sums = all.chunks(all.len().div_ceil(max.max(1)).max(1)).map(|group| {
-        let sum: flows::Measured = group.iter().map(|flow| flows::Measured::of(flow)).sum();
+        let sum: flows::Measured = group.iter().copied().map(flows::Measured::of).sum();
         let over = group.iter().fold(group[0].interval, |over, flow| over.hull(flow.interval));
         Allocated { over, measured: sum.time, bytes: sum.bytes }
     });

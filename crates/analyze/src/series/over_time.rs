@@ -50,7 +50,7 @@ struct Collected<'a> {
     series: Vec<Series>,
 }
 
-impl<'a> Collected<'a> {
+impl Collected<'_> {
     fn add(&mut self, subject: Subject, mut points: Vec<Point>) {
         points.sort_by_key(|point| point.start);
         let total = points.len();
@@ -120,7 +120,7 @@ impl<'a> Collected<'a> {
 
     fn goal_use(&mut self, report: &Report<'_>) {
         let Some((goal, timeline)) = report.goal.zip(Timeline::new(&self.view)) else { return };
-        let pauses = timeline.pauses.iter().map(|(interval, pause)| (*interval, pause.position));
+        let pauses = timeline.iter().map(|(interval, pause)| (interval, pause.position));
         let mut met_and_missed = [Vec::new(), Vec::new()];
         goal::for_each_slice(pauses, goal.goal, |end, paused, position| {
             let point = self.point(Some(end), position, paused);
@@ -131,21 +131,16 @@ impl<'a> Collected<'a> {
         }
     }
 
-    fn samples(&self) -> impl Iterator<Item = &'a HeapSample> {
-        let samples = self.view.trace.heap.rows().iter();
-        samples.filter(|sample| self.view.holds(sample.start.or(sample.end)))
-    }
-
-    fn at_end(&self, sample: &HeapSample, bytes: u64) -> Option<Point> {
+    fn at_end(&self, sample: HeapSample, bytes: u64) -> Option<Point> {
         self.point(sample.end.or(sample.start), sample.position, signed(bytes))
     }
 
-    fn after(&self, size: impl Fn(&HeapSample) -> Option<u64>) -> Vec<Point> {
-        self.samples().filter_map(|sample| self.at_end(sample, size(sample)?)).collect()
+    fn after(&self, size: impl Fn(HeapSample) -> Option<u64>) -> Vec<Point> {
+        self.view.samples().filter_map(|sample| self.at_end(sample, size(sample)?)).collect()
     }
 
     fn heap(&mut self) {
-        let readings = self.samples().flat_map(|sample| {
+        let readings = self.view.samples().flat_map(|sample| {
             let before =
                 self.point(sample.start.or(sample.end), sample.position, signed(sample.before));
             // The input does not say when in a cycle the peak came.
@@ -162,24 +157,21 @@ impl<'a> Collected<'a> {
             .flat_map(|step| step.first().into_iter().chain(step[1..].last()));
         self.add(Subject::Committed, ends_of_steps.copied().collect());
 
-        let goals = self.samples().filter_map(|sample| {
+        let goals = self.view.samples().filter_map(|sample| {
             self.point(sample.start.or(sample.end), sample.position, signed(sample.goal?.get()))
         });
         self.add(Subject::HeapGoal, goals.collect());
 
-        let samples: Vec<&HeapSample> = self.samples().collect();
-        let live = heap::live_readings(&samples);
+        let live = heap::live_readings(self.view.samples());
         let live = live.filter_map(|(sample, bytes)| self.at_end(sample, bytes));
         self.add(Subject::LiveSet, live.collect());
 
         for space in
             [Space::Old, Space::Humongous, Space::LargeObjects, Space::Pinned, Space::Metaspace]
         {
-            let all = self.view.trace.heap.iter();
-            let within = all.filter(|(sample, _)| self.view.holds(sample.start.or(sample.end)));
-            let mut points: Vec<Point> = within
-                .filter_map(|(sample, spaces)| {
-                    self.at_end(sample, spaces.iter().find(|used| used.space == space)?.after)
+            let mut points: Vec<Point> = (self.view.heap())
+                .filter_map(|(sample, mut spaces)| {
+                    self.at_end(sample, spaces.find(|used| used.space == space)?.after)
                 })
                 .collect();
             if points.iter().all(|point| point.value == 0) {
@@ -213,7 +205,7 @@ impl<'a> Collected<'a> {
 
     fn cpu(&mut self) {
         let Some(span) = self.view.span.filter(|_| self.axis.is_time()) else { return };
-        let mut add = |subject, part: fn(&CpuUse) -> Option<Nanos>| {
+        let mut add = |subject, part: fn(CpuUse) -> Option<Nanos>| {
             let stretches = cpu::inside(self.view.trace, Some(span));
             let times =
                 stretches.filter_map(|used| Some((used.interval, part(used)?.max(0) as u64)));

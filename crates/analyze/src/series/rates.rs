@@ -1,11 +1,11 @@
 //! Rates of allocation, promotion and CPU use, as they change.
 
-use gcscope_model::{Flow, FlowKind, Interval, SECOND};
+use gcscope_model::{Flow, FlowKind, Interval, SECOND, Table};
 
 use super::Point;
 use crate::flows::{self, Measured};
 
-pub(super) fn of(flows: &[Flow], kind: FlowKind, span: Interval) -> Vec<Point> {
+pub(super) fn of(flows: &Table<Flow>, kind: FlowKind, span: Interval) -> Vec<Point> {
     per_second(flows::within(flows, kind, span).map(|flow| (flow.interval, flow.bytes)), span)
 }
 
@@ -69,7 +69,7 @@ mod tests {
         let at = |start, end| Interval::new(start * MILLISECOND, end * MILLISECOND);
         let flows = [(0, 1, 900), (1, 1000, 100), (5000, 7000, 8000), (99_000, 101_000, 1)]
             .map(|(start, end, bytes)| Flow::new(FlowKind::Allocation, at(start, end), bytes));
-        let rates = of(&flows, FlowKind::Allocation, at(0, 100_000));
+        let rates = of(&Table::from_iter(flows), FlowKind::Allocation, at(0, 100_000));
         let rates: Vec<_> =
             rates.iter().map(|rate| (Interval::new(rate.start, rate.end), rate.value)).collect();
         assert_eq!(rates, [(at(0, 1000), 1000), (at(5000, 7000), 4000)]);

@@ -1,20 +1,21 @@
 //! Finds the reading of the heap that belongs to a pause.
 
 use gcscope_model::{
-    GcId, HeapSample, MILLISECOND, Name, Nanos, Pause, Place, Position, SpaceUse, Trace,
+    GcId, HeapSample, MILLISECOND, Name, Nanos, Pause, Place, Position, Rows, SpaceUse,
+    TableWithParts, Trace,
 };
 
 /// How far apart the timestamps of one instant may lie, since logs round them.
 const ROUNDING: Nanos = 2 * MILLISECOND;
 
 /// The heap before and after a pause, or the collection that it is part of.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Reading<'a> {
     /// The whole heap.
-    pub sample: &'a HeapSample,
+    pub sample: HeapSample,
     /// Each space that the input gives sizes for.
-    pub spaces: &'a [SpaceUse],
+    pub spaces: Rows<'a, SpaceUse>,
     /// It was taken around this pause alone.
     pub is_own: bool,
 }
@@ -27,40 +28,45 @@ enum Tie {
     Time,
 }
 
-fn ties(position: Position, cycle: Option<GcId>) -> impl Iterator<Item = Tie> {
+fn ties(position: Position, cycle: Option<GcId>) -> [Option<Tie>; 3] {
     let (Place::Line(offset) | Place::Byte(offset)) = position.place();
-    let record = Tie::Record(position.source(), offset, cycle);
-    [Some(record), cycle.map(Tie::Cycle), Some(Tie::Time)].into_iter().flatten()
+    [Some(Tie::Record(position.source(), offset, cycle)), cycle.map(Tie::Cycle), Some(Tie::Time)]
+}
+
+#[inline(always)]
+fn key(sample: HeapSample, kind: usize) -> (Option<Tie>, Option<Nanos>) {
+    (ties(sample.position, sample.cycle)[kind], sample.end)
 }
 
 /// A run's readings, for looking up by pause.
 pub struct Readings<'a> {
-    all: Vec<(&'a HeapSample, &'a [SpaceUse])>,
-    /// Each reading under each of its ties, with its end, sorted.
-    index: Vec<(Tie, Option<Nanos>, usize)>,
+    all: &'a TableWithParts<HeapSample, SpaceUse>,
+    /// For each kind of tie, the rows in order of that tie and then of their ends.
+    orders: [Vec<usize>; 3],
 }
 
 impl<'a> Readings<'a> {
     /// Indexes all readings of `trace`.
     pub fn of(trace: &'a Trace) -> Self {
-        let all: Vec<_> = trace.heap.iter().collect();
-        let entries = all.iter().enumerate().flat_map(|(row, (sample, _))| {
-            ties(sample.position, sample.cycle).map(move |tie| (tie, sample.end, row))
-        });
-        let mut index: Vec<_> = entries.collect();
-        index.sort_unstable();
-        Self { all, index }
+        let all = &trace.heap;
+        let order = |kind| {
+            let mut rows = Vec::from_iter(0..all.rows().len());
+            rows.sort_by_key(|&row| key(all.rows().at(row), kind));
+            rows
+        };
+        Self { all, orders: [0, 1, 2].map(order) }
     }
 
     /// `None` if the input has no reading for `pause` or its collection.
     pub fn at(&self, pause: &Pause) -> Option<Reading<'a>> {
-        ties(pause.position, pause.cycle).find_map(|tie| {
-            let end = pause.extent.end();
-            let next = self.index.partition_point(|entry| (entry.0, entry.1) < (tie, end));
-            let around = &self.index[next.saturating_sub(1)..self.index.len().min(next + 1)];
-            let readings = around.iter().filter(|entry| entry.0 == tie).map(|&(.., row)| {
-                let (sample, spaces) = self.all[row];
-                let is_own = lies_in(sample, pause).unwrap_or(matches!(tie, Tie::Record(..)));
+        ties(pause.position, pause.cycle).into_iter().enumerate().find_map(|(kind, tie)| {
+            let (tie, end, order) = (tie?, pause.extent.end(), &self.orders[kind]);
+            let key_of = |&row: &usize| key(self.all.rows().at(row), kind);
+            let next = order.partition_point(|row| key_of(row) < (Some(tie), end));
+            let around = &order[next.saturating_sub(1)..order.len().min(next + 1)];
+            let readings = around.iter().filter(|row| key_of(row).0 == Some(tie)).map(|&row| {
+                let (sample, spaces) = (self.all.rows().at(row), self.all.parts_of(row));
+                let is_own = lies_in(&sample, pause).unwrap_or(matches!(tie, Tie::Record(..)));
                 Reading { sample, spaces, is_own }
             });
             // Time alone cannot give a pause the reading of another collection.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use gcscope_model::{GcId, HeapSample, PauseKind, Scope, Space, SpaceUse, Trait};
+use gcscope_model::{GcId, HeapSample, PauseKind, Scope, Space, Trait};
 
 use super::{MEBIBYTE, scaled};
 use crate::heap::{Trend, live_readings};
@@ -48,16 +48,10 @@ pub struct Demand {
 }
 
 /// A sample, and a bound on what was alive then.
-type Level<'a> = (&'a HeapSample, u64);
-
-pub(super) fn samples<'a>(
-    view: &View<'a>,
-) -> impl Iterator<Item = (&'a HeapSample, &'a [SpaceUse])> + Clone {
-    view.trace.heap.iter().filter(|(sample, _)| view.holds(sample.start.or(sample.end)))
-}
+type Level = (HeapSample, u64);
 
 /// Tells the samples of collections from those of pauses that only mark, and so free no new objects.
-pub(super) fn is_collection(view: &View<'_>) -> impl Fn(&HeapSample) -> bool + use<> {
+pub(super) fn is_collection(view: &View<'_>) -> impl Fn(HeapSample) -> bool + use<> {
     let marking = view.trace.cycles.iter().filter(|cycle| cycle.scope == Scope::Old);
     let marking: HashSet<GcId> = marking.filter_map(|cycle| cycle.id).collect();
     move |it| it.follows_old_collection || !it.cycle.is_some_and(|id| marking.contains(&id))
@@ -65,12 +59,12 @@ pub(super) fn is_collection(view: &View<'_>) -> impl Fn(&HeapSample) -> bool + u
 
 pub(super) fn measure(view: &View<'_>, traits: &[Trait], trend: Option<Trend>) -> Option<Demand> {
     let is_collection = is_collection(view);
-    let all = samples(view).map(|(sample, _)| sample);
-    let all: Vec<&HeapSample> = all.filter(|sample| is_collection(sample)).collect();
-    let left: Vec<Level<'_>> = all.iter().map(|&sample| (sample, sample.after)).collect();
+    let all = view.samples();
+    let all: Vec<HeapSample> = all.filter(|sample| is_collection(*sample)).collect();
+    let left: Vec<Level> = all.iter().map(|&sample| (sample, sample.after)).collect();
     let highest = left.iter().map(|level| level.1).max()?;
 
-    let readings: Vec<Level<'_>> = live_readings(&all).collect();
+    let readings: Vec<Level> = live_readings(all.iter().copied()).collect();
     let live = readings.iter().map(|level| level.1).max();
     let is_recent = all[all.len() / 2..].iter().any(|sample| sample.follows_old_collection);
     let (basis, peak, levels) = match readings.len() >= MIN_READINGS && is_recent {
@@ -79,7 +73,7 @@ pub(super) fn measure(view: &View<'_>, traits: &[Trait], trend: Option<Trend>) -
     };
 
     let largest = |space| {
-        let uses = samples(view).flat_map(|(_, spaces)| spaces).filter(|it| it.space == space);
+        let uses = view.heap().flat_map(|(_, spaces)| spaces).filter(|it| it.space == space);
         uses.map(|it| it.before).max().unwrap_or(0)
     };
     // A soft limit covers the stacks of threads too.
@@ -103,7 +97,7 @@ pub(super) fn measure(view: &View<'_>, traits: &[Trait], trend: Option<Trend>) -
 
 /// The most that a reading of the live set and a burst after it come to. Garbage piles up at a
 /// steady rate, so whatever rises faster than usual is taken to be alive.
-fn with_bursts(all: &[&HeapSample], readings: &[Level<'_>], view: &View<'_>) -> u64 {
+fn with_bursts(all: &[HeapSample], readings: &[Level], view: &View<'_>) -> u64 {
     let rises = all.windows(2).filter_map(|pair| pair[1].after.checked_sub(pair[0].after));
     let mut rises: Vec<u64> = rises.collect();
     rises.sort_unstable();
@@ -128,29 +122,29 @@ fn with_bursts(all: &[&HeapSample], readings: &[Level<'_>], view: &View<'_>) -> 
 }
 
 /// The most that a collector counted as alive, or that a full collection in a pause could not free.
-fn proven(view: &View<'_>, all: &[&HeapSample]) -> u64 {
+fn proven(view: &View<'_>, all: &[HeapSample]) -> u64 {
     let full = view.trace.pauses.rows().iter().filter(|pause| pause.kind == PauseKind::Full);
     let full: HashSet<GcId> = full.filter_map(|pause| pause.cycle).collect();
-    let exact = |sample: &&HeapSample| {
+    let exact = |sample: &HeapSample| {
         let is_full = sample.cycle.is_some_and(|id| full.contains(&id));
-        sample.live.map(|_| alive_at_start(sample)).or(is_full.then_some(sample.after))
+        sample.live.map(|_| alive_at_start(*sample)).or(is_full.then_some(sample.after))
     };
     all.iter().filter(|it| it.follows_old_collection).filter_map(exact).max().unwrap_or(0)
 }
 
 /// What a collection left, without what was allocated while it ran, which it has to keep.
-pub(super) fn alive_at_start(sample: &HeapSample) -> u64 {
+pub(super) fn alive_at_start(sample: HeapSample) -> u64 {
     let kept = sample.live.map_or(sample.after, u64::from);
     kept.saturating_sub(sample.peak.saturating_sub(sample.before))
 }
 
-fn is_growing(levels: &[Level<'_>], share: f64) -> bool {
-    let time = |level: Option<&Level<'_>>| level?.0.end;
+fn is_growing(levels: &[Level], share: f64) -> bool {
+    let time = |level: Option<&Level>| level?.0.end;
     let by_time = time(levels.first()).zip(time(levels.last())).map(|(first, last)| {
         levels.partition_point(|level| level.0.end <= Some(last - (last - first) / 3))
     });
     let (early, late) = levels.split_at(by_time.unwrap_or(levels.len() * 2 / 3));
-    let highest = |levels: &[Level<'_>]| levels.iter().map(|level| level.1).max();
+    let highest = |levels: &[Level]| levels.iter().map(|level| level.1).max();
     highest(early).zip(highest(late)).is_some_and(|(early, late)| {
         late.saturating_sub(early) > scaled(late, share).max(MIN_GROWTH)
     })

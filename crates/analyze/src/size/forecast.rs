@@ -10,7 +10,7 @@ use gcscope_model::{
     CauseKind, Coverage, GcId, MILLISECOND, Nanos, Pause, PauseKind, Signal, Space,
 };
 
-use super::demand::{alive_at_start, is_collection, samples};
+use super::demand::{alive_at_start, is_collection};
 use super::{MEBIBYTE, with_more_gc};
 use crate::range::View;
 
@@ -106,7 +106,7 @@ impl Model {
     }
 
     fn count_pauses(&mut self, view: &View<'_>) {
-        let whole = samples(view).filter(|(sample, _)| sample.follows_old_collection);
+        let whole = view.heap().filter(|(sample, _)| sample.follows_old_collection);
         let left: HashMap<GcId, u64> =
             whole.filter_map(|(it, _)| Some((it.cycle?, it.after))).collect();
         let mut young = Vec::new();
@@ -114,7 +114,7 @@ impl Model {
             let counted =
                 if self.pace == Pace::Goal { PauseKind::FinalMark } else { PauseKind::Young };
             let (tally, counts) = match pause.kind {
-                _ if is_requested(pause)
+                _ if is_requested(&pause)
                     && (pause.kind == PauseKind::Full || self.pace == Pace::Goal) =>
                 {
                     (&mut self.requested, pause.kind != PauseKind::InitialMark)
@@ -247,13 +247,13 @@ fn steps(view: &View<'_>, pace: Pace) -> Option<(Vec<Step>, f64)> {
     let (mut steps, mut next) = (Vec::new(), Step::default());
     let mut last = (view.trace.info.started && view.span == view.trace.info.span).then_some(0);
     let mut highest = 0;
-    for (sample, spaces) in samples(view) {
+    for (sample, spaces) in view.heap() {
         let before = last.replace(sample.after).unwrap_or(sample.after);
         next.allocated += sample.before.saturating_sub(before) as f64;
         if is_collection(sample) {
             let committed = sample.committed.map(u64::from);
             let young =
-                spaces.iter().find(|it| it.space == Space::Young).and_then(|it| it.capacity);
+                spaces.clone().find(|it| it.space == Space::Young).and_then(|it| it.capacity);
             let room = match pace {
                 Pace::Goal => sample.goal.map_or(sample.peak, u64::from),
                 _ => young.map(u64::from).or(committed.map(|all| all / 10 * 3))?,

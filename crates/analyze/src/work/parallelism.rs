@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use gcscope_model::{Interval, IntervalSet, Name, Nanos, Packets, Pause, Phase, Trace};
+use gcscope_model::{Interval, IntervalSet, Name, Nanos, Packets, Pause, Phase, Rows, Trace};
 
 use super::breakdown::{Breakdown, Totals};
 use super::serial::SerialStretch;
@@ -59,8 +59,8 @@ pub struct PauseWork {
 
 /// A pause with the rows of the packets that begin in it.
 struct Candidate<'a> {
-    pause: &'a Pause,
-    phases: &'a [Phase],
+    pause: Pause,
+    phases: Rows<'a, Phase>,
     interval: Interval,
     /// How many packets begin earlier.
     earlier: usize,
@@ -121,7 +121,7 @@ fn sweep_each(
         passed = earlier;
 
         let all = reaching_in.iter().chain(rows).map(|&row| row as usize);
-        let mut swept = sweep(packets, pause, interval, all, &candidate.openings(openings));
+        let mut swept = sweep(packets, &pause, interval, all, &candidate.openings(openings));
         let workers = pool.max(swept.workers.len() as u64);
         for (_, time) in &mut swept.stages {
             time.capacity = time.elapsed.saturating_mul(workers as Nanos);
@@ -151,7 +151,7 @@ fn candidates<'a>(trace: &'a Trace, order: &'a [u32]) -> Vec<Candidate<'a>> {
         }
         from + rest[..reach.min(rest.len())].partition_point(is_before)
     };
-    let timed = |(pause, phases): (&'a Pause, _)| Some((pause.extent.interval()?, pause, phases));
+    let timed = |(pause, phases): (Pause, _)| Some((pause.extent.interval()?, pause, phases));
     let mut pauses: Vec<_> = trace.pauses.iter().filter_map(timed).collect();
     pauses.sort_by_key(|&(interval, ..)| interval);
     let mut earlier = 0;
@@ -223,7 +223,7 @@ impl Candidate<'_> {
         let before = |limit| all.partition_point(|&(time, _)| time < limit);
         let mut own = all[before(self.interval.start)..before(self.interval.end)].to_vec();
         if own.is_empty() {
-            let mut phases: Vec<_> = (self.phases.iter().filter(|phase| phase.depth == 0))
+            let mut phases: Vec<_> = (self.phases.clone().filter(|phase| phase.depth == 0))
                 .filter_map(|phase| Some((phase.extent.interval()?, phase.name)))
                 .collect();
             phases.sort_unstable();
@@ -242,7 +242,7 @@ impl Candidate<'_> {
         let types = rows.clone().map(|row| (packets.names()[row], duration(row)));
         let working = rows.clone().filter(|&row| !packets.is_waiting(row));
         PauseWork {
-            pause: *self.pause,
+            pause: self.pause,
             workers,
             packets: rows.count() as u64,
             time,

@@ -89,7 +89,7 @@ impl SerialTotals {
 /// Joins the moments in which a packet ran alone into stretches.
 pub(super) struct Stretches<'a> {
     packets: &'a Packets,
-    pause: &'a Pause,
+    pause: Pause,
     /// The stretch so far, and the row of its latest packet.
     open: Option<(SerialStretch, usize)>,
     /// Its moments, by the type of packet that ran.
@@ -98,14 +98,14 @@ pub(super) struct Stretches<'a> {
 }
 
 impl<'a> Stretches<'a> {
-    pub(super) fn new(packets: &'a Packets, pause: &'a Pause) -> Self {
+    pub(super) fn new(packets: &'a Packets, pause: Pause) -> Self {
         Self { packets, pause, open: None, moments: Vec::new(), closed: SerialInPause::default() }
     }
 
     /// The packet in `row` ran alone for `interval`.
     pub(super) fn extend(&mut self, interval: Interval, row: usize, stage: Option<Name>) {
         let (packet_type, worker) = (self.packets.names()[row], Some(self.packets.workers()[row]));
-        let Pause { cycle, position, .. } = *self.pause;
+        let Pause { cycle, position, .. } = self.pause;
         let begun = SerialStretch {
             interval,
             busy: 0,

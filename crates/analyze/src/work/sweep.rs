@@ -70,7 +70,7 @@ pub(super) fn sweep(
         openings,
         stages: Vec::new(),
         stage: Default::default(),
-        stretches: Stretches::new(packets, pause),
+        stretches: Stretches::new(packets, *pause),
     };
     let mut index_of = BTreeMap::new();
     for row in rows {

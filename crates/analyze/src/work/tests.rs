@@ -155,7 +155,7 @@ fn pauses_without_all_their_packets_are_not_measured() {
     let pauses = [Interval::new(0, 10), Interval::new(20, 30), Interval::new(40, 50)];
     let rows = [(0, 8, 0, 0, 0, false), (12, 3, 0, 0, 0, false), (41, 1, 0, 0, 0, false)];
     let mut trace = trace(&pauses, &rows, &[]);
-    let position = trace.pauses.rows()[0].position;
+    let position = trace.pauses.rows().at(0).position;
     trace.damage.push(Damage::new(DamageKind::LostEvents, 9, Some(45), position));
     let found = work(&trace);
     let parallelism = found.parallelism.unwrap();
@@ -170,7 +170,7 @@ fn pauses_without_all_their_packets_are_not_measured() {
 #[test]
 fn phases_stand_in_for_stages() {
     let mut trace = trace(&[Interval::new(50, 60)], &[(0, 10, 0, 1, 0, false)], &[]);
-    let mut pause = trace.pauses.rows()[0];
+    let mut pause = trace.pauses.rows().at(0);
     pause.extent.start = Some(0);
     trace.pauses.push(pause, &[Phase::new(Extent::starting_at(Some(2), 7), pause.label, 0)]);
     let stages = work(&trace).parallelism.unwrap().breakdown.by_stage;

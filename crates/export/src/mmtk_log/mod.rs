@@ -70,7 +70,7 @@ impl<'a> MmtkLog<'a> {
 }
 
 fn lost_from(trace: &Trace, script: &Script<'_>) -> Vec<String> {
-    let has_phases = trace.pauses.iter().any(|(_, phases)| !phases.is_empty());
+    let has_phases = trace.pauses.iter().any(|(_, phases)| phases.len() > 0);
     let has_cycles =
         !trace.concurrent_phases.is_empty() || trace.cycles.iter().any(|cycle| cycle.concurrent);
     let kinds = [

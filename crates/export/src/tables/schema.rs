@@ -245,8 +245,8 @@ pub(super) fn for_each_row(
     let mut counters = trace.counters.iter().filter(|it| holds(it.time));
     match table {
         Table::Runs => each(&run_row(run, run.pauses.as_ref().and_then(|all| all.percentiles))),
-        Table::Cycles => cycles.try_for_each(|cycle| each(&cycle_row(run, cycle))),
-        Table::Pauses => pauses.try_for_each(|(at, (pause, _))| each(&pause_row(run, at, pause))),
+        Table::Cycles => cycles.try_for_each(|cycle| each(&cycle_row(run, &cycle))),
+        Table::Pauses => pauses.try_for_each(|(at, (pause, _))| each(&pause_row(run, at, &pause))),
         Table::Phases => {
             for (at, (pause, phases)) in pauses {
                 for own in phases {
@@ -258,8 +258,8 @@ pub(super) fn for_each_row(
             })
         }
         Table::Heap => samples.try_for_each(|(sample, spaces)| {
-            let of = |space| spaces.iter().find(|used| used.space == space).copied();
-            each(&heap_row(run, sample, &of))
+            let of = |space| spaces.clone().find(|used| used.space == space);
+            each(&heap_row(run, &sample, &of))
         }),
         Table::Work => {
             packets.try_for_each(|(packet, attributes)| each(&packet_row(run, packet, attributes)))

@@ -23,18 +23,18 @@ pub(super) fn heap(pen: &mut Pen<'_, '_>, untimed: &FxHashMap<GcId, Interval>) -
     };
 
     let samples = || heap.rows().iter();
-    let used = samples().flat_map(|sample| both(sample, sample.before, sample.after));
+    let used = samples().flat_map(|sample| both(&sample, sample.before, sample.after));
     pen.counter("Heap used", Unit::Bytes, used)?;
-    let committed = samples().filter_map(|sample| point(end(sample), sample.committed?.get()));
+    let committed = samples().filter_map(|sample| point(end(&sample), sample.committed?.get()));
     pen.counter("Heap committed", Unit::Bytes, committed)?;
-    let live = samples().filter_map(|sample| point(end(sample), sample.live?.get()));
+    let live = samples().filter_map(|sample| point(end(&sample), sample.live?.get()));
     pen.counter("Heap live", Unit::Bytes, live)?;
-    let goal = samples().filter_map(|sample| point(start(sample), sample.goal?.get()));
+    let goal = samples().filter_map(|sample| point(start(&sample), sample.goal?.get()));
     pen.counter("Heap goal", Unit::Bytes, goal)?;
     for &space in Space::ALL {
         let used = heap.iter().flat_map(|(sample, spaces)| {
-            let own = spaces.iter().filter(move |used| used.space == space);
-            own.flat_map(move |used| both(sample, used.before, used.after))
+            let own = spaces.clone().filter(move |used| used.space == space);
+            own.flat_map(move |used| both(&sample, used.before, used.after))
         });
         pen.counter(&format!("Space used: {}", space.name()), Unit::Bytes, used)?;
     }
@@ -61,8 +61,8 @@ pub(super) fn pause_goal(pen: &mut Pen<'_, '_>, asked: Option<PauseGoal>) -> io:
 pub(super) fn cpu(pen: &mut Pen<'_, '_>) -> io::Result<()> {
     let trace = pen.trace;
     let mut draw = |name, part: fn(&CpuUse) -> Option<Nanos>| {
-        let rate = |used: &CpuUse| {
-            let per_second = (i128::from(part(used)?) * i128::from(SECOND))
+        let rate = |used: CpuUse| {
+            let per_second = (i128::from(part(&used)?) * i128::from(SECOND))
                 .checked_div(used.interval.length().into())?;
             Some((used.interval.start, per_second.try_into().ok()?))
         };

@@ -49,7 +49,8 @@ pub(super) fn pauses(pen: &mut Pen<'_, '_>) -> io::Result<FxHashMap<GcId, Interv
             .integer("system_cpu_ns", pause.cpu.map(|cpu| cpu.system))
             .position(pause.position)
             .slice(track, at, name)?;
-        arrangement.arrange(phases, at);
+        let phases = Vec::from_iter(phases);
+        arrangement.arrange(&phases, at);
         strays.extend(arrangement.strays.iter().map(|&index| {
             let stray = phases[index];
             let start = stray.extent.start.or(Some(at.start));
@@ -100,7 +101,7 @@ pub(super) fn cycles(pen: &mut Pen<'_, '_>) -> io::Result<()> {
 /// Rounded times would make a cycle's steps seem to overlap, so they are fitted as a pause's are.
 pub(super) fn concurrent_phases(pen: &mut Pen<'_, '_>) -> io::Result<()> {
     let row =
-        |own: &ConcurrentPhase| (own.extent, Nesting { cycle: own.cycle, depth: own.depth }, *own);
+        |own: ConcurrentPhase| (own.extent, Nesting { cycle: own.cycle, depth: own.depth }, own);
     let mut rows: Vec<_> = pen.trace.concurrent_phases.iter().map(row).collect();
     let group = |(extent, nesting, _): &(Extent, Nesting, _)| extent.start.map(|_| nesting.cycle);
     rows.sort_by_key(group);

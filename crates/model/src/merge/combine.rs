@@ -9,7 +9,7 @@ use super::translate::translate;
 use crate::{
     Clock, Collector, Coverage, CpuUse, Damage, DamageKind, Flow, FlowKind, Interval, IntervalSet,
     MAX_TIME, Nanos, Nested, OtherRuntime, Outcome, Packets, Pause, RunInfo, Runtime, SECOND,
-    Signal, Signals, Trace,
+    Signal, Signals, TableWithParts, Trace,
 };
 
 const IN_PART: Coverage = Coverage::Sampled("only for the time that one of its files covers");
@@ -144,17 +144,14 @@ impl Sides {
 
 fn add_pauses(run: &mut Trace, other: &Trace, alignment: &Alignment) {
     let own = take(&mut run.pauses);
-    let (mut all, its): (Vec<_>, Vec<_>) = (
-        own.iter().map(|(pause, phases)| (*pause, phases)).collect(),
-        other.pauses.iter().collect(),
-    );
+    let (mut all, its) = (Vec::from_iter(own.iter()), Vec::from_iter(other.pauses.iter()));
     let mut matched = vec![false; its.len()];
     for found in &alignment.matches {
-        let ((pause, phases), (twin, its_phases)) = (&mut all[found.rows[0]], its[found.rows[1]]);
+        let ((pause, phases), (twin, its_phases)) = (&mut all[found.rows[0]], &its[found.rows[1]]);
         (pause.cause, pause.cpu) = (pause.cause.or(twin.cause), pause.cpu.or(twin.cpu));
         pause.cycle = pause.cycle.or(twin.cycle);
-        if phases.is_empty() {
-            *phases = its_phases;
+        if phases.len() == 0 {
+            *phases = its_phases.clone();
         }
         matched[found.rows[1]] = true;
     }
@@ -162,8 +159,8 @@ fn add_pauses(run: &mut Trace, other: &Trace, alignment: &Alignment) {
     let is_new =
         |pause: &Pause| pause.extent.interval().is_some_and(|it| paused.length_in(it) == 0);
     let unmatched =
-        its.iter().zip(matched).filter(|((pause, _), matched)| !matched && is_new(pause));
-    all.extend(unmatched.map(|(&(pause, phases), _)| (*pause, phases)));
+        its.into_iter().zip(matched).filter(|((pause, _), matched)| !matched && is_new(pause));
+    all.extend(unmatched.map(|(row, _)| row));
     if all.len() > own.rows().len() {
         all.sort_by_key(|(pause, _)| pause.extent.start);
     }
@@ -174,30 +171,31 @@ fn add_pauses(run: &mut Trace, other: &Trace, alignment: &Alignment) {
 fn add_cycles(run: &mut Trace, other: &Trace, side: &Side) {
     let rows: HashMap<_, _> =
         run.cycles.iter().zip(0..).filter_map(|(it, row)| Some((it.id?, row))).collect();
-    let count = run.cycles.len();
+    let mut cycles = Vec::from_iter(&run.cycles);
     let lacks_concurrent = !side.coverage.has(Signal::Concurrent);
     for cycle in &other.cycles {
         let Some(&row) = cycle.id.and_then(|id| rows.get(&id)) else {
             let is_new = !side.has_seen(cycle.end.or(cycle.start));
-            run.cycles.extend((is_new || cycle.concurrent && lacks_concurrent).then_some(cycle));
+            cycles.extend((is_new || cycle.concurrent && lacks_concurrent).then_some(cycle));
             continue;
         };
-        let own: &mut crate::Cycle = &mut run.cycles[row];
+        let own: &mut crate::Cycle = &mut cycles[row];
         if own.outcome == Outcome::Unfinished && cycle.end > own.end {
             (own.outcome, own.end) = (cycle.outcome, cycle.end);
         }
         (own.start, own.cause) = (own.start.or(cycle.start), own.cause.or(cycle.cause));
     }
-    if run.cycles.len() > count {
-        run.cycles.sort_by_key(|cycle| cycle.end.or(cycle.start));
+    if cycles.len() > run.cycles.len() {
+        cycles.sort_by_key(|cycle| cycle.end.or(cycle.start));
     }
+    run.cycles = cycles.into_iter().collect();
 }
 
 fn add_tables(run: &mut Trace, other: &mut Trace, sides: &Sides) {
     macro_rules! join {
         ($($table:ident by $signal:ident, |$row:ident| $time:expr;)+) => {$(
-            let both = [take(&mut run.$table), take(&mut other.$table)];
-            run.$table = sides.rows(Signal::$signal, both, |$row| $time);
+            let both = [&run.$table, &other.$table].map(|all| all.iter().map(|it| it.to_owned()));
+            run.$table = sides.rows(Signal::$signal, both, |$row| $time).into_iter().collect();
         )+};
     }
     join! {
@@ -214,9 +212,9 @@ fn add_tables(run: &mut Trace, other: &mut Trace, sides: &Sides) {
         compactions by Phases, |row| row.time;
         allocations by Timestamps, |row| Some(row.time);
     }
-    let heap = [&run.heap, &other.heap].map(Nested::iter);
+    let heap = [&run.heap, &other.heap].map(TableWithParts::iter);
     let heap = sides.rows(Signal::Heap, heap, |(sample, _)| sample.end.or(sample.start));
-    run.heap = heap.into_iter().map(|(sample, spaces)| (*sample, spaces)).collect();
+    run.heap = heap.into_iter().collect();
     let spans = [&run.spans, &other.spans].map(Nested::iter);
     let spans = sides.rows(Signal::Timestamps, spans, |(span, _)| Some(span.interval.end));
     run.spans = spans.into_iter().map(|(span, attributes)| (*span, attributes)).collect();
@@ -244,13 +242,14 @@ fn add_tables(run: &mut Trace, other: &mut Trace, sides: &Sides) {
 
     let mut flows = [take(&mut run.flows), take(&mut other.flows)];
     flows.swap(0, sides.leader(Signal::Heap));
+    let mut joined = Vec::new();
     for &kind in FlowKind::ALL {
-        let own =
-            flows.each_ref().map(|all| all.iter().copied().filter(|it| it.kind == kind).collect());
-        run.flows.extend(without_overlap(own, |flow: &Flow| flow.interval));
+        let own = flows.each_ref().map(|all| all.iter().filter(|it| it.kind == kind).collect());
+        joined.extend(without_overlap(own, |flow: &Flow| flow.interval));
     }
-    run.flows.sort_by_key(|flow| flow.interval.end);
-    let mut cpu = [take(&mut run.cpu), take(&mut other.cpu)];
+    joined.sort_by_key(|flow| flow.interval.end);
+    run.flows = joined.into_iter().collect();
+    let mut cpu = [&run.cpu, &other.cpu].map(Vec::from_iter);
     let measured = |all: &Vec<CpuUse>| {
         all.iter()
             .filter(|it| it.gc.is_some())
@@ -259,7 +258,7 @@ fn add_tables(run: &mut Trace, other: &mut Trace, sides: &Sides) {
             .length()
     };
     cpu.sort_by_cached_key(|all| std::cmp::Reverse(measured(all)));
-    run.cpu = without_overlap(cpu, |used| used.interval);
+    run.cpu = without_overlap(cpu, |used| used.interval).into_iter().collect();
 }
 
 /// All of the `first`, and those of the `second` that measure other time.

@@ -21,7 +21,7 @@ struct Translator<'a> {
 /// Afterwards the names in `other` belong to the table of `base`.
 pub(super) fn translate(other: &mut Trace, base: &mut Trace, alignment: &Alignment) {
     let ids_of = |rows: [usize; 2]| {
-        other.pauses.rows()[rows[1]].cycle.zip(base.pauses.rows()[rows[0]].cycle)
+        other.pauses.rows().get(rows[1])?.cycle.zip(base.pauses.rows().get(rows[0])?.cycle)
     };
     let pairs: Vec<_> = alignment.matches.iter().filter_map(|found| ids_of(found.rows)).collect();
     let (own_ids, base_ids) = (all_ids(other), all_ids(base));
@@ -46,6 +46,9 @@ fn all_ids(trace: &Trace) -> BTreeSet<GcId> {
 
 /// Passes each listed field of a row through the method of that name.
 macro_rules! restate {
+    ($self:ident, packed $table:expr => $($field:ident: $method:ident),+) => {
+        $table.update(|row| restate!($self, [row] => $($field: $method),+))
+    };
     ($self:ident, $rows:expr => $($field:ident: $method:ident),+) => {
         for row in $rows {
             $($self.$method(&mut row.$field);)+
@@ -95,18 +98,17 @@ impl Translator<'_> {
         info.span.iter_mut().chain(gaps).for_each(|interval| self.ends(interval));
         self.maybe_time(warm_up_end);
         restate!(self, anchors => time: time);
-        restate!(self, cycles => id: id, label: name, cause: cause, start: maybe_time, end: maybe_time, position: position);
-        let (pauses, phases) = pauses.parts_mut();
-        restate!(self, pauses => extent: extent, label: name, cause: cause, cycle: id, position: position);
-        restate!(self, phases => extent: extent, name: name);
-        restate!(self, concurrent_phases => extent: extent, name: name, cycle: id, position: position);
-        restate!(self, safepoints => extent: extent, operation: maybe_name, position: position);
-        restate!(self, stalls => extent: extent, thread: maybe_name, position: position);
-        restate!(self, heap.parts_mut().0 => start: maybe_time, end: maybe_time, cycle: id, position: position);
-        restate!(self, flows => interval: ends);
-        restate!(self, cpu => interval: ends);
-        restate!(self, tenuring => time: maybe_time, cycle: id);
-        restate!(self, ages => time: maybe_time, cycle: id);
+        restate!(self, packed cycles => id: id, label: name, cause: cause, start: maybe_time, end: maybe_time, position: position);
+        restate!(self, packed pauses.rows => extent: extent, label: name, cause: cause, cycle: id, position: position);
+        restate!(self, packed pauses.parts => extent: extent, name: name);
+        restate!(self, packed concurrent_phases => extent: extent, name: name, cycle: id, position: position);
+        restate!(self, packed safepoints => extent: extent, operation: maybe_name, position: position);
+        restate!(self, packed stalls => extent: extent, thread: maybe_name, position: position);
+        restate!(self, packed heap.rows => start: maybe_time, end: maybe_time, cycle: id, position: position);
+        restate!(self, packed flows => interval: ends);
+        restate!(self, packed cpu => interval: ends);
+        restate!(self, packed tenuring => time: maybe_time, cycle: id);
+        restate!(self, packed ages => time: maybe_time, cycle: id);
         restate!(self, goal_reports => time: maybe_time, cycle: id, position: position);
         restate!(self, pause_batches => time: maybe_time, cycle: id, label: name, position: position);
         restate!(self, &mut *markings => cycle: id, start: maybe_time, end: maybe_time, ending: ending, position: position);

@@ -84,7 +84,8 @@ fn row(placed: &PlacedPause<'_>, index: &Index<'_>) -> (Vec<Subject>, Vec<i64>) 
         subjects.push(subject);
         values.extend_from_slice(own);
     };
-    if let Some(id) = placed.pause.cycle {
+    let pause = placed.pause();
+    if let Some(id) = pause.cycle {
         add(Subject::Id, &[id.0.into()]);
         if let Some(objects) = index.objects.get(&id) {
             let examined = objects.examined().map(|count| ("objects examined", count));
@@ -105,25 +106,25 @@ fn row(placed: &PlacedPause<'_>, index: &Index<'_>) -> (Vec<Subject>, Vec<i64>) 
             }
         }
     }
-    if let Some(work) = index.work.get(&placed.pause.extent.start) {
+    if let Some(work) = index.work.get(&pause.extent.start) {
         add(Subject::Figure("workers", Unit::Count), &[signed(work.workers)]);
         add(Subject::Figure("work packets", Unit::Count), &[signed(work.packets)]);
         add(Subject::Figure("busy, over all workers", Unit::Nanoseconds), &[work.time.busy]);
         add(Subject::Figure("one worker ran alone", Unit::Nanoseconds), &[work.time.serial]);
     }
-    if let Some(cpu) = placed.pause.cpu {
+    if let Some(cpu) = pause.cpu {
         add(Subject::Cpu, &[cpu.user, cpu.system, cpu.real]);
     }
-    let is_crowded = placed.phases.len() > MAX_PHASES;
-    let phases = placed.phases.iter().filter(|phase| phase.depth == 0 || !is_crowded);
+    let is_crowded = placed.phases().len() > MAX_PHASES;
+    let phases = placed.phases().filter(|phase| phase.depth == 0 || !is_crowded);
     for phase in phases.take(MAX_PHASES) {
         add(Subject::Phase(phase.name, phase.depth), &[phase.extent.duration]);
     }
-    if let Some(reading) = index.readings.at(placed.pause) {
+    if let Some(reading) = index.readings.at(&pause) {
         let sample = reading.sample;
         let sizes = [sample.before, sample.after, sample.committed.map_or(0, u64::from)];
         add(Subject::Heap { is_own: reading.is_own }, &sizes.map(signed));
-        let mut spaces = reading.spaces.to_vec();
+        let mut spaces = Vec::from_iter(reading.spaces);
         spaces.sort_by_key(|used| used.space);
         for used in spaces {
             let sizes = [used.before, used.after, used.capacity.map_or(0, u64::from)];

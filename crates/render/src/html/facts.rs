@@ -107,7 +107,7 @@ impl<'a> Records<'a> {
         };
         for sample in self.trace.heap.rows() {
             self.with(sample.position, |record| {
-                record.at(sample.start, sample.end).say("Heap", change(sample))
+                record.at(sample.start, sample.end).say("Heap", change(&sample))
             });
         }
     }

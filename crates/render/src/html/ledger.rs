@@ -115,7 +115,7 @@ fn most_wanted_first(all: &[PlacedPause<'_>], spots: &Spots<'_>) -> Vec<usize> {
     let linked: BTreeSet<_> = spots.to_quote().map(facts::key).collect();
     let mut indexes: Vec<usize> = (0..all.len()).collect();
     indexes.sort_by_cached_key(|&index| {
-        let pause = all[index].pause;
+        let pause = all[index].pause();
         Reverse((linked.contains(&facts::key(pause.position)), pause.extent.duration))
     });
     let mut ranks = vec![0; all.len()];
@@ -173,9 +173,9 @@ impl Pauses {
         let (kept, rest): (Vec<usize>, Vec<usize>) =
             (0..all.len()).partition(|&index| order[index] < rows);
         let each = kept.iter().map(|&index| {
-            let PlacedPause { at, pause, .. } = all[index];
+            let (at, pause) = (all[index].at, all[index].pause());
             let (source, place) = spots.locate(pause.position);
-            [at.saturating_sub(origin), pause.extent.duration, sort(pause), source, place]
+            [at.saturating_sub(origin), pause.extent.duration, sort(&pause), source, place]
         });
         let each = Columns::of(["at", "duration", "sort", "source", "place"], each);
 

@@ -129,7 +129,7 @@ impl Timeline {
         let others =
             stops.flat_map(|one| &one.points).filter_map(|at| Some((at.value, at.position?)));
         let pauses = series::pauses(spots.report, &spots.axis);
-        let pauses = pauses.iter().map(|at| (at.pause.extent.duration, at.pause.position));
+        let pauses = pauses.iter().map(|at| (at.pause().extent.duration, at.pause().position));
         let mut longest: Vec<_> = pauses.chain(others).collect();
         longest.sort_by_key(|&(length, _)| std::cmp::Reverse(length));
         spots.also_quoted = longest.iter().take(quoted).map(|&(_, position)| position).collect();

@@ -96,9 +96,9 @@ fn recent_pauses(report: &Report<'_>) -> Result<Vec<[String; 3]>, String> {
         _ if trace.pauses.rows().is_empty() => return Err("None".to_owned()),
         _ => {}
     }
-    let mut latest: Vec<&Pause> = trace.pauses.rows().iter().rev().take(MAX_PAUSES).collect();
+    let mut latest: Vec<Pause> = trace.pauses.rows().iter().rev().take(MAX_PAUSES).collect();
     latest.sort_by_key(|pause| std::cmp::Reverse(pause.extent.start));
-    let row = |pause: &Pause| {
+    let row = |pause: Pause| {
         let cause = pause.cause.map(|cause| format!(" ({})", trace.text(cause.label)));
         [
             pause.extent.start.map(|start| short_instant(report, start)).unwrap_or_default(),

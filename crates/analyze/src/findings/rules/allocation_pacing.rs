@@ -30,7 +30,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     if share < 0.01 || worst.total < MIN_HARM {
         return Ok(None);
     }
-    let cite = |stall: &gcscope_model::Stall| -> Evidence {
+    let cite = |stall: gcscope_model::Stall| -> Evidence {
         let text = format!("a thread lost {} in one cycle", duration(stall.extent.duration));
         cite::instant(text, stall.position, stall.extent.end())
     };

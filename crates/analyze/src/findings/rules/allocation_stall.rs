@@ -32,7 +32,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         Some(_) => run.weigh(episodes.clone(), TOLERATED),
         None => run.weigh(waits.map(|stall| stall.extent), TOLERATED),
     };
-    let cite = |stall: &Stall| {
+    let cite = |stall: Stall| {
         let thread = stall.thread.map(|name| format!("thread \"{}\"", run.text(name)));
         let thread = thread.unwrap_or("a thread".to_owned());
         Evidence {

@@ -21,7 +21,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     if harm.is_negligible {
         return Ok(None);
     }
-    let is_for_memory = |pause: &&&Pause| run.cause_of(pause) == Some(CauseKind::LowMemory);
+    let is_for_memory = |pause: &&Pause| run.cause_of(pause) == Some(CauseKind::LowMemory);
     let is_low_on_memory = full.iter().filter(is_for_memory).count() * 2 > full.len();
     let is_never_concurrent = !run.cycles().any(|cycle| cycle.concurrent) && full.len() >= 3;
     let live = run.occupancy.readings.last().map(|reading| bytes(reading.bytes));

@@ -1,7 +1,11 @@
 //! A collector that works beside the program takes much of the CPU, however short its pauses are.
 
+use std::ops::Range;
+
 use gcscope_model::figures::{MINUTE, bytes, counted, duration, whole_percent};
-use gcscope_model::{Coverage, CpuUse, Cycle, Interval, Nanos, Remedy, SECOND, Signal, Trait};
+use gcscope_model::{
+    Coverage, CpuUse, Cycle, Interval, Nanos, Remedy, Rows, SECOND, Signal, Table, Trait,
+};
 
 use super::concurrent_saturated::other_triggers;
 use crate::findings::ceiling::Ceiling;
@@ -50,7 +54,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
 
     let inside = |cycle: &Cycle| Interval::new(cycle.start?, cycle.end?).intersection(usage.window);
     let cycles = run.cycles().filter(|cycle| cycle.concurrent && inside(cycle).is_some());
-    let timed = cycles.clone().filter_map(|cycle| Some((inside(cycle)?.length(), cycle)));
+    let timed = cycles.clone().filter_map(|cycle| Some((inside(&cycle)?.length(), cycle)));
     let longest: Longest<_> = timed.map(|(length, cycle)| (length, (length, cycle))).collect();
     if longest.count < 3 {
         return Ok(None);
@@ -102,11 +106,11 @@ pub(super) fn is_notable(run: &Context<'_>) -> bool {
     Usage::find(run).is_some_and(|usage| usage.is_notable(run))
 }
 
-fn busy(used: &CpuUse) -> Nanos {
+fn busy(used: CpuUse) -> Nanos {
     used.gc.unwrap_or(0).saturating_sub(used.idle.unwrap_or(0)).max(0)
 }
 
-fn measured(used: &CpuUse) -> Nanos {
+fn measured(used: CpuUse) -> Nanos {
     used.gc.map_or(0, |_| used.interval.length())
 }
 
@@ -117,30 +121,34 @@ impl Usage {
         let all = &run.view.trace.cpu;
         let [first, end] = [steady.start, steady.end]
             .map(|time| all.partition_point(|used| used.interval.end <= time));
-        let all = all.get(first..end)?;
         // A short job is mostly warm-up, with a heap that is still finding its size.
         let tolerated = match steady.length() {
             length if length < 5 * SECOND => 0.2,
             length if length < 4 * MINUTE => 0.15,
             _ => 0.1,
         };
-        let whole = Self::of(all, cpus, tolerated, None)?;
+        let whole = Self::of(all.between(first..end), cpus, tolerated, None)?;
         let may_be_bad = |&(length, share): &(Nanos, f64)| {
             whole.gc as f64 >= share * length as f64 * f64::from(cpus)
         };
         let episodes = EPISODES.into_iter().filter(may_be_bad).filter_map(|(length, tolerated)| {
-            Self::of(busiest(all, length)?, cpus, tolerated, Some(length))
+            Self::of(all.between(busiest(all, first..end, length)?), cpus, tolerated, Some(length))
         });
         let mut candidates = std::iter::once(whole).chain(episodes);
         Some(candidates.find(|it| it.share >= it.tolerated).unwrap_or(whole))
     }
 
-    fn of(all: &[CpuUse], cpus: u32, tolerated: f64, episode: Option<Nanos>) -> Option<Self> {
-        let sum = |part: fn(&CpuUse) -> Nanos| crate::durations::total(all.iter().map(part));
+    fn of(
+        all: Rows<'_, CpuUse>,
+        cpus: u32,
+        tolerated: f64,
+        episode: Option<Nanos>,
+    ) -> Option<Self> {
+        let sum = |part: fn(CpuUse) -> Nanos| crate::durations::total(all.clone().map(part));
         let (gc, measured) = (sum(busy), Some(sum(self::measured)).filter(|&time| time > 0)?);
         let is_harmless = gc / Nanos::from(cpus.max(1)) < MIN_HARM;
         Some(Self {
-            window: all.first()?.interval.hull(all.last()?.interval),
+            window: all.clone().next()?.interval.hull(all.clone().next_back()?.interval),
             gc,
             assists: sum(|used| used.assists.unwrap_or(0)),
             in_pauses: sum(|used| used.in_pauses.unwrap_or(0)),
@@ -169,19 +177,19 @@ impl Usage {
 }
 
 /// The run of stretches that lasts `length` or a little more, and has the most GC for its time.
-fn busiest(all: &[CpuUse], length: Nanos) -> Option<&[CpuUse]> {
-    let (mut first, mut gc, mut measured) = (0, 0_i128, 0_i128);
+fn busiest(all: &Table<CpuUse>, rows: Range<usize>, length: Nanos) -> Option<Range<usize>> {
+    let (mut first, mut gc, mut measured) = (rows.start, 0_i128, 0_i128);
     let (mut worst, mut worst_rate) = (None, 0.0);
-    let figures = |used: &CpuUse| (i128::from(busy(used)), i128::from(self::measured(used)));
-    for (last, used) in all.iter().enumerate() {
-        (gc, measured) = (gc + figures(used).0, measured + figures(used).1);
-        while measured - figures(&all[first]).1 >= length.into() {
-            (gc, measured) = (gc - figures(&all[first]).0, measured - figures(&all[first]).1);
+    let figures = |row| (i128::from(busy(all.at(row))), i128::from(self::measured(all.at(row))));
+    for last in rows {
+        (gc, measured) = (gc + figures(last).0, measured + figures(last).1);
+        while measured - figures(first).1 >= length.into() {
+            (gc, measured) = (gc - figures(first).0, measured - figures(first).1);
             first += 1;
         }
         let rate = gc as f64 / measured as f64;
         if measured >= length.into() && rate > worst_rate {
-            (worst, worst_rate) = (Some(&all[first..=last]), rate);
+            (worst, worst_rate) = (Some(first..last + 1), rate);
         }
     }
     worst

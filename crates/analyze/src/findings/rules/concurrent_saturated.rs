@@ -9,7 +9,6 @@ use gcscope_model::{
 use crate::findings::context::{Context, REQUESTS};
 use crate::findings::draft::{Assessment, DraftFinding, applies, warning_if};
 use crate::findings::longest::Longest;
-use crate::findings::occupancy::samples;
 use crate::findings::{Check, cite};
 use crate::mmu;
 
@@ -44,7 +43,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     }
 
     // With generations, the old one may be collected slowly and all the time.
-    let counts = |cycle: &&Cycle| {
+    let counts = |cycle: &Cycle| {
         cycle.concurrent && (!run.has(Trait::ConcurrentYoung) || cycle.scope == Scope::Young)
     };
     let timed = run.cycles().filter(counts).filter_map(|cycle| {
@@ -99,7 +98,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
 }
 
 /// The checks for what set off most of `cycles`, where that was not a full heap.
-pub(super) fn other_triggers<'a>(cycles: impl Iterator<Item = &'a Cycle> + Clone) -> Vec<Check> {
+pub(super) fn other_triggers(cycles: impl Iterator<Item = Cycle> + Clone) -> Vec<Check> {
     let triggers_most = |kinds: &[CauseKind]| {
         let causes = cycles.clone().filter_map(|cycle| cycle.cause);
         causes.filter(|cause| kinds.contains(&cause.kind)).count() > cycles.clone().count() / 2
@@ -110,9 +109,9 @@ pub(super) fn other_triggers<'a>(cycles: impl Iterator<Item = &'a Cycle> + Clone
 /// The greatest share of the room for old objects that was in use within `window`.
 fn fullest(run: &Context<'_>, window: Interval) -> Option<f64> {
     let is_inside = |time: Nanos| (window.start..=window.end).contains(&time);
-    let inside = samples(run.view).filter(|(sample, _)| sample.end.is_some_and(is_inside));
+    let inside = run.view.heap().filter(|(sample, _)| sample.end.is_some_and(is_inside));
     let used = inside.map(|(sample, spaces)| {
-        match spaces.iter().find(|found| found.space == Space::Old) {
+        match spaces.clone().find(|found| found.space == Space::Old) {
             Some(old) if run.has(Trait::FixedGenerations) => old.before.max(old.after),
             _ if run.has(Trait::FlexibleGenerations) => sample.after,
             _ => sample.peak,

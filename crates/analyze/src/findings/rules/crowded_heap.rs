@@ -43,7 +43,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     }
 
     let splits_heap = run.has(Trait::FixedGenerations) && run.has(Trait::RoutineFullPauses);
-    let is_over = |limit: f64, reading: &Reading<'_>| match reading.old {
+    let is_over = |limit: f64, reading: &Reading| match reading.old {
         Some((used, size)) if used as f64 / size as f64 > CROWDED => true,
         None if splits_heap => of_heap(reading.bytes) > USUAL_OLD,
         _ => of_heap(reading.bytes) > limit,
@@ -52,7 +52,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let lasting = |limit: f64| {
         let all = readings.chunk_by(|first, next| is_over(limit, first) == is_over(limit, next));
         let following = all.clone().skip(1).map(|series| Some(&series[0])).chain([None]);
-        let lasts = |(series, next): &(&[Reading<'_>], Option<&Reading<'_>>)| {
+        let lasts = |(series, next): &(&[Reading], Option<&Reading>)| {
             let exact = series.iter().filter(|reading| reading.is_exact).count();
             // A full collection that frees what these kept shows that it was garbage.
             let is_refuted =

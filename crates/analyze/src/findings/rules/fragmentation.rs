@@ -10,7 +10,6 @@ use crate::findings::context::Context;
 use crate::findings::draft::{Assessment, DraftFinding, applies};
 use crate::findings::harm::AVOIDABLE;
 use crate::findings::longest::Longest;
-use crate::findings::occupancy::samples;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(run.has(Trait::LeavesHoles))?;
@@ -40,7 +39,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
 }
 
 /// The failed promotions that would have fitted, each with the bytes that were free.
-pub(super) fn failures<'a>(run: &Context<'a>) -> Vec<(&'a Pause, u64)> {
+pub(super) fn failures<'a>(run: &Context<'a>) -> Vec<(Pause, u64)> {
     let failed = run.incidents(IncidentKind::PromotionFailure);
     let failed: HashSet<GcId> = failed.filter_map(|failure| failure.cycle).collect();
     if failed.is_empty() || !run.has(Trait::LeavesHoles) {
@@ -49,9 +48,9 @@ pub(super) fn failures<'a>(run: &Context<'a>) -> Vec<(&'a Pause, u64)> {
     let pauses = run.pauses_of(&[PauseKind::Full, PauseKind::Young]);
     let pauses: HashMap<_, _> =
         pauses.filter_map(|it| Some((it.cycle.filter(|id| failed.contains(id))?, it))).collect();
-    let with_room = samples(run.view).filter_map(|(sample, spaces)| {
+    let with_room = run.view.heap().filter_map(|(sample, spaces)| {
         let pause = *pauses.get(&sample.cycle?)?;
-        let find = |space| spaces.iter().find(|found| found.space == space);
+        let find = |space| spaces.clone().find(|found| found.space == space);
         let (old, young) = (find(Space::Old)?, find(Space::Young)?);
         let free = old.capacity?.get().saturating_sub(old.before);
         (free >= (old.capacity?.get() / 6).max(young.before / 2)).then_some((pause, free))

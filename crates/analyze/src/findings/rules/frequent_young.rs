@@ -10,7 +10,7 @@ use crate::findings::draft::{
 };
 use crate::findings::growth::{Floor, Growth};
 use crate::findings::longest::by_duration;
-use crate::findings::occupancy::{Reading, samples};
+use crate::findings::occupancy::Reading;
 use crate::findings::overhead::Overhead;
 use crate::findings::{Check, cite};
 
@@ -119,11 +119,11 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
 }
 
 /// The rise of a heap that grows on demand, if the program kept a tenth of what it allocated.
-fn growth<'a>(run: &Context<'a>) -> Option<Growth<'a>> {
+fn growth<'a>(run: &Context<'a>) -> Option<Growth> {
     let allocated = run.report.heap.as_ref()?.allocation?.bytes;
-    let last = samples(run.view).last().filter(|_| run.has(Trait::GrowsOnDemand))?.0;
+    let last = run.view.heap().last().filter(|_| run.has(Trait::GrowsOnDemand))?.0;
     // Where an old collection freed much, the rise since may be garbage too.
-    let freed_much = |it: &Reading<'_>| it.bytes < it.high / 4 * 3;
+    let freed_much = |it: &Reading| it.bytes < it.high / 4 * 3;
     run.occupancy.readings.last().is_none_or(|it| !freed_much(it)).then_some(())?;
     let growth = Floor::up_to(run, last, true)?.steady_rise(1)?;
     (growth.bytes() >= (allocated / 10).max(16 << 20)).then_some(growth)

@@ -28,11 +28,13 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let automatic = run.pauses_from(Nanos::MIN).map(|(pause, _)| pause);
     let automatic = automatic.filter(|pause| !run.cause_of(pause).is_some_and(has_other_reason));
     // Each collection is one pause, so both tables are in order of id.
-    let with_objects = automatic.scan(&run.view.trace.cycles[..], |rest, pause| {
-        *rest = &rest[rest.iter().position(|cycle| cycle.id >= pause.cycle)?..];
-        Some(rest[0].objects.filter(|_| rest[0].id == pause.cycle).map(|objects| (pause, objects)))
+    let with_objects = automatic.scan(run.view.trace.cycles.iter().peekable(), |rest, pause| {
+        while rest.next_if(|cycle| cycle.id < pause.cycle).is_some() {}
+        let cycle = rest.peek()?;
+        Some(cycle.objects.filter(|_| cycle.id == pause.cycle).map(|objects| (pause, objects)))
     });
-    let fruitless = with_objects.flatten().filter(|&(pause, objects)| is_fruitless(pause, objects));
+    let fruitless =
+        with_objects.flatten().filter(|&(pause, objects)| is_fruitless(&pause, objects));
     let longest: Longest<_> = fruitless.clone().map(|it| (it.0.extent.duration, it)).collect();
     let pauses = fruitless.clone().map(|(pause, _)| pause);
     let full: Vec<_> = pauses.clone().filter(|pause| pause.kind == PauseKind::Full).collect();
@@ -83,7 +85,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             "The input has no timestamps, so their share of the run is unknown.".to_owned()
         }),
     ]);
-    let cite = |(pause, objects): (&Pause, Objects)| {
+    let cite = |(pause, objects): (Pause, Objects)| {
         let among = objects.examined().map(|all| format!(" of {}", count(all)));
         let text = format!(
             "{} took {} and freed {}{}",
@@ -114,8 +116,8 @@ fn is_fruitless(pause: &Pause, objects: Objects) -> bool {
 
 /// Whether `full` collections have stopped growing longer, as they do once the program has loaded
 /// its data. A busy machine only adds time, so the shortest of each stretch counts.
-fn has_settled(full: &[&Pause]) -> bool {
-    let shortest = |stretch: &[&Pause]| stretch.iter().map(|pause| pause.extent.duration).min();
+fn has_settled(full: &[Pause]) -> bool {
+    let shortest = |stretch: &[Pause]| stretch.iter().map(|pause| pause.extent.duration).min();
     let mut stretches = full.rchunks((full.len() / 3).max(2)).filter_map(shortest);
     stretches.next().zip(stretches.next()).is_some_and(|(last, earlier)| last < earlier / 10 * 14)
 }

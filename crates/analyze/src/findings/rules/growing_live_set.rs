@@ -7,7 +7,7 @@ use crate::findings::Severity;
 use crate::findings::context::Context;
 use crate::findings::draft::{Assessment, DraftFinding, paragraph, warning_if};
 use crate::findings::growth::{Floor, Growth, MIN_GROWTH};
-use crate::findings::occupancy::{NO_OLD_COLLECTION, Reading, cite_use, held, samples};
+use crate::findings::occupancy::{NO_OLD_COLLECTION, Reading, cite_use, held};
 use crate::findings::trend::{self, Trend};
 
 /// Growth over less time than this cannot be told from a program that loads its data.
@@ -34,7 +34,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     }
     let size = run.heap_max().or(heap.committed_peak).unwrap_or(heap.peak).max(1);
     // Growth that an old collection confirmed long ago has since stopped, or is untested.
-    let is_recent = |reading: &&Reading<'_>| {
+    let is_recent = |reading: &&Reading| {
         let end = reading.sample.end.zip(run.view.span);
         end.is_none_or(|(time, span)| span.end - time <= span.length() / 5 * 2)
     };
@@ -57,7 +57,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         return Ok(note);
     }
     // Until the old generation is collected, its garbage looks just like a leak.
-    let last = samples(run.view).last().filter(|_| latest.is_none());
+    let last = run.view.heap().last().filter(|_| latest.is_none());
     match last.and_then(|(last, _)| Floor::up_to(run, last, true)) {
         Some(floor) if floor.rise(2).bytes() as f64 >= MIN_GROWTH * size as f64 => {
             Err(NO_OLD_COLLECTION)
@@ -67,11 +67,11 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
 }
 
 /// The trend of the readings after start-up, and the first, middle and last that it rests on.
-fn find_trend<'a>(run: &Context<'a>) -> Option<(Trend, [Reading<'a>; 3])> {
+fn find_trend<'a>(run: &Context<'a>) -> Option<(Trend, [Reading; 3])> {
     let readings = run.occupancy.readings.iter();
     let readings: Vec<_> = readings.filter(|reading| run.is_steady(reading.sample.end)).collect();
     // Without timestamps, collections stand in for time.
-    let point = |(index, reading): (usize, &&Reading<'_>)| {
+    let point = |(index, reading): (usize, &&Reading)| {
         (reading.sample.end.unwrap_or(index as Nanos) as f64, reading.bytes as f64)
     };
     let trend = trend::find(&readings.iter().enumerate().map(point).collect::<Vec<_>>())?;
@@ -102,8 +102,7 @@ fn by_trend(run: &Context<'_>, size: u64) -> Option<DraftFinding> {
     let (trend, [first, middle, last]) = find_trend(run)?;
     let growth = Growth { first: first.sample, middle: middle.sample, last: last.sample };
     // A concurrent cycle that has little to free leaves it for later, and so garbage piles up.
-    let frees_much =
-        |it: &Reading<'_>| it.is_exact || it.high.saturating_sub(it.bytes) >= size / 20;
+    let frees_much = |it: &Reading| it.is_exact || it.high.saturating_sub(it.bytes) >= size / 20;
     let slack = if frees_much(&middle) && frees_much(&last) { 0.01 } else { 0.05 };
     let is_large = trend.rise >= (slack * size as f64).max(0.15 * first.bytes as f64);
     let length = growth.length();
@@ -138,13 +137,9 @@ fn by_trend(run: &Context<'_>, size: u64) -> Option<DraftFinding> {
 }
 
 /// A steady rise that filled most of the heap, with too few old collections on the way for a trend.
-fn filled_the_heap(
-    run: &Context<'_>,
-    latest: Option<&Reading<'_>>,
-    size: u64,
-) -> Option<DraftFinding> {
+fn filled_the_heap(run: &Context<'_>, latest: Option<&Reading>, size: u64) -> Option<DraftFinding> {
     let occupancy = &run.occupancy;
-    let fills_heap = |growth: &Growth<'_>| {
+    let fills_heap = |growth: &Growth| {
         let reached = occupancy.ceiling.map_or(0.0, |ceiling| ceiling.share(held(growth.last)));
         growth.bytes() >= size / 4
             && (reached >= 0.55 || occupancy.exhausted)
@@ -165,7 +160,7 @@ fn filled_the_heap(
 fn far_from_limit(run: &Context<'_>, is_recent: bool) -> Option<DraftFinding> {
     let latest = run.occupancy.readings.last()?;
     // Old collections grow rarer as such a heap grows, so the last may be some time ago.
-    let last = samples(run.view).last()?.0;
+    let last = run.view.heap().last()?.0;
     let has_gone_on = || Floor::up_to(run, last, true)?.steady_rise(1);
     if !is_recent && (latest.bytes < held(last) / 4 || has_gone_on().is_none()) {
         return None;
@@ -216,19 +211,19 @@ fn far_from_limit(run: &Context<'_>, is_recent: bool) -> Option<DraftFinding> {
 }
 
 /// The growth that filled the heap, unless the heap was simply too small from early on.
-fn until_exhausted<'a>(run: &Context<'a>, size: u64) -> Option<Growth<'a>> {
+fn until_exhausted<'a>(run: &Context<'a>, size: u64) -> Option<Growth> {
     let top = run.occupancy.first_at_top(size)?;
     let floor = Floor::up_to(run, top.sample, false)?;
-    let first = samples(run.view).next()?.0.end;
+    let first = run.view.heap().next()?.0.end;
     let last = run.occupancy.readings.last()?.sample.end;
     let collecting = last.zip(first).map_or(0, |(last, first)| last - first);
-    let is_slow = |growth: &Growth<'_>| {
+    let is_slow = |growth: &Growth| {
         growth.length().is_none_or(|length| length >= (collecting / 3).min(LOADING))
     };
     [1, 2, 4].into_iter().find_map(|fraction| floor.steady_rise(fraction).filter(is_slow))
 }
 
-fn describe(run: &Context<'_>, growth: Growth<'_>) -> String {
+fn describe(run: &Context<'_>, growth: Growth) -> String {
     let reached = run.occupancy.ceiling.map(|ceiling| {
         format!(
             ", and now fills {} of {}",
@@ -245,7 +240,7 @@ fn describe(run: &Context<'_>, growth: Growth<'_>) -> String {
 
 fn draft(
     run: &Context<'_>,
-    growth: Growth<'_>,
+    growth: Growth,
     severity: Severity,
     mut summary: String,
 ) -> DraftFinding {

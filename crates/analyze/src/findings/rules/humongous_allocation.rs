@@ -10,7 +10,6 @@ use crate::findings::context::Context;
 use crate::findings::draft::{Assessment, DraftFinding, applies, warning_if};
 use crate::findings::harm::AVOIDABLE;
 use crate::findings::longest::EXAMPLES;
-use crate::findings::occupancy::samples;
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(run.has(Trait::HumongousObjects))?;
@@ -40,10 +39,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             whole_percent(ceiling.share(peak)),
             ceiling.describe()
         ));
-        let at_peak = |found: &SpaceUse| {
+        let at_peak = |found: SpaceUse| {
             found.space == Space::Humongous && found.before.max(found.after) == peak
         };
-        let sample = samples(run.view).find(|(_, spaces)| spaces.iter().any(at_peak));
+        let sample = run.view.heap().find(|(_, spaces)| spaces.clone().any(at_peak));
         evidence.truncate(EXAMPLES - 1);
         evidence.extend(sample.map(|(sample, _)| {
             cite::instant(

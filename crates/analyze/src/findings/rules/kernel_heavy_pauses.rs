@@ -14,7 +14,7 @@ const TOLERATED: f64 = 0.05;
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     run.require_cpu()?;
     let all = run.pauses_from(25 * MILLISECOND).filter_map(|(pause, _)| {
-        Some(((in_kernel(pause)? * pause.extent.duration as f64) as Nanos, (pause, pause.cpu?)))
+        Some(((in_kernel(&pause)? * pause.extent.duration as f64) as Nanos, (pause, pause.cpu?)))
     });
     let heavy: Longest<_> = all.clone().collect();
     let stops = all.map(|(time, (pause, _))| Extent::starting_at(pause.extent.start, time));

@@ -27,7 +27,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     }
     let all = run.cycles().count() as u64;
     // Buffers count towards the next old collection, which gives another reason for itself.
-    let is_old = |cycle: &&Cycle| cycle.scope != Scope::Young;
+    let is_old = |cycle: &Cycle| cycle.scope != Scope::Young;
     let others = run.cycles().filter(is_old).filter(|_| is_external && caused > all / 10);
     let others = others.filter(|cycle| !cycle.cause.is_some_and(|it| has_other_reason(it.kind)));
     let charged: Vec<_> = cycles.iter().copied().chain(others).collect();

@@ -38,7 +38,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             )
         }),
     ]);
-    let serial = remarks.examples().all(is_on_one_thread);
+    let serial = remarks.examples().all(|pause| is_on_one_thread(&pause));
     let mut remedies = [
         (remarks.total, Remedy::ShorterRemark { serial }),
         (initial.total, Remedy::ShorterInitialMark),

@@ -9,7 +9,6 @@ use crate::findings::context::Context;
 use crate::findings::draft::{Assessment, DraftFinding, applies, paragraph, warning_if};
 use crate::findings::harm::AVOIDABLE;
 use crate::findings::longest::EXAMPLES;
-use crate::findings::occupancy::samples;
 use crate::findings::{Severity, cite};
 
 /// Each such collection raises the threshold by two thirds, so even a large program needs few.
@@ -29,10 +28,9 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let is_unending = steady.clone().count() > MAX_WHILE_LOADING;
     // What each of these collections left.
     let ids: HashSet<_> = steady.filter_map(|cycle| cycle.id).collect();
-    let own = samples(run.view).filter(|(it, _)| it.cycle.is_some_and(|id| ids.contains(&id)));
-    let left: Vec<SpaceUse> = own
-        .filter_map(|(_, spaces)| spaces.iter().find(|it| it.space == Space::Metaspace).copied())
-        .collect();
+    let own = run.view.heap().filter(|(it, _)| it.cycle.is_some_and(|id| ids.contains(&id)));
+    let left: Vec<SpaceUse> =
+        own.filter_map(|(_, mut spaces)| spaces.find(|it| it.space == Space::Metaspace)).collect();
     let (middle, last) = (left.get(left.len() / 2), left.last());
     let keeps_growing = is_unending
         && middle.zip(last).is_some_and(|(middle, last)| last.after > middle.after / 4 * 5);
@@ -68,7 +66,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     ]);
     let mut evidence = cite::incidents("out of memory for class metadata", errors.take(1));
     evidence
-        .extend(last_resort.map(|it| cite::cycle("a last try to free metaspace".to_owned(), it)));
+        .extend(last_resort.map(|it| cite::cycle("a last try to free metaspace".to_owned(), *it)));
     evidence.extend(cite::collections(run, &cycles, &pauses));
     evidence.truncate(EXAMPLES);
     let space = error.and_then(|error| error.space).unwrap_or(Space::Metaspace);

@@ -2,8 +2,8 @@
 
 use gcscope_model::figures::{counted, duration, setting};
 use gcscope_model::{
-    IncidentKind, Interval, MILLISECOND, Nanos, Pause, PauseGoal, PauseKind, Phase, Remedy, Signal,
-    Trait,
+    IncidentKind, Interval, MILLISECOND, Nanos, Pause, PauseGoal, PauseKind, Phase, Remedy, Rows,
+    Signal, Trait,
 };
 
 use crate::findings::blame::{blame, blame_references};
@@ -96,8 +96,8 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     }))
 }
 
-fn dominant_phase(run: &Context<'_>, pause: &Pause, phases: &[Phase]) -> Option<String> {
-    let outermost = phases.iter().filter(|phase| phase.depth == 0);
+fn dominant_phase(run: &Context<'_>, pause: Pause, phases: Rows<'_, Phase>) -> Option<String> {
+    let outermost = phases.clone().filter(|phase| phase.depth == 0);
     let longest = outermost.max_by_key(|phase| phase.extent.duration)?;
     (longest.extent.duration >= pause.extent.duration / 2)
         .then(|| format!(", mostly in the phase \"{}\"", run.text(longest.name)))

@@ -10,7 +10,6 @@ use crate::findings::context::{Context, has_other_reason};
 use crate::findings::draft::{Assessment, DraftFinding, Skip, applies};
 use crate::findings::harm::AVOIDABLE;
 use crate::findings::longest::{Longest, by_duration};
-use crate::findings::occupancy::samples;
 use crate::findings::overhead::Overhead;
 use crate::findings::{Severity, cite};
 
@@ -46,10 +45,10 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let flows = flows
         .filter(|it| it.kind == FlowKind::Promotion && run.view.holds(Some(it.interval.start)));
     let largest: Longest<_> = flows.map(|flow| (flow.bytes as Nanos, flow)).collect();
-    let cite = |flow: &Flow| {
+    let cite = |flow: Flow| {
         let later =
             timeline.pauses.partition_point(|(interval, _)| interval.start < flow.interval.end);
-        let (_, pause) = timeline.pauses.get(later.saturating_sub(1))?;
+        let pause = timeline.pause(later.saturating_sub(1))?;
         Some(cite::pause_as(format!("a young collection promoted {}", bytes(flow.bytes)), pause))
     };
     let evidence: Vec<_> = largest.examples().filter_map(cite).collect();
@@ -77,7 +76,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
 /// Short-lived objects skip the young generation, so old collections do the work of young ones.
 fn allocated_old(run: &Context<'_>) -> Option<DraftFinding> {
     let overhead = run.overhead.filter(|_| run.has(Trait::Pretenures))?;
-    let mostly_garbage = samples(run.view).map(|(sample, _)| sample);
+    let mostly_garbage = run.view.samples();
     let mostly_garbage =
         mostly_garbage.filter(|it| it.follows_old_collection && it.after <= it.before / 2);
     let ids: HashSet<_> = mostly_garbage.filter_map(|sample| sample.cycle).collect();
@@ -86,7 +85,7 @@ fn allocated_old(run: &Context<'_>) -> Option<DraftFinding> {
             && !run.cause_of(pause).is_some_and(has_other_reason)
     });
     let old = by_duration(pauses);
-    let young = overhead.pauses(run).filter(|pause| is_young(pause)).count() as u64;
+    let young = overhead.pauses(run).filter(is_young).count() as u64;
     let cost = old.total.saturating_add(overhead.steps);
     if old.count < 5.max(young) || overhead.share(cost) < AVOIDABLE {
         return None;

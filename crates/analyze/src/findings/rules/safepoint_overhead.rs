@@ -35,14 +35,14 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         true => found.time_to_safepoint.unwrap_or(0),
         false => found.extent.duration.saturating_sub(found.paused),
     };
-    let stops: Longest<_> = all.clone().map(|found| (outside_pauses(found), found)).collect();
+    let stops: Longest<_> = all.clone().map(|found| (outside_pauses(&found), found)).collect();
     let reaching = durations::total(all.clone().filter_map(|found| found.time_to_safepoint));
     let is_reaching = reaching >= stops.total / 2 || slowest >= stops.longest() / 2 && !is_large;
     let operation =
         summary.other_by_operation.first().filter(|group| group.total >= stops.total / 3);
     // A busy machine adds a little to each of many short safepoints.
     let tolerated = if slowest >= SLOW_TO_REACH || operation.is_some() { AVOIDABLE } else { 0.1 };
-    let extents = all.map(|found| Extent::starting_at(found.extent.start, outside_pauses(found)));
+    let extents = all.map(|found| Extent::starting_at(found.extent.start, outside_pauses(&found)));
     let harm = run.weigh(extents, tolerated);
     if harm.is_negligible {
         return Ok(None);
@@ -82,7 +82,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         ..DraftFinding::new(
             harm.severity,
             summary,
-            stops.examples().map(|it| describe(run, it)).collect(),
+            stops.examples().map(|it| describe(run, &it)).collect(),
         )
     }))
 }

@@ -15,7 +15,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     applies(!run.has(Trait::MostlyConcurrent) && !is_untimed)?;
     run.require(Signal::Pauses)?;
     let long = run.pauses_from(SLOW_REFERENCES);
-    let is_timed = long.clone().any(|(_, phases)| phases.iter().any(|phase| phase.references));
+    let is_timed = long.clone().any(|(_, phases)| phases.clone().any(|phase| phase.references));
     if !is_timed && long.clone().next().is_some() {
         return Err(run.lacks("the time spent on references", Detail::ReferenceTimes));
     }
@@ -26,7 +26,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let stops = slow.clone().map(|(time, pause)| Extent::starting_at(pause.extent.start, time));
     let harm = run.weigh(stops, AVOIDABLE);
     let slow: Longest<_> = slow.map(|(time, pause)| (time, (time, pause))).collect();
-    let cite = |(time, pause): (Nanos, &Pause)| {
+    let cite = |(time, pause): (Nanos, Pause)| {
         let [part, whole] = [time, pause.extent.duration].map(duration);
         cite::pause_as(format!("references took {part} of a pause of {whole}"), pause)
     };

@@ -92,7 +92,7 @@ fn paging(run: &Context<'_>) -> Vec<Remedy> {
 /// Some full collections are too slow for any amount of work to explain.
 fn without_cpu_times(run: &Context<'_>) -> Option<DraftFinding> {
     let full = run.pauses_of(&[PauseKind::Full]);
-    let slow: Vec<&Pause> =
+    let slow: Vec<Pause> =
         full.filter(|pause| run.occupancy.is_too_slow_to_be_work(pause)).collect();
     let harm = run.weigh_pauses(&slow, TOLERATED);
     let summary = format!(

@@ -19,12 +19,12 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let least = if is_busy { 30 * MILLISECOND } else { run.long_stop() };
     let pauses = run.pauses_from(least).map(|(pause, _)| pause).filter(|pause| pause.cpu.is_some());
     let serial = |chosen: fn(&Pause) -> bool| {
-        let all = pauses.clone().filter(|pause| chosen(pause));
-        let serial: Vec<_> = all.clone().filter(|pause| is_on_one_thread(pause)).collect();
+        let all = pauses.clone().filter(chosen);
+        let serial: Vec<_> = all.clone().filter(is_on_one_thread).collect();
         (serial.len() >= 3 && serial.len() * 4 >= all.count() * 3).then_some(serial)
     };
     let has_parallel_young = run.pauses_from(30 * MILLISECOND).any(|(pause, _)| {
-        is_young(pause) && pause.cpu.is_some_and(|cpu| cpu.user / 2 > pause.extent.duration)
+        is_young(&pause) && pause.cpu.is_some_and(|cpu| cpu.user / 2 > pause.extent.duration)
     });
     let full = || {
         serial(|pause| pause.kind == PauseKind::Full).filter(|_| run.has(Trait::RoutineFullPauses))

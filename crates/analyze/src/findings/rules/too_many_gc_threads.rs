@@ -25,7 +25,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     );
     let matters = threads / 4 >= cpus
         && run.overhead.is_some_and(|it| it.share(it.paused) >= it.tolerated / 2.0);
-    let evidence = cite::pauses(run, &pauses.longest.iter().collect::<Vec<_>>());
+    let evidence = cite::pauses(run, &pauses.longest);
     Ok(Some(DraftFinding {
         remedies: vec![Remedy::FewerThreads(cpus)],
         gain: Some("That should shorten every pause.".to_owned()),

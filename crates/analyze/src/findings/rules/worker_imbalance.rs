@@ -62,7 +62,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
             percent(work.time.efficiency()),
             duration(work.time.elapsed)
         );
-        cite::pause_as(text, &work.pause)
+        cite::pause_as(text, work.pause)
     };
     let is_costly = scaled(|_| 1.0) >= 3.0 && run.share(lost) >= 0.1;
     let summary = format!(
