@@ -187,7 +187,7 @@ fn tracers_that_attach_late_learn_every_name() {
         let trace = read(directory.path().join(name));
         assert_eq!(trace.info.collector.name(), "concurrent-mark-sweep");
         let (_, phases) = trace.pauses.iter().last().unwrap();
-        assert_eq!(trace.text(phases.next_back().unwrap().name), "sweep");
+        assert_eq!(trace.text(phases.clone().next_back().unwrap().name), "sweep");
     }
 }
 
