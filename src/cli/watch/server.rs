@@ -22,8 +22,22 @@ pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
     if let Ok(port) = text.strip_prefix(':').unwrap_or(text).parse() {
         return Ok(SocketAddr::new(Ipv4Addr::LOCALHOST.into(), port));
     }
+    #[cfg(all(target_env = "gnu", target_os = "linux", target_feature = "crt-static"))]
+    resolve_without_modules();
     let found = text.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
     found.ok_or_else(|| "expected PORT or HOST:PORT, such as 9400 or 0.0.0.0:9400".to_owned())
+}
+
+/// A static glibc would load the system's modules for host names, and can crash in them.
+#[cfg(all(target_env = "gnu", target_os = "linux", target_feature = "crt-static"))]
+#[allow(unsafe_code, reason = "only glibc's own interface can say this")]
+fn resolve_without_modules() {
+    use std::ffi::{c_char, c_int};
+    unsafe extern "C" {
+        fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+    }
+    // SAFETY: both texts end in a NUL. Arguments are parsed before any other thread starts.
+    unsafe { __nss_configure_lookup(c"hosts".as_ptr(), c"files dns".as_ptr()) };
 }
 
 /// The page as it was last published. Clients never hold the lock while they read or write.

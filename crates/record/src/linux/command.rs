@@ -12,8 +12,9 @@ use std::sync::Arc;
 
 use gcscope_model::launch::Process;
 
+use super::account::account;
 use super::sys::launch::Launch;
-use super::sys::process::{Limits, account, is_root};
+use super::sys::process::{Limits, is_root};
 use crate::elf::file_name;
 use crate::{Error, Options};
 
@@ -108,7 +109,7 @@ impl Invocation {
     pub(super) fn launch(mut self, limits: Limits) -> io::Result<Launch> {
         let identity = invoking_user().map(|(user, group)| {
             self.environment.retain(|name, _| !name.as_bytes().starts_with(b"SUDO_"));
-            let Some(account) = account(user, group) else { return (user, group, vec![group]) };
+            let Some(account) = account(user) else { return (user, group, vec![group]) };
             let variables =
                 [("HOME", account.home), ("USER", account.name.clone()), ("LOGNAME", account.name)];
             self.environment.extend(variables.map(|(name, value)| (name.into(), value)));

@@ -1,5 +1,6 @@
 //! Recording on Linux.
 
+mod account;
 mod bpf;
 mod command;
 mod files;

@@ -1,6 +1,6 @@
 //! Clocks, users, signals, limits and priorities.
 
-use std::ffi::{CStr, CString, OsStr, OsString};
+use std::ffi::CString;
 use std::fs::File;
 use std::io;
 use std::os::fd::AsRawFd;
@@ -37,30 +37,6 @@ pub(crate) fn is_root() -> bool {
 pub(crate) fn send_signal(pid: u32, signal: i32) -> io::Result<()> {
     // SAFETY: it takes no pointer.
     checked(unsafe { libc::kill(pid as i32, signal) }).map(drop)
-}
-
-pub(crate) struct Account {
-    pub(crate) name: OsString,
-    pub(crate) home: OsString,
-    pub(crate) groups: Vec<u32>,
-}
-
-pub(crate) fn account(user: u32, group: u32) -> Option<Account> {
-    const MAX_GROUPS: i32 = 65_536;
-    let mut strings = vec![0; 1 << 16];
-    let mut entry = std::mem::MaybeUninit::uninit();
-    let mut found = std::ptr::null_mut();
-    let (mut groups, mut count) = (vec![0; MAX_GROUPS as usize], MAX_GROUPS);
-    // SAFETY: each buffer has its stated size. `found` is null or points to `entry`, whose strings
-    // are terminated and lie in `strings`.
-    unsafe {
-        libc::getpwuid_r(user, entry.as_mut_ptr(), strings.as_mut_ptr(), strings.len(), &mut found);
-        let entry = found.as_ref()?;
-        checked(libc::getgrouplist(entry.pw_name, group, groups.as_mut_ptr(), &mut count)).ok()?;
-        groups.truncate(count as usize);
-        let text = |pointer| OsStr::from_bytes(CStr::from_ptr(pointer).to_bytes()).to_owned();
-        Some(Account { name: text(entry.pw_name), home: text(entry.pw_dir), groups })
-    }
 }
 
 /// The limits on open files and on locked memory, which older kernels charge eBPF to.
