@@ -15,6 +15,7 @@ import java.util.Map;
 import org.apache.catalina.LifecycleException;
 import org.apache.catalina.core.StandardContext;
 import org.apache.catalina.startup.Tomcat;
+import org.apache.catalina.valves.AccessLogValve;
 
 /**
  * A shop on embedded Tomcat, and one customer who sends it a fixed number of requests on loopback.
@@ -24,12 +25,21 @@ import org.apache.catalina.startup.Tomcat;
  */
 public final class Shop {
   private static final String LOOPBACK = "127.0.0.1";
-  private static final int REQUESTS = 4000;
   private static final int TIMEOUT_MILLIS = 30_000;
   private static final long DEADLINE_NANOS = 150_000_000_000L;
   private static final int PRODUCTS = 60_000;
   private static final int PRODUCTS_ON_A_PAGE = 300;
-  private static final int SESSIONS = 400;
+
+  private static final int REQUESTS = Integer.getInteger("shop.requests", 4000);
+
+  /** The customer waits this long after each request. */
+  private static final int REST_MILLIS = Integer.getInteger("shop.rest", 0);
+
+  /** Whether Tomcat writes tomcat/access.log. */
+  private static final boolean LOGS_REQUESTS = Boolean.getBoolean("shop.log");
+
+  /** How many sessions are kept. With as many as there are requests, none ever ends. */
+  private static final int SESSIONS = Integer.getInteger("shop.sessions", 400);
 
   /** Each request starts a session of this many kibibytes, and ends the oldest. */
   private static final int SESSION_KIBIBYTES = Integer.getInteger("shop.session", 1);
@@ -81,6 +91,16 @@ public final class Shop {
     }
   }
 
+  private static AccessLogValve accessLog() {
+    AccessLogValve log = new AccessLogValve();
+    log.setDirectory(".");
+    log.setPrefix("access.log");
+    log.setRotatable(false);
+    log.setBuffered(false);
+    log.setPattern("%h %l %u %t \"%r\" %s %b %{msec}t duration=%Dus");
+    return log;
+  }
+
   private static int serve() throws LifecycleException {
     Tomcat tomcat = new Tomcat();
     tomcat.setBaseDir("tomcat");
@@ -94,14 +114,17 @@ public final class Shop {
     context.addLifecycleListener(event -> context.setConfigured(true));
     tomcat.getHost().addChild(context);
     Tomcat.addServlet(context, "pages", new Pages()).addMapping("/");
+    if (LOGS_REQUESTS) {
+      tomcat.getHost().getPipeline().addValve(accessLog());
+    }
     tomcat.start();
     return tomcat.getConnector().getLocalPort();
   }
 
-  private static void browse(int port) throws IOException {
+  private static void browse(int port) throws IOException, InterruptedException {
     long start = System.nanoTime();
     for (int number = 1; number <= REQUESTS; number++) {
-      if (System.nanoTime() - start > DEADLINE_NANOS) {
+      if (System.nanoTime() - start > DEADLINE_NANOS + number * 1_000_000L * REST_MILLIS) {
         throw new IOException("out of time at request " + number);
       }
       URI page = URI.create("http://" + LOOPBACK + ":" + port + "/?page=" + number);
@@ -111,6 +134,9 @@ public final class Shop {
       try (InputStream body = connection.getInputStream()) {
         body.transferTo(OutputStream.nullOutputStream());
       }
+      if (REST_MILLIS > 0) {
+        Thread.sleep(REST_MILLIS);
+      }
     }
   }
 
@@ -119,7 +145,7 @@ public final class Shop {
     try {
       browse(serve());
       status = 0;
-    } catch (IOException | LifecycleException | OutOfMemoryError failure) {
+    } catch (IOException | InterruptedException | LifecycleException | OutOfMemoryError failure) {
       failure.printStackTrace();
     } finally {
       // Tomcat's threads would keep the process alive.
