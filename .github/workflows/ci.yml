@@ -37,58 +37,57 @@ jobs:
           rustup component add clippy rustfmt
       - run: .ci/run
 
-  oldest-rust:
+  # .ci/run has done arm64 Linux. These also check the oldest Rust.
+  other-platforms:
     runs-on: ubuntu-24.04
+    container: rust:1.95-bookworm
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: |
-          version="$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)"
-          rustup toolchain install "$version" --profile minimal
-          cargo "+$version" check --workspace --locked
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
+      - run: cargo build --locked
+      - run: .ci/try-platform windows
+      - run: .ci/try-platform macos
 
-  binaries:
+  packages:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          # An older Ubuntu, so that the binaries need no newer glibc than 2.35.
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
-          - { runner: macos-15, target: aarch64-apple-darwin }
-          - { runner: windows-2025, target: x86_64-pc-windows-msvc, suffix: .exe }
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, windows-2025]
     runs-on: ${{ matrix.runner }}
     env:
-      TARGET: ${{ matrix.target }}
-      BINARY: target/${{ matrix.target }}/dist/gcscope${{ matrix.suffix }}
+      RUSTUP_TOOLCHAIN: stable
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: rustup toolchain install stable --profile minimal --no-self-update --target "$TARGET"
-      - run: cargo +stable build --profile dist --locked --target "$TARGET"
-      - run: .ci/try-binary "$BINARY"
-      - name: Pack it with its manual and completions
+      - run: rustup toolchain install stable --profile minimal --no-self-update
+      - run: pipx install maturin==1.16.0
+      - run: .ci/package
+      - name: Try the wheel
         run: |
-          folder="gcscope-$TARGET"
-          mkdir -p "$folder/completions"
-          cp -R "$BINARY" README.md LICENSE-APACHE LICENSE-MIT docs "$folder"
-          "$BINARY" man >"$folder/gcscope.1"
-          "$BINARY" completions bash >"$folder/completions/gcscope.bash"
-          "$BINARY" completions zsh >"$folder/completions/_gcscope"
-          "$BINARY" completions fish >"$folder/completions/gcscope.fish"
-          "$BINARY" completions powershell >"$folder/completions/_gcscope.ps1"
-          tar -czf "$folder.tar.gz" "$folder"
+          pipx install target/packages/*.whl
+          cd "$(mktemp -d)"
+          "$OLDPWD/.ci/try-binary" gcscope
+      - name: Try the static binary in an empty root directory
+        if: runner.os == 'Linux'
+        run: |
+          cd "$(mktemp -d)"
+          tar --extract --file "$OLDPWD"/target/packages/*.tar.gz --strip-components 1
+          "$OLDPWD/.ci/try-binary" sudo chroot . /gcscope
       - uses: actions/upload-artifact@v4
         with:
-          name: gcscope-${{ matrix.target }}
-          path: gcscope-${{ matrix.target }}.tar.gz
+          name: gcscope-${{ matrix.runner }}
+          path: target/packages/*
           if-no-files-found: error
 
   release:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: [test, oldest-rust, binaries]
+    needs: [test, other-platforms, packages]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -96,10 +95,10 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - name: Attach the binaries to a draft release
+      - name: Attach the archives and the wheels to a draft release
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum gcscope-*.tar.gz >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes gcscope-*.tar.gz SHA256SUMS
+          sha256sum gcscope-* >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes gcscope-* SHA256SUMS
