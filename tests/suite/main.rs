@@ -25,6 +25,8 @@ mod legacy;
 #[cfg(target_os = "linux")]
 mod limits;
 mod live_jvms;
+#[cfg(target_os = "linux")]
+mod manual;
 mod mmtk;
 mod mmtk_log;
 mod openj9;
