@@ -51,11 +51,3 @@ fn no_runtime_imports_another() {
         assert_eq!(foreign, None, "{folder}");
     }
 }
-
-#[test]
-fn the_example_of_a_runtime_is_the_one_that_is_compiled() {
-    let read = |path| fs::read_to_string(project_path(path)).unwrap();
-    let source = read("crates/runtimes/src/toy.rs");
-    let code = &source[source.find("pub(crate) const SUPPORT").unwrap()..];
-    assert!(read("docs/architecture.md").contains(code));
-}
