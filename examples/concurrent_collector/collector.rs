@@ -195,7 +195,8 @@ impl<'a> Collector<'a> {
             }
         };
         // The program is stopped from here on, so waiting for the helper is part of the pause.
-        let pause = cycle.tracked_pause(kind, &mut self.tracker);
+        let mut pause = cycle.tracked_pause(kind, &mut self.tracker);
+        pause.stop_requested_at(start);
         let _helper = marker.stop_helper();
         if kind == PauseKind::Full {
             marker.discard_stack();

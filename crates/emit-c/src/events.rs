@@ -71,6 +71,31 @@ pub unsafe extern "C" fn gcscope_pause_begin(
     guard(|| unsafe { span::begin(pause, begin) })
 }
 
+/// Says that threads were asked to stop for an open pause at `time`, a reading of `gcscope_now`.
+/// From then to the beginning of the pause is its time to safepoint.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gcscope_pause_stop_requested_at(
+    pause: *mut gcscope_span,
+    time: u64,
+) -> gcscope_status {
+    guard(|| unsafe { span::pause_mut(pause) }.map(|pause| pause.stop_requested_at(time)))
+}
+
+/// Begins a wait of the thread with this name for a concurrent collection to free memory. Stalls
+/// may overlap, and threads may share a name. A wait for a pause to end is no stall.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gcscope_allocation_stall_begin(
+    stall: *mut gcscope_span,
+    emitter: Option<&'static gcscope_emitter>,
+    thread: Option<&gcscope_name>,
+) -> gcscope_status {
+    let begin = || {
+        let (emitter, thread) = (open(emitter)?, given(thread)?.0);
+        Ok(Contents { emitter, open: Open::Stall(emitter.inner.allocation_stall(thread)) })
+    };
+    guard(|| unsafe { span::begin(stall, begin) })
+}
+
 /// Begins a step of a pause, a part of a phase or, if `parent` is a cycle, a concurrent step.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gcscope_phase_begin(
@@ -87,7 +112,7 @@ pub unsafe extern "C" fn gcscope_phase_begin(
             Open::Cycle(cycle) => (cycle.concurrent_phase(name), false),
             Open::Pause(pause, _) => (pause.phase(name), true),
             Open::Phase { phase, in_pause } => (phase.phase(name), *in_pause),
-            Open::Packet(_) => return Err(GCSCOPE_MISUSE),
+            Open::Packet(_) | Open::Stall(_) => return Err(GCSCOPE_MISUSE),
         };
         Ok(Contents { emitter, open: Open::Phase { phase, in_pause } })
     };
@@ -130,7 +155,7 @@ pub unsafe extern "C" fn gcscope_end_with(
 ) -> gcscope_status {
     guard(|| unsafe {
         let work = match (&span::peek(span)?.open, work.is_null()) {
-            (Open::Cycle(_) | Open::Pause(..), _) => return Err(GCSCOPE_MISUSE),
+            (Open::Cycle(_) | Open::Pause(..) | Open::Stall(_), _) => return Err(GCSCOPE_MISUSE),
             (_, true) => Work::Other,
             (Open::Packet(_), false) => return Err(GCSCOPE_INVALID),
             (Open::Phase { .. }, false) => work::convert(work)?,
@@ -139,7 +164,7 @@ pub unsafe extern "C" fn gcscope_end_with(
             match take_in_time(span)? {
                 Open::Phase { phase, .. } => phase.end_with(&work, attributes),
                 Open::Packet(packet) => packet.end_with(attributes),
-                Open::Cycle(_) | Open::Pause(..) => {}
+                Open::Cycle(_) | Open::Pause(..) | Open::Stall(_) => {}
             }
             Ok(())
         })

@@ -25,7 +25,7 @@ pub enum gcscope_event {
     CycleEnd,
     /// `values`: kind.
     PauseBegin,
-    /// `values`: kind.
+    /// `values`: kind, whether the time to safepoint is known, that time.
     PauseEnd,
     /// `name`. `values`: depth, whether it is concurrent.
     PhaseBegin,
@@ -49,6 +49,8 @@ pub enum gcscope_event {
     Mark,
     HarnessBegin,
     HarnessEnd,
+    /// `name`: the thread.
+    AllocationStall,
 }
 
 /// One event. It and its arrays last only for the call that is given it.
@@ -158,6 +160,7 @@ pub(crate) fn describe(event: &Event, callback: impl FnOnce(&gcscope_event_info)
         EventKind::Packet { name, start, attributes, .. } => {
             (Some(start), Some(name), Some(attributes))
         }
+        EventKind::AllocationStall { thread, start, .. } => (Some(start), Some(thread), None),
         EventKind::Mark { name, attributes, .. } => (None, Some(name), Some(attributes)),
         _ => (None, None, None),
     };
@@ -214,7 +217,9 @@ fn kind_and_values(kind: &EventKind) -> Option<(gcscope_event, [u64; 4])> {
         EventKind::CycleBegin(collection) => (CycleBegin, cycle(collection, false)),
         EventKind::CycleEnd { collection, aborted, .. } => (CycleEnd, cycle(collection, aborted)),
         EventKind::PauseBegin { kind, .. } => (PauseBegin, codes([kind.code(), 0, 0, 0])),
-        EventKind::PauseEnd { kind, .. } => (PauseEnd, codes([kind.code(), 0, 0, 0])),
+        EventKind::PauseEnd { kind, time_to_safepoint: wait, .. } => {
+            (PauseEnd, [kind.code().into(), wait.is_some().into(), wait.unwrap_or(0), 0])
+        }
         EventKind::PhaseBegin(info) => (PhaseBegin, phase(info, 0)),
         EventKind::PhaseEnd { phase: info, work, .. } => (PhaseEnd, phase(info, work.code())),
         EventKind::Packet { worker, .. } => (Packet, codes([worker, 0, 0, 0])),
@@ -234,6 +239,7 @@ fn kind_and_values(kind: &EventKind) -> Option<(gcscope_event, [u64; 4])> {
         EventKind::Mmu(report) => (Mmu, [report.slice, report.paused, report.max, 0]),
         EventKind::Mark { .. } => (Mark, [0; 4]),
         EventKind::HarnessBegin => (HarnessBegin, [0; 4]),
+        EventKind::AllocationStall { .. } => (AllocationStall, [0; 4]),
         EventKind::HarnessEnd => (HarnessEnd, [0; 4]),
         _ => return None,
     })

@@ -1,16 +1,16 @@
-//! Keeps a cycle, pause, phase or packet in memory that C owns, and tells when C misuses that.
+//! Keeps a cycle, pause, phase, packet or stall in memory that C owns, and tells of its misuse.
 
 use std::mem::MaybeUninit;
 
-use gcscope_emit::{Cycle, Packet, Pause, Phase};
+use gcscope_emit::{Cycle, Packet, Pause, Phase, Stall};
 
 use crate::arguments::given;
 use crate::emitter::gcscope_emitter;
 use crate::status::{GCSCOPE_MISUSE, Outcome};
 use crate::tracker::Claim;
 
-/// Room for one cycle, pause, phase or packet from its beginning to its end. Zero it before its
-/// first use, and do not move it while it is open. One thread uses it at a time.
+/// Room for one cycle, pause, phase, packet or stall from its beginning to its end. Zero it before
+/// its first use, and do not move it while it is open. One thread uses it at a time.
 #[repr(C)]
 pub struct gcscope_span {
     pub opaque: [u64; 24],
@@ -25,6 +25,7 @@ pub(crate) enum Open {
         in_pause: bool,
     },
     Packet(Packet<'static>),
+    Stall(#[expect(dead_code, reason = "held until the stall ends")] Stall<'static>),
 }
 
 pub(crate) struct Contents {
@@ -99,6 +100,14 @@ pub(crate) unsafe fn cycle_mut<'a>(span: *mut gcscope_span) -> Outcome<&'a mut C
     // SAFETY: as for `peek`, and one thread uses a span at a time.
     match unsafe { &mut (*contents(span)?).open } {
         Open::Cycle(cycle) => Ok(cycle),
+        _ => Err(GCSCOPE_MISUSE),
+    }
+}
+
+pub(crate) unsafe fn pause_mut<'a>(span: *mut gcscope_span) -> Outcome<&'a mut Pause<'static>> {
+    // SAFETY: as for `cycle_mut`.
+    match unsafe { &mut (*contents(span)?).open } {
+        Open::Pause(pause, _) => Ok(pause),
         _ => Err(GCSCOPE_MISUSE),
     }
 }

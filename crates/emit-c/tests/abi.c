@@ -133,7 +133,7 @@ static gcscope_stats *make_stats(void) {
 
 // One concurrent cycle with a pause of 7 ms, and every way of getting its spans wrong.
 static void collect(gcscope_emitter *gc, gcscope_stats *stats, gcscope_tracker *tracker) {
-  gcscope_span cycle = {0}, pause = {0}, phase = {0}, late = {0}, packet = {0};
+  gcscope_span cycle = {0}, pause = {0}, phase = {0}, late = {0}, packet = {0}, stall = {0};
   const gcscope_name *name = gcscope_intern("mark");
   gcscope_attribute attributes[9] = {{name, NULL, -3}};
   gcscope_space_usage spaces[] = {{GCSCOPE_SPACE_OLD, 900, 1000}, {77, 0, 0}};
@@ -158,8 +158,17 @@ static void collect(gcscope_emitter *gc, gcscope_stats *stats, gcscope_tracker *
   NUL(gcscope_end_with(&packet, NULL, attributes, 2));
   OK(gcscope_end_with(&packet, NULL, attributes, 1));
 
+  NUL(gcscope_allocation_stall_begin(&stall, gc, NULL));
+  OK(gcscope_allocation_stall_begin(&stall, gc, gcscope_intern("main")));
+  now += 3 * MS;
+  MISUSE(gcscope_end_with(&stall, NULL, NULL, 0));
+  MISUSE(gcscope_pause_stop_requested_at(&stall, now));
+  OK(gcscope_end(&stall));
+
   INVALID(gcscope_pause_begin(&pause, &cycle, 11, tracker));
   OK(gcscope_pause_begin(&pause, &cycle, GCSCOPE_PAUSE_FINAL_MARK, tracker));
+  NUL(gcscope_pause_stop_requested_at(NULL, now));
+  OK(gcscope_pause_stop_requested_at(&pause, now - 2 * MS));
   MISUSE(gcscope_tracker_paused(tracker, now, &number));
   MISUSE(gcscope_tracker_free(tracker));
   MISUSE(gcscope_close(gc));
@@ -235,6 +244,7 @@ int main(int count, char **arguments) {
   CHECK(dropped == 0 && failed > 0);
   CHECK(seen.paused == 7 * MS && seen.slice_paused == 7 * MS && seen.attribute == -3);
   CHECK(seen.events[GCSCOPE_EVENT_CYCLE_BEGIN] == 1 && seen.events[GCSCOPE_EVENT_PHASE_END] == 1);
+  CHECK(seen.events[GCSCOPE_EVENT_ALLOCATION_STALL] == 1);
   CHECK(seen.events[GCSCOPE_EVENT_DETACHED] == 1);
   return 0;
 }

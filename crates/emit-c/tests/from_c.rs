@@ -67,9 +67,23 @@ fn null_and_misuse_are_errors_that_leave_the_record_whole() {
         let trace = read(&log);
         let pauses = trace.pauses.rows().iter().map(|pause| (pause.kind, pause.extent.duration));
         assert_eq!(Vec::from_iter(pauses), [(PauseKind::FinalMark, 7 * MILLISECOND)]);
+        let stalls = trace.stalls.iter().map(|stall| stall.extent.duration);
+        let waits = trace.safepoints.iter().filter_map(|safepoint| safepoint.time_to_safepoint);
+        assert_eq!(Vec::from_iter(stalls.chain(waits)), [3 * MILLISECOND, 2 * MILLISECOND]);
         assert_eq!(trace.markings[0].tracing.by_helpers, Some(30));
         assert!(fs::read_to_string(log).unwrap().contains("<finalization enqueued=\"12\" />"));
     }
+}
+
+#[test]
+#[ignore = "needs libgc-dev"]
+fn a_malformed_variable_is_refused_by_name() {
+    let directory = tempfile::tempdir().unwrap();
+    let mut boehm = compile("examples/boehm.c", "libgcscope_emit_c.a", &["-lgc"], directory.path());
+    let said = boehm.env("GCSCOPE_EMIT", "xml=gc.xml;jfr=gc.jfr").output().unwrap().stderr;
+    let expected = "setting \"GCSCOPE_EMIT=xml=gc.xml;jfr=gc.jfr\": put commas between settings";
+    assert_eq!(String::from_utf8(said).unwrap(), format!("no telemetry: {expected}\n"));
+    assert_eq!(fs::read_dir(directory.path()).unwrap().count(), 1);
 }
 
 #[test]

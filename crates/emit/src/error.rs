@@ -7,7 +7,8 @@ use std::{fmt, io};
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Error {
-    /// A setting that was not understood, and why.
+    /// A setting that was not understood, and why. One from the environment has `GCSCOPE_EMIT=`
+    /// before it.
     Setting(String, &'static str),
     /// A file that could not be created.
     File(PathBuf, io::Error),

@@ -64,6 +64,8 @@ pub enum EventKind {
         start: u64,
         /// What the process used meanwhile, where that is known.
         cpu: Option<CpuTime>,
+        /// How long before `start` threads were asked to stop, if the collector said.
+        time_to_safepoint: Option<u64>,
     },
     /// A phase began.
     PhaseBegin(PhaseInfo),
@@ -90,6 +92,14 @@ pub enum EventKind {
         start: u64,
         /// What the collector attached to it.
         attributes: Attributes,
+    },
+    /// A thread has waited for free memory.
+    #[non_exhaustive]
+    AllocationStall {
+        /// What the collector calls the thread.
+        thread: Name,
+        /// When it began to wait.
+        start: u64,
     },
     /// Use of the heap before a collection.
     HeapBefore(Heap),

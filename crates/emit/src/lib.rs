@@ -86,6 +86,7 @@ mod pause;
 mod probes;
 mod queue;
 mod settings;
+mod stall;
 mod steps;
 mod work;
 mod writer;
@@ -116,6 +117,7 @@ pub use mmu::{MmuReport, MmuTracker};
 pub use name::Name;
 pub use outputs::{Losses, Output, OutputId};
 pub use pause::Pause;
+pub use stall::Stall;
 pub use steps::{Packet, Phase};
 pub use work::{Attributes, Copied, Value, Work};
 #[cfg(feature = "xml")]

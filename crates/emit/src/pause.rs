@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use std::thread::{self, Thread};
 
 use crate::{
@@ -15,6 +15,8 @@ use crate::{
 pub(crate) struct PauseFlag {
     /// The code of the open pause's kind, or 0. Only the thread that stops the world writes it.
     kind: AtomicU32,
+    /// When the last pause that was timed ended.
+    last_end: AtomicU64,
     awaited: AtomicBool,
     waiter: OnceLock<Thread>,
 }
@@ -68,6 +70,7 @@ pub struct Pause<'a> {
 struct Start {
     time: u64,
     cpu: Option<CpuTime>,
+    time_to_safepoint: Option<u64>,
 }
 
 impl<'a> Pause<'a> {
@@ -83,6 +86,17 @@ impl<'a> Pause<'a> {
         let is_timed = is_outermost && (emitter.is_active() || tracker.is_some());
         let start = is_timed.then(|| report_begin(emitter, cycle, collection, kind));
         Self { emitter, cycle, is_outermost, start, tracker }
+    }
+
+    /// Says that threads were asked to stop at `time`, a reading of [`Emitter::now`]. From then to
+    /// the beginning of the pause is its time to safepoint, without any part of an earlier pause.
+    /// It has no effect on a pause inside another, or if `time` is after the beginning.
+    #[inline]
+    pub fn stop_requested_at(&mut self, time: u64) {
+        if let Some(start) = &mut self.start {
+            let requested = time.max(self.emitter.pause.last_end.load(Relaxed));
+            start.time_to_safepoint = start.time.checked_sub(requested);
+        }
     }
 
     /// Begins a step of the pause. Steps at one level must not overlap.
@@ -113,15 +127,17 @@ fn report_begin(emitter: &Emitter, cycle: u32, collection: Collection, kind: Pau
     let time = emitter.now();
     let cpu = emitter.is_active().then(os::cpu_time).flatten();
     emitter.send(&Event { time, cycle, kind: EventKind::PauseBegin { collection, kind } });
-    Start { time, cpu }
+    Start { time, cpu, time_to_safepoint: None }
 }
 
 #[cold]
 fn report_end(emitter: &Emitter, cycle: u32, start: Start, tracker: Option<&mut MmuTracker>) {
     let cpu = start.cpu.and_then(|earlier| Some(os::cpu_time()?.since(earlier)));
-    let (time, start) = (emitter.now(), start.time);
+    let (time, Start { time: start, time_to_safepoint, .. }) = (emitter.now(), start);
+    emitter.pause.last_end.store(time, Relaxed);
     let kind = emitter.pause.kind().unwrap_or(PauseKind::Other);
-    emitter.send(&Event { time, cycle, kind: EventKind::PauseEnd { kind, start, cpu } });
+    let kind = EventKind::PauseEnd { kind, start, cpu, time_to_safepoint };
+    emitter.send(&Event { time, cycle, kind });
     if let Some(tracker) = tracker {
         emitter.send(&Event { time, cycle, kind: EventKind::Mmu(tracker.add_pause(start, time)) });
     }

@@ -1,10 +1,15 @@
 //! Switching the built-in outputs with a line of text.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::{Emitter, Error, OutputId, lock};
 
 const VARIABLE: &str = "GCSCOPE_EMIT";
+const KEYS: [&str; 4] = ["xml=", "xml-rotate=", "jfr=", "probes="];
+/// Whoever writes one of these means no file of that name.
+const NO_FILES: [&str; 11] =
+    ["on", "off", "true", "false", "yes", "no", "0", "1", "-", "stdout", "stderr"];
 
 /// The outputs that settings have switched on.
 #[derive(Debug, Default)]
@@ -53,8 +58,11 @@ impl<'a> Settings<'a> {
         match setting.split_once('=').filter(|(_, value)| !value.is_empty()) {
             Some(("xml", _)) if !cfg!(feature = "xml") => return Err("built without XML"),
             Some(("jfr", _)) if !cfg!(feature = "jfr") => return Err("built without JFR"),
-            Some(("xml", value)) => self.xml = Some(value),
-            Some(("jfr", value)) => self.jfr = Some(value),
+            Some((_, value)) if holds_setting(value) => return Err("put commas between settings"),
+            Some(("xml", value @ ("off" | "stderr"))) => self.xml = Some(value),
+            Some(("jfr", value @ "off")) => self.jfr = Some(value),
+            Some(("xml", value)) if is_file(value) => self.xml = Some(value),
+            Some(("jfr", value)) if is_file(value) => self.jfr = Some(value),
             Some(("xml-rotate", value)) => {
                 let counts = value.split_once('x').and_then(|it| count(it.0).zip(count(it.1)));
                 self.rotation = Some(counts.ok_or("expected FILESxCYCLES, such as 5x100")?);
@@ -68,6 +76,17 @@ impl<'a> Settings<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether another setting follows in `value`, as in `gc.xml;jfr=gc.jfr`.
+fn holds_setting(value: &str) -> bool {
+    let mut others = value.split([' ', '\t', '\n', ';', ':', '&']).skip(1);
+    others.any(|other| KEYS.iter().any(|key| other.starts_with(key)))
+}
+
+fn is_file(value: &str) -> bool {
+    !value.starts_with([' ', '=', '"', '\''])
+        && !NO_FILES.iter().any(|word| word.eq_ignore_ascii_case(value))
 }
 
 impl Emitter {
@@ -100,9 +119,14 @@ impl Emitter {
     }
 
     /// [Applies](Self::configure) the settings in the environment variable `GCSCOPE_EMIT`, if any.
+    /// The error for a setting that is not understood names the variable too.
     pub fn configure_from_env(&self) -> Result<(), Error> {
         let settings = std::env::var_os(VARIABLE).unwrap_or_default().into_string();
-        self.configure(&settings.map_err(|_| Error::Setting(VARIABLE.to_owned(), "not UTF-8"))?)
+        let not_text = |bytes: OsString| Error::Setting(bytes.display().to_string(), "not UTF-8");
+        settings.map_err(not_text).and_then(|it| self.configure(&it)).map_err(|error| match error {
+            Error::Setting(setting, why) => Error::Setting(format!("{VARIABLE}={setting}"), why),
+            other => other,
+        })
     }
 
     fn replace(&self, current: &mut Option<OutputId>, next: Option<OutputId>) {

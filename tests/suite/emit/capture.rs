@@ -8,7 +8,7 @@ use proptest::prelude::*;
 
 use crate::support::{damage, decode, only, seeded};
 
-const PROBES: [&str; 19] = [
+const PROBES: [&str; 21] = [
     "pause_begin",
     "pause_end",
     "collector",
@@ -28,6 +28,8 @@ const PROBES: [&str; 19] = [
     "marking_end",
     "mmu",
     "mark",
+    "safepoint",
+    "allocation_stall",
 ];
 
 fn hit(time: u64, probe: usize, arguments: [u64; 6]) -> Record {
@@ -77,6 +79,16 @@ fn a_lost_end_and_a_lost_beginning_do_not_make_one_long_pause() {
 fn pauses_that_the_capture_cuts_are_damage() {
     let trace = read(&[end(10, 50), begin(500), end(500, 530), begin(900)]);
     assert_eq!((lengths(&trace), damage(&trace)), (vec![30], vec![DamageKind::UnfinishedPause; 2]));
+}
+
+#[test]
+fn a_wait_for_threads_belongs_to_its_own_pause_alone() {
+    let wait = |start| hit(start + 1, 19, [1, 40, start, 0, 0, 0]);
+    let loss = Record::Loss(Loss::new(110, 305, Some(1), 2));
+    let trace =
+        read(&[begin(100), wait(100), loss, end(300, 320), begin(500), wait(500), end(500, 530)]);
+    let found = trace.safepoints.iter().map(|it| (it.extent.start, it.time_to_safepoint, it.paused));
+    assert_eq!(Vec::from_iter(found), [(Some(460), Some(40), 30)]);
 }
 
 proptest! {

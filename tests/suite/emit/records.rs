@@ -258,6 +258,59 @@ fn xml_and_jfr_show_the_same_idle_workers() {
     }
 }
 
+/// Two threads stall together, and threads are slow to stop for three of four pauses.
+fn stall_and_stop_slowly() -> Host {
+    let host = Host::new("xml=~/gc.xml,jfr=~/gc.jfr");
+    let gc = &host.emitter;
+    let cycle = gc.concurrent_cycle(Scope::Whole, Cause::Heuristic);
+    let pause = |requested: Option<u64>| {
+        let mut pause = cycle.pause(PauseKind::Increment);
+        requested.into_iter().for_each(|time| pause.stop_requested_at(time));
+        host.wait(5);
+    };
+    host.wait(1000);
+    let requested = gc.now();
+    host.wait(400);
+    pause(Some(requested));
+    // What went before the end of the last pause is not counted again.
+    host.wait(7);
+    pause(Some(requested));
+    let first = gc.allocation_stall(Name::new("main <1>"));
+    host.wait(100);
+    let second = gc.allocation_stall(Name::new("pool"));
+    pause(None);
+    host.wait(495);
+    first.end();
+    let requested = gc.now();
+    host.wait(30);
+    second.end();
+    pause(Some(requested));
+    cycle.end();
+    gc.close().unwrap();
+    host
+}
+
+#[test]
+fn stalls_and_times_to_safepoint_are_read_back() {
+    let host = stall_and_stop_slowly();
+    for name in ["gc.xml", "gc.jfr"] {
+        let trace = read(host.path(name));
+        assert_eq!((lengths(&trace), damage(&trace)), (vec![5; 4], vec![]), "{name}");
+        let stalls = trace.stalls.iter().map(|stall| {
+            (trace.text(stall.thread.unwrap()), stall.extent.duration / MILLISECOND)
+        });
+        assert_eq!(Vec::from_iter(stalls), [("main <1>", 600), ("pool", 530)], "{name}");
+        let waits = trace.safepoints.iter().map(|it| it.time_to_safepoint.unwrap() / MILLISECOND);
+        assert_eq!(Vec::from_iter(waits), [400, 7, 30], "{name}");
+
+        let report = gcscope_analyze::analyze(&trace, &Default::default()).unwrap();
+        assert_eq!(report.stalls.unwrap().elapsed, Some(625 * MILLISECOND), "{name}");
+        assert_eq!(report.safepoints.unwrap().gc_overhead, Some(437 * MILLISECOND), "{name}");
+        let found = Vec::from_iter(report.diagnosis.findings.iter().map(|it| it.id.name()));
+        assert!(found.contains(&"allocation-stall") && found.contains(&"safepoint-overhead"));
+    }
+}
+
 fn rotate() -> Host {
     let host = Host::new("xml=~/gc.xml,xml-rotate=3x2");
     (1..=9).for_each(|millis| host.collect(millis));
@@ -395,6 +448,7 @@ fn every_stanza_is_valid_against_the_schema() {
     everything.do_everything();
     let hosts = [everything, turn_the_clock_back(), report_from_threads(), lose_events()];
     validate(&hosts.each_ref().map(|host| host.path("gc.xml")));
+    validate(&[stall_and_stop_slowly().path("gc.xml")]);
     let rotated = rotate();
     validate(&["gc.xml.001", "gc.xml.002", "gc.xml.003"].map(|name| rotated.path(name)));
 }
@@ -405,8 +459,11 @@ fn each_jdk_prints_the_recording() {
     let host = Host::new("jfr=~/gc.jfr");
     host.do_everything();
     let path = host.path("gc.jfr").to_str().unwrap().to_owned();
+    let stalled = stall_and_stop_slowly();
     for version in [8, 11, 17, 21, 25] {
         let jdk = Jdk::new(version);
+        let stops = jdk.run("jfr", &["print", stalled.path("gc.jfr").to_str().unwrap()]);
+        assert!(stops.contains("jdk.SafepointBegin {") && stops.contains("threadName = \"pool\""));
         assert!(jdk.run("jfr", &["summary", &path]).contains("jdk.GCHeapSummary"));
         assert_eq!(jdk.run("jfr", &["print", &path]).matches("jdk.GCPhasePause {").count(), 10);
         let printed: serde_json::Value =

@@ -28,12 +28,13 @@ pub(super) struct Encoder {
     since: u64,
     pub(super) bytes: Vec<u8>,
     cycles: BTreeMap<u32, Paused>,
+    safepoints: u64,
     lost: u64,
 }
 
 impl Encoder {
     pub(super) fn new(identity: Identity, since: u64) -> Self {
-        Self { identity, since, bytes: Vec::new(), cycles: BTreeMap::new(), lost: 0 }
+        Self { identity, since, bytes: Vec::new(), cycles: BTreeMap::new(), safepoints: 0, lost: 0 }
     }
 
     pub(super) fn ticks(&self, time: u64) -> u64 {
@@ -59,10 +60,13 @@ impl Encoder {
                 let start = start.unwrap_or(self.since).max(self.since);
                 self.span(Type::Collection, start, time, &fields);
             }
-            EventKind::PauseEnd { kind, start, cpu } if start >= self.since || time < start => {
+            EventKind::PauseEnd { kind, start, cpu, time_to_safepoint } if start >= self.since || time < start => {
                 self.span(Type::Pause, start, time, &[id, Text(pause_name(kind))]);
                 let Some(length) = time.checked_sub(start) else { return };
                 self.count_pause(event.cycle, length);
+                if let Some(wait) = time_to_safepoint {
+                    self.safepoint(start - wait, start, time);
+                }
                 if let Some(cpu) = cpu {
                     let fields = [id, Number(cpu.user), Number(cpu.system), Number(length)];
                     self.instant(Type::CpuTime, time, &fields);
@@ -101,6 +105,9 @@ impl Encoder {
                 let fields = [id, Number(worker.into()), Text(name.as_str())];
                 self.span(Type::Parallel, start, time, &fields);
             }
+            EventKind::AllocationStall { thread, start } if start >= self.since => {
+                self.span(Type::Stall, start, time, &[Text(thread.as_str())]);
+            }
             EventKind::HeapBefore(ref heap) => self.heap(event, false, heap),
             EventKind::HeapAfter(ref heap) => self.heap(event, true, heap),
             EventKind::Mmu(MmuReport { slice, paused, max }) => {
@@ -134,6 +141,14 @@ impl Encoder {
         let amount = events.saturating_mul(USUAL_SIZE);
         self.lost = self.lost.saturating_add(amount);
         self.instant(Type::DataLoss, time, &[Number(amount), Number(self.lost)]);
+    }
+
+    fn safepoint(&mut self, requested: u64, stopped: u64, resumed: u64) {
+        if requested >= self.since {
+            self.safepoints += 1;
+            self.span(Type::SafepointBegin, requested, stopped, &[Number(self.safepoints)]);
+            self.span(Type::SafepointEnd, resumed, resumed, &[Number(self.safepoints)]);
+        }
     }
 
     fn count_pause(&mut self, cycle: u32, length: u64) {

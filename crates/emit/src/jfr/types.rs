@@ -23,6 +23,9 @@ pub(super) enum Type {
     Detail,
     Compaction,
     Closed,
+    Stall,
+    SafepointBegin,
+    SafepointEnd,
     VirtualSpace,
     Boolean,
     Int,
@@ -56,6 +59,7 @@ const BYTES: Content = Content::Measure(Type::DataAmount, "BYTES");
 const START: (&str, Content) = ("startTime", Content::Measure(Type::Timestamp, "TICKS"));
 const DURATION: (&str, Content) = ("duration", TICKS);
 const GC_ID: (&str, Content) = ("gcId", INT);
+const SAFEPOINT: Fields = &[START, DURATION, ("safepointId", LONG)];
 const PHASE: Fields = &[START, DURATION, GC_ID, ("name", TEXT)];
 
 pub(super) const EVENTS: &[(Type, &str, Fields)] = &[
@@ -152,6 +156,9 @@ pub(super) const EVENTS: &[(Type, &str, Fields)] = &[
         &[START, DURATION, GC_ID, ("moved", BYTES), ("reason", TEXT)],
     ),
     (Type::Closed, "gcscope.Closed", &[START]),
+    (Type::Stall, "gcscope.AllocationStall", &[START, DURATION, ("threadName", TEXT)]),
+    (Type::SafepointBegin, "jdk.SafepointBegin", SAFEPOINT),
+    (Type::SafepointEnd, "jdk.SafepointEnd", SAFEPOINT),
 ];
 
 pub(super) const VALUES: &[(Type, &str, Fields)] = &[

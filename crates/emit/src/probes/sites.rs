@@ -33,7 +33,10 @@ pub(super) fn fire(&Event { time, cycle, ref kind }: &Event) {
         EventKind::PauseBegin { collection, kind } => {
             probe!(pause_begin, cycle, kind.code(), collection.cause.code(), time);
         }
-        EventKind::PauseEnd { kind, start, cpu } => {
+        EventKind::PauseEnd { kind, start, cpu, time_to_safepoint } => {
+            if let Some(wait) = time_to_safepoint {
+                probe!(safepoint, cycle, wait, start);
+            }
             let (user, system) = cpu.map_or((UNKNOWN, UNKNOWN), |cpu| (cpu.user, cpu.system));
             probe!(pause_end, cycle, kind.code(), start, time, user, system);
         }
@@ -49,6 +52,9 @@ pub(super) fn fire(&Event { time, cycle, ref kind }: &Event) {
         EventKind::Packet { name, worker, start, ref attributes } => {
             let attributes = fire_attributes(attributes);
             probe!(packet, cycle, announced(name), worker, start, time, attributes);
+        }
+        EventKind::AllocationStall { thread, start } => {
+            probe!(allocation_stall, announced(thread), start, time);
         }
         EventKind::HeapBefore(ref heap) => fire_heap(cycle, false, heap, time),
         EventKind::HeapAfter(ref heap) => fire_heap(cycle, true, heap, time),

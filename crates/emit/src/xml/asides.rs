@@ -11,6 +11,7 @@ pub(super) fn is_aside(event: &Event) -> bool {
     matches!(
         event.kind,
         EventKind::Packet { .. }
+            | EventKind::AllocationStall { .. }
             | EventKind::Mmu(_)
             | EventKind::Mark { .. }
             | EventKind::HarnessBegin
@@ -30,6 +31,10 @@ pub(super) fn write(event: &Event, origin: u64, out: &mut Markup) {
                 "gcscope-packet",
                 &[("name", &name), ("worker", &worker), ("durationns", &duration)],
             );
+        }
+        EventKind::AllocationStall { thread, start } => {
+            let duration = event.time.saturating_sub(start);
+            aside("gcscope-stall", &[("name", &thread), ("durationns", &duration)]);
         }
         EventKind::Mmu(MmuReport { slice, paused, max }) => {
             aside("gcscope-mmu", &[("slicens", &slice), ("pausedns", &paused), ("maxns", &max)]);

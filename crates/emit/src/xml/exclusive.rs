@@ -15,6 +15,7 @@ struct End {
     time: u64,
     kind: PauseKind,
     cpu: Option<CpuTime>,
+    time_to_safepoint: Option<u64>,
 }
 
 pub(super) struct Exclusive {
@@ -55,8 +56,8 @@ impl Exclusive {
 
     pub(super) fn add(&mut self, event: &Event) {
         match event.kind {
-            EventKind::PauseEnd { kind, cpu, .. } => {
-                self.end = Some(End { time: event.time, kind, cpu })
+            EventKind::PauseEnd { kind, cpu, time_to_safepoint, .. } => {
+                self.end = Some(End { time: event.time, kind, cpu, time_to_safepoint })
             }
             _ if self.events.len() < MAX_EVENTS => self.events.push(*event),
             _ => self.left_out += 1,
@@ -90,11 +91,11 @@ impl Exclusive {
         let interval = cycles.interval("exclusive", self.start);
         cycles.stanzas.bounds = Some((self.start, end.time));
         cycles.stanzas.open("exclusive-start", self.start, &[("intervalms", &interval)]);
-        // The schema demands these, and a count of no threads says that they were not measured.
-        let zero = Millis(0);
+        // The schema demands these. 0 says that one was not measured, so a wait is at least 1 µs.
+        let (zero, wait) = (Millis(0), Millis(end.time_to_safepoint.map_or(0, |it| it.max(1000))));
         cycles.stanzas.out.leaf(
             "response-info",
-            &[("timems", &zero), ("idlems", &zero), ("threads", &0), ("lastid", &NO_THREAD)],
+            &[("timems", &wait), ("idlems", &zero), ("threads", &0), ("lastid", &NO_THREAD)],
         );
         cycles.stanzas.out.close();
         let trigger = self.open_trigger(cycles);

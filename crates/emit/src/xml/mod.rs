@@ -22,7 +22,7 @@ use stanzas::{FOOTER, Hook, Stanzas};
 
 /// Writes a log that is valid against OMR's schema. One thread writes all stanzas, each whole.
 ///
-/// Packets, marks and MMU reports, for which the schema has no elements, are in processing
+/// Packets, stalls, marks and MMU reports, for which the schema has no elements, are in processing
 /// instructions. The parts of a phase are left out.
 pub struct VerboseXml {
     destination: Destination,
@@ -118,6 +118,8 @@ impl VerboseXml {
         let is_packet = matches!(event.kind, EventKind::Packet { .. });
         if self.destination.has_room_to_spare(out.text.len()) {
             asides::write(event, origin, out);
+        } else if matches!(event.kind, EventKind::AllocationStall { .. }) {
+            cycles.lose(1);
         } else {
             self.lost_packets += u64::from(is_packet);
         }

@@ -30,7 +30,9 @@ fn no_event_allocates_whether_idle_attached_or_overflowing() {
             cycle.kickoff(&stats, &heap);
             cycle.concurrent_phase(name).end();
             emitter.packet(cycle.id(), 0, name).end_with(&[(name, name.into())]);
-            let pause = cycle.tracked_pause(PauseKind::FinalMark, &mut tracker);
+            emitter.allocation_stall(name).end();
+            let mut pause = cycle.tracked_pause(PauseKind::FinalMark, &mut tracker);
+            pause.stop_requested_at(0);
             cycle.end_marking(&stats, Ending::Halted);
             cycle.percolate(PercolateReason::Other);
             cycle.heap_before(&heap);

@@ -162,6 +162,12 @@ fn a_bad_setting_is_named_and_changes_nothing() {
     for (settings, named) in [
         ("xml=stderr,html=a", "\"html=a\""),
         ("xml=", "\"xml=\""),
+        ("xml=a;jfr=b", "commas"),
+        ("xml=a probes=off", "commas"),
+        ("xml=on", "\"xml=on\": expected xml=FILE"),
+        ("xml=OFF", "\"xml=OFF\""),
+        ("jfr=stderr", "jfr=FILE|off"),
+        ("jfr= a", "\"jfr= a\""),
         ("probes=maybe", "probes=on|off"),
         ("xml=a,xml-rotate=0x5", "FILESxCYCLES"),
         ("xml=stderr,xml-rotate=2x5", "needs xml=FILE"),

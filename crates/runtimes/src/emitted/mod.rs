@@ -8,7 +8,7 @@ mod launch;
 mod marking;
 mod probes;
 
-use gcscope_model::{CauseKind, Collector, RunInfo};
+use gcscope_model::{CauseKind, Collector, Coverage, RunInfo};
 
 pub(crate) use self::details::{Detail, Details};
 pub(crate) use self::heap::Meters;
@@ -19,6 +19,9 @@ pub(crate) const SUPPORT: Support =
 
 /// Stands for the runtime where a collector names none.
 pub(crate) const LIBRARY: &str = "gcscope-emit";
+
+/// Of a collector that says how long its threads took to stop.
+pub(crate) const SAFEPOINTS: Coverage = Coverage::Sampled("only the stops for GC pauses");
 
 /// Takes the names that a collector gave its emitter, any of which may be empty.
 pub(crate) fn identify(collector: &str, runtime: &str, version: &str, info: &mut RunInfo) {

@@ -2,8 +2,8 @@
 //! from the start of the log.
 
 use gcscope_model::{
-    Damage, DamageKind, GcId, GoalReport, Interval, Mark, Name, Nanos, Owner, Packet, PauseGoal,
-    Record, Signal, Sink,
+    Damage, DamageKind, Extent, GcId, GoalReport, Interval, Mark, Name, Nanos, Owner, Packet, PauseGoal,
+    Record, Signal, Sink, Stall, StallKind,
 };
 
 use super::element::Aside;
@@ -22,6 +22,7 @@ pub(super) struct Said {
 #[derive(Clone, Copy, Debug)]
 enum What {
     Packet { name: Name, worker: u32, duration: Nanos },
+    Stall { thread: Name, duration: Nanos },
     Mmu { goal: PauseGoal, paused: Nanos },
     Mark(Name),
     Counter(&'static Figure, u64),
@@ -39,6 +40,7 @@ impl Said {
                 worker: tag.number("worker")?.try_into().ok()?,
                 duration: nanos("durationns")?,
             },
+            Aside::Stall => What::Stall { thread: name()?, duration: nanos("durationns")? },
             Aside::Mmu => What::Mmu {
                 goal: PauseGoal::new(nanos("maxns")?, nanos("slicens")?)?,
                 paused: nanos("pausedns")?,
@@ -88,6 +90,12 @@ impl Asides {
                 let packet = Packet::new(Interval::new(time - duration, time), worker, name, cycle);
                 out.push(Record::Packet(packet, &[]));
                 seen(Signal::Work, out);
+            }
+            What::Stall { thread, duration } => {
+                let extent = Extent::ending_at(Some(time), duration);
+                let stall = Stall::new(extent, StallKind::Allocation, Some(thread), at.position);
+                out.push(Record::Stall(stall));
+                seen(Signal::Stalls, out);
             }
             What::Mmu { goal, paused } => {
                 let mut report = GoalReport::new(Some(time), goal, paused, at.position);

@@ -39,6 +39,7 @@ pub(super) enum Outer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Aside {
     Packet,
+    Stall,
     Mmu,
     Mark,
     Counter,
@@ -139,6 +140,7 @@ fn outer(name: &[u8]) -> Option<Outer> {
         | b"trigger-end"
         | b"utilization-tracker-overflow" => Outer::Marker,
         b"gcscope-packet" => Outer::Aside(Aside::Packet),
+        b"gcscope-stall" => Outer::Aside(Aside::Stall),
         b"gcscope-mmu" => Outer::Aside(Aside::Mmu),
         b"gcscope-mark" => Outer::Aside(Aside::Mark),
         b"gcscope-counter" => Outer::Aside(Aside::Counter),

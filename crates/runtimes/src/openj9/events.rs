@@ -30,9 +30,13 @@ pub(super) struct Events {
 impl Events {
     pub(super) fn read(&mut self, stanza: &Stanza, out: &mut Writer<'_>) {
         match stanza.body {
-            Body::ExclusiveStart { .. } if self.header.is_emitted => {
+            Body::ExclusiveStart { time_to_stop, .. } if self.header.is_emitted => {
                 self.asides.count_from(stanza);
-                self.exclusives.start(stanza, None, out);
+                let wait = time_to_stop.filter(|&wait| wait > 0);
+                if wait.is_some() {
+                    out.run.info.coverage.set(Signal::Safepoints, crate::emitted::SAFEPOINTS);
+                }
+                self.exclusives.start(stanza, wait, out);
             }
             Body::ExclusiveStart { time_to_stop, .. } => {
                 seen(Signal::Safepoints, out);

@@ -1,8 +1,8 @@
 //! Exclusive sections: those that hold GC work are pauses, and all are safepoints.
 
 use gcscope_model::{
-    Cause, CpuTime, Damage, DamageKind, Extent, GcId, Interval, MILLISECOND, Name, Nanos, Pause,
-    PauseKind, Phase, Position, Record, Safepoint,
+    Cause, Coverage, CpuTime, Damage, DamageKind, Extent, GcId, Interval, MILLISECOND, Name, Nanos, Pause,
+    PauseKind, Phase, Position, Record, Safepoint, Signal,
 };
 
 use super::stanza::Stanza;
@@ -166,7 +166,11 @@ impl Exclusives {
         } else if section.starts_cycle {
             safepoint.operation = Some(out.intern(b"concurrent mark start"));
         }
-        out.push(Record::Safepoint(safepoint));
+        // Of `gcscope-emit`'s sections, only those with a time to safepoint tell of one.
+        let has_all = out.run.info.coverage.get(Signal::Safepoints) == Coverage::Complete;
+        if has_all || section.time_to_stop.is_some() {
+            out.push(Record::Safepoint(safepoint));
+        }
     }
 
     /// Reports a section that is still open.

@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 
 use gcscope_capture::Header;
 use gcscope_model::{
-    Attribute, Coverage, DamageKind, GoalReport, Interval, Mark, Nanos, Packet, PauseGoal, Record,
-    RunInfo, Signal, Value,
+    Attribute, Coverage, DamageKind, Extent, GoalReport, Interval, Mark, Nanos, Packet, PauseGoal, Record,
+    RunInfo, Signal, Stall, StallKind, Value,
 };
 
 use crate::capture::hit::Hit;
@@ -73,6 +73,8 @@ impl Emitted {
             "cycle_end" => cycles.end(hit, words, out)?,
             "pause_begin" => pauses.begin(hit, words, out)?,
             "pause_end" => pauses.end(hit, words, self.lossy_until, seen, out)?,
+            "safepoint" => pauses.safepoint(hit)?,
+            "allocation_stall" => self.stall(hit, out)?,
             "phase_begin" => {}
             "phase_end" => {
                 self.attributes.remove(&hit.thread);
@@ -164,6 +166,16 @@ impl Emitted {
         Some(())
     }
 
+    fn stall(&mut self, hit: &Hit<'_>, out: &mut Writer<'_>) -> Option<()> {
+        let [thread, start, end] = arguments(hit)?;
+        let interval = self.words.interval(start, end, hit)?;
+        let extent = Extent::starting_at(Some(interval.start), interval.length());
+        let thread = Some(self.words.name(thread, out));
+        out.push(Record::Stall(Stall::new(extent, StallKind::Allocation, thread, out.position)));
+        self.seen.insert(Signal::Stalls);
+        Some(())
+    }
+
     fn goal_report(&mut self, hit: &Hit<'_>, out: &mut Writer<'_>) -> Option<()> {
         let [cycle, slice, paused, max, time] = arguments(hit)?;
         let goal = PauseGoal::new(duration(max)?, duration(slice)?)?;
@@ -217,6 +229,9 @@ impl Interpreter for Emitted {
         let remedy = "a recording of the probe gcscope:pause_end";
         info.coverage.set(Signal::Pauses, Coverage::complete_if(self.has_pause_probe, remedy));
         info.coverage.set(Signal::Concurrent, Coverage::Complete);
+        if self.seen.contains(Signal::Safepoints) {
+            info.coverage.set(Signal::Safepoints, emitted::SAFEPOINTS);
+        }
         if let Some(sampled) = self.sampling.filter(|_| self.seen.contains(Signal::Work)) {
             info.coverage.set(Signal::Work, sampled);
         }

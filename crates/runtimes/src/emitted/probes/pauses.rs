@@ -2,7 +2,7 @@
 
 use gcscope_model::{
     Cause, Compaction, ConcurrentPhase, CpuTime, Damage, DamageKind, Extent, Interval, Nanos,
-    Pause, Phase, Position, Record, Signal,
+    Pause, Phase, Position, Record, Safepoint, Signal,
 };
 
 use super::cycles::Cycles;
@@ -27,6 +27,8 @@ struct Open {
 pub(super) struct Pauses {
     open: Option<Open>,
     phases: Vec<Phase>,
+    /// The start of a pause as its probes state it, and how long its threads took to stop.
+    wait: Option<(u64, Nanos)>,
 }
 
 impl Pauses {
@@ -44,6 +46,12 @@ impl Pauses {
         self.abandon(out);
         let (start, cause) = (words.time(time, hit), Some(codes::cause(cause, out)));
         self.open = Some(Open { start, reached: start, cause, position: out.position });
+        Some(())
+    }
+
+    pub(super) fn safepoint(&mut self, hit: &Hit<'_>) -> Option<()> {
+        let [_, wait, start] = arguments(hit)?;
+        self.wait = Some((start, duration(wait)?));
         Some(())
     }
 
@@ -90,6 +98,14 @@ impl Pauses {
         phases.retain(|phase| phase.extent.start >= Some(interval.start));
         phases.sort_by_key(|phase| (phase.extent.start, phase.depth));
         out.push(Record::Pause(pause, &phases));
+        if let Some((_, wait)) = self.wait.take().filter(|&(of, _)| of == start) {
+            let stopped = Extent::ending_at(Some(interval.end), wait + length);
+            let mut safepoint = Safepoint::new(stopped, out.position);
+            (safepoint.time_to_safepoint, safepoint.paused) = (Some(wait), length);
+            (safepoint.operation, safepoint.for_gc) = (Some(label), true);
+            out.push(Record::Safepoint(safepoint));
+            seen.insert(Signal::Safepoints);
+        }
         Some(())
     }
 

@@ -29,7 +29,10 @@ pub(super) fn signals(jvm: &Jvm, collector: &Collector, gaps: &Stretches) -> Sig
         Signal::Pauses | Signal::Concurrent if is_emitted => Coverage::Complete,
         _ if jvm.events.detailed.contains(signal) => Coverage::Complete,
         Signal::Heap if is_emitted => of_some(false, Kind::Heap, ""),
-        Signal::Safepoints if is_emitted => Coverage::Unavailable,
+        Signal::Safepoints if is_emitted => match jvm.events.seen.contains(&Kind::SafepointBegin) {
+            true => crate::emitted::SAFEPOINTS,
+            false => Coverage::Unavailable,
+        },
         Signal::Pauses => pauses(jvm, gaps),
         Signal::Phases => {
             of_some(stops_to_collect, Kind::PausePhase(0), "jdk.GCPhasePauseLevel1#enabled=true")

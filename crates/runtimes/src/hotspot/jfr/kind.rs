@@ -65,6 +65,7 @@ impl Kind {
             "gcscope.Detail" => return Some(Self::Detail),
             "gcscope.Compaction" => return Some(Self::Compaction),
             "gcscope.Mark" => return Some(Self::Mark),
+            "gcscope.AllocationStall" => return Some(Self::Stall),
             "gcscope.Closed" => return Some(Self::Closed),
             _ => {}
         }

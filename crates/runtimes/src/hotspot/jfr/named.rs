@@ -107,6 +107,7 @@ impl Named {
             }
             _ => {
                 let thread = fields.name("eventThread", sink);
+                let thread = thread.or_else(|| fields.name("threadName", sink));
                 self.stalls.push(Stall::new(extent, StallKind::Allocation, thread, position));
             }
         }
