@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use gcscope_model::{Name, Nanos};
 
 use crate::durations::{self, Percentiles};
+use crate::locks::{self, LockSummary};
 use crate::range::View;
 
 /// The hits and the spans that begin within the bounds.
@@ -16,6 +17,8 @@ pub struct Probes {
     pub hits: Vec<(Name, u64)>,
     /// The greatest total first.
     pub spans: Vec<SpanSummary>,
+    /// The spans that are waits for a lock, by lock. The greatest total first.
+    pub locks: Vec<LockSummary>,
 }
 
 /// The spans of one name. One that lies inside another of that name is not counted again.
@@ -38,7 +41,7 @@ pub(crate) fn summarize(view: &View<'_>) -> Option<Probes> {
     let hits = durations::group(hits.map(|mark| (mark.name, 1)));
     let hits: Vec<_> = hits.iter().map(|group| (group.key, group.count)).collect();
     let spans = spans(view);
-    (!hits.is_empty() || !spans.is_empty()).then_some(Probes { hits, spans })
+    (!hits.is_empty() || !spans.is_empty()).then(|| Probes { hits, spans, locks: locks::summarize(view) })
 }
 
 fn spans(view: &View<'_>) -> Vec<SpanSummary> {

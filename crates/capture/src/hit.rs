@@ -15,12 +15,15 @@ pub struct Probe {
     pub name: String,
     /// In the order in which hits hold them.
     pub arguments: Vec<Argument>,
+    /// What its arguments are called and how they are shown. Empty if nobody said.
+    pub signature: String,
 }
 
 impl Probe {
     /// Defines `provider:name` as `id`.
     pub fn new(id: u32, provider: &str, name: &str, arguments: Vec<Argument>) -> Self {
-        Self { id, provider: provider.to_owned(), name: name.to_owned(), arguments }
+        let (provider, name) = (provider.to_owned(), name.to_owned());
+        Self { id, provider, name, arguments, signature: String::new() }
     }
 }
 

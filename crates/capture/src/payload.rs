@@ -56,6 +56,9 @@ pub(crate) fn write(record: &Record, out: &mut Writer) -> u8 {
                     | u8::from(argument.text) << 2;
                 out.unsigned(argument.size).unsigned(flags);
             }
+            if !probe.signature.is_empty() {
+                out.string(&probe.signature);
+            }
             PROBE
         }
         Record::Text(text) => {
@@ -162,6 +165,7 @@ pub(crate) fn read(kind: u8, payload: &[u8]) -> Option<Record> {
             arguments: input
                 .list(read_argument)
                 .filter(|arguments| arguments.len() <= MAX_ARGUMENTS)?,
+            signature: input.string().unwrap_or_default(),
         }),
         TEXT => Record::Text(Text { id: input.unsigned()?, text: input.string()? }),
         PROCESS => Record::Process(Process {

@@ -33,6 +33,10 @@ pub struct Probe {
     pub role: Role,
     /// Their arguments that point to text.
     pub texts: &'static [TextArgument],
+    /// Their [`Signature`](crate::signature::Signature), which replaces `texts`.
+    pub signature: Option<&'static str>,
+    /// They are not among the binary's notes, but at these functions.
+    pub functions: Option<Functions>,
     /// What `gcscope probes` says that they tell, if anything.
     pub yields: Option<&'static str>,
 }
@@ -40,12 +44,14 @@ pub struct Probe {
 impl Probe {
     /// Probes that are recorded by default, with numbers for arguments.
     pub const fn new(provider: &'static str, name: &'static str) -> Self {
-        Self { provider, name, is_default: true, role: Role::Plain, texts: &[], yields: None }
+        let (signature, functions, yields) = (None, None, None);
+        let (is_default, role) = (true, Role::Plain);
+        Self { provider, name, is_default, role, texts: &[], signature, functions, yields }
     }
 
     /// The same, recorded only with `--probe`.
     pub const fn on_request(self) -> Self {
-        Self { is_default: false, ..self }
+        Self { is_default: false, role: Role::Added, ..self }
     }
 
     /// Sets [`role`](Self::role).
@@ -56,6 +62,11 @@ impl Probe {
     /// Sets [`texts`](Self::texts).
     pub const fn with_texts(self, texts: &'static [TextArgument]) -> Self {
         Self { texts, ..self }
+    }
+
+    /// Sets [`signature`](Self::signature).
+    pub const fn with_signature(self, signature: &'static str) -> Self {
+        Self { signature: Some(signature), ..self }
     }
 
     /// Sets [`yields`](Self::yields).
@@ -70,10 +81,20 @@ impl Probe {
     }
 }
 
+/// Functions that serve as a probe, in a binary that has other probes of the same provider.
+#[derive(Clone, Copy, Debug)]
+pub struct Functions {
+    /// What their mangled names contain.
+    pub symbols: &'static [&'static str],
+    /// It fires as they return, without arguments. Otherwise it fires as they are called, with
+    /// their first argument.
+    pub at_return: bool,
+}
+
 /// A probe's part in keeping packets for only some collections.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
-    /// Always kept, like all roles but the last three.
+    /// Always kept, like all roles up to `HarnessEnd`.
     Plain,
     /// Decides whether packets are kept from now on.
     CollectionBegin,
@@ -90,19 +111,34 @@ pub enum Role {
     HarnessEnd,
     /// Kept only in the collections that are sampled.
     Packet,
+    /// The same, and its thread begins a packet.
+    PacketBegin,
+    /// The same, and its thread has ended a packet.
+    PacketEnd,
+    /// Kept unless it fires inside a packet that is left out.
+    Added,
     /// Cycles may overlap, so its first argument gives the number of its own, counted from 1.
     NumberedPacket,
     /// It comes before its packet and names no cycle, so only the harness decides whether it is kept.
     Attribute,
 }
 
-/// An argument that points to text. The next argument is its length.
+/// An argument that points to text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextArgument {
     /// Counted from 0.
     pub index: usize,
     /// How many bytes the kernel copies at the hit. 0 for constant text, which the file also holds.
     pub copied: usize,
+    /// It ends in a NUL. Otherwise the next argument is its length.
+    pub is_terminated: bool,
+}
+
+impl TextArgument {
+    /// One whose length is the next argument.
+    pub const fn new(index: usize, copied: usize) -> Self {
+        Self { index, copied, is_terminated: false }
+    }
 }
 
 /// Recognises a runtime, and plans how to make it report its collections.

@@ -75,6 +75,7 @@ mod remedy;
 mod requests;
 mod run;
 mod runtime;
+pub mod signature;
 mod sink;
 pub mod sizing;
 mod stop;

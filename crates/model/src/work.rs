@@ -35,34 +35,47 @@ pub enum Value {
     Integer(i64),
     /// An interned string.
     Text(Name),
+    /// A place in memory, which is shown in hexadecimal.
+    Address(u64),
 }
 
 /// A named detail of a packet or a mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Attribute {
-    key: Name,
-    /// Held apart from the integer so that an attribute takes 16 bytes.
-    text: Option<Name>,
-    integer: i64,
+pub struct Attribute(Keyed);
+
+/// With the key inside, an attribute takes 16 bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Keyed {
+    Integer(Name, i64),
+    Text(Name, Name),
+    Address(Name, u64),
 }
 
 impl Attribute {
     /// The attribute called `key`.
     pub fn new(key: Name, value: Value) -> Self {
-        match value {
-            Value::Integer(integer) => Self { key, text: None, integer },
-            Value::Text(text) => Self { key, text: Some(text), integer: 0 },
-        }
+        Self(match value {
+            Value::Integer(integer) => Keyed::Integer(key, integer),
+            Value::Text(text) => Keyed::Text(key, text),
+            Value::Address(address) => Keyed::Address(key, address),
+        })
     }
 
     /// What it is called.
+    #[inline]
     pub fn key(self) -> Name {
-        self.key
+        let (Keyed::Integer(key, _) | Keyed::Text(key, _) | Keyed::Address(key, _)) = self.0;
+        key
     }
 
     /// What it holds.
+    #[inline]
     pub fn value(self) -> Value {
-        self.text.map_or(Value::Integer(self.integer), Value::Text)
+        match self.0 {
+            Keyed::Integer(_, integer) => Value::Integer(integer),
+            Keyed::Text(_, text) => Value::Text(text),
+            Keyed::Address(_, address) => Value::Address(address),
+        }
     }
 }
 
@@ -105,12 +118,14 @@ pub struct Span {
     pub thread: u32,
     /// How many spans of the same thread it lies inside.
     pub depth: u8,
+    /// The thread waited for the lock that has this address or class.
+    pub lock: Option<Name>,
 }
 
 impl Span {
     /// A span inside `depth` others.
     pub fn new(interval: Interval, name: Name, thread: u32, depth: u8) -> Self {
-        Self { interval, name, thread, depth }
+        Self { interval, name, thread, depth, lock: None }
     }
 }
 
@@ -210,7 +225,7 @@ mod tests {
     #[test]
     fn packets_come_back_with_their_own_cycle_and_attributes() {
         let name = Names::default().intern(b"scan");
-        let values = [Value::Integer(-7), Value::Text(name)];
+        let values = [Value::Integer(-7), Value::Text(name), Value::Address(u64::MAX)];
         let attributes = values.map(|value| Attribute::new(name, value));
         let rows: Vec<_> = [(Some(1), 2), (Some(1), 0), (None, 1), (Some(1), 0)]
             .into_iter()

@@ -12,6 +12,10 @@ pub(crate) fn probe(recipes: Recipes, provider: &str, name: &str) -> &'static Pr
     known.find(|probe| probe.matches(provider, name)).unwrap_or(&UNKNOWN)
 }
 
+pub(crate) fn of_functions(recipes: Recipes) -> impl Iterator<Item = &'static Probe> {
+    recipes.iter().flat_map(|recipe| recipe.probes).filter(|probe| probe.functions.is_some())
+}
+
 pub(crate) fn launchers(recipes: Recipes) -> impl Iterator<Item = &'static dyn Launcher> {
     recipes.iter().filter_map(|recipe| recipe.launcher)
 }

@@ -7,6 +7,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use gcscope_model::launch::{Attach, Image, Launcher, OwnLog, Probe, Recipes, TextArgument};
+use gcscope_model::signature::{Signature, Style};
 use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as LE, ReadCache, StringTable};
@@ -18,6 +19,8 @@ type Sections<'a> = SectionTable<'a, FileHeader64<LE>, &'a ReadCache<&'a File>>;
 
 /// The dynamic loaders of glibc and musl call this whenever their list of libraries changes.
 const LOADER_HOOK: &str = "_dl_debug_state";
+/// How much of a string in a signature the kernel copies at each hit.
+const COPIED_TEXT: usize = 256;
 
 #[derive(Debug)]
 pub(crate) struct Binary {
@@ -62,9 +65,24 @@ pub(crate) struct Site {
 }
 
 impl Site {
-    pub(crate) fn texts(&self) -> Vec<TextArgument> {
-        let texts = self.known.texts.iter().copied();
-        texts.filter(|text| text.index + 1 < self.operands.len()).collect()
+    /// The arguments that point to text, according to `signature` or else to its recipe.
+    pub(crate) fn texts(&self, signature: Option<&str>) -> Vec<TextArgument> {
+        let mut texts = match signature.and_then(|text| text.parse::<Signature>().ok()) {
+            None => self.known.texts.to_vec(),
+            Some(Signature { fields, .. }) => (fields.iter())
+                .filter(|field| matches!(field.style, Style::Text | Style::TerminatedText))
+                .map(|field| TextArgument {
+                    is_terminated: field.style == Style::TerminatedText,
+                    ..TextArgument::new(field.argument, COPIED_TEXT)
+                })
+                .collect(),
+        };
+        texts.retain(|text| text.index + usize::from(!text.is_terminated) < self.operands.len());
+        texts
+    }
+
+    pub(crate) fn is_at_return(&self) -> bool {
+        self.known.functions.is_some_and(|functions| functions.at_return)
     }
 }
 
@@ -142,17 +160,24 @@ impl Binary {
         })
     }
 
-    /// The bytes at a link-time address, if the program cannot have changed them.
+    /// Up to `length` bytes at a link-time address, if the program cannot have changed them.
     pub(crate) fn constant(&self, address: u64, length: usize) -> Option<Vec<u8>> {
-        let holds_all = |segment: &Segment| {
-            !segment.writable
-                && length as u64 <= segment.file_size - (address - segment.start.address)
-        };
-        let mut bytes = vec![0; length];
-        (&self.file)
-            .seek(SeekFrom::Start(locate(&self.segments, address, holds_all)?.offset))
-            .ok()?;
+        let segment = self.segments.iter().find(|it| !it.writable && it.holds(address))?;
+        let distance = address - segment.start.address;
+        let mut bytes = vec![0; (segment.file_size - distance).min(length as u64) as usize];
+        (&self.file).seek(SeekFrom::Start(segment.start.offset.checked_add(distance)?)).ok()?;
         (&self.file).read_exact(&mut bytes).ok().map(|()| bytes)
+    }
+
+    /// Whether a link-time address is among constants that are not code.
+    pub(crate) fn is_constant_data(&self, address: u64) -> bool {
+        self.segments.iter().any(|it| !it.writable && !it.executable && it.holds(address))
+    }
+}
+
+impl Segment {
+    fn holds(&self, address: u64) -> bool {
+        address.checked_sub(self.start.address).is_some_and(|distance| distance < self.file_size)
     }
 }
 
@@ -217,12 +242,44 @@ fn sites<'a>(
         let note = note?;
         sites.extend(site(note.desc()).filter(|_| note.name() == b"stapsdt"));
     }
+    let is_present = |probe: &&Probe| sites.iter().any(|site| site.provider == probe.provider);
+    for known in Vec::from_iter(catalog::of_functions(recipes).filter(is_present)) {
+        let addresses = addresses.get_or_init(|| symbols(sections, cache));
+        sites.extend(function_sites(known, addresses, machine, segments));
+    }
     // Folding identical functions leaves several notes for one site, which must fire once.
     sites.sort_by(|a, b| {
         (a.location.address, &a.provider, &a.name).cmp(&(b.location.address, &b.provider, &b.name))
     });
     sites.dedup_by(|a, b| (a.location, &a.provider, &a.name) == (b.location, &b.provider, &b.name));
     Ok(sites)
+}
+
+fn function_sites(
+    known: &'static Probe,
+    addresses: &HashMap<&[u8], Option<u64>>,
+    machine: Machine,
+    segments: &[Segment],
+) -> Vec<Site> {
+    let Some(functions) = known.functions else { return Vec::new() };
+    let operands = match machine {
+        _ if functions.at_return => "",
+        Machine::Arm64 => "8@x0",
+        _ => "8@%rdi",
+    };
+    let site = |(name, &address): (&&[u8], &Option<u64>)| {
+        let name = str::from_utf8(name).ok()?;
+        functions.symbols.iter().find(|&part| name.contains(part))?;
+        Some(Site {
+            provider: known.provider.to_owned(),
+            name: known.name.to_owned(),
+            known,
+            location: locate(segments, address?, |segment| segment.executable)?,
+            semaphore: None,
+            operands: operand::parse(operands, machine, &|_| None),
+        })
+    };
+    addresses.iter().filter_map(site).collect()
 }
 
 /// The address of each symbol; `None` for a name that several have.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use gcscope_capture::Argument;
-use gcscope_model::launch::Recipes;
+use gcscope_model::launch::{Recipes, TextArgument};
 
 use crate::elf::{Binary, Site};
 use crate::operand::Place;
@@ -70,10 +70,10 @@ pub fn list_process(pid: u32, recipes: Recipes) -> Result<Vec<ListedFile>, Error
 }
 
 /// The arguments as a capture holds them.
-pub(crate) fn arguments(site: &Site) -> Vec<Argument> {
+pub(crate) fn arguments(site: &Site, texts: &[TextArgument]) -> Vec<Argument> {
     let mut arguments: Vec<Argument> =
         site.operands.iter().map(|operand| operand.argument).collect();
-    for text in site.texts() {
+    for text in texts {
         arguments[text.index] = Argument::text();
     }
     arguments
@@ -85,7 +85,7 @@ fn list(binary: &Binary) -> ListedFile {
         let probe = probes.entry((&site.provider, &site.name)).or_insert_with(|| ListedProbe {
             provider: site.provider.clone(),
             name: site.name.clone(),
-            arguments: arguments(site),
+            arguments: arguments(site, &site.texts(site.known.signature)),
             sites: 0,
             sites_with_unreadable_arguments: 0,
             has_semaphore: false,

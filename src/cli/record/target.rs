@@ -6,6 +6,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use gcscope::record::{Options, Pattern, Target, Via};
 
+/// The value of one `--probe`. Under this name, clap does not take it for several values.
+type Patterns = Vec<Pattern>;
+
 #[derive(Debug, Args)]
 #[group(skip)]
 pub(crate) struct TargetArguments {
@@ -33,9 +36,10 @@ pub(crate) struct TargetArguments {
     #[arg(short = 'H', long)]
     harness: bool,
 
-    /// Record these probes too, as in 'mmtk:alloc_slow_*'; may be repeated
-    #[arg(long, value_name = "PROVIDER:NAME", value_delimiter = ',')]
-    probe: Vec<Pattern>,
+    /// Record these probes too, as in 'mmtk:alloc_slow_*'; may be repeated. To name and decode
+    /// arguments, write 'vm:swept(table:str, entries, at:hex, mode:flags=weak|pinned)'
+    #[arg(long, value_name = "PROVIDER:NAME", value_parser = Pattern::list)]
+    probe: Vec<Patterns>,
 
     /// Size of the kernel's buffer; raise it if hits are lost
     #[arg(long, value_name = "KIB", value_parser = clap::value_parser!(u32).range(4..=1 << 20))]
@@ -77,7 +81,7 @@ impl TargetArguments {
             Route::Log => Via::Log,
         };
         (options.every, options.harness, options.probes) =
-            (self.every, self.harness, self.probe.clone());
+            (self.every, self.harness, self.probe.concat());
         (options.buffer_bytes, options.perf_events) = (self.buffer_kib << 10, self.perf_events);
         options.helper = Some("/proc/self/exe".into());
         Ok(options)

@@ -101,7 +101,71 @@ fn pairs_reach_the_timeline_as_nested_spans_with_their_fields() {
         (event("gc_collect_parallel_scavenge_heap"), event("gc_collect_PSScavenge"));
     assert_eq!((outer["dur"].as_f64(), inner["dur"].as_f64()), (Some(40.0), Some(10.0)));
     assert_eq!((&outer["tid"], &inner["args"]["cause"]), (&inner["tid"], &json!(7)));
-    assert_eq!(event("gc_collect_move")["args"]["to_top_address"], 4);
+    assert_eq!(event("gc_collect_move")["args"]["to_top_address"], "0x4");
+}
+
+#[test]
+fn a_signature_names_and_decodes_arguments_and_a_large_one_is_an_address() {
+    let mut probe = Probe::new(9, "vm", "swept", vec![Argument::integer(1, true); 3]);
+    probe.arguments.extend([Argument::integer(8, true); 3]);
+    probe.signature = "mode:flags=weak|pinned, kind:enum=a|b, done:bool, at:hex, time:int".into();
+    let large = 0x7f12_a0c0_de00;
+    let mut script = Script::new();
+    script.push(Record::Probe(probe));
+    script.push(Record::Hit(Hit::new(0, PID, PID, 9, &[-127_i64 as u64, 1, 0, 16, large, large])));
+    assert_eq!(
+        printed(&script.end()),
+        "vm:swept(mode='weak|0x80', kind='b', done='false', at='0x10', time='139717983067648', \
+         arg6='0x7f12a0c0de00')\n"
+    );
+}
+
+/// `vm:lock_begin` and its counterpart, which `fire` then takes for its own.
+fn with_lock_probes() -> Script {
+    let mut script = Script::new();
+    let mut begin = Probe::new(90, "vm", "lock_begin", vec![Argument::integer(8, true)]);
+    begin.signature = "lock:hex".into();
+    script.push(Record::Probe(begin)).attach("vm:lock_end");
+    script
+}
+
+fn wait_for(lock: u64, script: &mut Script) -> &mut Script {
+    script.push(Record::Hit(Hit::new(script.now * 1000, PID, script.thread, 90, &[lock])))
+}
+
+#[test]
+fn waits_for_locks_are_summed_by_lock() {
+    let mut script = with_lock_probes();
+    wait_for(0xa0, script.on(1).at(1000)).on(2);
+    wait_for(0xa0, script.at(2000)).on(3).mmtk_pause(3000, 5000);
+    script.on(1).at(6000).fire("vm:lock_end", &[]).on(2).at(9000).fire("vm:lock_end", &[]);
+    wait_for(0xb0, script.at(10_000)).at(11_000).fire("vm:lock_end", &[]);
+    let capture = script.end();
+    let locks = only(runs_of(capture.clone(), &[]))["probes"]["locks"].clone();
+    let figures = |index: usize| {
+        ["lock", "waits", "threads", "total_ms", "in_pauses_ms", "max_ms"].map(|key| &locks[index][key])
+    };
+    assert_eq!(json!(figures(0)), json!(["0xa0", 2, 2, 12.0, 4.0, 7.0]));
+    assert_eq!(json!(figures(1)), json!(["0xb0", 1, 1, 1.0, 0.0, 1.0]));
+    let (_, text, _) = outcome(gcscope().arg("-").write_stdin(capture.clone()));
+    assert!(text.contains("3 waits for 2 locks took 13.0 ms"), "{text}");
+    let export = ["export", "-", "--format", "chrome"];
+    let (_, timeline, _) = outcome(gcscope().args(export).write_stdin(capture));
+    assert_eq!(timeline.matches("Wait for lock 0xa0").count(), 2);
+}
+
+#[test]
+fn half_of_a_guessed_pair_stays_a_mark_as_do_two_halves_across_a_loss() {
+    let mut script = with_lock_probes();
+    script.at(1).fire("vm:lock_end", &[]);
+    wait_for(1, script.at(10)).lose(11, 19, 2).at(20).fire("vm:lock_end", &[]);
+    wait_for(2, script.at(30)).at(40).fire("vm:lock_end", &[7]);
+    let trace = wait_for(3, script.at(50)).trace();
+    let (span, fields) = only(trace.spans.iter().collect::<Vec<_>>());
+    assert_eq!((trace.text(span.name), span.interval.length()), ("vm:lock", 10_000));
+    assert!(fields.iter().map(|field| trace.text(field.key())).eq(["lock", "end_arg1"]));
+    let times = Vec::from_iter(trace.marks.rows().iter().map(|mark| mark.time / 1000));
+    assert_eq!((times, damage(&trace)), (vec![1, 10, 20, 50], vec![DamageKind::LostEvents]));
 }
 
 #[test]

@@ -130,6 +130,42 @@ fn packets_are_sampled_and_pauses_are_not() {
 
 #[test]
 #[ignore = "needs root and sys/sdt.h"]
+fn added_probes_are_left_out_with_their_packets_and_only_then() {
+    let rig = Rig::new();
+    for (options, inside) in [("", 5), ("-e 3", 2), ("-e 2 --perf-events", 3), ("-H", 4)] {
+        let capture =
+            rig.record(&format!("{options} --probe 'test:*' -- ./subject gc begin gc gc gc gc"));
+        let counts = ["work", "inside", "outside"].map(|name| capture.count(name));
+        assert_eq!(counts, [inside, inside, 5], "{options}");
+    }
+}
+
+#[test]
+#[ignore = "needs root and sys/sdt.h"]
+fn a_bindings_strings_are_kept_as_text() {
+    let rig = Rig::empty();
+    rig.build("subject", "-fPIE -pie -o subject");
+    let print = |options: &str| {
+        rig.run(&format!("gcscope record -q -o out.gcs --print {options} -- ./subject binding"))
+    };
+    let (_, unasked, _) = print("--probe swept");
+    let constants = "test:swept(arg1='weak table', arg2='weak', arg3='4', arg4='0x";
+    assert!(unasked.starts_with(constants), "{unasked}");
+    assert!(unasked.ends_with("arg7='0x7f0000001000')\n"), "{unasked}");
+    for attachment in ATTACHMENTS {
+        let signature = "swept(table:cstr, kind:str, part:str, whole:cstr, at)";
+        assert_eq!(
+            print(&format!("{attachment} --probe '{signature}'")).1,
+            "test:swept(table='weak table', kind='weak', part='on the', whole='on the stack', \
+             at='0x7f0000001000')\n"
+        );
+    }
+    let (_, printed, errors) = print("--probe 'swept(str, str, str, str)'");
+    assert!(printed.starts_with(constants) && errors.contains("it has 7 and not 8"), "{errors}");
+}
+
+#[test]
+#[ignore = "needs root and sys/sdt.h"]
 fn slow_paths_are_recorded_only_on_request() {
     let rig = Rig::new();
     assert_eq!(rig.record("-- ./subject gc").count("alloc_slow_once_start"), 0);

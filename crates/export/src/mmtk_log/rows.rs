@@ -219,6 +219,7 @@ impl<'a> Speller<'a> {
             match attribute.value() {
                 Value::Integer(integer) => drop(self.argument(integer)),
                 Value::Text(text) => write!(self.line, ",{}", field(trace.text(text)))?,
+                Value::Address(address) => write!(self.line, ",{address:#x}")?,
                 _ => self.line.push(b','),
             }
         }

@@ -51,6 +51,7 @@ impl Pairs<'_> {
                             each(trace.text(key), itoa::Buffer::new().format(own))
                         }
                         Value::Text(text) => each(trace.text(key), trace.text(text)),
+                        Value::Address(at) => each(trace.text(key), &format!("{at:#x}")),
                         _ => {}
                     }
                 }

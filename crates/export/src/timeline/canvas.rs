@@ -16,6 +16,7 @@ pub(super) struct Track(pub(super) u32);
 pub(super) enum Detail {
     Integer(i64),
     Text(Label),
+    Address(u64),
 }
 
 /// A slice or an instant. Its time is never negative.

@@ -143,6 +143,7 @@ impl<'a, 'c> Pen<'a, 'c> {
             let detail = match attribute.value() {
                 Value::Integer(integer) => Detail::Integer(integer),
                 Value::Text(text) => Detail::Text(self.name(text)),
+                Value::Address(address) => Detail::Address(address),
                 _ => continue,
             };
             let key = self.name(attribute.key());

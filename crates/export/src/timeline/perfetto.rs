@@ -42,6 +42,7 @@ mod track_event {
 mod debug_annotation {
     pub(super) const NAME_IID: u32 = 1;
     pub(super) const INT_VALUE: u32 = 4;
+    pub(super) const POINTER_VALUE: u32 = 7;
     pub(super) const STRING_VALUE_IID: u32 = 17;
 }
 
@@ -140,6 +141,7 @@ fn annotate(annotation: &mut Message, (key, detail): (Label, Detail)) {
     match detail {
         Detail::Integer(integer) => annotation.signed(debug_annotation::INT_VALUE, integer),
         Detail::Text(text) => annotation.integer(debug_annotation::STRING_VALUE_IID, text.0),
+        Detail::Address(address) => annotation.integer(debug_annotation::POINTER_VALUE, address),
     };
 }
 

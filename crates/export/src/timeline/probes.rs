@@ -14,7 +14,10 @@ pub(super) fn draw(pen: &mut Pen<'_, '_>) -> io::Result<()> {
     }
     for (thread, rows) in by_thread {
         spread(pen, &format!("Thread {thread}"), rows, |pen, track, at, (span, attributes)| {
-            let name = pen.name(span.name);
+            let name = match span.lock {
+                Some(lock) => pen.label(&format!("Wait for lock {}", pen.trace.text(lock))),
+                None => pen.name(span.name),
+            };
             pen.attributes(attributes);
             pen.slice(track, at, name)
         })?;

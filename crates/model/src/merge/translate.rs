@@ -124,7 +124,7 @@ impl Translator<'_> {
         restate!(self, allocations => time: time, class: name, frame: maybe_name);
         let ((marks, of_marks), (spans, of_spans)) = (marks.parts_mut(), spans.parts_mut());
         restate!(self, marks => time: time, name: name, cycle: id);
-        restate!(self, spans => interval: interval, name: name);
+        restate!(self, spans => interval: interval, name: name, lock: maybe_name);
         of_marks.iter_mut().chain(of_spans).for_each(|attribute| self.attribute(attribute));
         *packets = self.packets(packets);
     }

@@ -8,7 +8,8 @@ use std::os::unix::fs::FileExt;
 use std::rc::Rc;
 
 use gcscope_capture::{Argument, Hit, Probe, Record};
-use gcscope_model::launch::Role;
+use gcscope_model::launch::{Role, TextArgument};
+use gcscope_model::signature::Signature;
 
 use super::bpf::{Detacher, Kernel, Link, Point, RawHit, Scope, Shape};
 use super::journal::Journal;
@@ -19,12 +20,17 @@ use crate::elf::{Binary, Site};
 use crate::operand::Machine;
 use crate::{Options, Pattern, listing};
 
+/// The id of each probe in the capture, by its provider, name and arguments.
+type Ids = HashMap<(String, String, Vec<Argument>), u32>;
+
 /// A site that is wanted.
 pub(super) struct Armed {
     pub(super) binary: Rc<Binary>,
     pub(super) site: Site,
     pub(super) shape: Shape,
     probe: u32,
+    /// Nobody has said which of its arguments are text.
+    is_undescribed: bool,
 }
 
 pub(super) struct Probes {
@@ -36,7 +42,9 @@ pub(super) struct Probes {
     /// A hit carries an index into this.
     armed: Vec<Armed>,
     by_binary: Vec<(Rc<Binary>, Range<usize>)>,
-    ids: HashMap<(String, String, Vec<Argument>), u32>,
+    ids: Ids,
+    /// The ids of undescribed sites, by the site and a bit for each argument that proved to be text.
+    guessed_ids: HashMap<(usize, u32), u32>,
     texts: Texts,
 }
 
@@ -49,6 +57,24 @@ pub(super) fn has_wanted(binary: &Binary, patterns: &[Pattern]) -> bool {
     binary.machine == Machine::HOST && binary.sites.iter().any(|site| is_wanted(site, patterns))
 }
 
+/// The id of the probe at `site`. The first use of one defines it in the capture.
+fn define(
+    ids: &mut Ids,
+    site: &Site,
+    texts: &[TextArgument],
+    signature: String,
+    journal: &mut Journal,
+) -> u32 {
+    let (provider, name, next) = (&site.provider, &site.name, ids.len() as u32);
+    let key = (provider.clone(), name.clone(), listing::arguments(site, texts));
+    *ids.entry(key).or_insert_with_key(|(_, _, arguments)| {
+        let mut probe = Probe::new(next, provider, name, arguments.clone());
+        probe.signature = signature;
+        journal.push(Record::Probe(probe));
+        next
+    })
+}
+
 impl Probes {
     pub(super) fn new(kernel: Kernel, options: &Options) -> Self {
         Self {
@@ -59,6 +85,7 @@ impl Probes {
             armed: Vec::new(),
             by_binary: Vec::new(),
             ids: HashMap::new(),
+            guessed_ids: HashMap::new(),
             texts: Texts::default(),
         }
     }
@@ -99,21 +126,35 @@ impl Probes {
     fn arm(&mut self, binary: &Rc<Binary>, journal: &mut Journal) -> Range<usize> {
         let first = self.armed.len();
         for site in binary.sites.iter().filter(|site| is_wanted(site, &self.patterns)) {
-            let (provider, name, next) = (&site.provider, &site.name, self.ids.len() as u32);
-            let key = (provider.clone(), name.clone(), listing::arguments(site));
-            let probe = *self.ids.entry(key).or_insert_with_key(|(_, _, arguments)| {
-                journal.push(Record::Probe(Probe::new(next, provider, name, arguments.clone())));
-                next
-            });
-            let shape = Shape {
-                operands: site.operands.clone(),
-                texts: site.texts(),
-                role: site.known.role,
-            };
-            self.armed.push(Armed { binary: binary.clone(), site: site.clone(), shape, probe });
+            let signature = self.asked_signature(site, journal).or(site.known.signature);
+            let texts = site.texts(signature);
+            let is_undescribed =
+                signature.is_none() && texts.is_empty() && site.known.role == Role::Added;
+            let signature = signature.unwrap_or_default().to_owned();
+            let probe = define(&mut self.ids, site, &texts, signature, journal);
+            let shape = Shape { operands: site.operands.clone(), texts, role: site.known.role };
+            let (binary, site) = (binary.clone(), site.clone());
+            self.armed.push(Armed { binary, site, shape, probe, is_undescribed });
         }
         self.by_binary.push((binary.clone(), first..self.armed.len()));
         first..self.armed.len()
+    }
+
+    /// The last that a pattern gives for `site`, unless it does not fit.
+    fn asked_signature(&self, site: &Site, journal: &mut Journal) -> Option<&str> {
+        let Site { provider, name, operands, .. } = site;
+        let mut matching = self.patterns.iter().filter(|it| it.matches(provider, name));
+        let text = matching.rfind(|it| it.signature.is_some())?.signature.as_deref()?;
+        let described = text.parse::<Signature>().ok()?.arguments;
+        let problem = if site.known.role != Role::Added {
+            "gcscope interprets that probe itself".to_owned()
+        } else if described > operands.len() {
+            format!("it has {} and not {described} (a str counts as two)", operands.len())
+        } else {
+            return Some(text);
+        };
+        journal.tell(&format!("the arguments given for {provider}:{name} are ignored: {problem}"));
+        None
     }
 
     /// The patterns that no recorded probe has matched, as one phrase.
@@ -187,10 +228,20 @@ impl Probes {
         let armed = &self.armed[raw.site()];
         let mut hit =
             Hit::new(journal.time_of(raw.monotonic_ns()), raw.pid(), raw.tid(), armed.probe, &[]);
+        let mut guessed = 0_u32;
         for index in 0..armed.shape.operands.len() {
+            let literal = armed.is_undescribed.then(|| self.texts.literal(raw, armed, index, journal));
+            guessed |= u32::from(literal.flatten().is_some()) << index;
             hit.push(match armed.shape.texts.iter().find(|text| text.index == index) {
                 Some(&text) => self.texts.id(raw, armed, text, journal),
-                None => raw.argument(&armed.shape, index),
+                None => literal.flatten().or(raw.argument(&armed.shape, index)),
+            });
+        }
+        if guessed != 0 {
+            hit.probe = *self.guessed_ids.entry((raw.site(), guessed)).or_insert_with(|| {
+                let indexes = (0..u32::BITS as usize).filter(|index| guessed >> index & 1 == 1);
+                let texts = Vec::from_iter(indexes.map(|index| TextArgument::new(index, 0)));
+                define(&mut self.ids, &armed.site, &texts, String::new(), journal)
             });
         }
         journal.hit(&hit);

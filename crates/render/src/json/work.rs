@@ -94,6 +94,16 @@ objects! {
     pub(super) struct Probes(probes: analyze::Probes, trace) {
         hits: Vec<NameCount> = probes.hits.resolve(trace),
         spans: Vec<Spans> = probes.spans.resolve(trace),
+        locks: Vec<Lock> = probes.locks.resolve(trace),
+    }
+
+    struct Lock(found: analyze::LockSummary, trace) {
+        lock: String = found.lock.resolve(trace),
+        waits: u64 = found.waits,
+        threads: u64 = found.threads,
+        total_ms: f64 = ms(found.total),
+        in_pauses_ms: Option<f64> = found.in_pauses.map(ms),
+        #[serde(flatten)] percentiles: Percentiles = Some(found.percentiles).resolve(trace),
     }
 
     struct Spans(spans: analyze::SpanSummary, trace) {

@@ -85,6 +85,7 @@ fn page(report: &Report<'_>, number: &str, full: bool) -> Page {
         (true, workers::workers(report)),
         (true, workers::serial(report)),
         (true, probes::probes(report)),
+        (true, probes::locks(report, full)),
         (full, costs::counters(report)),
         (true, probes::notes(report)),
         (full, caveats::not_recorded(report)),

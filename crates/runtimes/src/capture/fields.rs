@@ -1,64 +1,49 @@
 //! What a probe and its arguments are called when a hit is shown as it is.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use gcscope_capture::Probe;
+use gcscope_model::signature::{Field, Signature, Style};
 
-/// The name and fields of a probe that gcscope knows.
-pub(crate) type Known = (String, &'static [Field]);
-
-const NUMBERED: [&str; gcscope_capture::MAX_ARGUMENTS] = [
-    "arg1", "arg2", "arg3", "arg4", "arg5", "arg6", "arg7", "arg8", "arg9", "arg10", "arg11",
-    "arg12",
-];
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Field {
-    pub(crate) key: &'static str,
-    /// Counted from 0.
-    pub(crate) argument: usize,
-    pub(crate) is_address: bool,
-}
-
-impl Field {
-    pub(crate) const fn plain(key: &'static str, argument: usize) -> Self {
-        Self { key, argument, is_address: false }
-    }
-
-    pub(crate) const fn address(key: &'static str, argument: usize) -> Self {
-        Self { key, argument, is_address: true }
-    }
-}
+/// The name and the signature of a probe that gcscope knows.
+pub(crate) type Known = (String, &'static str);
 
 #[derive(Debug)]
-pub(crate) struct Signature {
+pub(crate) struct Shown {
     pub(crate) name: String,
     pub(crate) fields: Vec<Field>,
 }
 
-impl Signature {
-    pub(crate) fn of(probe: &Probe, known: Option<Known>) -> Self {
-        match known {
-            Some((name, fields)) => Self { name, fields: fields.to_vec() },
-            None => Self {
-                name: format!("{}:{}", probe.provider, probe.name),
-                fields: (NUMBERED.iter().zip(0..probe.arguments.len()))
-                    .map(|(key, argument)| Field::plain(key, argument))
-                    .collect(),
-            },
+impl Shown {
+    pub(crate) fn of(probe: &Probe, known: Option<Known>, passes_times: bool) -> Self {
+        let parse = |text: &str| text.parse::<Signature>().unwrap_or_default();
+        let (name, mut fields) = match known.filter(|_| probe.signature.is_empty()) {
+            Some((name, signature)) => (name, parse(signature).fields),
+            None => {
+                let Signature { mut fields, arguments } = parse(&probe.signature);
+                // A recipe has one signature for probes of which some lack the last arguments.
+                fields.retain(|field| field.argument < probe.arguments.len());
+                fields.extend((arguments..probe.arguments.len()).map(Field::numbered));
+                (format!("{}:{}", probe.provider, probe.name), fields)
+            }
+        };
+        if passes_times {
+            fields.iter_mut().for_each(|field| field.style = Style::Integer);
         }
+        Self { name, fields }
     }
 }
 
 /// The value of a [`Field`] in one hit.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Reading<'a> {
     Signed(i64),
     Unsigned(u64),
     Address(u64),
     Single(f32),
     Double(f64),
-    Text(&'a str),
+    Text(Cow<'a, str>),
 }
 
 impl fmt::Display for Reading<'_> {

@@ -1,9 +1,16 @@
 //! A hit together with what its numbers refer to.
 
+use std::ops::Range;
+
 use gcscope_model::Nanos;
+use gcscope_model::signature::{Field, Style};
 
 use super::definitions::{Defined, Definitions};
-use super::fields::{Field, Reading};
+use super::fields::Reading;
+use super::pairs::Half;
+
+/// From where MMTk begins its heap to the end of user space. No count or size is as large.
+const ADDRESSES: Range<u64> = 1 << 41..1 << 48;
 
 /// One firing of a probe. Arguments count from 0, and one that could not be read is `None`.
 #[derive(Clone, Copy)]
@@ -55,17 +62,34 @@ impl<'a> Hit<'a> {
         self.definitions.text(self.unsigned(index)?)
     }
 
+    /// Its part in a pair of probes, if both are recorded.
+    pub(super) fn half(&self) -> Option<&'a Half> {
+        self.defined.half.as_ref().filter(|half| self.definitions.pairs.holds(half))
+    }
+
     /// The fields that are shown for it, with their values.
     pub(crate) fn fields(self) -> impl Iterator<Item = (&'a Field, Option<Reading<'a>>)> {
-        self.defined.signature.fields.iter().map(move |field| (field, self.read(field)))
+        self.defined.shown.fields.iter().map(move |field| (field, self.read(field)))
     }
 
     fn read(&self, field: &Field) -> Option<Reading<'a>> {
         let declared = self.defined.probe.arguments.get(field.argument)?;
         let bits = self.unsigned(field.argument)?;
+        if declared.text {
+            return Some(Reading::Text(self.definitions.text(bits)?.into()));
+        }
+        // Bits that only extend the sign are no flags.
+        let own_bits = bits & u64::MAX >> (64 - 8 * u32::from(declared.size.clamp(1, 8)));
+        if let Some(words) = field.style.decode(own_bits) {
+            return Some(Reading::Text(words.into()));
+        }
+        let is_address = match field.style {
+            Style::Address | Style::Text | Style::TerminatedText => true,
+            Style::Unstated => !declared.float && ADDRESSES.contains(&bits),
+            _ => false,
+        };
         Some(match declared.size {
-            _ if declared.text => Reading::Text(self.definitions.text(bits)?),
-            _ if field.is_address => Reading::Address(bits),
+            _ if is_address => Reading::Address(own_bits),
             4 if declared.float => Reading::Single(f32::from_bits(bits as u32)),
             8 if declared.float => Reading::Double(f64::from_bits(bits)),
             _ if declared.signed => Reading::Signed(bits.cast_signed()),

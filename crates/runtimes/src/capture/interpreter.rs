@@ -23,6 +23,8 @@ pub(crate) struct Provider {
     pub(crate) known: fn(&str, &str) -> Option<Known>,
     /// Its runtime may load one of the others, which then has a heap and a run of its own.
     pub(crate) is_host: bool,
+    /// Its arguments include readings of a clock, which are as large as addresses.
+    pub(crate) passes_times: bool,
 }
 
 impl Provider {
@@ -30,7 +32,7 @@ impl Provider {
         names: &'static [&'static str],
         begin: fn(&Header, &mut RunInfo) -> Box<dyn Interpreter>,
     ) -> Self {
-        Self { names, begin, known: |_, _| None, is_host: false }
+        Self { names, begin, known: |_, _| None, is_host: false, passes_times: false }
     }
 }
 

@@ -12,6 +12,7 @@ mod hits;
 pub(crate) mod interpreter;
 mod logged;
 pub(crate) mod marks;
+mod pairs;
 mod probed;
 mod process;
 mod session;

@@ -122,7 +122,8 @@ impl Probed {
     pub(super) fn finish(&mut self, time: Nanos, context: &mut Context<'_>) {
         self.order.flush(|item| self.ordered.take(item, context));
         self.ordered.observe_until(time);
-        let Ordered { run, span, interpreters, .. } = &mut self.ordered;
+        let Ordered { run, span, interpreters, marks, .. } = &mut self.ordered;
+        marks.spans.abandon(&mut run.at(context.position, Some(span.end), context.sink));
         for interpreter in interpreters.begun() {
             interpreter.finish(&mut run.at(context.position, Some(span.end), context.sink));
         }
@@ -161,6 +162,7 @@ impl Ordered {
             Item::Loss(loss) => {
                 let during = Interval::new(time, loss.during.end - self.origin);
                 self.reached = now;
+                self.marks.spans.lose_until(during.end);
                 return self.interpreters.lose(Loss { during, ..*loss }, &mut out);
             }
         };
@@ -172,6 +174,7 @@ impl Ordered {
             out.damage(kind, 1);
             self.reached = now;
             let loss = Loss { during: Interval::new(time, now), count: 1 };
+            self.marks.spans.lose_until(now);
             return self.interpreters.lose(loss, &mut out);
         };
         (self.reached, self.span) = (time, self.span.hull(Interval::new(time, time)));

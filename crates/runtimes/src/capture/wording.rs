@@ -106,13 +106,13 @@ impl Lines {
             return;
         };
         let line = &mut self.text;
-        push_escaped(line, &hit.defined.signature.name);
+        push_escaped(line, &hit.defined.shown.name);
         line.push('(');
         for (index, (field, reading)) in hit.fields().enumerate() {
-            line.extend([if index > 0 { ", " } else { "" }, field.key, "='"]);
+            line.extend([if index > 0 { ", " } else { "" }, &field.key, "='"]);
             match reading {
                 None => line.push('?'),
-                Some(Reading::Text(text)) => push_escaped(line, text),
+                Some(Reading::Text(text)) => push_escaped(line, &text),
                 // Writing to a string cannot fail.
                 Some(number) => _ = write!(line, "{number}"),
             }

@@ -6,9 +6,19 @@ use gcscope_model::launch::{
 };
 
 pub(super) const RECIPE: Recipe = Recipe {
-    probes: &[Probe::new("python", "gc__*").yielding("CPython's collections")],
+    probes: &[
+        Probe::new("python", "gc__*").yielding("CPython's collections"),
+        added("function__*", "file:cstr, function:cstr, line"),
+        added("line", "file:cstr, function:cstr, line"),
+        added("import__find__load__*", "module:cstr, found:bool"),
+        added("audit", "event:cstr, arguments:hex"),
+    ],
     launcher: Some(&Python),
 };
+
+const fn added(name: &'static str, signature: &'static str) -> Probe {
+    Probe::new("python", name).on_request().with_signature(signature)
+}
 
 const SCRIPT: &[u8] = include_bytes!("hook.py");
 const EXTENSION: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/cpython.so"));

@@ -10,7 +10,7 @@ const fn emitted(name: &'static str, role: Role) -> Probe {
 
 pub(super) const RECIPE: Recipe = Recipe {
     probes: &[
-        emitted("name", Role::Plain).with_texts(&[TextArgument { index: 1, copied: 256 }]),
+        emitted("name", Role::Plain).with_texts(&[TextArgument::new(1, 256)]),
         emitted("harness_begin", Role::HarnessBegin),
         emitted("harness_end", Role::HarnessEnd),
         emitted("packet", Role::NumberedPacket),

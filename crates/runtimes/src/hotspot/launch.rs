@@ -24,22 +24,24 @@ pub(super) fn launched_output(prefix: &str) -> String {
     format!("/tmp/{prefix}-%p.log")
 }
 
-const fn text(index: usize, copied: usize) -> TextArgument {
-    TextArgument { index, copied }
-}
-
 const fn hotspot(name: &'static str) -> Probe {
     Probe::new("hotspot", name)
 }
 
-const OPERATION: &[TextArgument] = &[text(0, 64)];
-const NAME: &[TextArgument] = &[text(0, 256)];
+const fn added(name: &'static str, signature: &'static str) -> Probe {
+    hotspot(name).on_request().with_signature(signature)
+}
+
+const OPERATION: &[TextArgument] = &[TextArgument::new(0, 64)];
+const CLASS: &str = "class:str, loader:hex, shared:bool";
+const THREAD: &str = "name:str, java_id, os_id, daemon:bool";
+const CALL: &str = "thread, class:str, method:str, signature:str";
 
 const PROBES: &[Probe] = &[
     hotspot("gc__begin").yielding("HotSpot's pauses"),
     hotspot("gc__end"),
     hotspot("mem__pool__gc__*")
-        .with_texts(&[text(0, 64), text(2, 64)])
+        .with_texts(&[TextArgument::new(0, 64), TextArgument::new(2, 64)])
         .yielding("heap use by pool"),
     hotspot("vmops__begin").with_texts(OPERATION).yielding("VM operations"),
     hotspot("vmops__end").with_texts(OPERATION),
@@ -50,11 +52,23 @@ const PROBES: &[Probe] = &[
     hotspot("gc__collection__ParallelCompact__clear").on_request(),
     hotspot("gc__collection__*").yielding("IcedTea's collection spans"),
     hotspot("vmops__request").on_request().with_texts(OPERATION),
-    hotspot("class__loaded").on_request().with_texts(NAME),
-    hotspot("class__unloaded").on_request().with_texts(NAME),
-    hotspot("thread__start").on_request().with_texts(NAME),
-    hotspot("thread__stop").on_request().with_texts(NAME),
-    hotspot("object__alloc").on_request().with_texts(&[text(1, 128)]),
+    added("class__loaded", CLASS),
+    added("class__unloaded", CLASS),
+    added("class__initialization__*", "class:str, loader:hex, thread_type, waited:bool"),
+    added("thread__start", THREAD),
+    added("thread__stop", THREAD),
+    added("thread__park__begin", "parker:hex, absolute:bool, time:int"),
+    added("thread__park__end", "parker:hex"),
+    added("thread__unpark", "parker:hex"),
+    added("thread__sleep__begin", "millis:int"),
+    added("thread__sleep__end", "interrupted:bool"),
+    added("object__alloc", "thread, class:str, size"),
+    added("monitor__contended__*", "thread, lock:hex, lock_class:str"),
+    added("monitor__*", "thread, monitor:hex, class:str, timeout_millis:int"),
+    added("method__entry", CALL),
+    added("method__return", CALL),
+    added("method__compile__*", "compiler:str, class:str, method:str, signature:str, done:bool"),
+    added("compiled__method__*", "class:str, method:str, signature:str, code:hex, size"),
 ];
 
 #[derive(Debug)]

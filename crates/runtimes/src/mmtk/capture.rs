@@ -76,8 +76,11 @@ impl Capture {
             return self.push(hit(event), sink);
         }
         for argument in row.arguments() {
-            let value = whole_number(argument)
-                .map_or_else(|| Value::Text(sink.intern(argument)), Value::Integer);
+            let value = match whole_number(argument) {
+                Some(bits) if argument.starts_with(b"0x") => Value::Address(bits.cast_unsigned()),
+                Some(number) => Value::Integer(number),
+                None => Value::Text(sink.intern(argument)),
+            };
             self.push(hit(Event::Argument(value)), sink);
         }
         let (name, phase) = (sink.intern(row.name), sink.intern(row.phase));

@@ -66,9 +66,11 @@ pub(super) enum Width {
 pub(super) enum Helper {
     MapLookup = 1,
     MapUpdate = 2,
+    MapDelete = 3,
     Time = 5,
     Ids = 14,
     ReadUser = 112,
+    ReadUserString = 114,
     SignalThread = 117,
     IdsInNamespace = 120,
     Reserve = 131,

@@ -79,7 +79,7 @@ impl RawHit<'_> {
             .then(|| shape.operands[index].widen(self.0[Shape::argument_offset(index) / 8]))
     }
 
-    /// `None` unless all `length` bytes were copied.
+    /// `None` unless `length` bytes were copied. After a NUL that ends the text, they mean nothing.
     pub(crate) fn text(&self, shape: &Shape, text: TextArgument, length: usize) -> Option<Vec<u8>> {
         let words = self.0[shape.text_offset(text.index) / 8..].iter();
         (length <= text.copied && self.word(FLAGS) & 1 << (TEXT_FLAGS + text.index) == 0)

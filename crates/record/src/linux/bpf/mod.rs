@@ -21,6 +21,7 @@ use crate::operand::Machine;
 use crate::{Error, Options};
 
 const MAX_SAMPLED_PROCESSES: u32 = 4096;
+const MAX_SKIPPING_THREADS: u32 = 4096;
 
 /// Which processes a program records.
 #[derive(Clone, Copy)]
@@ -50,6 +51,8 @@ pub(super) struct Kernel {
     pub(super) ring: Ring,
     lost: Map,
     states: Map,
+    /// The threads that are inside a packet that is left out.
+    skipping: Map,
     stop_for_tracer: OwnedFd,
     /// Set if attaching by perf events, and not by uprobe-multi links.
     perf_source: Option<u32>,
@@ -66,6 +69,8 @@ impl Kernel {
         let lost = Map::new(MapKind::Array, 8, 1).map_err(refusal("eBPF maps"))?;
         let states = Map::new(MapKind::Hash, program::STATE_BYTES, MAX_SAMPLED_PROCESSES)
             .map_err(refusal("eBPF maps"))?;
+        let skipping =
+            Map::new(MapKind::Hash, 4, MAX_SKIPPING_THREADS).map_err(refusal("eBPF maps"))?;
         let for_link = bpf::load(&program::stop_for_tracer(), true).ok();
         let (stop_for_tracer, perf_source) =
             match for_link.filter(|program| !options.perf_events && links_work(program)) {
@@ -80,6 +85,7 @@ impl Kernel {
             ring,
             lost,
             states,
+            skipping,
             stop_for_tracer,
             perf_source,
             every: options.every,
@@ -111,6 +117,7 @@ impl Kernel {
             offset: point.site.location.offset,
             semaphore_offset: point.site.semaphore.map_or(0, |semaphore| semaphore.offset),
             cookie,
+            at_return: point.site.is_at_return(),
         };
         if let Some(source) = self.perf_source {
             let attach = |point: &Point| {
@@ -130,7 +137,10 @@ impl Kernel {
             uprobes.push(uprobe(point, program::cookie(point.number, shape)));
         }
         let program = bpf::load(&program::for_link(self, scope, &shapes), true)?;
-        Ok(vec![bpf::link(&program, &path, &uprobes, pid)?])
+        // Returns come first, so that no call is seen whose return is not.
+        uprobes.sort_by_key(|uprobe| !uprobe.at_return);
+        let alike = uprobes.chunk_by(|one, next| one.at_return == next.at_return);
+        alike.map(|uprobes| bpf::link(&program, &path, uprobes, pid)).collect()
     }
 
     /// Makes a traced process stop whenever it reaches `offset` in `file`.

@@ -154,7 +154,7 @@ fn fetch(code: &mut Assembler, kernel: &Kernel, shape: &Shape, index: usize) {
             code.store(Long, SCRATCH, 0)
                 .set_address(R1, SCRATCH)
                 .set(R2, i32::from(operand.argument.size));
-            read_user(code, kernel, index);
+            read_user(code, reader(kernel), index);
             code.load(Long, R0, SCRATCH)
         }
     };
@@ -162,25 +162,30 @@ fn fetch(code: &mut Assembler, kernel: &Kernel, shape: &Shape, index: usize) {
 
 fn copy_text(code: &mut Assembler, kernel: &Kernel, shape: &Shape, text: TextArgument) {
     let capacity = text.copied as i32;
-    code.load(Word, R2, argument(text.index + 1)).unless(R2, AtMost, capacity, |code| {
+    if text.is_terminated {
         code.set(R2, capacity);
-    });
+    } else {
+        code.load(Word, R2, argument(text.index + 1)).unless(R2, AtMost, capacity, |code| {
+            code.set(R2, capacity);
+        });
+    }
     code.set_address(R1, (RECORD, shape.text_offset(text.index) as i16)).load(
         Long,
         R3,
         argument(text.index),
     );
-    read_user(code, kernel, layout::TEXT_FLAGS + text.index);
+    let helper = if text.is_terminated { Helper::ReadUserString } else { reader(kernel) };
+    read_user(code, helper, layout::TEXT_FLAGS + text.index);
+}
+
+fn reader(kernel: &Kernel) -> Helper {
+    if kernel.perf_source.is_none() { Helper::ReadUserSleeping } else { Helper::ReadUser }
 }
 
 /// Copies R2 bytes from R3 to R1, or sets a flag. A branch for each argument would multiply the
 /// paths that the verifier walks, so the flag is the sign of the result.
-fn read_user(code: &mut Assembler, kernel: &Kernel, flag: usize) {
-    code.call(if kernel.perf_source.is_none() {
-        Helper::ReadUserSleeping
-    } else {
-        Helper::ReadUser
-    });
+fn read_user(code: &mut Assembler, helper: Helper, flag: usize) {
+    code.call(helper);
     code.apply(ShiftRight, R0, 63).apply(ShiftLeft, R0, flag as i32).apply(Or, FLAGS, R0);
 }
 
@@ -196,14 +201,39 @@ fn sample(code: &mut Assembler, kernel: &Kernel, shape: &Shape) {
     if shape.role == Role::NumberedPacket && kernel.every > 1 && !shape.operands.is_empty() {
         sample_by_cycle(code, kernel, shape);
     }
+    // The thread's id in the initial namespace is the key, since no other thread has it.
+    let of_thread = |code: &mut Assembler| {
+        code.call(Helper::Ids).store(Word, SCRATCH, R0);
+        code.set_map(R1, &kernel.skipping).set_address(R2, SCRATCH);
+    };
+    if shape.role == Role::PacketEnd {
+        of_thread(code);
+        code.call(Helper::MapDelete);
+    }
     match shape.role {
         Role::Plain => {}
+        Role::Added => {
+            of_thread(code);
+            code.call(Helper::MapLookup).unless(R0, Equal, 0, Assembler::exit);
+        }
         Role::NumberedPacket | Role::Attribute if !kernel.harness => {}
-        Role::Packet | Role::NumberedPacket | Role::Attribute => {
-            let keeps = if shape.role == Role::Packet { KEEPING } else { IN_HARNESS };
+        Role::Packet
+        | Role::PacketBegin
+        | Role::PacketEnd
+        | Role::NumberedPacket
+        | Role::Attribute => {
+            let is_emitted = matches!(shape.role, Role::NumberedPacket | Role::Attribute);
+            let leave_out = |code: &mut Assembler| {
+                if shape.role == Role::PacketBegin {
+                    of_thread(code);
+                    code.set_address(R3, SCRATCH).set(R4, ONLY_IF_NEW).call(Helper::MapUpdate);
+                }
+                code.exit();
+            };
             look_up(code);
-            code.unless(RECORD, Different, 0, Assembler::exit);
-            code.load(Word, R0, keeps).unless(R0, Different, 0, Assembler::exit);
+            code.unless(RECORD, Different, 0, leave_out);
+            code.load(Word, R0, if is_emitted { IN_HARNESS } else { KEEPING });
+            code.unless(R0, Different, 0, leave_out);
         }
         _ => {
             code.store(Long, (Frame, NEW_STATE), 0).store(Long, (Frame, NEW_STATE + 8), 0);
@@ -265,10 +295,6 @@ fn update_state(code: &mut Assembler, kernel: &Kernel, shape: &Shape) {
         Role::HarnessBegin | Role::HarnessEnd => {
             code.store(Word, IN_HARNESS, i32::from(shape.role == Role::HarnessBegin));
         }
-        Role::Plain
-        | Role::Packet
-        | Role::NumberedPacket
-        | Role::Attribute
-        | Role::PauseKind { .. } => {}
+        _ => {}
     }
 }

@@ -120,6 +120,8 @@ pub(crate) struct Uprobe {
     /// 0 for none.
     pub(crate) semaphore_offset: u64,
     pub(crate) cookie: u64,
+    /// It is at the start of a function, and fires as that returns. A link's must all agree.
+    pub(crate) at_return: bool,
 }
 
 /// `None` attaches in every process.
@@ -140,6 +142,7 @@ pub(crate) fn link(
         .pointer(32, columns[1].as_ptr())
         .pointer(40, columns[2].as_ptr())
         .word(48, uprobes.len() as u32)
+        .word(52, uprobes.iter().any(|at| at.at_return).into())
         .word(56, pid.unwrap_or(0));
     // SAFETY: the path and the columns, of the stated length, outlive the call, which opens a descriptor.
     unsafe { opened(attributes.call(LINK_CREATE)) }
@@ -158,7 +161,7 @@ pub(crate) fn perf_event(
     let mut attributes = Attributes::new()
         .word(0, source)
         .word(4, size_of::<Attributes>() as u32)
-        .long(8, uprobe.semaphore_offset << 32)
+        .long(8, uprobe.semaphore_offset << 32 | u64::from(uprobe.at_return))
         .pointer(56, path.as_ptr())
         .long(64, uprobe.offset);
     // The program runs on every CPU, whichever one the event is opened for.

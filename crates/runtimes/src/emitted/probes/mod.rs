@@ -24,7 +24,8 @@ use cycles::Cycles;
 use pauses::Pauses;
 use vocabulary::{Vocabulary, arguments, duration};
 
-pub(crate) const PROVIDER: Provider = Provider::new(&["gcscope"], Emitted::begin);
+pub(crate) const PROVIDER: Provider =
+    Provider { passes_times: true, ..Provider::new(&["gcscope"], Emitted::begin) };
 
 /// These bound memory where the probes that take attributes are lost.
 const MAX_THREADS: usize = 1 << 14;

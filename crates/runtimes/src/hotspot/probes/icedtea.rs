@@ -1,24 +1,19 @@
 //! The 22 probes that IcedTea adds to HotSpot, with the names that its SystemTap tapset prints.
 
-use crate::capture::fields::{Field, Known};
+use crate::capture::fields::Known;
 use crate::capture::marks::Edge;
 
 const PREFIX: &str = "gc__collection__";
 
-const GENERATION: &[Field] =
-    &[Field::plain("is_full", 1), Field::plain("size", 2), Field::plain("is_tlab", 3)];
-const HEAP: &[Field] = &[Field::address("address", 0), Field::plain("cause", 1)];
-const DELETE: &[Field] = &[Field::address("address", 0)];
-const MOVE: &[Field] = &[
-    Field::address("from_bottom_address", 0),
-    Field::address("from_top_address", 1),
-    Field::address("to_bottom_address", 2),
-    Field::address("to_top_address", 3),
-];
-const CLEAR: &[Field] = &[Field::address("region_data", 0), Field::address("data_location", 1)];
+const GENERATION: &str = "_, is_full, size:int, is_tlab";
+const HEAP: &str = "address:hex, cause";
+const DELETE: &str = "address:hex";
+const MOVE: &str =
+    "from_bottom_address:hex, from_top_address:hex, to_bottom_address:hex, to_top_address:hex";
+const CLEAR: &str = "region_data:hex, data_location:hex";
 
 /// The name that a pair of probes shares, and their fields.
-fn pair(stem: &str) -> Option<(&'static str, &'static [Field])> {
+fn pair(stem: &str) -> Option<(&'static str, &'static str)> {
     Some(match stem {
         "contig" => ("gc_collect_contig", GENERATION),
         "parnew" => ("gc_collect_parnew", GENERATION),

@@ -26,7 +26,7 @@ use self::describe::Recorded;
 use self::operation::Role;
 use self::pauses::{Pair, Pauses};
 use self::pools::{Manager, Pool};
-use crate::capture::fields::{Field, Known};
+use crate::capture::fields::Known;
 use crate::capture::hit::Hit;
 use crate::capture::interpreter::{Interpreter, Loss, Provider};
 use crate::capture::marks::{Edge, Spans};
@@ -49,21 +49,13 @@ const DEEPEST_OPERATION: usize = 8;
 
 /// The names and fields under which the standard probes are shown.
 fn known(probe: &str) -> Option<Known> {
-    const BEGIN: &[Field] = &[Field::plain("is_full", 0)];
-    const OPERATION: &[Field] = &[Field::plain("name", 0), Field::plain("mode", 2)];
-    const POOL: &[Field] = &[
-        Field::plain("manager", 0),
-        Field::plain("pool", 2),
-        Field::plain("initial", 4),
-        Field::plain("used", 5),
-        Field::plain("committed", 6),
-        Field::plain("max", 7),
-    ];
     let fields = match probe {
-        "gc__begin" => BEGIN,
-        "gc__end" => &[],
-        "mem__pool__gc__begin" | "mem__pool__gc__end" => POOL,
-        "vmops__request" | "vmops__begin" | "vmops__end" => OPERATION,
+        "gc__begin" => "is_full",
+        "gc__end" => "",
+        "mem__pool__gc__begin" | "mem__pool__gc__end" => {
+            "manager:str, pool:str, initial:int, used:int, committed:int, max:int"
+        }
+        "vmops__request" | "vmops__begin" | "vmops__end" => "name:str, mode",
         _ => return None,
     };
     Some((probe.replace("__", "_"), fields))
