@@ -6,7 +6,7 @@ use gcscope_emit::{
 };
 use serde_json::{Value, json};
 
-use crate::support::{gcscope, only, outcome, runs};
+use crate::support::{gcscope, only, outcome, runs, runs_of, sample_path};
 
 #[test]
 fn the_work_of_marking_is_the_same_from_xml_and_jfr_and_reaches_every_output() {
@@ -54,10 +54,38 @@ fn the_work_of_marking_is_the_same_from_xml_and_jfr_and_reaches_every_output() {
         {
             assert_eq!(counter(name)["values"], json!([{"name": words, "count": 1}]));
         }
+        assert_eq!(counter("halt-state")["samples"], 1);
         for format in [&["chrome"][..], &["csv", "--table", "counters"]] {
             let (_, out, _) =
                 outcome(gcscope().arg("export").arg(&path).arg("--format").args(format));
             assert!(out.contains("7002") && out.contains("clean trace"), "{out}");
         }
+    }
+}
+
+#[test]
+fn each_figure_of_an_operation_is_summed_over_its_elements() {
+    let children = r#"<memory-copied type="nursery" objects="5" bytes="50" bytesdiscarded="3" />
+  <copy-failed type="nursery" objects="2" bytes="64" />
+  <memory-cardclean objects="4" bytes="96" />
+  <finalization candidates="9" enqueued="6" />
+  <references type="soft" candidates="20" cleared="1" enqueued="1" />
+  <references type="weak" candidates="30" cleared="7" enqueued="0" />
+  <scavenger-info"#;
+    let log = std::fs::read_to_string(sample_path("openj9/gencon.xml")).unwrap();
+    let run = only(runs_of(log.replacen("<scavenger-info", children, 1).into_bytes(), &[]));
+    let all = run["counters"].as_array().unwrap();
+    for (name, most) in [
+        ("bytes-discarded", 3),
+        ("objects-not-copied", 2),
+        ("bytes-not-copied", 64),
+        ("objects-on-cards", 4),
+        ("bytes-on-cards", 96),
+        ("finalizers-queued", 6),
+        ("references-checked", 50),
+        ("references-cleared", 8),
+    ] {
+        let found = all.iter().find(|it| it["name"] == name && it["owner_name"] == "scavenge");
+        assert_eq!(found.expect(name)["max"], most, "{name}");
     }
 }

@@ -1,6 +1,6 @@
 //! The work figures that Eclipse OMR defines and `gcscope-emit` shares, as general counters.
 
-use gcscope_model::{Counter, CounterKind, CounterSample, Marking, Name, Owner, Record, Unit};
+use gcscope_model::{Counter, CounterKind, CounterSample, Marking, MarkingEnd, Name, Owner, Record, Unit};
 
 use crate::common::run::Writer;
 
@@ -24,12 +24,20 @@ pub(crate) const OBJECTS_MARKED: &Figure = &count("objects-marked");
 pub(crate) const OBJECTS_SCANNED: &Figure = &count("objects-scanned");
 pub(crate) const OBJECTS_FOUND: &Figure = &count("objects-found");
 pub(crate) const OBJECTS_COPIED: &Figure = &count("objects-copied");
+pub(crate) const OBJECTS_NOT_COPIED: &Figure = &count("objects-not-copied");
+pub(crate) const OBJECTS_ON_CARDS: &Figure = &count("objects-on-cards");
 pub(crate) const OBJECTS_MOVED: &Figure = &count("objects-moved");
 pub(crate) const CARDS_CLEANED: &Figure = &count("cards-cleaned");
 pub(crate) const CLASSES_UNLOADED: &Figure = &count("classes-unloaded");
+pub(crate) const REFERENCES_CHECKED: &Figure = &count("references-checked");
+pub(crate) const REFERENCES_CLEARED: &Figure = &count("references-cleared");
+pub(crate) const FINALIZERS_QUEUED: &Figure = &count("finalizers-queued");
 pub(crate) const BYTES_SCANNED: &Figure = &bytes("bytes-scanned");
 pub(crate) const BYTES_TRACED: &Figure = &bytes("bytes-traced");
 pub(crate) const BYTES_COPIED: &Figure = &bytes("bytes-copied");
+pub(crate) const BYTES_NOT_COPIED: &Figure = &bytes("bytes-not-copied");
+pub(crate) const BYTES_DISCARDED: &Figure = &bytes("bytes-discarded");
+pub(crate) const BYTES_ON_CARDS: &Figure = &bytes("bytes-on-cards");
 pub(crate) const BYTES_MOVED: &Figure = &bytes("bytes-moved");
 pub(crate) const INITIAL_WORK: &Figure = &level("initial-work");
 pub(crate) const CARD_CLEANING_THRESHOLD: &Figure = &level("card-cleaning-threshold");
@@ -74,6 +82,8 @@ pub(crate) fn push_marking(marking: Marking, out: &mut Writer<'_>) {
     let figures = [
         (level("kickoff-threshold"), kickoff.and_then(|kickoff| kickoff.threshold)),
         (level("free-at-kickoff"), kickoff.and_then(|kickoff| kickoff.free)),
+        (level("old-free-at-kickoff"), kickoff.and_then(|kickoff| kickoff.old_free)),
+        (level("young-free-at-kickoff"), kickoff.and_then(|kickoff| kickoff.young_free)),
         (level("trace-target"), tracing.target),
         (bytes("traced-concurrently"), tracing.traced),
         (bytes("traced-by-mutators"), tracing.by_mutators),
@@ -84,6 +94,9 @@ pub(crate) fn push_marking(marking: Marking, out: &mut Writer<'_>) {
     let time = std::mem::replace(&mut out.time, marking.end);
     for (figure, value) in figures {
         figure.push(Owner::Cycle(marking.cycle), value, out);
+    }
+    if let Some(MarkingEnd::Halted(state)) = marking.ending {
+        push_words("halt-state", Owner::Cycle(marking.cycle), Some(state.label), out);
     }
     out.time = time;
     out.push(Record::Marking(marking));

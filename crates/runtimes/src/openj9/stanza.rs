@@ -148,7 +148,7 @@ pub(super) struct Details {
     pub(super) free: Option<(u64, u64)>,
     pub(super) card_cleaning_reason: Option<Name>,
     /// The work that it did. No operation states more figures than this.
-    pub(super) work: [Option<(&'static Figure, u64)>; 3],
+    pub(super) work: [Option<(&'static Figure, u64)>; 10],
     /// In the order of [`IncidentKind::ALL`].
     warnings: [bool; IncidentKind::ALL.len()],
 }
