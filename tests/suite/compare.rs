@@ -300,3 +300,55 @@ fn real_runs_show_what_a_crowded_heap_costs() {
     assert_eq!((status, verdict(&found, "live-set")), (1, "worse".into()), "{found:#}");
     assert!(row(&found, "overhead")["change"].as_f64().unwrap() > 0.0);
 }
+
+/// An MMTk capture of 40 pauses with two stages of one packet each, which take so many microseconds.
+/// Every second pause has no packets, as after `-e 2`.
+fn packets(run: u64, plan: &str, [scan, sweep]: [u64; 2]) -> String {
+    let mut log = String::from("====MMTK:CUT_HERE====\n");
+    for pause in 0..40 {
+        let mut now = 1_000_000_000 + pause * 50_000_000;
+        let mut row = |name: &str, micros: u64, rest: &str| {
+            now += micros * (1000 + 7 * run + pause % 5);
+            log += &format!("{name},7,{now}{rest}\n");
+        };
+        row("GC,B", 0, "");
+        for (stage, id, micros) in [(5, 1, scan), (17, 2, sweep)] {
+            if pause % 2 == 0 && micros > 0 {
+                row("BUCKET_OPEN,i", 0, &format!(",{stage}"));
+                row("WORK,B", 0, &format!(",{id},{}", 10 + id));
+                row("WORK,E", micros, &format!(",{id}"));
+            }
+        }
+        row("GC,E", 5000, "");
+    }
+    log + &format!("@type_name[1]: a::Scan<{plan}>\n@type_name[2]: a::Sweep<{plan}>\n")
+}
+
+#[test]
+fn a_change_is_traced_to_its_stage_and_packet_type_and_gates_nothing() {
+    let side = |runs: std::ops::Range<u64>, plan, micros| -> Vec<_> {
+        runs.map(|run| packets(run, plan, micros)).collect()
+    };
+    // One run a side is judged by the scatter within it.
+    for runs in [1, 4] {
+        let (base, new) = (side(0..runs, "Aa", [100, 200]), side(1..runs + 1, "Bb", [300, 200]));
+        let (status, found) = json(&base, &new);
+        assert_eq!((status, &found["outcome"]), (0, &"pass".into()));
+        let [scan, sweep] = [0, 1].map(|index| &found["by_packet_type"][index]);
+        assert_eq!([&scan["name"], &scan["verdict"]], ["Scan", "worse"]);
+        assert_eq!([&sweep["name"], &sweep["verdict"]], ["Sweep", "same"]);
+        assert_eq!(scan["base"]["runs"][0], 0.1002);
+        assert_eq!(scan["interval"]["within_runs"], runs == 1);
+        let stage = &found["by_stage"][0];
+        assert!(stage["verdict"] == "worse" && stage["base"]["runs"] == scan["base"]["runs"]);
+        for format in ["text", "markdown", "html"] {
+            let (_, page) = compare(&base, &new, &["--format", format]);
+            assert!(["By stage", "By packet", "Scan"].iter().all(|it| page.contains(it)), "{page}");
+        }
+    }
+    let (_, found) = json(&side(0..4, "Aa", [100, 200]), &side(0..4, "Aa", [100, 0]));
+    let gone = &found["by_packet_type"][0];
+    assert!(gone["new"]["value"] == 0.0 && gone["verdict"] == "better", "{gone}");
+    let (_, found) = json(&side(0..4, "Aa", [100, 200]), &logs(PROGRAM, 4, 1));
+    assert_eq!(found["by_packet_type"], serde_json::json!([]));
+}

@@ -3,6 +3,7 @@
  *   operands    one probe whose twelve arguments come from every kind of place
  *   names       announces texts that are gone a moment later
  *   binding     a probe with a string constant, one that is built, and an address
+ *   lock        waits 5 ms in a function with the name of the slow path of Rust's Mutex
  *   gc          a collection with MMTk's probes, and one packet
  *   mark        the same, as an initial mark
  *   begin, end  the harness
@@ -101,6 +102,10 @@ static void binding(void) {
   __asm__ volatile("" : : "r"(built) : "memory");
 }
 
+__attribute__((noipa)) void _ZN5Mutex14lock_contended(void *lock) {
+  if (lock) usleep(5000);
+}
+
 static void *count(void *times) {
   for (long number = 0; number < (long)times; number++) DTRACE_PROBE1(test, count, number);
   return NULL;
@@ -130,6 +135,7 @@ int main(int steps, char **arguments) {
     int64_t list[] = {10, 20, 30};
     if (is(step, "operands")) operands(-2, 0xfffffff0, list, 2);
     if (is(step, "names")) names();
+    if (is(step, "lock")) _ZN5Mutex14lock_contended((void *)0xabc0);
     if (is(step, "binding")) binding();
     if (is(step, "gc") || is(step, "mark")) collect(is(step, "mark"));
     if (is(step, "begin")) DTRACE_PROBE(mmtk, harness_begin);

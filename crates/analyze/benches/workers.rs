@@ -4,18 +4,18 @@ use std::time::Instant;
 
 use gcscope_analyze::{Options, analyze};
 use gcscope_model::{
-    Coverage, Extent, Format, GcId, Interval, Nanos, Packet, Pause, PauseKind, Position, Record,
-    RunInfo, Signal, Sink, Trace, TraceBuilder,
+    Attribute, Coverage, Extent, Format, GcId, Interval, Nanos, Packet, Pause, PauseKind, Position,
+    Record, RunInfo, Signal, Sink, Trace, TraceBuilder, Value,
 };
 
 const PACKETS: u32 = 10_000_000;
 const WORKERS: usize = 16;
 
-/// The argument is the number of pauses.
+/// The arguments are the number of pauses, and `attributes` to give each packet one.
 fn main() {
     let pauses = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(2000);
     let began = Instant::now();
-    let trace = trace(pauses);
+    let trace = trace(pauses, std::env::args().any(|argument| argument == "attributes"));
     println!("built in {:.2?}; peak memory {}", began.elapsed(), peak_memory());
 
     let began = Instant::now();
@@ -25,7 +25,7 @@ fn main() {
     println!("{} pauses, efficiency {:.3}", found.pauses.len(), found.time.efficiency());
 }
 
-fn trace(pauses: u32) -> Trace {
+fn trace(pauses: u32, has_attributes: bool) -> Trace {
     let mut info = RunInfo::new(Format::CAPTURE);
     info.coverage.set(Signal::Pauses, Coverage::Complete);
     info.coverage.set(Signal::Work, Coverage::Complete);
@@ -43,9 +43,14 @@ fn trace(pauses: u32) -> Trace {
             free_at[worker] = begins + Nanos::from(scrambled);
             let (interval, name) =
                 (Interval::new(begins, free_at[worker]), names[scrambled as usize % names.len()]);
+            let slots = Value::Integer((scrambled % 4097).into());
+            let attributes = has_attributes.then(|| Attribute::new(names[0], slots));
             builder.push(
                 run,
-                Record::Packet(Packet::new(interval, worker as u32, name, Some(GcId(id))), &[]),
+                Record::Packet(
+                    Packet::new(interval, worker as u32, name, Some(GcId(id))),
+                    attributes.as_slice(),
+                ),
             );
         }
         let length = free_at.into_iter().fold(start, Nanos::max) - start;

@@ -86,8 +86,8 @@ pub use stops::{Safepoints, StallSummary, Stalls};
 pub use tenuring::TenuringSummary;
 pub use utilization::{Utilization, WindowPercentiles, WindowUtilization, WorstWindow};
 pub use work::{
-    Breakdown, PacketSizes, Parallelism, PauseWork, SerialStretch, SerialWork, StageTime, Work,
-    WorkerTime, short_type,
+    AttributeSummary, Breakdown, CriticalStep, CriticalWork, PacketSizes, Parallelism, PauseWork,
+    SerialStretch, SerialWork, StageTime, Work, WorkerTime, critical_steps, short_type,
 };
 
 use range::View;

@@ -41,7 +41,11 @@ pub(crate) fn summarize(view: &View<'_>) -> Option<Probes> {
     let hits = durations::group(hits.map(|mark| (mark.name, 1)));
     let hits: Vec<_> = hits.iter().map(|group| (group.key, group.count)).collect();
     let spans = spans(view);
-    (!hits.is_empty() || !spans.is_empty()).then(|| Probes { hits, spans, locks: locks::summarize(view) })
+    (!hits.is_empty() || !spans.is_empty()).then(|| Probes {
+        hits,
+        spans,
+        locks: locks::summarize(view),
+    })
 }
 
 fn spans(view: &View<'_>) -> Vec<SpanSummary> {

@@ -130,7 +130,11 @@ mod tests {
         let fields = signature.fields.iter().map(|it| (it.key.as_str(), it.argument, &it.style));
         assert_eq!(
             Vec::from_iter(fields),
-            [("table", 1, &Style::Text), ("arg4", 3, &Style::Address), ("entries", 4, &Style::Unstated)]
+            [
+                ("table", 1, &Style::Text),
+                ("arg4", 3, &Style::Address),
+                ("entries", 4, &Style::Unstated)
+            ]
         );
         assert_eq!(signature.arguments, 5);
         for wrong in ["a,,b", "a:string", "a b", "a, a", ":hex", "a'"] {

@@ -175,6 +175,11 @@ impl Packets {
         self.intervals.is_empty()
     }
 
+    /// Whether any packet has an attribute.
+    pub fn has_attributes(&self) -> bool {
+        !self.attributes.is_empty()
+    }
+
     /// This and the next two are columns, for reading rows in another order than that pushed.
     pub fn intervals(&self) -> &[Interval] {
         &self.intervals

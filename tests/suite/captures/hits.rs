@@ -143,7 +143,8 @@ fn waits_for_locks_are_summed_by_lock() {
     let capture = script.end();
     let locks = only(runs_of(capture.clone(), &[]))["probes"]["locks"].clone();
     let figures = |index: usize| {
-        ["lock", "waits", "threads", "total_ms", "in_pauses_ms", "max_ms"].map(|key| &locks[index][key])
+        ["lock", "waits", "threads", "total_ms", "in_pauses_ms", "max_ms"]
+            .map(|key| &locks[index][key])
     };
     assert_eq!(json!(figures(0)), json!(["0xa0", 2, 2, 12.0, 4.0, 7.0]));
     assert_eq!(json!(figures(1)), json!(["0xb0", 1, 1, 1.0, 0.0, 1.0]));

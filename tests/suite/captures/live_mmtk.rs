@@ -111,6 +111,17 @@ fn slow_paths_are_timed_only_if_asked_for() {
     assert!(spans.len() > 10 * with_pause);
 }
 
+/// Whether the workers ever meet at a lock depends on the scheduler. `subject.c` makes sure of it.
+#[test]
+#[ignore = "needs root and MMTK_TREES"]
+fn rusts_locks_are_found_in_a_real_binding() {
+    let program = std::env::var_os("MMTK_TREES").expect("set MMTK_TREES to workloads/mmtk, built");
+    let (_, listing, _) = outcome(gcscope().arg("probes").arg(program));
+    assert!(listing.contains("mmtk:lock_contended_end"), "{listing}");
+    let trace = Recorded::new("GenImmix", &["--probe", "mmtk:lock_contended*"]).trace;
+    assert!(trace.spans.rows().iter().all(|span| span.lock.is_some()));
+}
+
 #[test]
 #[ignore = "needs root and MMTK_TREES"]
 fn pauses_and_stalls_account_for_the_time_that_concurrent_immix_blocks_the_program() {

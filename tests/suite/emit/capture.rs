@@ -87,7 +87,8 @@ fn a_wait_for_threads_belongs_to_its_own_pause_alone() {
     let loss = Record::Loss(Loss::new(110, 305, Some(1), 2));
     let trace =
         read(&[begin(100), wait(100), loss, end(300, 320), begin(500), wait(500), end(500, 530)]);
-    let found = trace.safepoints.iter().map(|it| (it.extent.start, it.time_to_safepoint, it.paused));
+    let found =
+        trace.safepoints.iter().map(|it| (it.extent.start, it.time_to_safepoint, it.paused));
     assert_eq!(Vec::from_iter(found), [(Some(460), Some(40), 30)]);
 }
 

@@ -296,9 +296,10 @@ fn stalls_and_times_to_safepoint_are_read_back() {
     for name in ["gc.xml", "gc.jfr"] {
         let trace = read(host.path(name));
         assert_eq!((lengths(&trace), damage(&trace)), (vec![5; 4], vec![]), "{name}");
-        let stalls = trace.stalls.iter().map(|stall| {
-            (trace.text(stall.thread.unwrap()), stall.extent.duration / MILLISECOND)
-        });
+        let stalls = trace
+            .stalls
+            .iter()
+            .map(|stall| (trace.text(stall.thread.unwrap()), stall.extent.duration / MILLISECOND));
         assert_eq!(Vec::from_iter(stalls), [("main <1>", 600), ("pool", 530)], "{name}");
         let waits = trace.safepoints.iter().map(|it| it.time_to_safepoint.unwrap() / MILLISECOND);
         assert_eq!(Vec::from_iter(waits), [400, 7, 30], "{name}");

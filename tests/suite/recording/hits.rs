@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use gcscope_capture::EndReason;
 
 use super::rig::Rig;
+use crate::support::{only, runs};
 
 const ATTACHMENTS: [&str; 2] = ["", "--perf-events"];
 
@@ -162,6 +163,19 @@ fn a_bindings_strings_are_kept_as_text() {
     }
     let (_, printed, errors) = print("--probe 'swept(str, str, str, str)'");
     assert!(printed.starts_with(constants) && errors.contains("it has 7 and not 8"), "{errors}");
+}
+
+#[test]
+#[ignore = "needs root and sys/sdt.h"]
+fn a_wait_for_one_of_rusts_locks_runs_from_the_call_to_the_return() {
+    let rig = Rig::new();
+    assert_eq!(rig.record("-- ./subject lock gc").count("lock_contended_begin"), 0);
+    for attachment in ATTACHMENTS {
+        rig.record(&format!("{attachment} --probe 'lock_contended*' -- ./subject lock gc lock"));
+        let found = &only(runs([rig.path("out.gcs")]))["probes"]["locks"][0];
+        assert!(found["lock"] == "0xabc0" && found["waits"] == 2, "{found}");
+        assert!(found["min_ms"].as_f64() >= Some(5.0), "{found}");
+    }
 }
 
 #[test]

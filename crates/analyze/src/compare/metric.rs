@@ -26,6 +26,9 @@ pub enum Metric {
     GcCpu,
     /// Nanoseconds from the start of the process, where every run did the same work.
     RunTime,
+    /// Nanoseconds for each pause in one stage or type of packet. Its [`PartRow`](super::PartRow)
+    /// says which; the number only tells them apart.
+    Part(usize),
 }
 
 /// What a user may care about. A change often buys one with the other.
@@ -59,6 +62,7 @@ impl Metric {
         const SHARE: f64 = 0.0001;
         match self {
             Self::Percentile(_) | Self::MaxPause | Self::RunTime => PAUSE,
+            Self::Part(_) => PAUSE / 10.0,
             Self::Overhead | Self::Stalled => SHARE,
             Self::Mmu(window) => (PAUSE / window as f64).clamp(SHARE, 0.1),
             Self::AllocationRate => 64.0 * 1024.0,
@@ -91,7 +95,7 @@ impl Metric {
             | Self::GcCpu
             | Self::RunTime
             | Self::AllocationRate => Some(Aspect::Throughput),
-            Self::LiveSet => None,
+            Self::LiveSet | Self::Part(_) => None,
         }
     }
 

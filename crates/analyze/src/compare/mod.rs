@@ -8,6 +8,7 @@ mod findings;
 mod judge;
 mod metric;
 mod pace;
+mod parts;
 mod row;
 mod rules;
 mod sample;
@@ -19,6 +20,7 @@ pub use self::findings::{FindingCounts, FindingRow};
 use self::judge::Measured;
 pub use self::judge::SINGLE_RUN_MARGIN;
 pub use self::metric::{Aspect, Metric};
+pub use self::parts::{PartKind, PartRow};
 pub use self::row::{Figures, Reason, Row};
 use self::rules::Rules;
 use self::sample::{Loss, Sample};
@@ -104,6 +106,9 @@ pub struct Comparison<'a> {
     pub threshold: f64,
     /// The metrics that some run can tell.
     pub rows: Vec<Row>,
+    /// Where both sides have work packets: the stages and then the types of packet, each with the
+    /// greatest difference in time first.
+    pub parts: Vec<PartRow>,
     /// The checks that warned in some run.
     pub findings: Vec<FindingRow>,
     /// Both sides hold the very same runs.
@@ -121,7 +126,8 @@ pub fn compare<'a>(
     settings: &Settings,
     unchecked: Vec<String>,
 ) -> Comparison<'a> {
-    let ((base, base_side), (new, new_side)) = (distinct(base), distinct(new));
+    let ((mut base, base_side), (mut new, new_side)) = (distinct(base), distinct(new));
+    let parts = parts::measure(&mut base, &mut new);
     let identical = !base.is_empty()
         && base.len() == new.len()
         && base.iter().all(|run| new.iter().any(|other| run.repeats(other)));
@@ -157,6 +163,7 @@ pub fn compare<'a>(
         new: new_side,
         threshold: settings.threshold,
         rows,
+        parts: parts::judge(&parts, (&base, &new), rules),
         findings,
         identical,
         piece: piece.filter(|_| base.iter().chain(&new).any(|run| run.pieces(piece).len() > 1)),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use gcscope_model::{Coverage, FlowKind, Interval, IntervalSet, Nanos, Pause, Signal};
 
 use super::Metric;
+use super::parts::PartTimes;
 use crate::durations::{self, nearest_rank};
 use crate::flows::{self, Measured};
 use crate::losses::Losses;
@@ -43,6 +44,8 @@ pub(super) struct Sample<'a> {
     live: Vec<(Option<Nanos>, u64)>,
     /// Each stretch in which all of the collector's CPU time was measured, with that time.
     pub(super) gc_cpu: Vec<(Interval, Nanos)>,
+    /// Empty unless both sides have work packets.
+    pub(super) parts: PartTimes,
 }
 
 impl<'a> Sample<'a> {
@@ -77,6 +80,7 @@ impl<'a> Sample<'a> {
             pauses,
             paused,
             allocated,
+            parts: PartTimes::default(),
         }
     }
 
@@ -211,6 +215,7 @@ impl<'a> Sample<'a> {
                 (elapsed > 0)
                     .then(|| durations::total(own.map(|used| used.1)) as f64 / elapsed as f64)
             }
+            Metric::Part(index) => self.parts.cost(index, holds),
             _ => None,
         }
     }

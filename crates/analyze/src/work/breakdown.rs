@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use gcscope_model::{Name, Nanos};
 
+use super::critical::{CriticalTotals, CriticalWork};
 use super::serial::{SerialStretch, SerialTotals, SerialWork};
 use super::sweep::Swept;
 use super::time::{StageTime, WorkerTime};
@@ -21,6 +22,15 @@ pub struct Breakdown {
     pub serial_by_type: Vec<SerialWork>,
     /// Up to ten, those with the most busy time first.
     pub longest_serial: Vec<SerialStretch>,
+    /// What was on the critical path, the greatest time first.
+    pub critical_path: Vec<CriticalWork>,
+}
+
+impl Breakdown {
+    /// The elapsed time with a packet on the critical path. The rest lies between its packets.
+    pub fn critical_time(&self) -> Nanos {
+        crate::durations::total(self.critical_path.iter().map(|work| work.time))
+    }
 }
 
 #[derive(Default)]
@@ -28,6 +38,7 @@ pub(super) struct Totals {
     by_stage: BTreeMap<Option<Name>, WorkerTime>,
     by_worker: BTreeMap<u32, Nanos>,
     serial: SerialTotals,
+    critical: CriticalTotals,
 }
 
 impl Totals {
@@ -41,12 +52,14 @@ impl Totals {
         swept.stages.iter().for_each(|(stage, time)| self.add_stage(*stage, time));
         swept.workers.iter().for_each(|&(worker, busy)| self.add_worker(worker, busy));
         self.serial.add_pause(&swept.serial);
+        self.critical.add_path(&swept.critical_path);
     }
 
     pub(super) fn add(&mut self, other: &Self) {
         other.by_stage.iter().for_each(|(&stage, time)| self.add_stage(stage, time));
         other.by_worker.iter().for_each(|(&worker, &busy)| self.add_worker(worker, busy));
         self.serial.add(&other.serial);
+        self.critical.add(&other.critical);
     }
 
     fn add_stage(&mut self, stage: Option<Name>, time: &WorkerTime) {
@@ -73,6 +86,7 @@ impl Totals {
             by_worker: self.by_worker.iter().map(|(&worker, &busy)| (worker, busy)).collect(),
             serial_by_type: self.serial.work(),
             longest_serial: self.serial.longest.clone(),
+            critical_path: self.critical.work(),
         }
     }
 }

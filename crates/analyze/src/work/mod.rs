@@ -1,6 +1,10 @@
 //! What the collector's workers did.
 
+mod attributes;
 mod breakdown;
+#[cfg(test)]
+mod brute_force;
+mod critical;
 mod parallelism;
 mod serial;
 mod sizes;
@@ -14,8 +18,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use gcscope_model::{Coverage, Interval, IntervalSet, Name, Nanos, Packet, Signal, Trace};
 
+pub use self::attributes::AttributeSummary;
 pub use self::breakdown::Breakdown;
-pub use self::parallelism::{Parallelism, PauseWork};
+pub use self::critical::{CriticalStep, CriticalWork};
+pub(crate) use self::parallelism::each_stage;
+pub use self::parallelism::{Parallelism, PauseWork, critical_steps};
 pub use self::serial::{SerialStretch, SerialWork};
 pub use self::sizes::PacketSizes;
 pub use self::time::{StageTime, WorkerTime};
@@ -45,6 +52,8 @@ pub struct Work {
     pub pause_delays: Option<Group<()>>,
     /// How long packets took, without those spent waiting for work.
     pub sizes: Option<PacketSizes>,
+    /// Their numeric attributes, those of the packets that took longest first.
+    pub attributes: Vec<AttributeSummary>,
     /// The packets that begin while the program runs, if there are any and pauses are known.
     pub between_pauses: Option<Group<()>>,
     /// `None` unless some pause has all of its packets.
@@ -88,6 +97,7 @@ fn totals(view: &View<'_>) -> Work {
         total: durations::total(by_type.iter().map(|group| group.total)),
         by_type,
         sizes: PacketSizes::of(working.map(|(_, interval)| interval.length())),
+        attributes: attributes::summarize(view),
         between_pauses: between_pauses(view),
         parallelism: None,
     }

@@ -1,4 +1,5 @@
-//! How well pauses kept their workers busy. Beyond its results, it takes four bytes a packet.
+//! How well pauses kept their workers busy. Beyond its results, it takes four bytes a packet, and
+//! 24 more for those of the pause at hand.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -6,6 +7,7 @@ use std::collections::BTreeSet;
 use gcscope_model::{Interval, IntervalSet, Name, Nanos, Packets, Pause, Phase, Rows, Trace};
 
 use super::breakdown::{Breakdown, Totals};
+use super::critical::CriticalStep;
 use super::serial::SerialStretch;
 use super::sizes::PacketSizes;
 use super::sweep::{Opening, Swept, sweep};
@@ -16,6 +18,9 @@ use crate::threads::Threads;
 
 /// A breakdown takes some kilobytes, so only this many pauses keep theirs.
 const MAX_BREAKDOWNS: usize = 1000;
+/// Only this many keep each step of their critical path, and only if it has no more than the second.
+const MAX_PATHS: usize = 10;
+const MAX_STEPS: usize = 10_000;
 /// Pauses are shared among threads in this many batches. Each looks through the packets before it.
 const BATCHES: usize = 4;
 
@@ -55,6 +60,8 @@ pub struct PauseWork {
     pub by_type: Option<Vec<Group<Name>>>,
     /// How long those packets took.
     pub sizes: Option<Box<PacketSizes>>,
+    /// In order of time. Given for the ten longest pauses, unless there are over ten thousand.
+    pub critical_steps: Option<Box<[CriticalStep]>>,
 }
 
 /// A pause with the rows of the packets that begin in it.
@@ -65,16 +72,13 @@ struct Candidate<'a> {
     /// How many packets begin earlier.
     earlier: usize,
     rows: &'a [u32],
-    /// It keeps its breakdown.
-    in_detail: bool,
+    /// Its place among the longest pauses, if it keeps its breakdown.
+    rank: Option<u16>,
 }
 
 pub(super) fn summarize(view: &View<'_>) -> Option<Parallelism> {
     let (trace, packets) = (view.trace, &view.trace.packets);
-    if trace.info.short_packets_omitted {
-        return None;
-    }
-    let order = in_order_of_start(packets)?;
+    let order = in_order_of_start(trace)?;
     let mut candidates = candidates(trace, &order);
     let pool = pool(trace, &candidates);
     candidates.retain(|candidate| view.holds(Some(candidate.interval.start)));
@@ -84,7 +88,7 @@ pub(super) fn summarize(view: &View<'_>) -> Option<Parallelism> {
 
     let batches: Vec<_> = candidates.chunks(candidates.len().div_ceil(BATCHES).max(1)).collect();
     let swept = Threads::for_run(trace)
-        .map(&batches, |batch| sweep_each(batch, packets, &order, pool, &openings));
+        .map(&batches, |batch| describe_each(batch, packets, &order, pool, &openings));
     let (mut pauses, mut totals) = (Vec::with_capacity(candidates.len()), Totals::default());
     for (described, own) in swept {
         pauses.extend(described);
@@ -104,7 +108,7 @@ pub(super) fn summarize(view: &View<'_>) -> Option<Parallelism> {
     })
 }
 
-fn sweep_each(
+fn describe_each(
     candidates: &[Candidate<'_>],
     packets: &Packets,
     order: &[u32],
@@ -112,16 +116,7 @@ fn sweep_each(
     openings: &[Opening],
 ) -> (Vec<PauseWork>, Totals) {
     let (mut pauses, mut totals) = (Vec::with_capacity(candidates.len()), Totals::default());
-    let (mut passed, mut reaching_in) = (0, Vec::new());
-    for candidate in candidates {
-        let Candidate { pause, interval, rows, earlier, .. } = *candidate;
-        let reaches_in = |row: &u32| packets.intervals()[*row as usize].end > interval.start;
-        reaching_in.retain(reaches_in);
-        reaching_in.extend(order[passed..earlier].iter().copied().filter(reaches_in));
-        passed = earlier;
-
-        let all = reaching_in.iter().chain(rows).map(|&row| row as usize);
-        let mut swept = sweep(packets, &pause, interval, all, &candidate.openings(openings));
+    for (candidate, mut swept) in sweep_each(candidates, packets, order, openings) {
         let workers = pool.max(swept.workers.len() as u64);
         for (_, time) in &mut swept.stages {
             time.capacity = time.elapsed.saturating_mul(workers as Nanos);
@@ -132,8 +127,55 @@ fn sweep_each(
     (pauses, totals)
 }
 
+fn sweep_each<'a, 'c>(
+    candidates: &'c [Candidate<'a>],
+    packets: &Packets,
+    order: &[u32],
+    openings: &[Opening],
+) -> impl Iterator<Item = (&'c Candidate<'a>, Swept)> {
+    let (mut passed, mut reaching_in) = (0, Vec::new());
+    candidates.iter().map(move |candidate| {
+        let Candidate { ref pause, interval, rows, earlier, .. } = *candidate;
+        let reaches_in = |row: &u32| packets.intervals()[*row as usize].end > interval.start;
+        reaching_in.retain(reaches_in);
+        reaching_in.extend(order[passed..earlier].iter().copied().filter(reaches_in));
+        passed = earlier;
+
+        let all = reaching_in.iter().chain(rows).map(|&row| row as usize);
+        (candidate, sweep(packets, pause, interval, all, &candidate.openings(openings)))
+    })
+}
+
+/// Sweeps each pause that has all of its packets once more, for what is too large to keep.
+fn revisit(trace: &Trace, mut visit: impl FnMut(Interval, Swept)) {
+    let Some(order) = in_order_of_start(trace).filter(|order| !order.is_empty()) else { return };
+    let (mut candidates, openings) = (candidates(trace, &order), openings(trace));
+    remove_damaged(trace, &mut candidates);
+    for (candidate, swept) in sweep_each(&candidates, &trace.packets, &order, &openings) {
+        visit(candidate.interval, swept);
+    }
+}
+
+/// The critical paths of all the pauses that have all of their packets, in order of time.
+pub fn critical_steps(trace: &Trace) -> Vec<CriticalStep> {
+    let mut steps = Vec::new();
+    revisit(trace, |_, swept| steps.extend(swept.critical_path));
+    steps
+}
+
+/// Gives `visit` the start of each such pause, with each of its stages and how long that took.
+pub(crate) fn each_stage(view: &View<'_>, mut visit: impl FnMut(Nanos, Option<Name>, Nanos)) {
+    revisit(view.trace, |pause, swept| {
+        if view.holds(Some(pause.start)) {
+            swept.stages.iter().for_each(|(stage, time)| visit(pause.start, *stage, time.elapsed));
+        }
+    });
+}
+
 /// The rows that tell whether a worker is busy. A step inside a packet does only if it is a wait.
-fn in_order_of_start(packets: &Packets) -> Option<Vec<u32>> {
+/// `None` if some were not recorded.
+fn in_order_of_start(trace: &Trace) -> Option<Vec<u32>> {
+    let packets = (!trace.info.short_packets_omitted).then_some(&trace.packets)?;
     let tells = |&row: &u32| packets.depth(row as usize) == 0 || packets.is_waiting(row as usize);
     let mut order: Vec<u32> = (0..u32::try_from(packets.len()).ok()?).filter(tells).collect();
     order.sort_unstable_by_key(|&row| (packets.intervals()[row as usize].start, row));
@@ -164,7 +206,7 @@ fn candidates<'a>(trace: &'a Trace, order: &'a [u32]) -> Vec<Candidate<'a>> {
             interval,
             earlier,
             rows,
-            in_detail: false,
+            rank: None,
         })
     };
     pauses.into_iter().filter_map(with_rows).collect()
@@ -212,8 +254,8 @@ fn detail_longest(candidates: &mut [Candidate<'_>]) {
     let mut ranked: Vec<_> =
         candidates.iter().map(|it| Reverse(it.interval.length())).zip(0..).collect();
     ranked.sort_unstable();
-    for (_, index) in ranked.into_iter().take(MAX_BREAKDOWNS) {
-        candidates[index].in_detail = true;
+    for ((_, index), rank) in ranked.into_iter().take(MAX_BREAKDOWNS).zip(0..) {
+        candidates[index].rank = Some(rank);
     }
 }
 
@@ -235,7 +277,7 @@ impl Candidate<'_> {
     }
 
     fn describe(&self, packets: &Packets, workers: u64, swept: &Swept) -> PauseWork {
-        let (in_detail, mut time) = (self.in_detail, WorkerTime::default());
+        let (in_detail, mut time) = (self.rank.is_some(), WorkerTime::default());
         swept.stages.iter().for_each(|(_, stage)| time.add(stage));
         let rows = self.rows.iter().map(|&row| row as usize).filter(|&row| packets.depth(row) == 0);
         let duration = |row: usize| packets.intervals()[row].length();
@@ -253,6 +295,9 @@ impl Candidate<'_> {
                 .then(|| PacketSizes::of(working.map(duration)))
                 .flatten()
                 .map(Box::new),
+            critical_steps: (self.rank.filter(|&rank| usize::from(rank) < MAX_PATHS))
+                .filter(|_| swept.critical_path.len() <= MAX_STEPS)
+                .map(|_| swept.critical_path[..].into()),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use gcscope_model::{Interval, Name, Nanos, Packets, Pause};
 
+use super::critical::{self, CriticalStep, Segment};
 use super::serial::{SerialInPause, Stretches};
 use super::time::WorkerTime;
 
@@ -16,6 +17,8 @@ pub(super) struct Swept {
     /// In order of time, one for each opening that lasts. The capacities are not filled in.
     pub(super) stages: Vec<(Option<Name>, WorkerTime)>,
     pub(super) serial: SerialInPause,
+    /// In order of time.
+    pub(super) critical_path: Vec<CriticalStep>,
     /// Every worker that has a packet, with its busy time.
     pub(super) workers: Vec<(u32, Nanos)>,
 }
@@ -27,6 +30,8 @@ struct Worker {
     waits: usize,
     busy: Nanos,
     changed_at: Nanos,
+    /// The index of its latest segment.
+    segment: Option<u32>,
 }
 
 impl Worker {
@@ -49,6 +54,7 @@ struct Sweep<'a> {
     stages: Vec<(Option<Name>, WorkerTime)>,
     stage: (Option<Name>, WorkerTime),
     stretches: Stretches<'a>,
+    segments: Vec<Segment>,
 }
 
 /// `rows` are the packets that reach into `interval`, and `openings` lie in it; both are in order.
@@ -71,6 +77,7 @@ pub(super) fn sweep(
         stages: Vec::new(),
         stage: Default::default(),
         stretches: Stretches::new(packets, *pause),
+        segments: Vec::with_capacity(rows.size_hint().0),
     };
     let mut index_of = BTreeMap::new();
     for row in rows {
@@ -92,6 +99,7 @@ pub(super) fn sweep(
         workers: index_of.iter().map(|(&id, &index)| (id, sweep.workers[index].busy)).collect(),
         stages: sweep.stages,
         serial: sweep.stretches.finish(),
+        critical_path: critical::path(packets, &sweep.segments, openings),
     }
 }
 
@@ -114,8 +122,14 @@ impl Sweep<'_> {
     fn change(&mut self, index: usize, change: impl FnOnce(&mut Worker)) {
         let worker = &mut self.workers[index];
         let (was_busy, was_waiting) = (worker.is_busy(), worker.waits > 0);
-        if was_busy {
+        if let Some(&row) =
+            worker.running.last().filter(|_| was_busy && self.now > worker.changed_at)
+        {
             worker.busy += self.now - worker.changed_at;
+            let interval = Interval::new(worker.changed_at, self.now);
+            let previous =
+                worker.segment.replace(self.segments.len() as u32).unwrap_or(Segment::NONE);
+            self.segments.push(Segment { interval, row: row as u32, previous });
         }
         worker.changed_at = self.now;
         change(worker);

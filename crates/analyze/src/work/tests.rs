@@ -13,9 +13,9 @@ use crate::{Options, analyze};
 const TYPES: [&str; 3] = ["scan", "copy", "sweep"];
 
 /// A packet's start, length, worker, type and depth, and whether it is a wait.
-type Row = (Nanos, Nanos, u32, usize, u8, bool);
+pub(super) type Row = (Nanos, Nanos, u32, usize, u8, bool);
 
-fn trace(pauses: &[Interval], rows: &[Row], openings: &[(Nanos, usize)]) -> Trace {
+pub(super) fn trace(pauses: &[Interval], rows: &[Row], openings: &[(Nanos, usize)]) -> Trace {
     let mut info = RunInfo::new(Format::CAPTURE);
     info.span = Some(Interval::new(0, SPAN));
     info.coverage.set(Signal::Pauses, Coverage::Complete);
@@ -42,12 +42,12 @@ fn trace(pauses: &[Interval], rows: &[Row], openings: &[(Nanos, usize)]) -> Trac
     builder.finish().remove(0)
 }
 
-fn work(trace: &Trace) -> Work {
+pub(super) fn work(trace: &Trace) -> Work {
     analyze(trace, &Options::default()).unwrap().work.unwrap()
 }
 
 /// The packet that each busy worker runs at `time`, and how many workers wait.
-fn state_at(packets: &[Packet], time: Nanos) -> (Vec<Packet>, usize) {
+pub(super) fn state_at(packets: &[Packet], time: Nanos) -> (Vec<Packet>, usize) {
     let running = || {
         packets.iter().filter(|packet| (packet.interval.start..packet.interval.end).contains(&time))
     };

@@ -60,7 +60,9 @@ impl Encoder {
                 let start = start.unwrap_or(self.since).max(self.since);
                 self.span(Type::Collection, start, time, &fields);
             }
-            EventKind::PauseEnd { kind, start, cpu, time_to_safepoint } if start >= self.since || time < start => {
+            EventKind::PauseEnd { kind, start, cpu, time_to_safepoint }
+                if start >= self.since || time < start =>
+            {
                 self.span(Type::Pause, start, time, &[id, Text(pause_name(kind))]);
                 let Some(length) = time.checked_sub(start) else { return };
                 self.count_pause(event.cycle, length);

@@ -103,7 +103,7 @@ impl Canvas for Chrome<'_> {
             match detail {
                 Detail::Integer(integer) => push_integer(&mut self.line, integer),
                 Detail::Text(text) => self.put_label(text),
-                Detail::Address(address) => self.put(&format!("\"{address:#x}\"")),
+                Detail::Address(address) => _ = self.put(&format!("\"{address:#x}\"")),
             }
         }
         self.close()

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use gcscope_analyze::short_type;
+use gcscope_analyze::{critical_steps, short_type};
 use gcscope_model::{Attribute, Extent, Interval, Mark, Name, Nanos, Packet};
 use rustc_hash::FxHashMap;
 
@@ -16,6 +16,7 @@ pub(super) fn draw(pen: &mut Pen<'_, '_>) -> io::Result<()> {
     requests(pen)?;
     stages(pen)?;
     steps(pen)?;
+    critical_path(pen)?;
     let workers = packets(pen)?;
     let mut others = LazyTrack::new("Marks");
     for (mark, attributes) in pen.trace.marks.iter() {
@@ -82,6 +83,15 @@ fn stages(pen: &mut Pen<'_, '_>) -> io::Result<()> {
         (extent_of(Interval::new(mark.time, end)), Nesting::default(), row)
     });
     spread(pen, "Stages", rows, mark_as_slice)
+}
+
+fn critical_path(pen: &mut Pen<'_, '_>) -> io::Result<()> {
+    let steps = critical_steps(pen.trace);
+    let rows = steps.iter().map(|step| (extent_of(step.interval), Nesting::default(), step));
+    spread(pen, "Critical path", rows, |pen, track, at, step| {
+        let name = pen.label(short_type(pen.trace.text(step.packet_type)));
+        pen.integer("worker", Some(step.worker)).slice(track, at, name)
+    })
 }
 
 /// Follows one worker's packets to see whether they can be drawn as they come.

@@ -230,7 +230,8 @@ impl Probes {
             Hit::new(journal.time_of(raw.monotonic_ns()), raw.pid(), raw.tid(), armed.probe, &[]);
         let mut guessed = 0_u32;
         for index in 0..armed.shape.operands.len() {
-            let literal = armed.is_undescribed.then(|| self.texts.literal(raw, armed, index, journal));
+            let literal =
+                armed.is_undescribed.then(|| self.texts.literal(raw, armed, index, journal));
             guessed |= u32::from(literal.flatten().is_some()) << index;
             hit.push(match armed.shape.texts.iter().find(|text| text.index == index) {
                 Some(&text) => self.texts.id(raw, armed, text, journal),

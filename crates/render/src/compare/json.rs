@@ -1,6 +1,6 @@
 //! A comparison for programs. No field is ever removed or renamed.
 
-use gcscope_analyze::compare::{self, Aspect, CONFIDENCE, Metric, Reason};
+use gcscope_analyze::compare::{self, Aspect, CONFIDENCE, Metric, PartKind, Reason};
 use gcscope_model::MILLISECOND;
 
 use super::wording;
@@ -16,6 +16,8 @@ objects! {
         threshold: f64 = comparison.threshold,
         confidence: f64 = CONFIDENCE,
         metrics: Vec<Row> = comparison.rows.iter().map(Row::new).collect(),
+        by_stage: Vec<Part> = parts(comparison, PartKind::Stage),
+        by_packet_type: Vec<Part> = parts(comparison, PartKind::PacketType),
         findings: Vec<Finding> = comparison.findings.iter().map(Finding::new).collect(),
         base: Vec<Identity> = comparison.base.runs.iter().map(|run| Identity::new(run)).collect(),
         new: Vec<Identity> = comparison.new.runs.iter().map(|run| Identity::new(run)).collect(),
@@ -27,6 +29,15 @@ objects! {
         metric: String = name_and_unit(row.metric).0,
         window_ms: Option<f64> = if let Metric::Mmu(it) = row.metric { Some(ms(it)) } else { None },
         aspect: Option<Word> = row.aspect.map(Aspect::name),
+        #[serde(flatten)] judged: Judged = Judged::new(row),
+    }
+
+    struct Part(part: compare::PartRow) {
+        name: Option<String> = part.name.clone(),
+        #[serde(flatten)] judged: Judged = Judged::new(&part.row),
+    }
+
+    struct Judged(row: compare::Row) {
         unit: Word = name_and_unit(row.metric).1,
         base: Figures = Figures::new(&(&row.base, row.metric)),
         new: Figures = Figures::new(&(&row.new, row.metric)),
@@ -62,6 +73,10 @@ objects! {
     }
 }
 
+fn parts(comparison: &compare::Comparison<'_>, kind: PartKind) -> Vec<Part> {
+    comparison.parts.iter().filter(|part| part.kind == kind).map(Part::new).collect()
+}
+
 fn name_and_unit(metric: Metric) -> (String, Word) {
     let (name, unit) = match metric {
         Metric::Percentile(share) => return (percentile(share).replace('.', ""), "ms"),
@@ -74,6 +89,7 @@ fn name_and_unit(metric: Metric) -> (String, Word) {
         Metric::PauseCpu => ("pause-cpu", "cores"),
         Metric::GcCpu => ("gc-cpu", "cores"),
         Metric::RunTime => ("run-time", "ms"),
+        Metric::Part(_) => ("part", "ms"),
         _ => ("other", ""),
     };
     (name.to_owned(), unit)

@@ -1,6 +1,7 @@
 //! Writes a comparison of runs from before and after a change.
 
 mod json;
+mod parts;
 mod summary;
 pub(crate) mod wording;
 
@@ -16,17 +17,17 @@ pub fn write_text(
     style: TextStyle,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    text::write_pages(&[summary::page(comparison)], style, out)
+    text::write_pages(&[summary::page(comparison, false)], style, out)
 }
 
 /// Writes the same as [`write_text`], for a CI summary.
 pub fn write_markdown(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
-    markdown::write_pages(&[summary::page(comparison)], out)
+    markdown::write_pages(&[summary::page(comparison, false)], out)
 }
 
 /// Writes the same as one web page, with the curves of all runs laid over each other.
 pub fn write_html(comparison: &Comparison<'_>, out: &mut dyn Write) -> io::Result<()> {
-    html::write_comparison(comparison, &summary::page(comparison), out)
+    html::write_comparison(comparison, &summary::page(comparison, true), out)
 }
 
 /// Writes one JSON document, which docs/compare.md describes.

@@ -4,16 +4,18 @@ use std::collections::BTreeSet;
 
 use gcscope_analyze::check::Outcome;
 use gcscope_analyze::compare::{
-    Aspect, Comparison, Figures, FindingCounts, FindingRow, Metric, Reason, Row, Side, Verdict,
+    Aspect, Comparison, Figures, FindingCounts, FindingRow, Metric, PartKind, Reason, Row, Side,
+    Verdict,
 };
 
-use super::wording;
+use super::{parts, wording};
 use crate::page::Align::{Left, Right};
-use crate::page::{Block, Page, Section, Table};
+use crate::page::{Align, Block, Page, Section, Table};
 use crate::summary::{by_explanation, list};
 use crate::units::{count, counted, duration};
 
-pub(super) fn page(comparison: &Comparison<'_>) -> Page {
+/// Only a `full` page lists every stage and type of packet.
+pub(super) fn page(comparison: &Comparison<'_>, full: bool) -> Page {
     let Comparison { base, new, rows, findings, unchecked, .. } = comparison;
     let has_runs = !base.runs.is_empty() && !new.runs.is_empty();
     let sections = [
@@ -26,6 +28,8 @@ pub(super) fn page(comparison: &Comparison<'_>) -> Page {
             (has_runs && !findings.is_empty())
                 .then(|| Block::Tables(vec![findings_table(findings)])),
         ),
+        parts::section(comparison, PartKind::Stage, full),
+        parts::section(comparison, PartKind::PacketType, full),
         Section::new("Reasons", reasons(rows).into_iter().filter(|_| has_runs).map(Block::Line)),
         Section::new("Base", side(base)),
         Section::new("New", side(new)),
@@ -164,38 +168,42 @@ fn verdict(verdict: Verdict) -> String {
 }
 
 fn metrics(comparison: &Comparison<'_>) -> Table {
+    let rows =
+        comparison.rows.iter().map(|row| cells(wording::metric(row.metric), row, comparison));
+    Table::new(columns("metric"), rows)
+}
+
+pub(super) fn cells(name: String, row: &Row, comparison: &Comparison<'_>) -> [String; 6] {
     let has_repetition = comparison.base.runs.len() + comparison.new.runs.len() > 2;
-    let row = |row: &Row| {
-        let typical = |figures: &Figures, side: &Side<'_>| match figures.typical {
-            None => "unknown".to_owned(),
-            Some(value) if figures.runs.len() == side.runs.len() => {
-                wording::figure(row.metric, value)
-            }
-            Some(value) => format!(
-                "{} ({})",
-                wording::figure(row.metric, value),
-                counted(figures.runs.len() as u64, "run")
-            ),
-        };
-        let mark = if row.within_runs && has_repetition { " *" } else { "" };
-        [
-            wording::metric(row.metric),
-            typical(&row.base, &comparison.base),
-            typical(&row.new, &comparison.new),
-            row.change.map(|change| wording::change(row, change)).unwrap_or_default(),
-            wording::interval(row).map(|interval| interval + mark).unwrap_or_default(),
-            verdict(row.verdict),
-        ]
+    let typical = |figures: &Figures, side: &Side<'_>| match figures.typical {
+        None => "unknown".to_owned(),
+        Some(value) if figures.runs.len() == side.runs.len() => wording::figure(row.metric, value),
+        Some(value) => format!(
+            "{} ({})",
+            wording::figure(row.metric, value),
+            counted(figures.runs.len() as u64, "run")
+        ),
     };
-    let columns = [
-        ("metric", Left),
+    let mark = if row.within_runs && has_repetition { " *" } else { "" };
+    [
+        name,
+        typical(&row.base, &comparison.base),
+        typical(&row.new, &comparison.new),
+        row.change.map(|change| wording::change(row, change)).unwrap_or_default(),
+        wording::interval(row).map(|interval| interval + mark).unwrap_or_default(),
+        verdict(row.verdict),
+    ]
+}
+
+pub(super) fn columns(first: &'static str) -> [(&'static str, Align); 6] {
+    [
+        (first, Left),
         ("base", Right),
         ("new", Right),
         ("change", Right),
         ("interval", Right),
         ("verdict", Left),
-    ];
-    Table::new(columns, comparison.rows.iter().map(row))
+    ]
 }
 
 fn findings_table(findings: &[FindingRow]) -> Table {

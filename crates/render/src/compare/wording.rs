@@ -25,7 +25,7 @@ pub(crate) fn metric(metric: Metric) -> String {
 
 pub(crate) fn figure(metric: Metric, value: f64) -> String {
     match metric {
-        Metric::Percentile(_) | Metric::MaxPause | Metric::RunTime => {
+        Metric::Percentile(_) | Metric::MaxPause | Metric::RunTime | Metric::Part(_) => {
             duration(value.round() as Nanos)
         }
         Metric::AllocationRate => byte_rate(value),
@@ -108,7 +108,7 @@ pub(super) fn reason(row: &Row) -> Option<String> {
 
 /// What the reader must know so as not to take the verdicts for more than they are.
 pub(super) fn limits(comparison: &Comparison<'_>) -> Vec<String> {
-    let Comparison { base, new, rows, identical, piece, threshold, .. } = comparison;
+    let Comparison { base, new, rows, parts, identical, piece, threshold, .. } = comparison;
     let gross = chosen_percent(threshold + SINGLE_RUN_MARGIN);
     let few_runs = if *identical {
         Some(
@@ -121,7 +121,7 @@ pub(super) fn limits(comparison: &Comparison<'_>) -> Vec<String> {
              if its whole interval is beyond {gross}. Five runs a side can show much smaller ones."
         ))
     } else {
-        rows.iter().any(|row| row.within_runs).then(|| {
+        rows.iter().chain(parts.iter().map(|it| &it.row)).any(|row| row.within_runs).then(|| {
             format!(
                 "So few runs say little about the noise between runs. Intervals marked * come from \
                  the scatter within each pair of runs, and count only if wholly beyond {gross}."

@@ -245,7 +245,7 @@ impl Parts<'_> {
                 self.spots.mention("A pause with work packets", None, position);
             }
         }
-        card("Workers", [lanes, self.take(&["Work", "Workers", "Serial"])])
+        card("Workers", [lanes, self.take(&["Work", "Workers", "Serial", "Critical", "Rates"])])
     }
 
     fn damage(&mut self, max: usize) -> Option<Card> {

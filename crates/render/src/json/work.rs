@@ -17,8 +17,30 @@ objects! {
         total_ms: f64 = ms(work.total),
         by_type: Vec<Group> = types(&work.by_type, trace),
         sizes: Option<Sizes> = work.sizes.resolve(trace),
+        attributes: Vec<Attribute> = work.attributes.resolve(trace),
         between_pauses: Option<Group<()>> = work.between_pauses.map(|all| group(&all, ())),
         parallelism: Option<Parallelism> = work.parallelism.resolve(trace),
+    }
+
+    struct Attribute(found: analyze::AttributeSummary, trace) {
+        r#type: String = found.packet_type.clone(),
+        attribute: String = found.attribute.resolve(trace),
+        packets: u64 = found.packets,
+        time_ms: f64 = ms(found.time),
+        total: i64 = found.total,
+        per_second: Option<f64> = found.per_second(),
+        min: i64 = found.percentiles.min,
+        p50: i64 = found.percentiles.p50,
+        p90: i64 = found.percentiles.p90,
+        p99: i64 = found.percentiles.p99,
+        max: i64 = found.percentiles.max,
+        histogram: Vec<Values> = found.histogram.resolve(trace),
+    }
+
+    struct Values(bucket: analyze::Bucket) {
+        from: i64 = bucket.from,
+        to: i64 = bucket.to,
+        count: u64 = bucket.count,
     }
 
     struct Sizes(sizes: analyze::PacketSizes, trace) {
@@ -44,6 +66,8 @@ objects! {
         by_type: Option<Vec<Group>> = work.by_type.as_ref().map(|all| types(all, trace)),
         sizes: Option<Sizes> = work.sizes.as_ref().map(|sizes| sizes.resolve(trace)),
         #[serde(flatten)] breakdown: Breakdown = work.breakdown.as_deref().resolve(trace),
+        critical_steps: Option<Vec<Step>> =
+            work.critical_steps.as_ref().map(|all| all.iter().map(|it| it.resolve(trace)).collect()),
     }
 
     struct WorkerTime(time: analyze::WorkerTime) {
@@ -61,6 +85,23 @@ objects! {
         by_worker: Option<Vec<Worker>> = found.map(|all| all.by_worker.resolve(trace)),
         serial_by_type: Option<Vec<Serial>> = found.map(|all| all.serial_by_type.resolve(trace)),
         serial_stretches: Option<Vec<Stretch>> = found.map(|all| all.longest_serial.resolve(trace)),
+        critical_path_ms: Option<f64> = found.map(|all| ms(all.critical_time())),
+        critical_path: Option<Vec<Critical>> = found.map(|all| all.critical_path.resolve(trace)),
+    }
+
+    struct Critical(work: analyze::CriticalWork, trace) {
+        stage: Option<String> = work.stage.resolve(trace),
+        r#type: String = work.packet_type.resolve(trace),
+        steps: u64 = work.steps,
+        total_ms: f64 = ms(work.time),
+    }
+
+    struct Step(step: analyze::CriticalStep, trace) {
+        start_ms: f64 = ms(step.interval.start),
+        duration_ms: f64 = ms(step.interval.length()),
+        worker: u32 = step.worker,
+        stage: Option<String> = step.stage.resolve(trace),
+        r#type: String = analyze::short_type(trace.text(step.packet_type)).to_owned(),
     }
 
     struct Stage(found: analyze::StageTime, trace) {

@@ -3,6 +3,7 @@
 mod batches;
 pub(crate) mod caveats;
 mod costs;
+mod critical;
 pub(crate) mod findings;
 mod fragmentation;
 mod heap;
@@ -12,6 +13,7 @@ mod marking;
 mod other_time;
 mod pauses;
 mod probes;
+mod rates;
 pub(crate) mod requests;
 mod sites;
 mod utilization;
@@ -26,6 +28,7 @@ pub(crate) use self::kinds::kind_names;
 pub(crate) use self::lead::{only_some_pauses, telling_window};
 pub(crate) use self::pauses::{cause_name, phase_names};
 pub(crate) use self::utilization::{WINDOW_COLUMNS, window_row};
+pub(crate) use self::workers::NO_STAGE;
 use crate::page::Page;
 use crate::units;
 
@@ -84,6 +87,8 @@ fn page(report: &Report<'_>, number: &str, full: bool) -> Page {
         (true, work::work(report)),
         (true, workers::workers(report)),
         (true, workers::serial(report)),
+        (full, critical::critical_path(report)),
+        (full, rates::rates(report)),
         (true, probes::probes(report)),
         (true, probes::locks(report, full)),
         (full, costs::counters(report)),

@@ -10,6 +10,7 @@ use crate::page::Align::{Left, Right};
 use crate::page::{Block, Section, Table};
 use crate::units::{self, count, counted, duration, percent};
 
+pub(crate) const NO_STAGE: &str = "(no stage)";
 const MAX_STAGES: usize = 4;
 const MAX_PAUSES: usize = 3;
 
@@ -54,8 +55,8 @@ fn overview(found: &Parallelism) -> String {
     ])
 }
 
-fn stage_name(trace: &Trace, stage: Option<Name>) -> &str {
-    stage.map_or("(no stage)", |stage| trace.text(stage))
+pub(super) fn stage_name(trace: &Trace, stage: Option<Name>) -> &str {
+    stage.map_or(NO_STAGE, |stage| trace.text(stage))
 }
 
 fn stages(trace: &Trace, found: &Parallelism) -> Option<Table> {
@@ -103,7 +104,7 @@ pub(super) fn serial(report: &Report<'_>) -> Option<Section> {
     Section::new("Serial", [overview, stretch(trace, longest)].map(Block::Line))
 }
 
-fn packet_in_stage(trace: &Trace, packet_type: Name, stage: Option<Name>) -> String {
+pub(super) fn packet_in_stage(trace: &Trace, packet_type: Name, stage: Option<Name>) -> String {
     let name = short_type(trace.text(packet_type));
     stage.map_or(name.to_owned(), |stage| format!("{name} in {}", trace.text(stage)))
 }

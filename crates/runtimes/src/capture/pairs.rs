@@ -40,7 +40,8 @@ impl Pairs {
 
     /// Whether `half` and a counterpart are recorded.
     pub(super) fn holds(&self, half: &Half) -> bool {
-        (self.0.get(&half.stem))
-            .is_some_and(|best| !best.contains(&None) && best[half.edge as usize] == Some(half.rank))
+        (self.0.get(&half.stem)).is_some_and(|best| {
+            !best.contains(&None) && best[half.edge as usize] == Some(half.rank)
+        })
     }
 }

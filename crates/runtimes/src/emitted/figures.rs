@@ -1,6 +1,8 @@
 //! The work figures that Eclipse OMR defines and `gcscope-emit` shares, as general counters.
 
-use gcscope_model::{Counter, CounterKind, CounterSample, Marking, MarkingEnd, Name, Owner, Record, Unit};
+use gcscope_model::{
+    Counter, CounterKind, CounterSample, Marking, MarkingEnd, Name, Owner, Record, Unit,
+};
 
 use crate::common::run::Writer;
 

@@ -11,7 +11,8 @@ const fn mmtk(name: &'static str, role: Role) -> Probe {
 
 /// Rust's `Mutex` and `RwLock` call one of these functions only when another thread holds them.
 const fn contention(name: &'static str, at_return: bool) -> Probe {
-    let symbols = &["5Mutex14lock_contended", "6RwLock14read_contended", "6RwLock15write_contended"];
+    let symbols =
+        &["5Mutex14lock_contended", "6RwLock14read_contended", "6RwLock15write_contended"];
     let functions = Some(Functions { symbols, at_return });
     Probe { functions, ..Probe::new("mmtk", name).on_request() }
 }

@@ -2,8 +2,8 @@
 //! from the start of the log.
 
 use gcscope_model::{
-    Damage, DamageKind, Extent, GcId, GoalReport, Interval, Mark, Name, Nanos, Owner, Packet, PauseGoal,
-    Record, Signal, Sink, Stall, StallKind,
+    Damage, DamageKind, Extent, GcId, GoalReport, Interval, Mark, Name, Nanos, Owner, Packet,
+    PauseGoal, Record, Signal, Sink, Stall, StallKind,
 };
 
 use super::element::Aside;

@@ -1,8 +1,8 @@
 //! Exclusive sections: those that hold GC work are pauses, and all are safepoints.
 
 use gcscope_model::{
-    Cause, Coverage, CpuTime, Damage, DamageKind, Extent, GcId, Interval, MILLISECOND, Name, Nanos, Pause,
-    PauseKind, Phase, Position, Record, Safepoint, Signal,
+    Cause, Coverage, CpuTime, Damage, DamageKind, Extent, GcId, Interval, MILLISECOND, Name, Nanos,
+    Pause, PauseKind, Phase, Position, Record, Safepoint, Signal,
 };
 
 use super::stanza::Stanza;

@@ -196,7 +196,11 @@ fn add_work(details: &mut Details, inner: Inner, tag: &Tag<'_>) {
         Inner::Trace => &[("bytesTraced", BYTES_TRACED)],
         Inner::Scan => &[("objectsFound", OBJECTS_FOUND), ("bytesTraced", BYTES_TRACED)],
         Inner::CardCleaning => &[("cardsCleaned", CARDS_CLEANED), ("bytesTraced", BYTES_TRACED)],
-        Inner::MemoryCopied => &[("objects", OBJECTS_COPIED), ("bytes", BYTES_COPIED), ("bytesdiscarded", BYTES_DISCARDED)],
+        Inner::MemoryCopied => &[
+            ("objects", OBJECTS_COPIED),
+            ("bytes", BYTES_COPIED),
+            ("bytesdiscarded", BYTES_DISCARDED),
+        ],
         Inner::CopyFailed => &[("objects", OBJECTS_NOT_COPIED), ("bytes", BYTES_NOT_COPIED)],
         Inner::CardCleanInfo => &[("objects", OBJECTS_ON_CARDS), ("bytes", BYTES_ON_CARDS)],
         Inner::References => &[("candidates", REFERENCES_CHECKED), ("cleared", REFERENCES_CLEARED)],

@@ -222,7 +222,8 @@ impl Session<'_> {
         if let Some(wanted) = probes.unmatched() {
             self.journal.tell(&Error::NoMatch { target: self.name.clone(), wanted }.to_string());
         }
-        let has_packets = probes.has_role(Role::PacketBegin) || probes.has_role(Role::NumberedPacket);
+        let has_packets =
+            probes.has_role(Role::PacketBegin) || probes.has_role(Role::NumberedPacket);
         if self.options.every > 1 && !has_packets {
             self.journal
                 .tell("--every had no effect: it samples work packets, and the target has none");

@@ -10,8 +10,8 @@ use std::collections::BTreeMap;
 
 use gcscope_capture::Header;
 use gcscope_model::{
-    Attribute, Coverage, DamageKind, Extent, GoalReport, Interval, Mark, Nanos, Packet, PauseGoal, Record,
-    RunInfo, Signal, Stall, StallKind, Value,
+    Attribute, Coverage, DamageKind, Extent, GoalReport, Interval, Mark, Nanos, Packet, PauseGoal,
+    Record, RunInfo, Signal, Stall, StallKind, Value,
 };
 
 use crate::capture::hit::Hit;
