@@ -180,7 +180,7 @@ typedef enum gcscope_event {
   GCSCOPE_EVENT_CYCLE_END,
   // `values`: kind.
   GCSCOPE_EVENT_PAUSE_BEGIN,
-  // `values`: kind.
+  // `values`: kind, whether the time to safepoint is known, that time.
   GCSCOPE_EVENT_PAUSE_END,
   // `name`. `values`: depth, whether it is concurrent.
   GCSCOPE_EVENT_PHASE_BEGIN,
@@ -204,6 +204,8 @@ typedef enum gcscope_event {
   GCSCOPE_EVENT_MARK,
   GCSCOPE_EVENT_HARNESS_BEGIN,
   GCSCOPE_EVENT_HARNESS_END,
+  // `name`: the thread.
+  GCSCOPE_EVENT_ALLOCATION_STALL,
 } gcscope_event;
 
 // The stanza that a hook may add to, until it returns.
@@ -240,8 +242,8 @@ typedef struct gcscope_config {
   size_t queue_capacity;
 } gcscope_config;
 
-// Room for one cycle, pause, phase or packet from its beginning to its end. Zero it before its
-// first use, and do not move it while it is open. One thread uses it at a time.
+// Room for one cycle, pause, phase, packet or stall from its beginning to its end. Zero it before
+// its first use, and do not move it while it is open. One thread uses it at a time.
 typedef struct gcscope_span {
   uint64_t opaque[24];
 } gcscope_span;
@@ -418,6 +420,16 @@ gcscope_status gcscope_pause_begin(struct gcscope_span *pause,
                                    const struct gcscope_span *cycle,
                                    uint32_t kind,
                                    const struct gcscope_tracker *tracker);
+
+// Says that threads were asked to stop for an open pause at `time`, a reading of `gcscope_now`.
+// From then to the beginning of the pause is its time to safepoint.
+gcscope_status gcscope_pause_stop_requested_at(struct gcscope_span *pause, uint64_t time);
+
+// Begins a wait of the thread with this name for a concurrent collection to free memory. Stalls
+// may overlap, and threads may share a name. A wait for a pause to end is no stall.
+gcscope_status gcscope_allocation_stall_begin(struct gcscope_span *stall,
+                                              const struct gcscope_emitter *emitter,
+                                              const struct gcscope_name *thread);
 
 // Begins a step of a pause, a part of a phase or, if `parent` is a cycle, a concurrent step.
 gcscope_status gcscope_phase_begin(struct gcscope_span *phase,

@@ -8,7 +8,7 @@ use gcscope_runtimes::hit_printer;
 use serde_json::{Value as Json, json};
 
 use super::script::{PID, Script, Value};
-use crate::support::{damage, gcscope, gzip, only, outcome, runs_of, sample_path};
+use crate::support::{damage, decode, gcscope, gzip, only, outcome, runs_of, sample_path};
 
 fn icedtea(name: &str) -> String {
     format!("hotspot:gc__collection__{name}")
@@ -115,7 +115,7 @@ fn a_signature_names_and_decodes_arguments_and_a_large_one_is_an_address() {
     script.push(Record::Hit(Hit::new(0, PID, PID, 9, &[-127_i64 as u64, 1, 0, 16, large, large])));
     assert_eq!(
         printed(&script.end()),
-        "vm:swept(mode='weak|0x80', kind='b', done='false', at='0x10', time='139717983067648', \
+        "vm:swept(mode='weak|0x80', kind='b', done='false', at='0x10', time='139717983133184', \
          arg6='0x7f12a0c0de00')\n"
     );
 }
@@ -151,8 +151,14 @@ fn waits_for_locks_are_summed_by_lock() {
     let (_, text, _) = outcome(gcscope().arg("-").write_stdin(capture.clone()));
     assert!(text.contains("3 waits for 2 locks took 13.0 ms"), "{text}");
     let export = ["export", "-", "--format", "chrome"];
-    let (_, timeline, _) = outcome(gcscope().args(export).write_stdin(capture));
+    let (_, timeline, _) = outcome(gcscope().args(export).write_stdin(capture.clone()));
     assert_eq!(timeline.matches("Wait for lock 0xa0").count(), 2);
+    let export = ["export", "-", "--format", "mmtk-log"];
+    let (_, log, _) = outcome(gcscope().args(export).write_stdin(capture));
+    assert!(log.contains("vm:lock,B,2,10000000,0xb0\nvm:lock,E,2,11000000\n"), "{log}");
+    let trace = only(decode(log.into_bytes()));
+    let (_, fields) = trace.marks.iter().find(|(mark, _)| mark.time == 10_000_000).unwrap();
+    assert_eq!(fields[0].value(), gcscope_model::Value::Address(0xb0));
 }
 
 #[test]

@@ -153,8 +153,8 @@ fn a_live_capture_gives_the_same_pauses_and_a_full_report() {
                 assert_eq!(live.pointer(same), other.pointer(same), "{same}");
             }
         }
-        let waits = |report: &Value| report["safepoints"]["time_to_safepoint"].clone();
-        assert!(waits(&live).is_object() && waits(&live) == waits(&jfr), "{}", live["safepoints"]);
+        let waits = |report: &Value| report["safepoints"]["time_to_safepoint"]["max_ms"].clone();
+        assert!(waits(&live).is_number() && waits(&live) == waits(&jfr), "{}", live["safepoints"]);
         assert_eq!(live["marking"]["allocation_tax"], jfr["marking"]["allocation_tax"]);
         let tax = &live["marking"]["allocation_tax"];
         let own = format!(

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use gcscope_model::{Name, Nanos};
+use gcscope_model::{Name, Nanos, Trace};
 
 use super::critical::{CriticalTotals, CriticalWork};
 use super::serial::{SerialStretch, SerialTotals, SerialWork};
+use super::short_type;
 use super::sweep::Swept;
 use super::time::{StageTime, WorkerTime};
 
@@ -31,6 +32,39 @@ impl Breakdown {
     pub fn critical_time(&self) -> Nanos {
         crate::durations::total(self.critical_path.iter().map(|work| work.time))
     }
+
+    /// `critical_path`, with the types that share a [`short_type`] under the first of them.
+    pub fn critical_by_short_type(&self, trace: &Trace) -> Vec<CriticalWork> {
+        let key = |work: &CriticalWork| (work.stage, short_type(trace.text(work.packet_type)));
+        let mut merged = merge(&self.critical_path, key, |sum, work| {
+            (sum.steps, sum.time) = (sum.steps + work.steps, sum.time.saturating_add(work.time));
+        });
+        merged.sort_by_key(|work| Reverse(work.time));
+        merged
+    }
+
+    /// The same for `serial_by_type`.
+    pub fn serial_by_short_type(&self, trace: &Trace) -> Vec<SerialWork> {
+        let key = |work: &SerialWork| (work.stage, short_type(trace.text(work.packet_type)));
+        let add =
+            |sum: &mut SerialWork, work: &SerialWork| sum.time = sum.time.saturating_add(work.time);
+        let mut merged = merge(&self.serial_by_type, key, add);
+        merged.sort_by_key(|work| Reverse(work.time));
+        merged
+    }
+}
+
+/// Adds each item to the first that has its key.
+fn merge<T: Copy, Key: Ord>(
+    all: &[T],
+    key: impl Fn(&T) -> Key,
+    add: impl Fn(&mut T, &T),
+) -> Vec<T> {
+    let mut merged = BTreeMap::new();
+    for item in all {
+        merged.entry(key(item)).and_modify(|sum| add(sum, item)).or_insert(*item);
+    }
+    merged.into_values().collect()
 }
 
 #[derive(Default)]

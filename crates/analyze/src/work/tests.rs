@@ -195,3 +195,16 @@ fn a_type_is_shortened_to_its_own_name() {
         assert_eq!(short_type(whole), whole);
     }
 }
+
+#[test]
+fn types_that_differ_only_in_their_parameters_are_shown_as_one() {
+    let mut trace = trace(&[Interval::new(0, 30)], &[(0, 12, 0, 0, 0, false)], &[]);
+    for (start, name) in [(12, "a::Copy<A>"), (20, "a::Copy<B>")] {
+        let name = std::sync::Arc::make_mut(&mut trace.names).intern(name.as_bytes());
+        trace.packets.push(Packet::new(Interval::new(start, start + 8), 0, name, None), &[]);
+    }
+    let all = work(&trace).parallelism.unwrap().breakdown;
+    let critical = all.critical_by_short_type(&trace).into_iter().map(|it| (it.steps, it.time));
+    assert_eq!(Vec::from_iter(critical), [(2, 16), (1, 12)]);
+    assert!(all.serial_by_short_type(&trace).iter().map(|it| it.time).eq([16, 12]));
+}

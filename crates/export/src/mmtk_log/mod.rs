@@ -82,7 +82,6 @@ fn lost_from(trace: &Trace, script: &Script<'_>) -> Vec<String> {
         (!trace.safepoints.is_empty(), "safepoints"),
         // MMTk's stalls follow from its requests, which are kept.
         (!trace.stalls.is_empty() && !script.is_mmtk, "stalls"),
-        (!trace.spans.rows().is_empty(), "spans between probes"),
         (!trace.pause_batches.is_empty(), "pauses reported only in sum"),
         (!trace.incidents.is_empty(), "incidents"),
         (trace.damage.iter().any(|damage| damage.kind.affects_figures()), "details of damage"),

@@ -154,6 +154,14 @@ impl<'a> Speller<'a> {
                 self.open(WRAP_UP, "B", script.marks[index as usize].0.thread).close()
             }
             Cue::Mark(index) => self.mark(script, script.marks[index as usize]),
+            Cue::SpanStart(index) => {
+                let (span, of) = script.spans[index as usize];
+                self.extension(trace, (span.name, "B"), Some(span.thread), of.iter())
+            }
+            Cue::SpanEnd(index) => {
+                let (span, _) = script.spans[index as usize];
+                self.extension(trace, (span.name, "E"), Some(span.thread), [].iter())
+            }
             Cue::Gap => Ok(()),
         }
     }
@@ -213,9 +221,22 @@ impl<'a> Speller<'a> {
             Some(Value::Text(phase)) if script.is_mmtk => trace.text(phase),
             _ => "i",
         };
+        let arguments = of.iter().filter(|attribute| !(script.is_mmtk && is_phase(attribute)));
+        self.extension(trace, (mark.name, phase), thread, arguments)
+    }
+
+    /// Writes an event that is not MMTk's own.
+    fn extension<'t>(
+        &mut self,
+        trace: &Trace,
+        (name, phase): (Name, &str),
+        thread: Option<u32>,
+        arguments: impl Iterator<Item = &'t Attribute>,
+    ) -> io::Result<()> {
+        let name = trace.text(name);
         let name = if RESERVED.contains(&name) { format!("{name}_").into() } else { field(name) };
         self.open(&name, phase, thread);
-        for attribute in of.iter().filter(|attribute| !(script.is_mmtk && is_phase(attribute))) {
+        for attribute in arguments {
             match attribute.value() {
                 Value::Integer(integer) => drop(self.argument(integer)),
                 Value::Text(text) => write!(self.line, ",{}", field(trace.text(text)))?,

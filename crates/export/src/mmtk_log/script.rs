@@ -1,6 +1,6 @@
 //! Puts one run's events in an order in which MMTk could have had them.
 
-use gcscope_model::{Attribute, Interval, Mark, Nanos, Packet, PauseKind, Trace};
+use gcscope_model::{Attribute, Interval, Mark, Nanos, Packet, PauseKind, Span, Trace};
 use rustc_hash::FxHashMap;
 
 use super::rows::is_mmtk_attribute;
@@ -15,6 +15,8 @@ pub(super) enum Cue {
     /// The start of the time that a mark says it took.
     WrapUpStart(u32),
     Mark(u32),
+    SpanStart(u32),
+    SpanEnd(u32),
     PauseEnd,
     /// Pauses may be missing here.
     Gap,
@@ -36,6 +38,7 @@ pub(super) struct Script<'a> {
     pub(super) rows: Vec<Row>,
     pub(super) packets: Vec<(Packet, &'a [Attribute])>,
     pub(super) marks: Vec<(&'a Mark, &'a [Attribute])>,
+    pub(super) spans: Vec<(&'a Span, &'a [Attribute])>,
     /// From the first row to the last.
     pub(super) span: Interval,
     pub(super) pauses_moved: usize,
@@ -53,6 +56,7 @@ impl<'a> Script<'a> {
             rows: Vec::new(),
             packets: trace.packets.iter().collect(),
             marks: trace.marks.iter().collect(),
+            spans: trace.spans.iter().collect(),
             span: Interval::new(0, 0),
             pauses_moved: 0,
             packets_left_out: 0,
@@ -62,6 +66,7 @@ impl<'a> Script<'a> {
         script.start_pauses();
         script.add_packets();
         script.add_marks();
+        script.add_spans();
         script.end_pauses();
         // Stable, so that what happens at one instant stays in the order added.
         script.rows.sort_by_key(|row| (row.stretch, row.time));
@@ -143,6 +148,17 @@ impl<'a> Script<'a> {
                 self.push(stretch, at.start, Cue::WrapUpStart(index as u32));
             }
             self.push(stretch, mark.time, Cue::Mark(index as u32));
+        }
+    }
+
+    fn add_spans(&mut self) {
+        for index in 0..self.spans.len() as u32 {
+            let at = self.spans[index as usize].0.interval;
+            for (time, cue) in [(at.start, Cue::SpanStart(index)), (at.end, Cue::SpanEnd(index))] {
+                if let Some(stretch) = self.stretch_of(Interval::new(time, time)) {
+                    self.push(stretch, time, cue);
+                }
+            }
         }
     }
 

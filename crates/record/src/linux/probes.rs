@@ -1,7 +1,7 @@
 //! The sites that are being recorded, and what their hits become in the capture.
 
 use std::collections::HashMap;
-use std::fs::OpenOptions;
+use std::fs::{self, OpenOptions};
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
@@ -19,6 +19,9 @@ use super::texts::Texts;
 use crate::elf::{Binary, Site};
 use crate::operand::Machine;
 use crate::{Options, Pattern, listing};
+
+const RETURNS_LEFT_OUT: &str = "lock contention is not recorded: on Linux 6.11 to 6.13 that can \
+    crash a process under seccomp; give a command or --pid that runs without it";
 
 /// The id of each probe in the capture, by its provider, name and arguments.
 type Ids = HashMap<(String, String, Vec<Argument>), u32>;
@@ -55,6 +58,17 @@ pub(super) fn is_wanted(site: &Site, patterns: &[Pattern]) -> bool {
 
 pub(super) fn has_wanted(binary: &Binary, patterns: &[Pattern]) -> bool {
     binary.machine == Machine::HOST && binary.sites.iter().any(|site| is_wanted(site, patterns))
+}
+
+/// These kernels make a process return through a system call, which its seccomp filter may forbid.
+/// Only a crash would show whether one of them has the later fix.
+fn returns_may_crash(scope: Scope) -> bool {
+    let release = fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default();
+    let status =
+        scope.process.and_then(|it| fs::read_to_string(procfs::path(it.outer, "status")).ok());
+    Machine::HOST == Machine::X86_64
+        && ["6.11.", "6.12.", "6.13."].iter().any(|series| release.starts_with(series))
+        && !status.is_some_and(|status| status.contains("\nSeccomp:\t0\n"))
 }
 
 /// The id of the probe at `site`. The first use of one defines it in the capture.
@@ -99,9 +113,13 @@ impl Probes {
     ) -> io::Result<(Vec<Link>, Vec<u32>)> {
         let numbers = self.numbers(binary).unwrap_or_else(|| self.arm(binary, journal));
         let armed = &self.armed[numbers.clone()];
-        let points: Vec<Point> = (numbers.zip(armed))
+        let mut points: Vec<Point> = (numbers.zip(armed))
             .map(|(number, Armed { site, shape, .. })| Point { number: number as u32, site, shape })
             .collect();
+        if points.iter().any(|point| point.site.is_at_return()) && returns_may_crash(scope) {
+            points.retain(|point| point.site.known.functions.is_none());
+            journal.warn(None, RETURNS_LEFT_OUT);
+        }
         let mut ids: Vec<u32> = armed.iter().map(|armed| armed.probe).collect();
         ids.sort_unstable();
         ids.dedup();

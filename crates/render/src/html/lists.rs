@@ -29,8 +29,8 @@ pub(super) fn behind(label: &str, report: &Report<'_>) -> Option<Grid> {
             shares(("All types of packet", "type"), groups, |group| group.key.clone())
         }
         "Serial" => {
-            let all = &report.work.as_ref()?.parallelism.as_ref()?.breakdown.serial_by_type;
-            let rows = all.iter().map(|work| {
+            let all = &report.work.as_ref()?.parallelism.as_ref()?.breakdown;
+            let rows = all.serial_by_short_type(report.trace).into_iter().map(|work| {
                 let stage = work.stage.map(|stage| format!(" in {}", text(stage)));
                 let packet = short_type(report.trace.text(work.packet_type));
                 (format!("{packet}{}", stage.unwrap_or_default()), duration(work.time))

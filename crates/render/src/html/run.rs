@@ -245,7 +245,7 @@ impl Parts<'_> {
                 self.spots.mention("A pause with work packets", None, position);
             }
         }
-        card("Workers", [lanes, self.take(&["Work", "Workers", "Serial", "Critical", "Rates"])])
+        card("Workers", [lanes, self.take(&["Work", "Workers", "Serial", "Path", "Rates"])])
     }
 
     fn damage(&mut self, max: usize) -> Option<Card> {

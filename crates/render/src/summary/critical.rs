@@ -14,9 +14,10 @@ const MAX_ROWS: usize = 10;
 pub(super) fn critical_path(report: &Report<'_>) -> Option<Section> {
     let (trace, found) = (report.trace, report.work.as_ref()?.parallelism.as_ref()?);
     let share = |time: Nanos, whole: Nanos| percent(time as f64 / whole.max(1) as f64);
-    let (path, elapsed) = (&found.breakdown.critical_path, found.time.elapsed);
+    let (path, elapsed) = (found.breakdown.critical_by_short_type(trace), found.time.elapsed);
     let overview = format!(
-        "the chain of packets that {} waited for; the other {} of their time is between packets",
+        "the critical path is the chain of packets that a pause waited for; in {}, {} of the \
+         time lay between those packets",
         counted(found.pauses.len() as u64, "pause"),
         share(elapsed - found.breakdown.critical_time(), elapsed)
     );
@@ -34,7 +35,7 @@ pub(super) fn critical_path(report: &Report<'_>) -> Option<Section> {
     let table = Table::new(columns, path.iter().take(MAX_ROWS).map(row));
 
     let slowest = found.pauses.iter().rev().max_by_key(|pause| pause.time.elapsed)?;
-    let own = slowest.breakdown.as_ref()?.critical_path.iter().map(|work| {
+    let own = slowest.breakdown.as_ref()?.critical_by_short_type(trace).into_iter().map(|work| {
         format!("{} {}", packet_in_stage(trace, work.packet_type, work.stage), duration(work.time))
     });
     let slowest = format!(
@@ -44,5 +45,5 @@ pub(super) fn critical_path(report: &Report<'_>) -> Option<Section> {
         list(own, 3)
     );
     let blocks = [Block::Line(overview), Block::Tables(vec![table]), Block::Line(slowest)];
-    Section::new("Critical", blocks).filter(|_| !path.is_empty())
+    Section::new("Path", blocks).filter(|_| !path.is_empty())
 }

@@ -33,7 +33,7 @@ pub(super) fn probes(report: &Report<'_>) -> Option<Section> {
     let hits = (hits.len() > 0).then(|| format!("hits: {}", list(hits, MAX_LISTED)));
     let is_sampled = matches!(trace.info.coverage.get(Signal::Work), Coverage::Sampled(_));
     let caveat =
-        is_sampled.then(|| "hits inside packets that were not kept are not counted".into());
+        is_sampled.then(|| "hits inside the packets that were left out may be missing".into());
     Section::new("Probes", spans.into_iter().chain(hits.into_iter().chain(caveat).map(Block::Line)))
 }
 

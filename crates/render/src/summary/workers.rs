@@ -96,7 +96,7 @@ pub(super) fn serial(report: &Report<'_>) -> Option<Section> {
     let trace = report.trace;
     let found = report.work.as_ref()?.parallelism.as_ref().filter(|found| found.workers > 1)?;
     let longest = found.breakdown.longest_serial.first()?;
-    let alone = found.breakdown.serial_by_type.iter().map(|work| {
+    let alone = found.breakdown.serial_by_short_type(trace).into_iter().map(|work| {
         format!("{} {}", packet_in_stage(trace, work.packet_type, work.stage), duration(work.time))
     });
     let share = percent(found.time.serial_share());
