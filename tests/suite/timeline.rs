@@ -139,6 +139,19 @@ fn packets_have_short_names_full_types_and_attributes() {
 }
 
 #[test]
+fn each_step_of_the_critical_path_lies_in_a_packet_of_its_worker() {
+    let slices = slices(&exported(&["mmtk/v033-concurrentimmix.log"], &[]));
+    let steps = Vec::from_iter(slices.iter().filter(|slice| slice.track == "Critical path"));
+    assert_eq!(steps[0].name, "critical: ScheduleCollection");
+    for step in steps {
+        let track = format!("Worker {}", step.args["worker"]);
+        let packet = slices.iter().find(|it| it.track == track && it.end > step.start).unwrap();
+        assert_eq!(step.name, format!("critical: {}", packet.name));
+        assert!(packet.start <= step.start && step.end <= packet.end && step.depth == 0);
+    }
+}
+
+#[test]
 fn overlapping_stalls_keep_their_own_times() {
     let log = "[0.000s][info][gc] Using The Z Garbage Collector\n\
                [1.000s][info][gc] Allocation Stall (a) 100.000ms\n\

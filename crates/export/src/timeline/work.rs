@@ -85,11 +85,14 @@ fn stages(pen: &mut Pen<'_, '_>) -> io::Result<()> {
     spread(pen, "Stages", rows, mark_as_slice)
 }
 
+/// Its slices have names of their own, so that a query for a type of packet finds each packet once.
 fn critical_path(pen: &mut Pen<'_, '_>) -> io::Result<()> {
-    let steps = critical_steps(pen.trace);
+    let (steps, mut names) = (critical_steps(pen.trace), FxHashMap::default());
     let rows = steps.iter().map(|step| (extent_of(step.interval), Nesting::default(), step));
     spread(pen, "Critical path", rows, |pen, track, at, step| {
-        let name = pen.label(short_type(pen.trace.text(step.packet_type)));
+        let name = *names.entry(step.packet_type).or_insert_with(|| {
+            pen.label(&format!("critical: {}", short_type(pen.trace.text(step.packet_type))))
+        });
         pen.integer("worker", Some(step.worker)).slice(track, at, name)
     })
 }
