@@ -2,14 +2,12 @@
  *
  *   operands    one probe whose twelve arguments come from every kind of place
  *   names       announces texts that are gone a moment later
- *   binding     a probe with a string constant, one that is built, and an address
- *   lock        waits 5 ms in a function with the name of the slow path of Rust's Mutex
  *   gc          a collection with MMTk's probes, and one packet
  *   mark        the same, as an initial mark
  *   begin, end  the harness
- *   packet=N    one of gcscope-emit's packets, of cycle N
+  *   packet=N    one of gcscope-emit's packets, of cycle N
  *   enter, leave  gcscope-emit's harness
- *   threads     a hit on each of four new threads
+ *   threads      a hit on each of four new threads
  *   fork        a collection in a child that runs no new program
  *   load=FILE   loads this program built as a library, which collects as it is loaded
  *   burst       a hundred thousand hits
@@ -46,9 +44,6 @@ SEMAPHORE(gcscope, harness_begin);
 SEMAPHORE(gcscope, harness_end);
 SEMAPHORE(test, operands);
 SEMAPHORE(test, count);
-SEMAPHORE(test, inside);
-SEMAPHORE(test, outside);
-SEMAPHORE(test, swept);
 
 #define TEN(text) text text text text text text text text text text
 static const char packet[] = "mmtk::scheduler::gc_work::Long<" TEN(TEN("abc")) ">";
@@ -59,9 +54,7 @@ static void collect(int is_initial_mark) {
   DTRACE_PROBE(mmtk, gc_start);
   if (is_initial_mark) DTRACE_PROBE1(mmtk, concurrent_pause_determined, 2);
   DTRACE_PROBE2(mmtk, work, (const char *)packet, sizeof packet - 1);
-  DTRACE_PROBE(test, inside);
   DTRACE_PROBE(mmtk, work_poll);
-  DTRACE_PROBE(test, outside);
   DTRACE_PROBE(mmtk, gc_end);
 }
 
@@ -93,19 +86,6 @@ static void names(void) {
   }
 }
 
-static void binding(void) {
-  static const char constant[] = "weak table";
-  char built[] = "on the stack";
-  // The second and third are as Rust passes a string.
-  DTRACE_PROBE7(test, swept, (const char *)constant, (long)constant, 4L, (char *)built, 6L,
-                (char *)built, 0x7f0000001000);
-  __asm__ volatile("" : : "r"(built) : "memory");
-}
-
-__attribute__((noipa)) void _ZN5Mutex14lock_contended(void *lock) {
-  if (lock) usleep(5000);
-}
-
 static void *count(void *times) {
   for (long number = 0; number < (long)times; number++) DTRACE_PROBE1(test, count, number);
   return NULL;
@@ -135,12 +115,10 @@ int main(int steps, char **arguments) {
     int64_t list[] = {10, 20, 30};
     if (is(step, "operands")) operands(-2, 0xfffffff0, list, 2);
     if (is(step, "names")) names();
-    if (is(step, "lock")) _ZN5Mutex14lock_contended((void *)0xabc0);
-    if (is(step, "binding")) binding();
     if (is(step, "gc") || is(step, "mark")) collect(is(step, "mark"));
     if (is(step, "begin")) DTRACE_PROBE(mmtk, harness_begin);
     if (is(step, "end")) DTRACE_PROBE(mmtk, harness_end);
-    if (strncmp(step, "packet=", 7) == 0) DTRACE_PROBE1(gcscope, packet, atol(step + 7));
+        if (strncmp(step, "packet=", 7) == 0) DTRACE_PROBE1(gcscope, packet, atol(step + 7));
     if (is(step, "enter")) DTRACE_PROBE1(gcscope, harness_begin, 0);
     if (is(step, "leave")) DTRACE_PROBE1(gcscope, harness_end, 0);
     if (is(step, "threads")) threads();

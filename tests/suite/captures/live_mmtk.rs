@@ -111,7 +111,7 @@ fn slow_paths_are_timed_only_if_asked_for() {
     assert!(spans.len() > 10 * with_pause);
 }
 
-/// Whether the workers ever meet at a lock depends on the scheduler. `subject.c` makes sure of it.
+/// Whether the workers ever meet at a lock depends on the scheduler. `binding.c` makes sure of it.
 #[test]
 #[ignore = "needs root and MMTK_TREES"]
 fn rusts_locks_are_found_in_a_real_binding() {

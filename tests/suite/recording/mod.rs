@@ -1,5 +1,6 @@
 //! `gcscope record` and `gcscope probes`, on programs that the tests build and start themselves.
 
+mod binding;
 mod harm;
 mod hits;
 mod jvms;

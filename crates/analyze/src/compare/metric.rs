@@ -72,7 +72,9 @@ impl Metric {
     }
 
     pub(super) fn logarithm(self, cost: f64) -> f64 {
-        cost.max(self.floor()).ln()
+        // Many parts lie near their floor, which would then bend the change that is shown.
+        let least = if matches!(self, Self::Part(_)) { self.floor() / 100.0 } else { self.floor() };
+        cost.max(least).ln()
     }
 
     /// The figure for a cost, where more is worse.

@@ -40,6 +40,13 @@ pub struct Parallelism {
     pub breakdown: Breakdown,
 }
 
+impl Parallelism {
+    /// The first of the longest pauses.
+    pub fn slowest(&self) -> Option<&PauseWork> {
+        self.pauses.iter().min_by_key(|pause| Reverse(pause.time.elapsed))
+    }
+}
+
 /// What the workers did in one pause.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,13 +1,13 @@
 //! In full, the lists that the summary ends with "3 more".
 
-use gcscope_analyze::{Occurrences, Report, short_type};
+use gcscope_analyze::{Occurrences, Report};
 use gcscope_model::{Name, Reason};
 
 use super::document::Grid;
 use super::tables::shares;
 use super::text::Text;
 use crate::page::Align::{Left, Right};
-use crate::summary::words;
+use crate::summary::{packet_in_stage, words};
 use crate::units::{bytes, count, duration};
 
 /// The table behind the section that has `label`.
@@ -31,11 +31,17 @@ pub(super) fn behind(label: &str, report: &Report<'_>) -> Option<Grid> {
         "Serial" => {
             let all = &report.work.as_ref()?.parallelism.as_ref()?.breakdown;
             let rows = all.serial_by_short_type(report.trace).into_iter().map(|work| {
-                let stage = work.stage.map(|stage| format!(" in {}", text(stage)));
-                let packet = short_type(report.trace.text(work.packet_type));
-                (format!("{packet}{}", stage.unwrap_or_default()), duration(work.time))
+                (packet_in_stage(report.trace, work.packet_type, work.stage), duration(work.time))
             });
             pairs("All that one worker ran alone", ["packet", "time"], rows)
+        }
+        "Path" => {
+            let slowest = report.work.as_ref()?.parallelism.as_ref()?.slowest()?;
+            let all = slowest.breakdown.as_ref()?.critical_by_short_type(report.trace);
+            let rows = all.into_iter().map(|work| {
+                (packet_in_stage(report.trace, work.packet_type, work.stage), duration(work.time))
+            });
+            pairs("All that the slowest pause waited for", ["packet", "time"], rows)
         }
         "Tenuring" => {
             let ages = report.tenuring.as_ref()?.mean_bytes_by_age.iter();

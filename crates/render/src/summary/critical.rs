@@ -34,7 +34,7 @@ pub(super) fn critical_path(report: &Report<'_>) -> Option<Section> {
         [("packet", Left), ("stage", Left), ("steps", Right), ("time", Right), ("share", Right)];
     let table = Table::new(columns, path.iter().take(MAX_ROWS).map(row));
 
-    let slowest = found.pauses.iter().rev().max_by_key(|pause| pause.time.elapsed)?;
+    let slowest = found.slowest()?;
     let own = slowest.breakdown.as_ref()?.critical_by_short_type(trace).into_iter().map(|work| {
         format!("{} {}", packet_in_stage(trace, work.packet_type, work.stage), duration(work.time))
     });

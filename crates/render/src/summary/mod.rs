@@ -28,7 +28,7 @@ pub(crate) use self::kinds::kind_names;
 pub(crate) use self::lead::{only_some_pauses, telling_window};
 pub(crate) use self::pauses::{cause_name, phase_names};
 pub(crate) use self::utilization::{WINDOW_COLUMNS, window_row};
-pub(crate) use self::workers::NO_STAGE;
+pub(crate) use self::workers::{NO_STAGE, packet_in_stage};
 use crate::page::Page;
 use crate::units;
 

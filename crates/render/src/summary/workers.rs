@@ -104,7 +104,7 @@ pub(super) fn serial(report: &Report<'_>) -> Option<Section> {
     Section::new("Serial", [overview, stretch(trace, longest)].map(Block::Line))
 }
 
-pub(super) fn packet_in_stage(trace: &Trace, packet_type: Name, stage: Option<Name>) -> String {
+pub(crate) fn packet_in_stage(trace: &Trace, packet_type: Name, stage: Option<Name>) -> String {
     let name = short_type(trace.text(packet_type));
     stage.map_or(name.to_owned(), |stage| format!("{name} in {}", trace.text(stage)))
 }
