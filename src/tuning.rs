@@ -112,7 +112,8 @@ impl Bench for Recorder<'_> {
         io::Write::write_all(&mut output, format!("# {}\n", change.options.join(" ")).as_bytes())?;
         let mut recorder = Command::new(self.job.recorder);
         recorder
-            .args(["record", "--command-status", "--quiet", "--via", "log", "--output", "-", "--"])
+            .args(["record", "--command-status", "--quiet", "--no-scheduling"])
+            .args(["--via", "log", "--output", "-", "--"])
             .args(line.words);
         recorder.env_clear().envs(line.variables).stdin(Stdio::null());
         recorder.stdout(File::create_new(&capture)?).stderr(output.try_clone()?);

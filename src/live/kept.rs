@@ -36,6 +36,7 @@ impl Kept {
             Record::Damage(row) => Record::Damage(row),
             Record::Counter(row) => Record::Counter(row),
             Record::Cpu(row) => Record::Cpu(row),
+            Record::Machine(row) => Record::Machine(row),
             _ => return None,
         }))
     }
@@ -74,6 +75,7 @@ impl Kept {
             Record::Incident(incident) => incident.time,
             Record::Damage(damage) => damage.time,
             Record::Counter(sample) => sample.time,
+            Record::Machine(used) => Some(used.interval.end),
             Record::Cpu(used) => Some(used.interval.end),
             _ => None,
         }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use gcscope_analyze::{Bound, Options, analyze};
 use gcscope_model::{
-    Anchor, Clock, Name, Names, Nanos, PauseGoal, Record, RunInfo, SECOND, Sink, Trace,
-    TraceBuilder,
+    Anchor, Clock, Name, Names, Nanos, PauseGoal, Record, RunInfo, SECOND, Sink, ThreadState,
+    Trace, TraceBuilder,
 };
 
 use super::kept::Kept;
@@ -33,6 +33,8 @@ pub(super) struct Window {
     records: VecDeque<(Option<Nanos>, Kept)>,
     /// Packets and marks, which come by the thousand and would crowd out the pauses.
     work: VecDeque<Kept>,
+    /// So do these. A pause whose states were dropped is not split.
+    states: VecDeque<ThreadState>,
     /// How many of the last records have not been tallied.
     untallied: usize,
     /// Records up to here were dropped for lack of room.
@@ -47,6 +49,7 @@ impl Window {
             sources: VecDeque::new(),
             records: VecDeque::new(),
             work: VecDeque::new(),
+            states: VecDeque::new(),
             untallied: 0,
             floor: None,
         }
@@ -63,6 +66,10 @@ impl Window {
                 self.sources.retain(|&known| known != source);
                 self.sources.drain(..self.sources.len().saturating_sub(MAX_SOURCES - 1));
                 self.sources.push_back(source);
+            }
+            (Record::ThreadState(state), _) => {
+                self.states.drain(..self.states.len().saturating_sub(MAX_BESIDES - 1));
+                self.states.push_back(state);
             }
             (_, Some(work @ (Kept::Packet(..) | Kept::Mark(..)))) => self.work.push_back(work),
             (_, Some(kept)) => {
@@ -112,7 +119,9 @@ impl Window {
         let records = self.records.iter().filter(|(end, _)| end.is_none() || *end >= from);
         let work = self.work.iter().filter(|kept| kept.end() >= from);
         let all = records.map(|(_, kept)| kept).chain(work);
-        (self.trace_of(all.map(Kept::record), names), bound)
+        let states = self.states.iter().filter(|state| Some(state.interval.end) >= from);
+        let all = all.map(Kept::record).chain(states.copied().map(Record::ThreadState));
+        (self.trace_of(all, names), bound)
     }
 
     /// Analyses the stretch that the new records touch, with and without them. The difference is

@@ -6,9 +6,12 @@ use gcscope_model::{
 
 use crate::durations::total;
 use crate::range::View;
+use crate::scheduling::cpu::Shared;
 
 /// A sum stands for the whole span only if this share of the span was measured.
 const MIN_MEASURED: f64 = 0.9;
+/// Where threads ran for less of the time that they were ready, elapsed time is no guide to CPU time.
+const MIN_RUN_SHARE: f64 = 0.75;
 /// Logs round CPU times to this.
 const TICK: Nanos = 10 * MILLISECOND;
 
@@ -37,8 +40,10 @@ pub struct Cpu {
     pub gc_share: Option<f64>,
 }
 
-pub(crate) fn summarize(view: &View<'_>) -> Option<Cpu> {
-    let cpu = within(view, view.span);
+/// `in_pauses` is the kernel's figure, which is finer than any that a log rounds.
+pub(crate) fn summarize(view: &View<'_>, in_pauses: Option<Nanos>) -> Option<Cpu> {
+    let mut cpu = within(view, view.span);
+    cpu.in_pauses = in_pauses.map(|time| time.min(cpu.gc.unwrap_or(time))).or(cpu.in_pauses);
     (cpu != Cpu::default()).then_some(cpu)
 }
 
@@ -54,6 +59,15 @@ pub(crate) fn within(view: &View<'_>, span: Option<Interval>) -> Cpu {
         ..Cpu::default()
     };
     let is_measured = whole(|used| used.gc).is_some();
+    let shared = span.and_then(|span| Shared::within(view, span));
+    let beside = |gc, shared: Shared| (gc, Sum { cpu: shared.process, elapsed: shared.elapsed });
+    if let Some((shared, span)) = shared.zip(span).filter(|_| !is_measured)
+        && let Some(in_pauses) = shared.in_pauses
+    {
+        let gc = Sum { cpu: in_pauses.saturating_add(shared.helpers), elapsed: shared.elapsed };
+        let parts = Cpu { in_pauses: gc.if_most_of(span).and(Some(in_pauses)), ..parts };
+        return parts.with(gc, Some(beside(gc.cpu, shared)), span);
+    }
     if let Some(gc) = of_all_pauses.filter(|_| !is_measured && works_only_in_pauses(view)) {
         let Some(span) = span else { return Cpu { gc: Some(gc), ..parts } };
         let lost = view.trace.gaps.iter().filter_map(|gap| gap.intersection(span));
@@ -61,7 +75,13 @@ pub(crate) fn within(view: &View<'_>, span: Option<Interval>) -> Cpu {
         return parts.with(Sum { cpu: gc, elapsed }, beside_process(view, span), span);
     }
     let both = sum(|used| used.process.and(used.gc)).zip(sum(|used| used.gc.and(used.process)));
-    let both = both.map(|(gc, process)| (gc.cpu, process));
+    // A runtime that times its own work counts the time that its threads wait for a CPU too.
+    let own = whole(|used| used.gc).zip(shared);
+    if own.is_some_and(|(gc, shared)| gc > shared.process) {
+        return Cpu::default();
+    }
+    let own = own.filter(|(_, it)| it.run_share >= MIN_RUN_SHARE).map(|(gc, it)| beside(gc, it));
+    let both = both.map(|(gc, process)| (gc.cpu, process)).or(own);
     sum(|used| used.gc).zip(span).map_or(parts, |(gc, span)| parts.with(gc, both, span))
 }
 
@@ -92,7 +112,16 @@ fn beside_process(view: &View<'_>, span: Interval) -> Option<(Nanos, Sum)> {
 
 /// The stretches that lie wholly inside `span`. Nothing tells how one that crosses its edge divides.
 pub(crate) fn inside(trace: &Trace, span: Option<Interval>) -> impl Iterator<Item = CpuUse> {
-    trace.cpu.iter().filter(move |used| span.is_some_and(|span| span.hull(used.interval) == span))
+    trace
+        .cpu
+        .iter()
+        .filter(move |used| span.is_some_and(|span| is_inside(trace, used.interval, span)))
+}
+
+/// The kernel's samples begin before a log's first line and end after its last, and those count whole.
+pub(crate) fn is_inside(trace: &Trace, stretch: Interval, span: Interval) -> bool {
+    let in_run = trace.info.span.and_then(|run| run.intersection(stretch));
+    span.hull(in_run.filter(|_| !trace.machine.is_empty()).unwrap_or(stretch)) == span
 }
 
 fn ratio(part: Nanos, whole: Nanos) -> Option<f64> {

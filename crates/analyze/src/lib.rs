@@ -45,6 +45,7 @@ mod probes;
 mod range;
 mod ranking;
 mod requests;
+mod scheduling;
 pub mod series;
 mod sites;
 pub mod size;
@@ -81,6 +82,7 @@ pub use probes::{Probes, SpanSummary};
 pub use range::{Bound, Range, RangeError};
 pub use ranking::{RunSummary, rank};
 pub use requests::{RequestsCause, RequestsMismatch, RequestsSummary, SlowRequest};
+pub use scheduling::{Lost, Scheduling, SplitPause, States, WorkerStates};
 pub use sites::{Site, Sites};
 pub use stops::{Safepoints, StallSummary, Stalls};
 pub use tenuring::TenuringSummary;
@@ -152,6 +154,8 @@ pub struct Report<'a> {
     pub probes: Option<Probes>,
     /// CPU time of the collector and of the program.
     pub cpu: Option<Cpu>,
+    /// What GC threads did in pauses, and what kept them from running.
+    pub scheduling: Option<Scheduling>,
     /// Whether the slow requests were slow because of GC, if any were given.
     pub requests: Option<Result<RequestsSummary, RequestsMismatch>>,
     /// Which code allocates.
@@ -192,6 +196,9 @@ fn all_but_utilization<'a>(
         .both(|| pauses::summarize(view, timeline), || concurrent::summarize(view, timeline));
     let incidents = trace.incidents.iter().filter(|incident| view.holds(incident.time));
     let damage = trace.damage.iter().filter(|damage| view.range.may_hold(damage.time));
+    let scheduling = scheduling::summarize(view);
+    let pauses_on_cpu =
+        scheduling.as_ref().zip(pauses.as_ref()).and_then(|(it, all)| it.cpu_in(all));
     let mut report = Report {
         trace,
         span: view.span,
@@ -212,7 +219,8 @@ fn all_but_utilization<'a>(
         stalls: stops::stalls(view, timeline),
         work: work::summarize(view),
         probes: probes::summarize(view),
-        cpu: cpu::summarize(view),
+        cpu: cpu::summarize(view, pauses_on_cpu),
+        scheduling,
         requests: options.requests.as_ref().map(|all| requests::summarize(all, view, timeline)),
         sites: sites::summarize(view),
         counters: counters::summarize(view),

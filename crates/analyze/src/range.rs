@@ -98,6 +98,7 @@ impl Range {
         trace.incidents.retain(|row| self.holds(row.time));
         trace.counters.retain(|row| self.holds(row.time));
         trace.cpu.retain(|row| self.holds(Some(row.interval.start)));
+        trace.thread_states.retain(|row| self.holds(Some(row.interval.start)));
         trace.damage.retain(|row| self.may_hold(row.time));
         trace
     }

@@ -19,6 +19,7 @@
 mod decode;
 mod encode;
 mod hit;
+mod machine;
 mod payload;
 mod record;
 mod wire;
@@ -26,6 +27,7 @@ mod wire;
 pub use decode::{Decoder, Flaw};
 pub use encode::Encoder;
 pub use hit::{Argument, Hit, MAX_ARGUMENTS, Probe, Text};
+pub use machine::{MAX_STRETCHES, Machine, State, Stretch, Threads};
 pub use record::{
     Attached, End, EndReason, Exit, ExitStatus, Header, Log, Loss, Note, Process, Record,
 };

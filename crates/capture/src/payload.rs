@@ -3,7 +3,7 @@
 use crate::wire::{Reader, Writer};
 use crate::{
     Argument, Attached, End, EndReason, Exit, ExitStatus, Header, Hit, Log, Loss, MAX_ARGUMENTS,
-    Note, Probe, Process, Record, Text,
+    Machine, Note, Probe, Process, Record, Text,
 };
 
 const HEADER: u8 = 1;
@@ -18,6 +18,7 @@ const WATERMARK: u8 = 9;
 const EXIT: u8 = 10;
 const NOTE: u8 = 11;
 const END: u8 = 12;
+const MACHINE: u8 = 13;
 
 const REASONS: [EndReason; 5] = [
     EndReason::Other,
@@ -32,7 +33,7 @@ const MAX_OPTIONS: usize = 256;
 const MAX_OPTION_BYTES: usize = 400;
 
 pub(crate) fn is_known(kind: u8) -> bool {
-    (HEADER..=END).contains(&kind)
+    (HEADER..=MACHINE).contains(&kind)
 }
 
 /// Returns the kind.
@@ -97,6 +98,10 @@ pub(crate) fn write(record: &Record, out: &mut Writer) -> u8 {
             let reason = REASONS.iter().position(|&reason| reason == end.reason).unwrap_or(0);
             out.unsigned(end.time_ns).count(reason).unsigned(end.hits);
             END
+        }
+        Record::Machine(sample) => {
+            sample.write(out);
+            MACHINE
         }
     }
 }
@@ -213,6 +218,7 @@ pub(crate) fn read(kind: u8, payload: &[u8]) -> Option<Record> {
             reason: REASONS.get(input.unsigned::<usize>()?).copied().unwrap_or(EndReason::Other),
             hits: input.unsigned()?,
         }),
+        MACHINE => Record::Machine(Machine::read(input)?),
         _ => return None,
     })
 }

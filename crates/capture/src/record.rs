@@ -1,6 +1,6 @@
 //! The records of a capture.
 
-use crate::{Hit, Probe, Text};
+use crate::{Hit, Machine, Probe, Text};
 
 /// One entry of a capture.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +30,8 @@ pub enum Record {
     Note(Note),
     /// Closes a capture.
     End(End),
+    /// What the machine did to a process.
+    Machine(Machine),
 }
 
 /// How and when a capture was made.
@@ -135,7 +137,8 @@ impl Loss {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Log {
-    /// When the recorder read them.
+    /// When the recorder read them or, if the process [`is_logged_live`](Process::is_logged_live),
+    /// when the last line was written.
     pub time_ns: u64,
     /// The id of the process.
     pub pid: u32,

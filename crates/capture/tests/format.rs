@@ -2,7 +2,7 @@
 
 use gcscope_capture::{
     Argument, Attached, Decoder, Encoder, End, EndReason, Exit, ExitStatus, Flaw, Header, Hit, Log,
-    Loss, MAGIC, Note, Probe, Process, Record, Text,
+    Loss, MAGIC, Machine, Note, Probe, Process, Record, State, Stretch, Text, Threads,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -18,6 +18,12 @@ fn records() -> Vec<Record> {
     let mut hit = Hit::new(300, 4242, 7, 3, &[u64::MAX]);
     hit.push(None);
     hit.push(Some(1 << 63));
+    let (mut sample, mut threads) = (Machine::new(4242, 9000, 20_000), Threads::default());
+    let stretch = |tid, start_ns, end_ns, state| Stretch { tid, start_ns, end_ns, state };
+    threads.stretches =
+        vec![stretch(4250, 2000, 12_000, State::Throttled), stretch(7, 1000, 3000, State::Running)];
+    (threads.are_dedicated, threads.waiting_ns, threads.precision_ns) = (true, 10_000, 20);
+    (sample.major_faults, sample.quota, sample.threads) = (Some(0), Some(200), Some(threads));
     vec![
         Record::Header(header),
         Record::Probe(Probe::new(
@@ -33,6 +39,7 @@ fn records() -> Vec<Record> {
         Record::Hit(Hit::new(u64::MAX, u32::MAX, 0, u32::MAX, &[5; 12])),
         Record::Loss(Loss::new(1, 2, None, 659)),
         Record::Log(Log::new(5, 4242, b"[0.1s] Pause\n\xff".to_vec())),
+        Record::Machine(sample),
         Record::Watermark(400),
         Record::Exit(Exit::new(500, 4242, ExitStatus::Signal(11))),
         Record::Note(Note::new(501, Some(4242), "late")),

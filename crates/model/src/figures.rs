@@ -86,6 +86,11 @@ pub fn whole_percent(share: f64) -> String {
     if share < 0.01 { percent(share) } else { format!("{:.0}%", share * 100.0) }
 }
 
+/// A quota that is given in thousandths of a CPU: `0.2 CPUs` or `1 CPU`.
+pub fn cpus(millicpus: u64) -> String {
+    format!("{} CPU{}", millicpus as f64 / 1000.0, if millicpus == 1000 { "" } else { "s" })
+}
+
 /// `once`, `twice` or `3 times`.
 pub fn times(number: u64) -> String {
     match number {

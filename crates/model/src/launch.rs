@@ -168,6 +168,11 @@ pub trait Launcher: Debug + Sync {
         Vec::new()
     }
 
+    /// The threads that do nothing but collect.
+    fn threads(&self) -> GcThreads {
+        GcThreads::default()
+    }
+
     /// Whether it stops its threads with signals, which tracing it would delay.
     fn signals_threads(&self) -> bool {
         false
@@ -194,6 +199,17 @@ pub trait Launcher: Debug + Sync {
     fn sieve(&self) -> Option<Box<dyn Sieve>> {
         None
     }
+}
+
+/// How the names of a collector's own threads begin. Linux keeps 15 bytes of a name.
+///
+/// A process without workers is taken to collect on the program's threads.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GcThreads {
+    /// Those that do the work of pauses, or the bulk of concurrent work.
+    pub workers: &'static [&'static str],
+    /// The others.
+    pub helpers: &'static [&'static str],
 }
 
 /// An executable or a library.
@@ -297,7 +313,7 @@ pub enum Source {
     /// Code that it loads from these files in [`Command::directory`].
     ///
     /// The code appends lines to [`HOOK_LOG`] there, for as long as that exists. Each is a process
-    /// id, a space, and a line of the runtime's log or a fact: `#version TEXT`, `#option TEXT`,
+    /// id, perhaps a `/` and the nanoseconds of `CLOCK_MONOTONIC`, a space, and a line of the runtime's log or a fact: `#version TEXT`, `#option TEXT`,
     /// `#heap-max BYTES`, `#problem TEXT`, or `#launcher` for a process that is not to be recorded.
     Hook(Vec<(&'static str, &'static [u8])>),
     /// Its [`Attach::Service`], which connects to [`Service::port`] and waits to be resumed.

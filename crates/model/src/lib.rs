@@ -65,6 +65,7 @@ mod heap;
 mod incident;
 mod interval_set;
 pub mod launch;
+mod machine;
 mod marking;
 mod merge;
 mod names;
@@ -96,6 +97,7 @@ pub use fragmentation::{Compaction, Fragmentation};
 pub use heap::{AgeBucket, Flow, FlowKind, HeapSample, Space, SpaceUse, Tenuring};
 pub use incident::{Incident, IncidentKind};
 pub use interval_set::{IntervalSet, Scan};
+pub use machine::{Activity, MachineUse, Quota, ThreadState, ThreadUse};
 pub use marking::{
     AbortKind, AllocationTax, HaltKind, Kickoff, KickoffKind, Marking, MarkingEnd, Percolation,
     PercolationKind, Reason, Tracing,

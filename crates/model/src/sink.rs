@@ -2,9 +2,9 @@
 
 use crate::{
     AgeBucket, Allocation, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, CpuUse,
-    Cycle, Damage, Flow, Fragmentation, GoalReport, HeapSample, Incident, Interval, Mark, Marking,
-    Name, Nanos, Packet, Pause, PauseBatch, Percolation, Phase, RunInfo, Safepoint, SpaceUse, Span,
-    Stall, Tenuring,
+    Cycle, Damage, Flow, Fragmentation, GoalReport, HeapSample, Incident, Interval, MachineUse,
+    Mark, Marking, Name, Nanos, Packet, Pause, PauseBatch, Percolation, Phase, RunInfo, Safepoint,
+    SpaceUse, Span, Stall, Tenuring, ThreadState,
 };
 
 /// Identifies a run within one [`Sink`].
@@ -71,6 +71,10 @@ pub enum Record<'a> {
     Cpu(CpuUse),
     /// A sampled object, and the code that allocated it.
     Allocation(Allocation),
+    /// The kernel's figures for one stretch of the run, after the states in it.
+    Machine(MachineUse),
+    /// A time in which a thread that collects was not blocked.
+    ThreadState(ThreadState),
 }
 
 /// Takes records as they are read. Several runs can be open at once.

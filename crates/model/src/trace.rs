@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::{
     AgeBucket, Allocation, Anchor, Attribute, Compaction, ConcurrentPhase, CounterSample, Coverage,
     CpuUse, Cycle, Damage, DamageKind, Flow, Format, Fragmentation, GoalReport, HeapSample,
-    Incident, Interval, Mark, Marking, Name, Names, Nanos, Nested, Packets, Pause, PauseBatch,
-    Percolation, Phase, Position, Record, RunId, RunInfo, Safepoint, Signal, Sink, SpaceUse, Span,
-    Stall, Table, TableWithParts, Tenuring,
+    Incident, Interval, MachineUse, Mark, Marking, Name, Names, Nanos, Nested, Packets, Pause,
+    PauseBatch, Percolation, Phase, Position, Record, RunId, RunInfo, Safepoint, Signal, Sink,
+    SpaceUse, Span, Stall, Table, TableWithParts, Tenuring, ThreadState,
 };
 
 /// One run of one process. Tables are in the order read, which need not be the order of time.
@@ -72,6 +72,10 @@ pub struct Trace {
     pub cpu: Table<CpuUse>,
     /// Samples of where the program allocates.
     pub allocations: Vec<Allocation>,
+    /// The kernel's figures for the process.
+    pub machine: Vec<MachineUse>,
+    /// What the threads that collect were doing.
+    pub thread_states: Table<ThreadState>,
     /// If [`merge`](crate::merge) joined several records, the format and the first file of each.
     pub merged: Vec<(Format, Name)>,
 }
@@ -108,6 +112,8 @@ impl Trace {
             counters: Vec::new(),
             cpu: Table::default(),
             allocations: Vec::new(),
+            machine: Vec::new(),
+            thread_states: Table::default(),
             merged: Vec::new(),
         }
     }
@@ -200,6 +206,8 @@ impl Trace {
             Record::Span(span, attributes) => self.spans.push(span, attributes),
             Record::WarmUpEnd(time) => self.warm_up_end = Some(time),
             Record::Counter(sample) => self.counters.push(sample),
+            Record::Machine(used) => self.machine.push(used),
+            Record::ThreadState(state) => self.thread_states.push(state),
             Record::Cpu(used) => self.cpu.push(used),
             Record::Allocation(sample) => self.allocations.push(sample),
         }

@@ -52,6 +52,9 @@ pub struct Options {
     pub buffer_bytes: u32,
     /// Attach with perf events even if the kernel has uprobe-multi links.
     pub perf_events: bool,
+    /// Sample what the machine does to each process: its GC threads' states, its CPU time and
+    /// memory, and its container's limits.
+    pub scheduling: bool,
     /// A command's standard input, output and error. `None` passes on the recorder's own.
     pub command_streams: [Option<Arc<File>>; 3],
     /// A program that calls [`run_helper_if_asked`](crate::run_helper_if_asked) first. It runs
@@ -73,6 +76,7 @@ impl Options {
             probes: Vec::new(),
             buffer_bytes: Self::BUFFER_BYTES,
             perf_events: false,
+            scheduling: true,
             command_streams: [None, None, None],
             helper: None,
         }

@@ -42,6 +42,13 @@ function phaseTable(details, length) {
   return table("Phases", ["phase", ">time", ">share"], rows);
 }
 
+/** @param {Detail[]} details @param {number} length Of the pause. */
+function activityTable(details, length) {
+  const states = details.filter(({ subject }) => subject === "activity");
+  const rows = states.map(({ name, values: [elapsed, threads] }) => [name, duration(elapsed), share(Math.min(1, elapsed / (length || 1))), duration(threads)]);
+  return table("What GC threads did", ["state", ">time", ">share", ">all threads"], rows);
+}
+
 /** @param {Detail[]} details */
 function heapTable(details) {
   const sizes = details.filter(({ subject }) => subject === "heap" || subject === "space");
@@ -89,7 +96,7 @@ export async function describePause(ledger, row, namesIt) {
   ];
   return {
     facts: facts.flatMap(([label, text]) => (text ? [/** @type {[string, string]} */ ([label, text])] : [])),
-    tables: [phaseTable(details ?? [], length), heapTable(details ?? []), counterTable(details ?? [])].filter((one) => one !== null),
+    tables: [activityTable(details ?? [], length), phaseTable(details ?? [], length), heapTable(details ?? []), counterTable(details ?? [])].filter((one) => one !== null),
   };
 }
 

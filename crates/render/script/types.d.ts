@@ -84,7 +84,7 @@ interface Sort {
 }
 
 interface Field {
-  subject: "id" | "cpu" | "phase" | "heap" | "space" | "count" | "bytes" | "ns" | "text";
+  subject: "id" | "cpu" | "activity" | "phase" | "heap" | "space" | "count" | "bytes" | "ns" | "text";
   name: string;
   depth: number;
   columns: Column[];

@@ -41,6 +41,10 @@ pub(crate) struct TargetArguments {
     #[arg(long, value_name = "PROVIDER:NAME", value_parser = Pattern::list)]
     probe: Vec<Patterns>,
 
+    /// Do not sample GC threads, CPU time, memory and the container's limits
+    #[arg(long)]
+    no_scheduling: bool,
+
     /// Size of the kernel's buffer; raise it if hits are lost
     #[arg(long, value_name = "KIB", value_parser = clap::value_parser!(u32).range(4..=1 << 20))]
     #[arg(default_value_t = Options::BUFFER_BYTES >> 10)]
@@ -83,6 +87,7 @@ impl TargetArguments {
         (options.every, options.harness, options.probes) =
             (self.every, self.harness, self.probe.concat());
         (options.buffer_bytes, options.perf_events) = (self.buffer_kib << 10, self.perf_events);
+        options.scheduling = !self.no_scheduling;
         options.helper = Some("/proc/self/exe".into());
         Ok(options)
     }

@@ -100,6 +100,12 @@ checks! {
         "collections that the program or a tool asks for";
     StarvedCollector = "starved-collector", starved_collector, "Starved collector",
         "the machine: swapping, a lack of CPU or a slow disk";
+    CpuThrottling = "cpu-throttling", cpu_throttling, "CPU throttling",
+        "CPU throttling: the container keeps using up its CPU limit";
+    CrowdedHost = "crowded-host", crowded_host, "Crowded host",
+        "a crowded host: other processes take the CPUs that GC is waiting for";
+    Swapping = "swapping", swapping, "Swapping",
+        "swapping: pauses wait for memory to be read back in";
     KernelHeavyPauses = "kernel-heavy-pauses", kernel_heavy_pauses, "Kernel-heavy pauses",
         "the machine: pauses spend their time in the kernel";
     TooManyGcThreads = "too-many-gc-threads", too_many_gc_threads, "Too many GC threads",

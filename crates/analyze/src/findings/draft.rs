@@ -16,6 +16,8 @@ pub(super) struct DraftFinding {
     pub(super) gain: Option<String>,
     /// The checks that account for much of it by measurement, the likeliest first.
     pub(super) blamed: Vec<Check>,
+    /// The checks whose findings it accounts for, by measurement.
+    pub(super) explains: Vec<Check>,
     /// The machine may be short of memory, so no advice may take more.
     pub(super) forbids_more_memory: bool,
 }
@@ -30,6 +32,7 @@ impl DraftFinding {
             remedies: Vec::new(),
             gain: None,
             blamed: Vec::new(),
+            explains: Vec::new(),
             forbids_more_memory: false,
         }
     }

@@ -10,6 +10,17 @@ use super::draft::DraftFinding;
 const SHORTAGE: [Check; 5] =
     [SoftReferences, GrowingLiveSet, HeapExhausted, CrowdedHeap, HumongousAllocation];
 
+/// What goes on costing time however much CPU the process is given.
+const OWN_FAULTS: [Check; 7] = [
+    HeapExhausted,
+    GrowingLiveSet,
+    SoftReferences,
+    ExplicitGc,
+    MetaspacePressure,
+    CodeCachePressure,
+    NativeMemory,
+];
+
 /// What is known to lead to `check`, the likeliest first.
 fn usual_causes(check: Check) -> Vec<Check> {
     let shortage_or = |others: &[Check]| [&SHORTAGE, others].concat();
@@ -71,7 +82,15 @@ pub(super) fn fold(drafts: Vec<(Check, DraftFinding)>) -> Vec<Folded> {
     for (own, found) in all.iter().enumerate() {
         let measured = found.draft.blamed.iter().copied().filter_map(index_of);
         let usual = usual_causes(found.id).into_iter().filter_map(index_of).filter(convinces);
-        parents[own] = measured.chain(usual).find(|&parent| root(&parents, parent) != own);
+        let explaining = (0..all.len()).filter(|&it| all[it].draft.explains.contains(&found.id));
+        let machine = explaining.max_by_key(|&it| all[it].draft.cost);
+        let mut candidates = Vec::from_iter(measured.chain(usual));
+        if let Some(machine) = machine {
+            candidates
+                .retain(|&it| OWN_FAULTS.contains(&all[it].id) && all[machine].id != Swapping);
+            candidates.push(machine);
+        }
+        parents[own] = candidates.into_iter().find(|&parent| root(&parents, parent) != own);
     }
 
     let roots: Vec<usize> = (0..all.len()).map(|own| root(&parents, own)).collect();
@@ -93,7 +112,7 @@ pub(super) fn fold(drafts: Vec<(Check, DraftFinding)>) -> Vec<Folded> {
     roots.iter().enumerate().for_each(|(own, &root)| costs[root] = costs[root].max(costs[own]));
     let rank = |index: usize| {
         let Folded { id, draft, .. } = &all[index];
-        let ends_badly = matches!(id, GrowingLiveSet | HeapExhausted | SoftReferences)
+        let ends_badly = matches!(id, GrowingLiveSet | HeapExhausted | SoftReferences | Swapping)
             || *id == StarvedCollector && draft.forbids_more_memory;
         // A symptom that nothing explains gives way to a cause that explains a tenth as much.
         let discount = if matches!(id, PauseOverhead | PauseGoalMissed) { 10 } else { 1 };

@@ -19,6 +19,7 @@ mod harm;
 mod heap_goal;
 mod inferred_causes;
 mod longest;
+mod machine;
 mod occupancy;
 mod omitted_causes;
 mod overhead;

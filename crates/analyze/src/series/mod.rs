@@ -10,7 +10,7 @@ mod readings;
 mod thin;
 
 use gcscope_model::{
-    FlowKind, IncidentKind, Name, Nanos, Outcome, Position, Scope, Space, StallKind,
+    Activity, FlowKind, IncidentKind, Name, Nanos, Outcome, Position, Scope, Space, StallKind,
 };
 
 pub use axis::Axis;
@@ -34,6 +34,8 @@ pub enum Subject {
         /// GC accounts for most of their delay.
         from_gc: bool,
     },
+    /// The part of each pause in which its threads did one thing or, for `None`, were all blocked.
+    PausePart(Option<Activity>),
     /// Safepoints that the collector did not ask for.
     OtherSafepoints,
     /// The wait for threads to stop.

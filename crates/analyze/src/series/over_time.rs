@@ -1,8 +1,8 @@
 //! Every series that shares a run's axis.
 
 use gcscope_model::{
-    CounterKind, CpuUse, Extent, FlowKind, HaltKind, HeapSample, IncidentKind, Marking, MarkingEnd,
-    Nanos, Objects, Outcome, Owner, Position, Scope, Space, StallKind, Unit, Value,
+    Activity, CounterKind, CpuUse, Extent, FlowKind, HaltKind, HeapSample, IncidentKind, Marking,
+    MarkingEnd, Nanos, Objects, Outcome, Owner, Position, Scope, Space, StallKind, Unit, Value,
 };
 
 use super::{Axis, Point, Series, Subject, rates, signed, thin};
@@ -21,6 +21,7 @@ const MAX_SIZES: usize = 4;
 pub fn over_time(report: &Report<'_>, axis: &Axis, most: usize) -> Vec<Series> {
     let mut all = Collected { view: View::of(report), axis, most, series: Vec::new() };
     all.other_stops();
+    all.pause_parts(report);
     all.requests(report);
     all.goal_use(report);
     if report.heap.is_some() {
@@ -106,6 +107,25 @@ impl Collected<'_> {
         }
         self.add(Subject::OtherSafepoints, others);
         self.add(Subject::TimeToSafepoint, waits);
+    }
+
+    /// Waits too small to have held a pause up are left out.
+    fn pause_parts(&mut self, report: &Report<'_>) {
+        let Some(scheduling) = &report.scheduling else { return };
+        for activity in Activity::ALL.iter().copied().map(Some).chain([None]) {
+            let points = scheduling.pauses.iter().filter_map(|split| {
+                let value = match activity {
+                    Some(Activity::Running) => split.elapsed.running,
+                    Some(Activity::Throttled) => split.elapsed.throttled,
+                    Some(_) => split.elapsed.waiting,
+                    None => split.elapsed.blocked,
+                };
+                let point = self.lasting(split.pause.extent, split.pause.position)?;
+                (value > point.value / 10 || activity == Some(Activity::Running))
+                    .then_some(Point { value, ..point })
+            });
+            self.add(Subject::PausePart(activity), points.collect());
+        }
     }
 
     fn requests(&mut self, report: &Report<'_>) {

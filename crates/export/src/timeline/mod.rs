@@ -14,6 +14,7 @@ mod phases;
 mod probes;
 mod protobuf;
 mod spans;
+mod states;
 mod work;
 
 use std::io::{self, Write};

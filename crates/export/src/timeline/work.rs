@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::io;
 
-use gcscope_analyze::{critical_steps, short_type};
+use gcscope_analyze::{WorkerStates, critical_steps, short_type};
 use gcscope_model::{Attribute, Extent, Interval, Mark, Name, Nanos, Packet};
 use rustc_hash::FxHashMap;
 
 use super::canvas::{Label, Track};
 use super::lanes::{Nesting, extent_of, spread};
 use super::pen::{LazyTrack, Pen};
+use super::states;
 use crate::mmtk_log::wrap_up_duration;
 
 pub(super) fn draw(pen: &mut Pen<'_, '_>) -> io::Result<()> {
@@ -17,7 +18,9 @@ pub(super) fn draw(pen: &mut Pen<'_, '_>) -> io::Result<()> {
     stages(pen)?;
     steps(pen)?;
     critical_path(pen)?;
-    let workers = packets(pen)?;
+    let mut states = states::Tracks::default();
+    let workers = packets(pen, &mut states)?;
+    states.draw(pen)?;
     let mut others = LazyTrack::new("Marks");
     for (mark, attributes) in pen.trace.marks.iter() {
         if mark.opens_stage
@@ -118,7 +121,10 @@ impl Order {
 
 /// Returns the track of each worker. Packets come by the million, so only a worker whose packets
 /// are out of order has them gathered and sorted.
-fn packets(pen: &mut Pen<'_, '_>) -> io::Result<FxHashMap<u32, Track>> {
+fn packets(
+    pen: &mut Pen<'_, '_>,
+    states: &mut states::Tracks,
+) -> io::Result<FxHashMap<u32, Track>> {
     let packets = &pen.trace.packets;
     let mut orders = BTreeMap::<u32, Order>::new();
     packets.iter().for_each(|(packet, _)| orders.entry(packet.worker).or_default().follow(packet));
@@ -126,14 +132,23 @@ fn packets(pen: &mut Pen<'_, '_>) -> io::Result<FxHashMap<u32, Track>> {
     let mut tracks = FxHashMap::default();
     for (&worker, _) in orders.iter().filter(|(_, order)| !order.broken) {
         tracks.insert(worker, pen.track(&track_name(worker))?);
+        states.add(pen, worker)?;
     }
 
+    let splits = WorkerStates::of(pen.trace);
     let mut short_names = FxHashMap::<Name, Label>::default();
     let mut draw = |pen: &mut Pen<'_, '_>, track, at, (packet, attributes): (Packet, _)| {
         let short = *short_names
             .entry(packet.name)
             .or_insert_with(|| pen.label(short_type(pen.trace.text(packet.name))));
         pen.named("type", Some(packet.name)).cycle(packet.cycle).attributes(attributes);
+        if let Some(split) = splits.during(packet) {
+            let any = |time: Nanos| Some(time).filter(|&time| time > 0);
+            pen.integer("running_ns", Some(split.running))
+                .integer("blocked_ns", any(split.blocked));
+            pen.integer("waiting_for_cpu_ns", any(split.without_cpu()));
+            pen.integer("throttled_ns", any(split.throttled));
+        }
         pen.slice(track, at, short)
     };
     let mut unordered = BTreeMap::<u32, Vec<_>>::new();
@@ -152,6 +167,7 @@ fn packets(pen: &mut Pen<'_, '_>) -> io::Result<FxHashMap<u32, Track>> {
             tracks.entry(worker).or_insert(track);
             draw(pen, track, at, row)
         })?;
+        states.add(pen, worker)?;
     }
     Ok(tracks)
 }

@@ -249,6 +249,10 @@ fn add_tables(run: &mut Trace, other: &mut Trace, sides: &Sides) {
     }
     joined.sort_by_key(|flow| flow.interval.end);
     run.flows = joined.into_iter().collect();
+    if run.machine.is_empty() {
+        (run.machine, run.thread_states) =
+            (take(&mut other.machine), take(&mut other.thread_states));
+    }
     let mut cpu = [&run.cpu, &other.cpu].map(Vec::from_iter);
     let measured = |all: &Vec<CpuUse>| {
         all.iter()

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::align::{Alignment, shift};
 use crate::{
-    Attribute, Cause, Extent, GcId, Interval, MarkingEnd, Name, Names, Nanos, Owner, Packets,
-    Position, Trace, Value,
+    Attribute, Cause, Extent, GcId, Interval, MILLISECOND, MarkingEnd, Name, Names, Nanos, Owner,
+    Packets, Position, Trace, Value,
 };
 
 struct Translator<'a> {
@@ -89,6 +89,8 @@ impl Translator<'_> {
             counters,
             cpu,
             allocations,
+            machine,
+            thread_states,
             merged,
         } = trace;
         sources
@@ -107,6 +109,13 @@ impl Translator<'_> {
         restate!(self, packed heap.rows => start: maybe_time, end: maybe_time, cycle: id, position: position);
         restate!(self, packed flows => interval: ends);
         restate!(self, packed cpu => interval: ends);
+        restate!(self, packed thread_states => interval: ends);
+        restate!(self, &mut *machine => interval: ends);
+        for threads in machine.iter_mut().flat_map(|it| &mut it.threads) {
+            threads.watched.iter_mut().for_each(|watched| self.ends(watched));
+            // The two records' clocks agree only as well as a log's stamps are rounded.
+            threads.precision = threads.precision.max(MILLISECOND);
+        }
         restate!(self, packed tenuring => time: maybe_time, cycle: id);
         restate!(self, packed ages => time: maybe_time, cycle: id);
         restate!(self, goal_reports => time: maybe_time, cycle: id, position: position);

@@ -11,6 +11,7 @@ use gcscope_model::{is_gc_option, launch};
 use super::bpf::{Link, Pids, Scope};
 use super::journal::Journal;
 use super::log::Log;
+use super::machine::{Sampler, memory_limit};
 use super::probes::Probes;
 use super::procfs::{self, Stat, Status};
 use super::service::Events;
@@ -58,6 +59,7 @@ pub(super) struct Followed {
     pub(super) seen: Option<launch::Process>,
     /// The runtime of the program that it was started with, which may end before it is looked at.
     pub(super) expected: Option<Runtime>,
+    pub(super) sampler: Option<Sampler>,
 }
 
 pub(super) struct Attachment {
@@ -85,6 +87,11 @@ impl Followed {
     pub(super) fn runtime(&self) -> Option<&Runtime> {
         let runtimes = self.binaries().filter_map(|binary| binary.runtime.as_ref());
         runtimes.min_by_key(|runtime| runtime.rank).or(self.expected.as_ref())
+    }
+
+    /// With a binary as the target, what a process has loaded is not looked at.
+    pub(super) fn any_runtime(&self) -> Option<&Runtime> {
+        self.runtime().or_else(|| self.attachments.iter().find_map(|it| it.binary.runtime.as_ref()))
     }
 
     pub(super) fn is_attached_to(&self, binary: &Rc<Binary>) -> bool {
@@ -147,15 +154,14 @@ impl Followed {
         let mut process = self.facts.clone();
         (process.time_ns, process.pid) = (began, self.pid);
         (process.started_ns, process.from_start) = (started_ns, self.from_start);
-        let attached = self.attachments.iter().filter_map(|it| it.binary.runtime.as_ref());
-        let runtime = self.runtime().into_iter().chain(attached).next();
+        let runtime = self.any_runtime();
         process.version = process.version.or_else(|| runtime?.version.clone());
         if let Some(seen) = self.stat.and_then(|_| procfs::process(self.pid)).or(self.seen.clone())
         {
             process.executable = seen.executable.display().to_string();
             process.options.extend(runtime.iter().flat_map(|it| it.launcher.options(&seen)));
         }
-        process.memory_limit = self.stat.and_then(|_| procfs::memory_limit(self.pid));
+        process.memory_limit = self.stat.and_then(|_| memory_limit(self.pid));
         process.is_logged_live = matches!(self.logging, Logging::Hooked);
         process.options.retain(|option| is_gc_option(option));
         journal.push(Record::Process(process));

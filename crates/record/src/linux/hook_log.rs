@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use gcscope_model::launch::{HOOK_LOG, SortedLine};
 
 use super::scratch::Scratch;
+use super::sys::process::clock_ns;
 use super::sys::stream::free_space;
 
 /// What has been read is given back to the disk in steps of this many bytes.
@@ -22,21 +23,30 @@ pub(super) enum Author {
     },
 }
 
+pub(super) struct Entry {
+    pub(super) author: Author,
+    /// When it was written, which ties the runtime's clock to the recorder's.
+    pub(super) monotonic_ns: Option<i64>,
+    /// With its ending.
+    pub(super) text: String,
+}
+
 /// A line of the relay as the file holds it.
 pub(super) fn entry(line: &SortedLine) -> String {
-    let author = format!("{}@{} ", line.writer, line.uptime_ns);
+    let author = format!("{}@{}/{} ", line.writer, line.uptime_ns, clock_ns(libc::CLOCK_MONOTONIC));
     line.text.lines().map(|text| [&author, text, "\n"].concat()).collect()
 }
 
-fn parse(entry: &str) -> Option<(Author, String)> {
+fn parse(entry: &str) -> Option<Entry> {
     let (author, text) = entry.split_once(' ')?;
+    let (author, time) = author.split_once('/').unwrap_or((author, ""));
     let author = match author.split_once('@') {
         Some((writer, uptime)) => {
             Author::Unknown { writer: writer.parse().ok()?, uptime_ns: uptime.parse().ok()? }
         }
         None => Author::Process(author.parse().ok()?),
     };
-    Some((author, text.to_owned()))
+    Some(Entry { author, monotonic_ns: time.parse().ok(), text: text.to_owned() })
 }
 
 pub(super) struct HookLog {
@@ -52,8 +62,8 @@ impl HookLog {
         Ok(Self { file, unfinished: Vec::new(), read: 0 })
     }
 
-    /// The lines that have been added, with their endings.
-    pub(super) fn read(&mut self) -> io::Result<Vec<(Author, String)>> {
+    /// The lines that have been added.
+    pub(super) fn read(&mut self) -> io::Result<Vec<Entry>> {
         let before = self.read;
         self.read += self.file.read_to_end(&mut self.unfinished)? as u64;
         if before / FREED_AT_ONCE != self.read / FREED_AT_ONCE {

@@ -58,8 +58,18 @@ impl<'a> Journal<'a> {
     }
 
     pub(super) fn log(&mut self, pid: u32, bytes: Vec<u8>) {
+        self.log_written_at(None, pid, bytes);
+    }
+
+    /// `monotonic_ns` is from the writer's clock, which is the recorder's unless it has a time
+    /// namespace of its own.
+    pub(super) fn log_written_at(&mut self, monotonic_ns: Option<i64>, pid: u32, bytes: Vec<u8>) {
+        let now = self.now();
+        let written =
+            monotonic_ns.and_then(|it| u64::try_from(it.checked_sub(self.origin_ns)?).ok());
+        let time_ns = written.map_or(now, |written| written.min(now));
         self.status.log_lines += memchr::memchr_iter(b'\n', &bytes).count() as u64;
-        self.push(Record::Log(Log::new(self.now(), pid, bytes)));
+        self.push(Record::Log(Log::new(time_ns, pid, bytes)));
     }
 
     pub(super) fn events(&mut self, pid: u32, bytes: Vec<u8>) {

@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
+use super::machine::memory_limit;
 use super::procfs::{self, Census, Stat, Status};
 use super::sys::process::{send_signal, tick_ns};
 use crate::{Allowance, Error, Overrun, Usage};
@@ -24,7 +25,7 @@ pub(crate) fn free_memory() -> Result<u64, Error> {
         let line = machine.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
         let available = line.split_whitespace().next()?.parse::<u64>().ok()? << 10;
         // The recorder, the page cache and the container's other processes need some too.
-        Some(available.min(procfs::memory_limit(std::process::id())?) / 5 * 4)
+        Some(available.min(memory_limit(std::process::id())?) / 5 * 4)
     };
     free().ok_or_else(|| Error::file("/proc/meminfo", "cannot tell how much memory is free"))
 }

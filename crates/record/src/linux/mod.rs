@@ -10,6 +10,7 @@ mod helper;
 mod hook_log;
 mod journal;
 mod log;
+mod machine;
 mod measure;
 mod mentions;
 mod probes;

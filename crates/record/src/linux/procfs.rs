@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::{self, File, OpenOptions};
 use std::io;
+use std::ops::RangeInclusive;
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
@@ -22,7 +23,7 @@ pub(super) fn path_of(file: &File) -> PathBuf {
     format!("/proc/self/fd/{}", file.as_raw_fd()).into()
 }
 
-fn read_text(pid: u32, name: &str) -> Option<String> {
+pub(super) fn read_text(pid: u32, name: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&fs::read(path(pid, name)).ok()?).into_owned())
 }
 
@@ -49,24 +50,6 @@ pub(super) fn directory(pid: u32, name: &Path) -> io::Result<File> {
             .open(path(pid, "root").join(name.strip_prefix("/").unwrap_or(name))),
         directory => directory,
     }
-}
-
-/// The memory of the machine or, if that is less, of the process's control group.
-pub(super) fn memory_limit(pid: u32) -> Option<u64> {
-    let number = |text: &str| text.split_whitespace().next()?.parse::<u64>().ok();
-    let machine = fs::read_to_string("/proc/meminfo").ok()?;
-    let mut least = number(machine.strip_prefix("MemTotal:")?)? << 10;
-    for line in read_text(pid, "cgroup")?.lines() {
-        let (root, group, name) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
-            [_, "", group] => ("/sys/fs/cgroup", group, "memory.max"),
-            [_, "memory", group] => ("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"),
-            _ => continue,
-        };
-        let limit = |group: &Path| fs::read_to_string(format!("{root}{}/{name}", group.display()));
-        let limits = Path::new(group).ancestors().filter_map(|group| number(&limit(group).ok()?));
-        least = limits.fold(least, u64::min);
-    }
-    Some(least)
 }
 
 pub(super) fn has_thread_named(pid: u32, name: &str) -> bool {
@@ -108,6 +91,19 @@ impl Status {
     /// The id that the process knows itself by.
     pub(super) fn inner_pid(&self) -> Option<u32> {
         self.values("NStgid").last().map_or(self.number("Tgid"), |pid| pid.parse().ok())
+    }
+
+    /// The id that a thread knows itself by.
+    pub(super) fn inner_tid(&self) -> Option<u32> {
+        self.values("NSpid").last()?.parse().ok()
+    }
+
+    pub(super) fn allowed_cpus(&self) -> Vec<RangeInclusive<u64>> {
+        let range = |text: &str| {
+            let (first, last) = text.split_once('-').unwrap_or((text, text));
+            Some(first.parse().ok()?..=last.parse().ok()?)
+        };
+        self.values("Cpus_allowed_list").flat_map(|it| it.split(',')).filter_map(range).collect()
     }
 
     /// Changes when a library is loaded, and is far cheaper to read than the list of mappings.

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use gcscope_analyze::series::{PlacedPause, Readings};
-use gcscope_analyze::{PauseWork, Report};
+use gcscope_analyze::{PauseWork, Report, Scheduling};
 use gcscope_model::{CounterSample, GcId, Name, Nanos, Objects, Space, Trace, Unit, Value};
 use serde::Serialize;
 
@@ -40,6 +40,8 @@ struct Field {
 enum Subject {
     Id,
     Cpu,
+    /// What threads did, by its name.
+    Activity(&'static str),
     Phase(Name, u8),
     Heap {
         is_own: bool,
@@ -57,6 +59,7 @@ pub(super) struct Index<'a> {
     readings: Readings<'a>,
     objects: HashMap<GcId, Objects>,
     work: HashMap<Option<Nanos>, &'a PauseWork>,
+    scheduling: Option<&'a Scheduling>,
     counters: HashMap<GcId, Vec<&'a CounterSample>>,
 }
 
@@ -73,7 +76,13 @@ impl<'a> Index<'a> {
                 counters.entry(id).or_default().push(sample);
             }
         }
-        Self { readings: Readings::of(trace), objects, work, counters }
+        Self {
+            readings: Readings::of(trace),
+            objects,
+            work,
+            scheduling: report.scheduling.as_ref(),
+            counters,
+        }
     }
 }
 
@@ -114,6 +123,18 @@ fn row(placed: &PlacedPause<'_>, index: &Index<'_>) -> (Vec<Subject>, Vec<i64>) 
     }
     if let Some(cpu) = pause.cpu {
         add(Subject::Cpu, &[cpu.user, cpu.system, cpu.real]);
+    }
+    if let Some(split) = index.scheduling.and_then(|it| it.of(&pause)) {
+        let both = [split.elapsed, split.threads];
+        add(Subject::Activity("running"), &both.map(|it| it.running));
+        add(Subject::Activity("waiting for a CPU"), &both.map(|it| it.waiting));
+        if index.scheduling.is_some_and(|it| it.quota.is_some()) {
+            add(Subject::Activity("throttled"), &both.map(|it| it.throttled));
+        }
+        add(Subject::Activity("blocked"), &both.map(|it| it.blocked));
+        if let Some(faults) = split.major_faults.filter(|&faults| faults > 0) {
+            add(Subject::Figure("major page faults", Unit::Count), &[signed(faults)]);
+        }
     }
     let is_crowded = placed.phases().len() > MAX_PHASES;
     let phases = placed.phases().filter(|phase| phase.depth == 0 || !is_crowded);
@@ -181,6 +202,7 @@ fn field(trace: &Trace, subject: Subject, columns: impl Iterator<Item = Column>)
         }
         Subject::Id => ("id", Shown::default(), 0, 1),
         Subject::Cpu => ("cpu", Shown::default(), 0, 3),
+        Subject::Activity(name) => ("activity", Shown::new(name), 0, 2),
         Subject::Phase(name, depth) => ("phase", Shown::cut(trace.text(name), 120), depth, 1),
         Subject::Heap { is_own: true } => ("heap", Shown::new("Memory in this pause"), 0, 3),
         Subject::Heap { .. } => ("heap", Shown::new("Memory over its whole collection"), 0, 3),

@@ -132,6 +132,7 @@ impl Parts<'_> {
             Topic::Heap,
             Topic::Objects,
             Topic::Pauses,
+            Topic::PauseParts,
             Topic::Stalls,
             Topic::Requests,
         ]);
@@ -200,7 +201,7 @@ impl Parts<'_> {
     }
 
     fn cpu(&mut self) -> Option<Card> {
-        card("CPU", [self.charts(&[Topic::Cpu]), self.take(&["CPU"])])
+        card("CPU", [self.charts(&[Topic::Cpu]), self.take(&["CPU", "Machine"])])
     }
 
     fn memory(&mut self) -> Option<Card> {

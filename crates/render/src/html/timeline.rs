@@ -1,7 +1,7 @@
 //! The charts that share a run's axis.
 
 use gcscope_analyze::series::{self, Point, Series, Subject};
-use gcscope_model::{FlowKind, IncidentKind, Outcome, Scope, Space, StallKind, Trace};
+use gcscope_model::{Activity, FlowKind, IncidentKind, Outcome, Scope, Space, StallKind, Trace};
 
 use super::chart::colour::{BLUE, GREEN, GREY, OLIVE, ORANGE, PINK, RED, SKY};
 use super::chart::{Chart, Figure, Mark, Plot, Scale, Unit};
@@ -16,6 +16,7 @@ use crate::units::{bytes, count, setting};
 pub(super) enum Topic {
     Heap,
     Pauses,
+    PauseParts,
     Stalls,
     Requests,
     Goal,
@@ -46,6 +47,15 @@ fn style(subject: Subject, trace: &Trace) -> Option<(Topic, String, Mark, u8)> {
                 _ => GREY,
             };
             named(Topic::Pauses, kind.name(), Mark::Flags, colour)
+        }
+        Subject::PausePart(activity) => {
+            let (name, mark, colour) = match activity {
+                Some(Activity::Running) => ("running", Mark::Dots, BLUE),
+                Some(Activity::Throttled) => ("throttled", Mark::Stems, RED),
+                Some(_) => ("waiting for a CPU", Mark::Stems, PINK),
+                None => ("blocked", Mark::Stems, GREY),
+            };
+            named(Topic::PauseParts, name, mark, colour)
         }
         Subject::Percolations => named(Topic::Pauses, "percolation", Mark::Flags, ORANGE),
         Subject::Stalls(kind) if kind.is_summed() => {
@@ -140,6 +150,9 @@ impl Timeline {
         let (title, unit, label) = match topic {
             Topic::Heap => ("Heap", Unit::Bytes, "size"),
             Topic::Pauses => ("Pauses", Unit::Duration, "pause"),
+            Topic::PauseParts => {
+                ("What GC threads did in each pause", Unit::Duration, "of the pause")
+            }
             Topic::Stalls => ("Stalled threads", Unit::Duration, "stall"),
             Topic::Requests => ("The slowest requests", Unit::Duration, "request"),
             Topic::Goal => {

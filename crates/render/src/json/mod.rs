@@ -8,6 +8,7 @@ mod marking;
 pub(crate) mod object;
 mod other_time;
 mod pauses;
+mod scheduling;
 mod work;
 
 use std::io::{self, Write};
@@ -95,6 +96,7 @@ objects! {
         #[serde(serialize_with = "coverage")] coverage: Signals = trace.info.coverage.clone(),
         merged: Option<Vec<Merged>> = if_any(trace.merged.resolve(trace)),
         cpu: Option<costs::Cpu> = report.cpu.resolve(trace),
+        scheduling: Option<scheduling::Scheduling> = report.scheduling.resolve(trace),
         requests: Option<costs::Requests> =
             report.requests.as_ref().and_then(|it| Some(it.as_ref().ok()?.resolve(trace))),
         allocation_sites: Option<Vec<costs::Site>> = if_any(report.sites.any.resolve(trace)),

@@ -9,6 +9,7 @@ mod fragmentation;
 mod heap;
 mod kinds;
 mod lead;
+mod machine;
 mod marking;
 mod other_time;
 mod pauses;
@@ -66,6 +67,10 @@ fn page(report: &Report<'_>, number: &str, full: bool) -> Page {
             found(&[StarvedCollector, KernelHeavyPauses, CollectorCpu])
                 || costs::hides_from_pauses(report),
             costs::cpu(report),
+        ),
+        (
+            found(&[CpuThrottling, CrowdedHost, Swapping, StarvedCollector]),
+            machine::machine(report, full),
         ),
         (full || windows.any(|window| window.requested), utilization::mmu(report)),
         (full || report.goal.is_some_and(|goal| !goal.stated), utilization::goal(report)),

@@ -62,6 +62,11 @@ pub(crate) trait Interpreter: Send {
     /// Called as the loss begins. It has been reported as damage, but not as a gap.
     fn lost(&mut self, loss: Loss, out: &mut Writer<'_>);
 
+    /// The worker that the packets of `thread` are given.
+    fn worker_of(&self, thread: u32) -> Option<u32> {
+        Some(thread)
+    }
+
     /// Whether its probes are in the program, but no collector has made use of them.
     fn is_dormant(&self) -> bool {
         false
@@ -104,6 +109,10 @@ impl Interpreters {
         for interpreter in begun.filter(|found| are_all_dormant || !found.is_dormant()) {
             interpreter.describe(info);
         }
+    }
+
+    pub(crate) fn worker_of(&self, thread: u32) -> Option<u32> {
+        self.by_provider.values().next_back()?.worker_of(thread)
     }
 
     pub(crate) fn begun(&mut self) -> impl Iterator<Item = &mut Box<dyn Interpreter>> {

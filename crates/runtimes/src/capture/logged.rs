@@ -1,13 +1,16 @@
 //! The runs of a process that was recorded through its own log or binary record, which the reader of
 //! that format takes apart.
 
+use gcscope_capture as capture;
 use gcscope_input::reader::{ByteReader, Line};
 use gcscope_input::{LineSplitter, Streams};
 use gcscope_model::{
     CpuUse, Damage, Interval, MAX_TIME, Name, Nanos, Record, RunId, RunInfo, Sink,
 };
 
+use super::machine::{Placing, Samples};
 use super::process::Context;
+use super::tie::Tie;
 
 pub(super) struct Logged {
     content: Content,
@@ -20,9 +23,12 @@ pub(super) struct Logged {
 struct Seen {
     /// The last run that it opened.
     run: Option<RunId>,
+    /// The samples of the machine go to this one.
+    first_run: Option<RunId>,
     has_several_runs: bool,
     info: Option<RunInfo>,
     cpu: Option<CpuUse>,
+    tie: Tie,
 }
 
 enum Content {
@@ -66,6 +72,27 @@ impl Logged {
         self.fed += bytes.len() as u64;
     }
 
+    /// What was last fed had been written by this time in the capture.
+    pub(super) fn arrived_at(&mut self, time: Nanos) {
+        self.seen.tie.arrived_at(time);
+    }
+
+    pub(super) fn take_samples(
+        &self,
+        samples: &mut Samples,
+        (facts, cannot_wait): (&capture::Process, bool),
+        context: &mut Context<'_>,
+    ) {
+        let Seen { first_run: Some(run), tie, has_several_runs, cpu, .. } = &self.seen else {
+            return;
+        };
+        let Some((origin, error)) = tie.origin(facts, context.header, cannot_wait) else { return };
+        // Nothing tells which threads belong to which heap.
+        let error = error.filter(|_| !has_several_runs);
+        let placing = Placing { origin, error, has_cpu: cpu.is_some() };
+        samples.release(placing, |_| None, (*run, context.sink));
+    }
+
     /// What was to come next may have been destroyed.
     pub(super) fn cut(&mut self, known: &RunInfo, context: &mut Context<'_>) {
         if let Content::Text(..) = self.content {
@@ -78,7 +105,7 @@ impl Logged {
     /// After [`finish`](Self::finish), adds the `idle` time for which the process ran on. With
     /// several heaps, nothing shows how long each lasted.
     pub(super) fn extend(&mut self, idle: Nanos, context: &mut Context<'_>) {
-        let Seen { run: Some(run), has_several_runs: false, info: Some(info), cpu } =
+        let Seen { run: Some(run), has_several_runs: false, info: Some(info), cpu, .. } =
             &mut self.seen
         else {
             return;
@@ -150,6 +177,7 @@ impl Amending<'_> {
         info.version = info.version.or_else(|| known.version.clone());
         info.heap_max = info.heap_max.or(known.heap_max);
         info.memory_limit = info.memory_limit.or(known.memory_limit);
+        info.cpus = info.cpus.or(known.cpus);
         info.exited |= known.exited;
         if info.flags.is_empty() {
             info.flags.clone_from(&known.flags);
@@ -165,10 +193,15 @@ impl Sink for Amending<'_> {
 
     fn begin_run(&mut self, info: &RunInfo) -> RunId {
         self.seen.has_several_runs = self.seen.run.is_some();
-        *self.seen.run.insert(self.inner.begin_run(&self.amend(info)))
+        let run = self.inner.begin_run(&self.amend(info));
+        self.seen.first_run.get_or_insert(run);
+        *self.seen.run.insert(run)
     }
 
     fn push(&mut self, run: RunId, record: Record<'_>) {
+        if self.seen.first_run == Some(run) {
+            self.seen.tie.see(&record);
+        }
         match record {
             Record::Info(info) => {
                 let info = self.amend(info);

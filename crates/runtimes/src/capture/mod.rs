@@ -3,7 +3,8 @@
 //! This file finds the captures in the bytes, and [`session`] deals one capture's records out to
 //! its processes. A process has either [`probed`] hits, which go in order of time to the
 //! [`interpreter`] of their provider, or a [`logged`] record, which goes to the reader of its format.
-//! [`wording`] prints hits instead.
+//! Samples of the [`machine`] join either, once [`tie`] has found a log's clock. [`wording`] prints
+//! hits instead.
 
 mod definitions;
 pub(crate) mod fields;
@@ -11,11 +12,13 @@ pub(crate) mod hit;
 mod hits;
 pub(crate) mod interpreter;
 mod logged;
+mod machine;
 pub(crate) mod marks;
 mod pairs;
 mod probed;
 mod process;
 mod session;
+mod tie;
 mod wording;
 
 use gcscope_capture::{Decoder, Flaw, MAGIC, Record, VERSION};
@@ -68,6 +71,7 @@ fn is_in_range(record: &Record) -> bool {
         Record::Watermark(time_ns) => *time_ns,
         Record::Exit(exit) => exit.time_ns,
         Record::End(end) => end.time_ns,
+        Record::Machine(sample) => return machine::is_plausible(sample),
         _ => 0,
     };
     time_ns < LATEST

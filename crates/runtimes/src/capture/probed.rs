@@ -8,6 +8,7 @@ use gcscope_model::{
 
 use super::hit::Hit;
 use super::interpreter::{Interpreters, Loss};
+use super::machine::{Placing, Samples};
 use super::marks::Marks;
 use super::nanos;
 use super::process::Context;
@@ -110,6 +111,13 @@ impl Probed {
         self.order.push((item, context.position), |item| self.ordered.take(item, context));
     }
 
+    pub(super) fn take_samples(&mut self, samples: &mut Samples, context: &mut Context<'_>) {
+        let Ordered { run, origin, interpreters, .. } = &mut self.ordered;
+        let id = run.id;
+        let placing = Placing { origin: *origin, error: Some(0), has_cpu: false };
+        samples.release(placing, |thread| interpreters.worker_of(thread), (id, context.sink));
+    }
+
     pub(super) fn report(&mut self, damage: Damage, context: &mut Context<'_>) {
         self.ordered.run.at(damage.position, None, context.sink).earlier_damage(damage);
     }
@@ -137,7 +145,7 @@ impl Probed {
         let info = &mut run.info;
         (info.flags, info.notes) = (known.flags, known.notes);
         info.notes.extend(is_warm.then(|| WARM_UP.to_owned()));
-        info.memory_limit = known.memory_limit;
+        (info.memory_limit, info.cpus) = (known.memory_limit, info.cpus.or(known.cpus));
         (info.started, info.exited) = (known.started, known.exited);
         info.version = known.version.or(info.version.take());
         interpreters.describe(info);

@@ -7,6 +7,7 @@ use gcscope_model::{Damage, Format, Nanos, Position, RunInfo, Sink, is_gc_option
 use super::definitions::Definitions;
 use super::interpreter::Loss;
 use super::logged::Logged;
+use super::machine::Samples;
 use super::nanos;
 use super::probed::Probed;
 
@@ -33,6 +34,7 @@ pub(super) struct Process {
     heaps: [Heap; 2],
     logged: Option<Logged>,
     last_logged: Nanos,
+    samples: Samples,
 }
 
 /// The probes of one collector.
@@ -60,6 +62,7 @@ impl Process {
             heaps: Default::default(),
             logged: None,
             last_logged: 0,
+            samples: Samples::default(),
         }
     }
 
@@ -128,7 +131,24 @@ impl Process {
         let bytes = &log.bytes;
         self.last_logged = nanos(log.time_ns);
         let known = self.describe(context);
-        self.logged.get_or_insert_with(|| Logged::new(bytes, context)).feed(bytes, &known, context);
+        let logged = self.logged.get_or_insert_with(|| Logged::new(bytes, context));
+        logged.feed(bytes, &known, context);
+        logged.arrived_at(self.last_logged);
+    }
+
+    pub(super) fn sample(&mut self, sample: capture::Machine, context: &mut Context<'_>) {
+        self.samples.hold(sample);
+        self.release_samples(self.samples.is_full(), context);
+    }
+
+    /// They wait for a run, and unless they `cannot_wait`, for a good tie to its clock.
+    fn release_samples(&mut self, cannot_wait: bool, context: &mut Context<'_>) {
+        // A collector that a host has loaded is what the process was recorded for.
+        if let Some(probed) = self.heaps.iter_mut().rev().find_map(|heap| heap.probed.as_mut()) {
+            probed.take_samples(&mut self.samples, context);
+        } else if let Some(logged) = &self.logged {
+            logged.take_samples(&mut self.samples, (&self.facts, cannot_wait), context);
+        }
     }
 
     /// Some of its log may have been destroyed.
@@ -203,6 +223,7 @@ impl Process {
             probed.finish(time, context);
             probed.publish(known.clone(), context);
         }
+        self.release_samples(true, context);
     }
 
     /// What the recorder knew about it, apart from anything that it fired or logged.
@@ -214,6 +235,7 @@ impl Process {
         (info.version, info.flags) = (self.facts.version.clone(), self.facts.options.clone());
         info.flags.retain(|option| is_gc_option(option));
         (info.started, info.exited) = (self.facts.from_start, self.has_exited);
+        info.cpus = self.samples.cpus;
         info.notes = context.notes.iter().chain(&self.notes).cloned().collect();
         info
     }

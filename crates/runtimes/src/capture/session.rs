@@ -80,6 +80,10 @@ impl Session {
             Record::Log(log) => self.with(log.pid, log.time_ns, sink, |process, context| {
                 process.log(&log, context);
             }),
+            Record::Machine(sample) => {
+                let (pid, time) = (sample.pid, sample.time_ns);
+                self.with(pid, time, sink, |process, context| process.sample(sample, context));
+            }
             Record::Loss(loss) => {
                 let during = Interval::new(nanos(loss.since_ns), nanos(loss.time_ns));
                 let (lost, kind) = (Loss { during, count: loss.count }, DamageKind::LostEvents);

@@ -10,7 +10,7 @@ use crate::common::plausible::{self, MAX_PHASES, Sums};
 /// A run that a sink has opened, with what is known about it so far.
 #[derive(Debug)]
 pub(crate) struct Run {
-    id: RunId,
+    pub(crate) id: RunId,
     pub(crate) info: RunInfo,
     source: Option<Name>,
     /// How often damage has been reported. Readings on either side of a change are not neighbours.

@@ -8,7 +8,6 @@
 
 #include "../common/hook.h"
 #include <stdarg.h>
-#include <time.h>
 
 typedef struct PyObject PyObject;
 typedef struct {
@@ -44,12 +43,6 @@ static unsigned long old_collections;
 /* The process that has written its first line. It differs after a fork. */
 static int pid;
 static int has_exited;
-
-static long long now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
 
 __attribute__((format(printf, 2, 3))) static void say(long long time, const char *format, ...) {
     char line[512];

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use gcscope_model::launch::{
-    Attach, Command, Identity, Image, Launcher, Plan, Process, Recipe, Service, Source,
+    Attach, Command, GcThreads, Identity, Image, Launcher, Plan, Process, Recipe, Service, Source,
 };
 
 use super::scrub::Scrubber;
@@ -58,6 +58,11 @@ impl Launcher for DotNet {
     fn options(&self, process: &Process) -> Vec<String> {
         let is_own = |it: &&String| it.starts_with("DOTNET_") || it.starts_with("COMPlus_");
         process.environment.iter().filter(is_own).cloned().collect()
+    }
+
+    /// Workstation GC pauses on whichever thread ran out of room.
+    fn threads(&self) -> GcThreads {
+        GcThreads { workers: &[".NET Server GC"], helpers: &[".NET BGC"] }
     }
 
     fn signals_threads(&self) -> bool {

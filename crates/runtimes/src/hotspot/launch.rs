@@ -6,7 +6,8 @@ use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
 use gcscope_model::launch::{
-    Attach, Command, Identity, Image, Launcher, Plan, Probe, Process, Recipe, Source, TextArgument,
+    Attach, Command, GcThreads, Identity, Image, Launcher, Plan, Probe, Process, Recipe, Source,
+    TextArgument,
 };
 use memchr::memmem;
 
@@ -113,6 +114,23 @@ impl Launcher for Jvm {
             .filter(|_| is_java)
             .map(str::to_owned)
             .collect()
+    }
+
+    /// The VM thread runs every pause, and all of Serial's work. `X` is ZGC without generations.
+    #[rustfmt::skip]
+    fn threads(&self) -> GcThreads {
+        GcThreads {
+            workers: &[
+                "VM Thread", "GC Thread#", "ParGC Thread#", "G1 Conc#", "G1 Marker#", "CMS Main Thread",
+                "CMS Thread#", "ZWorker", "XWorker", "Shenandoah GC",
+            ],
+            helpers: &[
+                "G1 Main Marker", "G1 Refine", "G1 Service", "G1 Young RemSet", "Shenandoah ",
+                "ZDirector", "ZDriver", "ZStat", "ZUncommitter", "ZUnmapper", "XDirector",
+                "XDriver", "XStat", "XUncommitter", "XUnmapper", "RuntimeWorker#", "StrDedup",
+                "StringDedup",
+            ],
+        }
     }
 
     fn signals_threads(&self) -> bool {

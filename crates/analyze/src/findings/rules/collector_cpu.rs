@@ -165,8 +165,15 @@ impl Usage {
     /// Time in pauses has its own checks. Beside a far busier program, the collector is in proportion.
     fn is_notable(self, run: &Context<'_>) -> bool {
         let cpu = run.report.cpu.unwrap_or_default();
+        // The kernel's totals include pauses that could not be split.
+        let at_most = || {
+            let (pauses, machine) =
+                run.report.pauses.as_ref().zip(run.report.scheduling.as_ref())?;
+            Some(pauses.total.saturating_mul(machine.cpus?.into()))
+        };
         let in_pauses = match self.in_pauses {
-            0 => cpu.in_pauses.zip(cpu.gc).map_or(0.0, |(part, all)| part as f64 / all as f64),
+            0 => (cpu.in_pauses.or(at_most()).zip(cpu.gc))
+                .map_or(0.0, |(part, all)| part as f64 / all as f64),
             own => own as f64 / self.gc as f64,
         };
         let is_in_proportion = self.episode.is_none()

@@ -78,7 +78,7 @@ impl Session<'_> {
     }
 
     fn write_hits(&mut self, mut words: &[u64]) {
-        let mut last_pid = None;
+        let (mut last_pid, mut last_runner) = (None, None);
         while let Some((&length, rest)) = words.split_first() {
             let hit = RawHit(&rest[..length as usize]);
             words = &rest[length as usize..];
@@ -90,6 +90,12 @@ impl Session<'_> {
             }
             self.flow.latest_hit_ns = self.flow.latest_hit_ns.max(time_ns);
             match self.probes.as_mut().map(|probes| probes.write(hit, &mut self.journal)) {
+                Some(Role::PacketBegin) if last_runner.replace(hit.tid()) != Some(hit.tid()) => {
+                    let process = self.processes.get_mut(&hit.pid());
+                    if let Some(sampler) = process.and_then(|it| it.sampler.as_mut()) {
+                        sampler.note_packet_runner(hit.tid());
+                    }
+                }
                 Some(Role::HarnessBegin) => self.flow.harness_began = true,
                 Some(Role::HarnessEnd) if self.options.harness => {
                     self.flow.harness_ended_ns = Some(time_ns)

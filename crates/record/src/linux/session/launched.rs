@@ -7,7 +7,7 @@ use gcscope_capture::Process;
 use super::{SECOND, Session};
 use crate::Error;
 use crate::linux::followed::{Followed, Logging};
-use crate::linux::hook_log::{Author, HookLog};
+use crate::linux::hook_log::{Author, Entry, HookLog};
 use crate::linux::relay::Relay;
 use crate::linux::service::Port;
 
@@ -58,36 +58,39 @@ impl Session<'_> {
             Some(Err(error)) => return self.journal.tell(&format!("cannot read the log: {error}")),
             None => return,
         };
-        for lines in lines.chunk_by(|(one, _), (next, _)| one == next) {
-            let pid = match lines[0].0 {
+        for lines in lines.chunk_by(|one, next| one.author == next.author) {
+            let pid = match lines[0].author {
                 Author::Process(pid) => pid,
                 Author::Unknown { writer, uptime_ns } => self.process_behind(writer, uptime_ns),
             };
-            self.take_lines(pid, lines.iter().map(|(_, line)| line.as_str()));
+            self.take_lines(pid, lines);
         }
     }
 
-    fn take_lines<'a>(&mut self, pid: u32, lines: impl Iterator<Item = &'a str>) {
+    fn take_lines(&mut self, pid: u32, lines: &[Entry]) {
         let is_known = self.processes.get(&pid).is_some_and(|process| process.is_announced);
         let known = is_known.then(|| self.processes.remove(&pid)).flatten();
         let mut process = known.unwrap_or_else(|| self.take_process(pid));
         let is_probed =
             process.binaries().any(|it| it.runtime.is_some() && process.is_attached_to(it));
-        let mut log = String::new();
-        for line in lines.filter(|_| !is_probed) {
+        let (mut log, mut written) = (String::new(), None);
+        for line in lines.iter().filter(|_| !is_probed) {
             if matches!(process.logging, Logging::Off) {
                 (process.logging, process.from_start) = (Logging::Hooked, true);
             }
-            match line.strip_prefix('#') {
+            match line.text.strip_prefix('#') {
                 Some(fact) => self.learn(&mut process, fact.trim_end()),
-                None => log.push_str(line),
+                None => {
+                    log.push_str(&line.text);
+                    written = line.monotonic_ns;
+                }
             }
         }
         if matches!(process.logging, Logging::Hooked) || !log.is_empty() {
             process.announce(&mut self.journal);
         }
         if !log.is_empty() {
-            self.journal.log(pid, log.into_bytes());
+            self.journal.log_written_at(written, pid, log.into_bytes());
         }
         self.processes.insert(pid, process);
     }

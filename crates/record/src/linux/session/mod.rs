@@ -1,12 +1,13 @@
 //! One recording from start to end. `start` sets it up for each kind of target, `plans` changes a
 //! command as the runtimes ask, and `processes` keeps up with what the target runs. `hits`, `logs`
-//! and `launched` move what it produces into the capture.
+//! and `launched` move what it produces into the capture, and `sampling` what the machine does to it.
 
 mod hits;
 mod launched;
 mod logs;
 mod plans;
 mod processes;
+mod sampling;
 mod start;
 
 use std::collections::{BTreeMap, HashSet};
@@ -129,6 +130,7 @@ impl Session<'_> {
                 self.poll_processes(is_due(&mut swept_ns, SECOND / 2));
             }
             let is_drained = self.drain()?;
+            self.sample_processes(false);
             if self.flow.harness_ended_ns.is_some() {
                 return Ok(EndReason::HarnessEnded);
             } else if is_drained {
@@ -181,6 +183,7 @@ impl Session<'_> {
         let mut command = self.release_command();
         let mut end_ns = self.journal.now();
         if can_write {
+            self.sample_processes(true);
             self.adopt_log_writers();
             self.answer_ports();
             self.read_hook_log();

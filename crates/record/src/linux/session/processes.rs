@@ -227,6 +227,7 @@ impl Session<'_> {
         }
         for (pid, status, ended_ns) in due {
             let Some(mut process) = self.processes.remove(&pid) else { continue };
+            self.sample(&mut process, true);
             self.open_launched_log(&mut process);
             self.collect_log(&mut process, true);
             self.note_if_silent(&mut process);

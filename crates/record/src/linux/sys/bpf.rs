@@ -21,10 +21,10 @@ const LICENCE: &CStr = c"Dual MIT/GPL";
 
 /// `union bpf_attr` or `struct perf_event_attr`: zeros but for the fields that are set.
 #[repr(C, align(8))]
-struct Attributes([u8; 128]);
+pub(super) struct Attributes([u8; 128]);
 
 impl Attributes {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self([0; 128])
     }
 
@@ -33,11 +33,11 @@ impl Attributes {
         self
     }
 
-    fn word(self, offset: usize, value: u32) -> Self {
+    pub(super) fn word(self, offset: usize, value: u32) -> Self {
         self.bytes(offset, &value.to_ne_bytes())
     }
 
-    fn long(self, offset: usize, value: u64) -> Self {
+    pub(super) fn long(self, offset: usize, value: u64) -> Self {
         self.bytes(offset, &value.to_ne_bytes())
     }
 
@@ -50,6 +50,16 @@ impl Attributes {
     unsafe fn call(mut self, command: i32) -> libc::c_long {
         // SAFETY: the size is that of the attributes, and the caller answers for their pointers.
         unsafe { libc::syscall(libc::SYS_bpf, command, &raw mut self, size_of::<Self>()) }
+    }
+
+    /// # Safety
+    /// Each pointer that was set must be valid for what the event does with it.
+    pub(super) unsafe fn open_event(self, pid: i32, cpu: i32) -> io::Result<OwnedFd> {
+        const CLOSE_ON_EXEC: libc::c_ulong = 8;
+        let mut attributes = self.word(4, size_of::<Self>() as u32);
+        let (call, attributes) = (libc::SYS_perf_event_open, &raw mut attributes);
+        // SAFETY: the attributes state their size and outlive the call, which opens a descriptor.
+        unsafe { opened(libc::syscall(call, attributes, pid, cpu, -1, CLOSE_ON_EXEC)) }
     }
 }
 
@@ -156,27 +166,16 @@ pub(crate) fn perf_event(
     uprobe: Uprobe,
     pid: Option<u32>,
 ) -> io::Result<OwnedFd> {
-    const CLOSE_ON_EXEC: libc::c_ulong = 8;
     const SET_BPF: u32 = 0x4004_2408;
-    let mut attributes = Attributes::new()
+    let attributes = Attributes::new()
         .word(0, source)
-        .word(4, size_of::<Attributes>() as u32)
         .long(8, uprobe.semaphore_offset << 32 | u64::from(uprobe.at_return))
         .pointer(56, path.as_ptr())
         .long(64, uprobe.offset);
     // The program runs on every CPU, whichever one the event is opened for.
     let (pid, cpu) = pid.map_or((-1, 0), |pid| (pid as i32, -1));
-    // SAFETY: the attributes and the path outlive the call, which opens a descriptor.
-    let event = unsafe {
-        opened(libc::syscall(
-            libc::SYS_perf_event_open,
-            &raw mut attributes,
-            pid,
-            cpu,
-            -1,
-            CLOSE_ON_EXEC,
-        ))
-    }?;
+    // SAFETY: the path outlives the call.
+    let event = unsafe { attributes.open_event(pid, cpu) }?;
     // SAFETY: the request takes a descriptor by value.
     checked(unsafe { libc::ioctl(event.as_raw_fd(), SET_BPF as _, program.as_raw_fd()) })?;
     Ok(event)

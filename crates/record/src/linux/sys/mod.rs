@@ -8,6 +8,7 @@ pub(super) mod process;
 pub(super) mod ptrace;
 pub(super) mod ring;
 pub(super) mod stream;
+pub(super) mod switches;
 
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};

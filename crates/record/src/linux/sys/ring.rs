@@ -1,7 +1,7 @@
 //! The reading end of an eBPF ring buffer.
 
 use std::io;
-use std::os::fd::AsRawFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 
 use super::bpf::{Map, MapKind};
@@ -11,14 +11,20 @@ const HEADER_BYTES: usize = 8;
 const BUSY: u32 = 1 << 31;
 const DISCARDED: u32 = 1 << 30;
 
-struct Mapping {
+/// Memory that is shared with the kernel.
+pub(super) struct Mapping {
     start: *mut u8,
     length: usize,
 }
 
 impl Mapping {
-    fn new(map: &Map, offset: usize, length: usize, protection: i32) -> io::Result<Self> {
-        let descriptor = map.descriptor.as_raw_fd();
+    pub(super) fn new(
+        file: &OwnedFd,
+        offset: usize,
+        length: usize,
+        protection: i32,
+    ) -> io::Result<Self> {
+        let descriptor = file.as_raw_fd();
         // SAFETY: the kernel chooses the address, so nothing is overwritten.
         match unsafe {
             libc::mmap(
@@ -36,8 +42,13 @@ impl Mapping {
     }
 
     fn position(&self) -> &AtomicU64 {
-        // SAFETY: both mappings begin with an aligned position, which the kernel accesses atomically.
-        unsafe { &*self.start.cast() }
+        self.word(0)
+    }
+
+    pub(super) fn word(&self, offset: usize) -> &AtomicU64 {
+        assert!(offset.is_multiple_of(8) && offset < self.length);
+        // SAFETY: it is aligned, and lies in pages that stay mapped for as long as `self` lives.
+        unsafe { &*self.start.add(offset).cast() }
     }
 }
 
@@ -63,8 +74,8 @@ impl Ring {
         let page = page_size();
         let size = (bytes as usize).clamp(page, 1 << 30).next_power_of_two();
         let map = Map::new(MapKind::Ring, 0, size as u32)?;
-        let consumer = Mapping::new(&map, 0, page, libc::PROT_READ | libc::PROT_WRITE)?;
-        let producer = Mapping::new(&map, page, size + 2 * page, libc::PROT_READ)?;
+        let consumer = Mapping::new(&map.descriptor, 0, page, libc::PROT_READ | libc::PROT_WRITE)?;
+        let producer = Mapping::new(&map.descriptor, page, size + 2 * page, libc::PROT_READ)?;
         Ok(Self { map, consumer, producer, size, page })
     }
 

@@ -43,6 +43,8 @@ struct Emitted {
     goal: Option<PauseGoal>,
     /// Those that each thread has fired for its next packet, mark or phase.
     attributes: BTreeMap<u32, Vec<Attribute>>,
+    /// The worker whose packet each thread last reported.
+    workers: BTreeMap<u32, u32>,
     lossy_until: Option<Nanos>,
     off_since: Option<Nanos>,
     has_pause_probe: bool,
@@ -164,6 +166,9 @@ impl Emitted {
             &attributes,
         ));
         self.seen.insert(Signal::Work);
+        if self.workers.len() < MAX_THREADS {
+            self.workers.insert(hit.thread, worker as u32);
+        }
         Some(())
     }
 
@@ -217,6 +222,10 @@ impl Interpreter for Emitted {
 
     fn is_dormant(&self) -> bool {
         self.emitter.is_none()
+    }
+
+    fn worker_of(&self, thread: u32) -> Option<u32> {
+        self.workers.get(&thread).copied()
     }
 
     fn describe(&self, info: &mut RunInfo) {
