@@ -202,6 +202,13 @@ test("each runtime has its own charts and words", async () => {
   }
 });
 
+test("a capture shows what GC threads did, under the pauses and in each", () => onPage(browser, report(["samples/captures/jdk17-throttled.gcs"]), {}, async (page) => {
+  const painted = await paintedCharts(page);
+  assert.equal(painted[painted.indexOf("Pauses") + 1], "What GC threads did in each pause");
+  await page.locator(".list td button").first().click();
+  await shows(page, ".spot .tables", /What GC threads did.*running.*waiting for a CPU.*throttled\s+\d\d\.\d ms.*blocked/s);
+}));
+
 test("the keyboard reaches points, zooms and changes the theme", () => onPage(browser, report([G1]), {}, async (page) => {
   await chart(page, "Pauses").focus();
   await page.keyboard.press("ArrowRight");

@@ -39,6 +39,7 @@ mod recording;
 mod rotation;
 mod runtime_advice;
 mod runtimes;
+mod scheduling;
 mod size;
 mod snapshots;
 mod support;

@@ -3,6 +3,7 @@
 mod dotnet;
 mod go;
 mod harm;
+mod machine;
 mod node;
 mod python;
 
