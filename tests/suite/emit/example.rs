@@ -119,7 +119,7 @@ fn a_live_capture_gives_the_same_pauses_and_a_full_report() {
         let directory = tempdir().unwrap();
         let mut record = gcscope();
         record
-            .args(["record", "-o", "gc.capture", "--"])
+            .args(["record", "--no-scheduling", "-o", "gc.capture", "--"])
             .arg(&*PROGRAM)
             .args(RECORDS)
             .args(options);
