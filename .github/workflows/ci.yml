@@ -78,7 +78,7 @@ jobs:
         run: |
           cd "$(mktemp -d)"
           tar --extract --file "$OLDPWD"/target/packages/*.tar.gz --strip-components 1
-          "$OLDPWD/.ci/try-binary" sudo chroot . /gcscope
+          "$OLDPWD/.ci/try-binary" sudo --preserve-env=TMPDIR chroot . /gcscope
       - uses: actions/upload-artifact@v4
         with:
           name: gcscope-${{ matrix.runner }}
