@@ -92,6 +92,15 @@ fn a_wait_for_threads_belongs_to_its_own_pause_alone() {
     assert_eq!(Vec::from_iter(found), [(Some(460), Some(40), 30)]);
 }
 
+#[test]
+fn a_stall_is_read_from_its_end_alone_unless_the_clock_ran_backwards() {
+    let stall = |start, end| hit(end, 20, [9, start, end, 0, 0, 0]);
+    let trace = read(&[stall(100, 400), stall(600, 500)]);
+    let stalls = trace.stalls.iter().map(|stall| (stall.extent.start, stall.extent.duration));
+    assert_eq!(Vec::from_iter(stalls), [(Some(100), 300)]);
+    assert_eq!(damage(&trace), [DamageKind::MissingName, DamageKind::UnreadableRecord]);
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 
