@@ -66,8 +66,7 @@ impl Reading {
     /// The runs in the first lines of `part`. `None` unless it is a log that lines can be cut from.
     pub(super) fn beginning(&self, part: &Part) -> Option<Vec<Trace>> {
         let (opened, mut text) = (part.open().ok()?, Vec::new());
-        let head = opened.head();
-        if self.formats.binary(head).is_some() || Export::of(self.formats, head).is_some() {
+        if self.formats.binary(opened.head()).is_some() || self.export(&opened).is_some() {
             return None;
         }
         if opened.take(END_LENGTH as u64).read_to_end(&mut text).ok()? == END_LENGTH {
@@ -121,6 +120,11 @@ impl Reading {
         (joining.finish(), errors)
     }
 
+    fn export(&self, opened: &Opened) -> Option<Export> {
+        let is_text = self.formats.binary(opened.head()).is_none();
+        is_text.then(|| Export::of(self.formats, opened.head())).flatten()
+    }
+
     /// Returns how many bytes the decoder was given.
     fn pump(
         &self,
@@ -130,22 +134,21 @@ impl Reading {
         decoder: &mut Decoder,
         builder: &mut TraceBuilder,
     ) -> (u64, io::Result<()>) {
-        let (length, outcome) =
-            match Export::of(self.formats, opened.head()).filter(|_| is_at_start) {
-                Some(export) => {
-                    let mut content = opened.by_ref().take(u64::MAX);
-                    let outcome = decoder.read_export(&export, &mut content, builder);
-                    let length = u64::MAX - content.limit();
-                    self.threads.count_as_read(opened.stored_bytes_read());
-                    (length, outcome)
+        let (length, outcome) = match self.export(&opened).filter(|_| is_at_start) {
+            Some(export) => {
+                let mut content = opened.by_ref().take(u64::MAX);
+                let outcome = decoder.read_export(&export, &mut content, builder);
+                let length = u64::MAX - content.limit();
+                self.threads.count_as_read(opened.stored_bytes_read());
+                (length, outcome)
+            }
+            None => {
+                if is_at_start {
+                    decoder.expect_whole_file();
                 }
-                None => {
-                    if is_at_start {
-                        decoder.expect_whole_file();
-                    }
-                    self.threads.decode(opened, excerpt, decoder, builder)
-                }
-            };
+                self.threads.decode(opened, excerpt, decoder, builder)
+            }
+        };
         (length, outcome.inspect_err(|_| decoder.lose_rest(builder)))
     }
 }

@@ -118,6 +118,29 @@ impl<'a> Bytes<'a> {
         Some((type_id, content))
     }
 
+    /// Passes the next event without looking inside it.
+    #[inline(always)]
+    pub(super) fn skip_event(&mut self) -> Option<()> {
+        let size = usize::try_from({ *self }.integer()?).ok().filter(|&size| size > 0)?;
+        self.take(size).map(drop)
+    }
+
+    /// Passes the next events for as long as they are of `type_id` and stored in the shortest way.
+    /// Most events follow one of their own type, and this takes a fifth of the time for those.
+    #[inline(always)]
+    pub(super) fn skip_events_of(&mut self, type_id: i64) {
+        let (mask, stored) = match type_id {
+            0..0x80 => (0xff, type_id),
+            0x80..0x4000 => (0xffff, type_id >> 7 << 8 | 0x80 | type_id & 0x7f),
+            _ => return,
+        };
+        while let [size @ 3..0x80, low, high, ..] = *self.0
+            && i64::from(u16::from_le_bytes([low, high])) & mask == stored
+            && self.take(size.into()).is_some()
+        {}
+    }
+
+    #[inline(always)]
     fn counted(&mut self) -> Option<&'a [u8]> {
         let length = self.count()?;
         self.take(length)
@@ -152,6 +175,19 @@ mod tests {
             let mut bytes = Bytes(stored);
             bytes.skip_string();
             assert_eq!(bytes.0, b"!");
+        }
+    }
+
+    #[test]
+    fn skipping_by_type_stops_at_another_type_and_at_a_cut() {
+        for (type_id, stored, left) in [
+            (7, &b"\x03\x07a\x04\x07bc\x03\x08d"[..], 3),
+            (7, b"\x03\x07a\x09\x07bc", 4),
+            (0x107, b"\x03\x87\x02\x04\x87\x02a\x03\x87\x03", 3),
+        ] {
+            let mut bytes = Bytes(stored);
+            bytes.skip_events_of(type_id);
+            assert_eq!(bytes.0.len(), left);
         }
     }
 

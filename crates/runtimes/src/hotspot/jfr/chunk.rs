@@ -1,10 +1,10 @@
 //! Walks one chunk, by the sizes of its events.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use gcscope_model::{Damage, DamageKind, Position};
 
+use super::HashMap;
 use super::bytes::Bytes;
 use super::constants::{Constants, MAX_NAMES, for_each_constant};
 use super::fields::Fields;
@@ -71,6 +71,21 @@ impl<'a> Row<'a> {
         let Self { mut bytes, end, .. } = self;
         std::iter::from_fn(move || Some((end - bytes.0.len(), bytes.event()?.1)))
     }
+
+    /// The same for the events that `is_picked` by where they begin.
+    #[inline]
+    pub(super) fn picked(
+        self,
+        is_picked: impl Fn(usize) -> bool,
+    ) -> impl Iterator<Item = (usize, Bytes<'a>)> {
+        let Self { mut bytes, end, .. } = self;
+        std::iter::from_fn(move || {
+            while !is_picked(end - bytes.0.len()) {
+                bytes.skip_event()?;
+            }
+            Some((end - bytes.0.len(), bytes.event()?.1))
+        })
+    }
 }
 
 impl<'a> ChunkEvents<'a> {
@@ -108,7 +123,7 @@ impl<'a> ChunkEvents<'a> {
         types: &[&str],
         is_wanted: impl Fn(&str, i64) -> bool,
     ) -> HashMap<(i64, i64), Bytes<'a>> {
-        let mut pools = HashMap::new();
+        let mut pools = HashMap::default();
         for &(_, content) in &self.chunk.checkpoints {
             for_each_constant(content, self.metadata, types, |key, of, value| {
                 pools.extend(is_wanted(&of.name, key.1).then_some((key, value)));
@@ -131,6 +146,9 @@ impl<'a> Chunk<'a> {
         let mut rest = Bytes(piece.bytes.get(header::LENGTH..).unwrap_or_default());
         let mut readable = piece.bytes.len() - rest.0.len();
         while let Some((type_id, content)) = rest.event() {
+            if type_id > CHECKPOINT {
+                rest.skip_events_of(type_id);
+            }
             let at = std::mem::replace(&mut readable, piece.bytes.len() - rest.0.len());
             let bytes = at as u32..readable as u32;
             match (type_id, stretches.last_mut()) {

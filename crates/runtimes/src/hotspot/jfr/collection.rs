@@ -1,5 +1,6 @@
 //! The events that share a GC id.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -164,10 +165,10 @@ impl Collection {
     }
 
     /// Such as `G1New (Mixed)`; empty if unknown.
-    pub(super) fn label(&self) -> String {
+    pub(super) fn label(&self) -> Cow<'_, str> {
         match (self.name(), &self.g1_type) {
-            (name, Some(kind)) if !name.is_empty() => format!("{name} ({kind})"),
-            (name, _) => name.to_owned(),
+            (name, Some(kind)) if !name.is_empty() => [name, " (", kind, ")"].concat().into(),
+            (name, _) => name.into(),
         }
     }
 

@@ -1,8 +1,8 @@
 //! The names that events refer to by key: collectors, causes, operations and threads.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::HashMap;
 use super::bytes::{Bytes, Stored};
 use super::fields::{Fields, skip};
 use super::metadata::{Metadata, Shape, Type};
@@ -32,7 +32,7 @@ pub(super) struct Constants {
 
 impl Constants {
     pub(super) fn falling_back_on(earlier: Option<Arc<Self>>) -> Self {
-        Self { own: HashMap::new(), borrowed: earlier }
+        Self { own: HashMap::default(), borrowed: earlier }
     }
 
     pub(super) fn get(&self, type_id: i64, key: i64) -> Option<&str> {

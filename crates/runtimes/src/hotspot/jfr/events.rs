@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gcscope_input::text::cursor::MAX_SIZE;
 use gcscope_model::{
     AgeBucket, CpuTime, Damage, DamageKind, GcId, GoalReport, Incident, IncidentKind, Interval,
     MILLISECOND, Nanos, PauseGoal, Place, Scope, Space, Tenuring,
 };
 
+use super::bytes::Bytes;
 use super::chunk::Event;
 use super::collection::{
     Collection, Collections, HeapState, PauseEvent, Stamp, Stated, Summary, Use,
@@ -16,6 +18,7 @@ use super::constants::LONGEST_NAME;
 use super::fields::Fields;
 use super::header::TickRate;
 use super::kind::Kind;
+use super::metadata::Type;
 use super::named::{ChunkSummary, Named};
 use super::safepoints::SafepointEvents;
 use super::samples::Samples;
@@ -95,6 +98,26 @@ impl Events {
         }
     }
 
+    /// Reads an event of a type that [`is_usual_age`]. Half of G1's other events are these, fifteen
+    /// for each collection, so they are read without looking fields up. `None` leaves an odd one to
+    /// [`add`](Self::add).
+    #[inline]
+    pub(super) fn add_age(&mut self, mut content: Bytes<'_>, clock: ChunkClock) -> Option<Nanos> {
+        let time = clock.interval(content.integer()?, 0)?.end;
+        let (id, age) = (content.integer()?, content.integer()?.try_into().ok()?);
+        let bytes = u64::try_from(content.integer()?).ok().filter(|&it| it < MAX_SIZE)?;
+        self.ages.extend((bytes > 0).then(|| AgeBucket::new(Some(time), gc_id(id), age, bytes)));
+        self.note_seen(Kind::Ages);
+        Some(time)
+    }
+
+    #[inline]
+    fn note_seen(&mut self, kind: Kind) {
+        if self.last_seen.replace(kind) != Some(kind) {
+            self.seen.insert(kind);
+        }
+    }
+
     /// Keeps `event`, which is not named, or else notes it as damage. Returns when it ended.
     #[inline]
     pub(super) fn add(&mut self, event: &Event<'_>, clock: ChunkClock) -> Option<Nanos> {
@@ -104,9 +127,7 @@ impl Events {
         });
         let lost = match event.kind {
             _ if end.is_some() => {
-                if self.last_seen.replace(event.kind) != Some(event.kind) {
-                    self.seen.insert(event.kind);
-                }
+                self.note_seen(event.kind);
                 return end;
             }
             Kind::Pause => DamageKind::UnreadablePause,
@@ -123,7 +144,11 @@ impl Events {
             Kind::Operation if fields.integer("safepoint")? == 0 => {}
             Kind::Operation | Kind::SafepointBegin | Kind::SafepointWait | Kind::SafepointEnd => {
                 let safepoint = self.safepoints.entry(fields.integer("safepointId")?);
-                safepoint.or_insert_with(|| SafepointEvents::new(stamp)).add(event, stamp);
+                safepoint.or_insert_with(|| SafepointEvents::new(stamp)).add(
+                    event,
+                    stamp,
+                    &mut self.texts,
+                );
             }
             Kind::Ages => {
                 let (age, bytes) = (fields.narrow("age")?, fields.size("size")?);
@@ -173,6 +198,14 @@ impl Events {
     }
 }
 
+/// Whether `of` is laid out as [`Events::add_age`] expects.
+pub(super) fn is_usual_age(of: &Type) -> bool {
+    const FIELDS: [&str; 4] = ["startTime", "gcId", "age", "size"];
+    of.kind == Some(Kind::Ages)
+        && of.leading_integers == FIELDS.len()
+        && of.fields.iter().map(|it| (!it.pooled).then_some(it.name.as_str())).eq(FIELDS.map(Some))
+}
+
 fn collection<'a>(
     all: &'a mut Collections,
     fields: &Fields<'_>,
@@ -189,6 +222,7 @@ fn collection<'a>(
     Some(found)
 }
 
+#[inline(always)]
 pub(super) fn id(fields: &Fields<'_>) -> Option<GcId> {
     gc_id(fields.integer("gcId")?)
 }

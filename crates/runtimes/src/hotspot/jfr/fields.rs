@@ -15,6 +15,28 @@ const DEEPEST: usize = 8;
 /// Most events have no more that are of use.
 const MAX_DECODED: usize = 6;
 
+/// Where a type's leading integers are, by the hashes of their names. A name in the code is hashed
+/// as it is compiled, so most fields are found with one comparison.
+#[derive(Debug, Default)]
+pub(super) struct Places([Option<u8>; 32]);
+
+impl Places {
+    pub(super) fn of(found: &Type) -> Self {
+        let mut places = Self::default();
+        let leading = (0..MAX_DECODED as u8).zip(&found.fields).take(found.leading_integers);
+        // Of two with one hash, the later is left to be searched for.
+        for (index, field) in leading {
+            places.0[Self::slot(&field.name)].get_or_insert(index);
+        }
+        places
+    }
+
+    #[inline(always)]
+    fn slot(name: &str) -> usize {
+        (name.len() * 5 + usize::from(name.bytes().next().unwrap_or(0))) % 32
+    }
+}
+
 /// A stored value that has fields.
 #[derive(Clone, Copy)]
 pub(super) struct Fields<'a> {
@@ -47,6 +69,12 @@ impl<'a> Fields<'a> {
     /// An integer, a byte or a boolean.
     #[inline(always)] // Comparing with a constant name then takes a few instructions, not a call.
     pub(super) fn integer(&self, name: &str) -> Option<i64> {
+        if let Some(index) = self.of.places.0[Places::slot(name)].map(usize::from)
+            && index < self.decoded
+            && self.of.fields.get(index).is_some_and(|field| field.name == name && !field.pooled)
+        {
+            return self.integers.get(index).copied();
+        }
         let (index, field) = self.find(name).filter(|(_, field)| !field.pooled)?;
         match self.type_of(field)?.shape {
             Shape::Integer => self.integer_at(index),
@@ -227,6 +255,7 @@ mod tests {
             shape: Shape::Struct,
             fields: vec![field],
             leading_integers: 0,
+            places: Places::default(),
             kind: None,
             is_usual_worker_phase: false,
         }

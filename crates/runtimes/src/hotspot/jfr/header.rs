@@ -30,7 +30,7 @@ impl Header {
         let bytes = bytes.first_chunk::<LENGTH>().filter(|bytes| bytes.starts_with(MAGIC))?;
         let word = |at: usize| bytes[at..].first_chunk().map(|word| i64::from_be_bytes(*word));
         let offset = |at| usize::try_from(word(at).filter(|&offset| offset < 1 << 48)?).ok();
-        let tick_rate = TickRate(word(56).filter(|&rate| rate > 0)?);
+        let tick_rate = TickRate::new(word(56).filter(|&rate| rate > 0)?);
         let (minor_version, flush_count) = ([bytes[6], bytes[7]], bytes[64]);
         let filled_in = || {
             let size = offset(8).filter(|&size| size >= LENGTH)?;
@@ -96,16 +96,52 @@ pub(super) fn state(bytes: &[u8]) -> ChunkState {
 
 /// Ticks a second: a thousand million, unless the JVM reads the processor's counter.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct TickRate(i64);
+pub(super) struct TickRate {
+    rate: i64,
+    /// The nanoseconds in a tick as a fraction of 2^64, if that is less than one.
+    fraction: Option<u64>,
+}
 
 impl TickRate {
+    fn new(rate: i64) -> Self {
+        Self { rate, fraction: ((i128::from(SECOND) << 64) / i128::from(rate)).try_into().ok() }
+    }
+
     /// `None` beyond 31 years.
     #[inline]
     pub(super) fn nanos(self, ticks: i64) -> Option<Nanos> {
-        let nanos = match self.0 {
-            SECOND => i128::from(ticks),
-            rate => i128::from(ticks) * i128::from(SECOND) / i128::from(rate),
+        let nanos = match self.fraction {
+            _ if self.rate == SECOND => ticks,
+            // Every event has two times, and dividing is slow. The product is exact or one short.
+            Some(fraction) if ticks >= 0 => {
+                let nanos = ((i128::from(ticks) * i128::from(fraction)) >> 64) as Nanos;
+                let rest = ticks.wrapping_mul(SECOND).wrapping_sub(nanos.wrapping_mul(self.rate));
+                nanos + Nanos::from(rest.cast_unsigned() >= self.rate.cast_unsigned())
+            }
+            _ => self.divide(ticks)?,
         };
-        (nanos.abs() < TIME_LIMIT.into()).then_some(nanos as Nanos)
+        (nanos.unsigned_abs() < TIME_LIMIT.unsigned_abs()).then_some(nanos)
+    }
+
+    #[inline(never)]
+    fn divide(self, ticks: i64) -> Option<Nanos> {
+        (i128::from(ticks) * i128::from(SECOND) / i128::from(self.rate)).try_into().ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn multiplying_gives_exactly_what_dividing_does() {
+        for rate in [1, SECOND - 1, SECOND, SECOND + 1, 2_400_000_000, 2_999_999_873, i64::MAX] {
+            let clock = TickRate::new(rate);
+            let wholes = [0, rate, rate.saturating_mul(86_400), TIME_LIMIT, i64::MAX, i64::MIN];
+            for ticks in wholes.iter().flat_map(|at| (-99..99).map(|it| at.saturating_add(it))) {
+                let exact = clock.divide(ticks).filter(|it| it.saturating_abs() < TIME_LIMIT);
+                assert_eq!(clock.nanos(ticks), exact, "{ticks} at {rate}");
+            }
+        }
     }
 }

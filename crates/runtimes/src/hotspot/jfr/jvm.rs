@@ -11,7 +11,7 @@ use super::beside;
 use super::chunk::{Chunk, ChunkEvents, Event};
 use super::configuration::{Configuration, Identity};
 use super::constants::Constants;
-use super::events::{ChunkClock, Events};
+use super::events::{ChunkClock, Events, is_usual_age};
 use super::follow::Following;
 use super::header::{self, Header};
 use super::kind::Kind;
@@ -128,17 +128,20 @@ impl Jvm {
             let at_once = self.has_second_thread && readable.saturating_sub(read) >= WORTH_A_THREAD;
             let (mut named, first_damage) =
                 (std::mem::take(&mut self.events.named), self.events.damage.len());
-            let (summary, latest_unnamed) = beside::both(
-                at_once,
-                || named.read(events, read, clock, sink),
-                || self.read_unnamed(events, read, clock),
-            );
+            let (mut sites, is_followed) =
+                (std::mem::take(&mut self.sites), self.following.is_some());
+            let read_named = || {
+                let summary = named.read(events, read, clock, sink);
+                if !is_followed {
+                    sites.read(events, read, clock, sink);
+                }
+                summary
+            };
+            let (summary, latest_unnamed) =
+                beside::both(at_once, read_named, || self.read_unnamed(events, read, clock));
             latest = latest.max(summary.latest).max(latest_unnamed);
-            self.events.named = named;
+            (self.events.named, self.sites) = (named, sites);
             self.events.merge(summary, first_damage);
-            if self.following.is_none() {
-                self.sites.read(events, read, clock, sink);
-            }
         }
         let undescribed = events.is_none() && chunk.readable > header::LENGTH;
         let part = Part {
@@ -167,7 +170,15 @@ impl Jvm {
                 || !kind.is_named() && !kind.is_allocation()
         };
         for row in events.rows(is_wanted) {
+            let are_ages = is_usual_age(row.of);
             for (offset, content) in row.contents() {
+                if are_ages
+                    && offset >= from
+                    && let Some(end) = self.events.add_age(content, clock)
+                {
+                    latest = latest.max(Some(end));
+                    continue;
+                }
                 let event = events.event(row, offset, content);
                 match row.kind {
                     Kind::Setting => _ = settings.read(&event.fields),

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::bytes::{Bytes, Stored};
+use super::fields::Places;
 use super::kind::Kind;
 use super::named::is_usual_worker_phase;
 
@@ -43,6 +44,7 @@ pub(super) struct Type {
     pub(super) fields: Vec<Field>,
     /// How many of the first fields are stored as one integer each.
     pub(super) leading_integers: usize,
+    pub(super) places: Places,
     pub(super) kind: Option<Kind>,
     pub(super) is_usual_worker_phase: bool,
 }
@@ -102,6 +104,7 @@ impl Metadata {
         };
         for found in &mut metadata.types {
             found.leading_integers = found.fields.iter().take_while(is_integer).count();
+            found.places = Places::of(found);
             let last = found.fields.last().filter(|field| !field.is_array);
             let last_shape = last.and_then(|field| Some(shapes[field.type_index?]));
             found.is_usual_worker_phase =
@@ -212,6 +215,7 @@ impl<'a> Parser<'a> {
             shape,
             fields,
             leading_integers: 0,
+            places: Places::default(),
             kind,
             is_usual_worker_phase: false,
         });

@@ -73,6 +73,10 @@ const RECORDING: Format = Format {
     ..Format::log("jfr")
 };
 
+/// Many events look something up, and the standard hash would take much of their time.
+type HashMap<Key, Value> = std::collections::HashMap<Key, Value, foldhash::fast::RandomState>;
+type HashSet<Key> = std::collections::HashSet<Key, foldhash::fast::RandomState>;
+
 /// Three seconds' worth. A JVM flushes once a second, so after that no flush is under way.
 const PATIENCE: u32 = 10;
 

@@ -1,11 +1,14 @@
 //! Puts each safepoint together from the events that share its id.
 
+use std::sync::Arc;
+
 use gcscope_model::{Damage, DamageKind, Extent, Interval, MILLISECOND, Nanos, Record, Safepoint};
 
 use super::chunk::Event;
 use super::collection::Stamp;
 use super::kind::Kind;
 use super::losses::Stretches;
+use super::texts::Texts;
 use crate::common::run::Writer;
 use crate::hotspot::safepoint::is_for_gc;
 
@@ -21,7 +24,7 @@ pub(super) struct SafepointEvents {
     /// When the last thread stopped.
     stopped: Option<Nanos>,
     /// The longest: up to JDK 14 several can share a safepoint.
-    operation: Option<(Nanos, Option<String>)>,
+    operation: Option<(Nanos, Option<Arc<str>>)>,
     ended: bool,
 }
 
@@ -30,14 +33,19 @@ impl SafepointEvents {
         Self { seen, begin: None, stopped: None, operation: None, ended: false }
     }
 
-    pub(super) fn add(&mut self, event: &Event<'_>, Stamp { interval, .. }: Stamp) {
+    pub(super) fn add(
+        &mut self,
+        event: &Event<'_>,
+        Stamp { interval, .. }: Stamp,
+        texts: &mut Texts,
+    ) {
         self.seen.interval = self.seen.interval.hull(interval);
         match event.kind {
             Kind::SafepointBegin => self.begin = Some(interval),
             Kind::SafepointWait => self.stopped = self.stopped.max(Some(interval.end)),
             Kind::SafepointEnd => self.ended = true,
             _ => {
-                let name = event.fields.text("operation").map(String::from);
+                let name = event.fields.text("operation").map(|name| texts.share(&name));
                 self.operation = self.operation.take().max(Some((interval.length(), name)));
             }
         }

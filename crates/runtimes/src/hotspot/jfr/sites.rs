@@ -1,7 +1,5 @@
 //! Who allocates: the class and the code of each sampled object.
 
-use std::collections::{HashMap, HashSet};
-
 use gcscope_model::{Allocation, AllocationKind, Name, Nanos, Record, Sink};
 
 use super::bytes::Bytes;
@@ -11,6 +9,7 @@ use super::events::ChunkClock;
 use super::fields::Fields;
 use super::kind::Kind;
 use super::usage::Usage;
+use super::{HashMap, HashSet};
 use crate::common::heaps::fingerprint;
 use crate::common::run::Writer;
 
@@ -59,7 +58,7 @@ impl Sites {
             let one_in = if row.kind == Kind::NewBuffer { thinning } else { 1 };
             // Every Nth event could fall in step with a loop of the program.
             let is_picked = |offset| (fingerprint([offset as u64, 0]) & (one_in - 1)) == 0;
-            let picked = row.contents().filter(|&(offset, _)| offset >= from && is_picked(offset));
+            let picked = row.picked(|offset| offset >= from && is_picked(offset));
             samples.extend(picked.map(|(at, content)| (events.event(row, at, content), one_in)));
         }
         let stacks: HashSet<i64> =
@@ -69,7 +68,7 @@ impl Sites {
         }
         let pools = events.pools(&POOLS, |pool, key| pool != STACK || stacks.contains(&key));
         let mut resolver =
-            Resolver { pools, sink, classes: HashMap::new(), frames: HashMap::new() };
+            Resolver { pools, sink, classes: HashMap::default(), frames: HashMap::default() };
         for (event, one_in) in samples {
             self.add(&event, one_in, clock, &mut resolver);
         }

@@ -1,10 +1,11 @@
 //! G1's per-worker phases as packets, with the stage of the pause that each belongs to.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::ops::Range;
 
-use gcscope_model::{Mark, Name, Nanos, Packet, Record, Sink};
+use gcscope_model::{Interval, Mark, Name, Nanos, Packet, Record, Sink};
 
+use super::HashMap;
 use super::pauses::Nesting;
 use crate::common::run::Writer;
 
@@ -39,7 +40,7 @@ pub(super) struct Packets {
     of_g1: bool,
     waits: Vec<Name>,
     /// Each phase that can begin a stage, with that stage.
-    stage_of: Vec<(Name, Name)>,
+    stage_of: HashMap<Name, Name>,
     /// Indices of `packets`, once they are arranged.
     order: Vec<usize>,
     /// Each stage, after the index of the packet that opens it.
@@ -53,7 +54,7 @@ impl Packets {
             return Self { packets, ..Self::default() };
         }
         let waits = WAITS.map(|name| sink.intern(name.as_bytes())).into();
-        let mut stage_of = Vec::new();
+        let mut stage_of = HashMap::default();
         for (stage, phases) in STAGES {
             let stage = sink.intern(stage.as_bytes());
             stage_of.extend(phases.iter().map(|phase| (sink.intern(phase.as_bytes()), stage)));
@@ -65,24 +66,35 @@ impl Packets {
         self.packets.len() >= WORTH_A_THREAD
     }
 
-    /// Works out their order, depths and stages.
+    /// Works out their order, depths and stages, for one pause after another while its packets are
+    /// in the cache.
     pub(super) fn arrange(&mut self) {
-        self.order = in_order(&self.packets);
-        if !self.of_g1 {
-            return;
-        }
-        let (mut workers, mut open) = (BTreeMap::<u32, Nesting>::new(), None);
-        for &index in &self.order {
-            let packet = &mut self.packets[index];
-            // G1 times some steps inside others, such as each kind of root inside `ExtRootScan`.
-            packet.depth = workers.entry(packet.worker).or_default().enter(packet.interval);
-            packet.waiting = self.waits.contains(&packet.name);
-            if let Some(&(_, stage)) = self.stage_of.iter().find(|(phase, _)| *phase == packet.name)
-                && open.replace((packet.cycle, stage)) != Some((packet.cycle, stage))
-            {
-                self.openings.push((index, stage));
+        let mut order = Vec::with_capacity(self.packets.len());
+        let (mut workers, mut open) = (HashMap::<u32, Nesting>::default(), None);
+        let (mut stretches, mut keys) =
+            (stretches(&self.packets).into_iter().peekable(), Vec::new());
+        while let Some((mut starts, indices)) = stretches.next() {
+            let key = |index: usize| (self.packets[index].interval.start, index);
+            keys.extend(indices.map(key));
+            while let Some((more, indices)) = stretches.next_if(|it| it.0.start <= starts.end) {
+                starts = starts.hull(more);
+                keys.extend(indices.map(key));
+            }
+            sort(&mut keys, &self.packets);
+            order.extend(keys.iter().map(|&(_, index)| index));
+            for (_, index) in keys.drain(..).filter(|_| self.of_g1) {
+                let packet = &mut self.packets[index];
+                // G1 times some steps inside others, such as each kind of root inside `ExtRootScan`.
+                packet.depth = workers.entry(packet.worker).or_default().enter(packet.interval);
+                packet.waiting = self.waits.contains(&packet.name);
+                if let Some(&stage) = self.stage_of.get(&packet.name)
+                    && open.replace((packet.cycle, stage)) != Some((packet.cycle, stage))
+                {
+                    self.openings.push((index, stage));
+                }
             }
         }
+        self.order = order;
     }
 
     /// Writes those that have been arranged.
@@ -100,39 +112,46 @@ impl Packets {
     }
 }
 
-/// Indices by start, the longer first. Sorting words that hold a packet's index below the high bits of its
-/// start takes a third of the time that sorting the packets would.
-fn in_order(packets: &[Packet]) -> Vec<usize> {
-    let starts = || packets.iter().map(|packet| packet.interval.start);
-    let (first, last) = starts().min().zip(starts().max()).unwrap_or_default();
-    let index_bits = usize::BITS - packets.len().leading_zeros();
-    let dropped_bits = index_bits.saturating_sub(last.abs_diff(first).leading_zeros());
-    let word =
-        |(start, index): (Nanos, u64)| start.abs_diff(first) >> dropped_bits << index_bits | index;
-    let mut words: Vec<u64> = starts().zip(0..).map(word).collect();
-    words.sort_unstable();
-    let index_in = |word: u64| (word & ((1 << index_bits) - 1)) as usize;
-    for tied in words.chunk_by_mut(|one, next| one >> index_bits == next >> index_bits) {
-        tied.sort_unstable_by_key(|&word| {
-            let Packet { interval, worker, name, .. } = packets[index_in(word)];
-            (interval.start, Reverse(interval.end), worker, name)
+/// The indices of each row of packets that are of one collection, after the time in which they
+/// start, and in order of that. A worker stores those of one pause together.
+fn stretches(packets: &[Packet]) -> Vec<(Interval, Range<usize>)> {
+    let mut end = 0;
+    let rows = packets.chunk_by(|one, next| one.cycle == next.cycle).filter_map(|row| {
+        end += row.len();
+        let starts = row.iter().map(|it| Interval::new(it.interval.start, it.interval.start));
+        Some((starts.reduce(Interval::hull)?, end - row.len()..end))
+    });
+    let mut rows = Vec::from_iter(rows);
+    rows.sort_by_key(|(starts, _)| starts.start);
+    rows
+}
+
+/// Sorts the starts and indices of some `packets`, the longer first where two start at once.
+fn sort(keys: &mut [(Nanos, usize)], packets: &[Packet]) {
+    keys.sort_unstable_by_key(|&(start, _)| start);
+    for tied in keys.chunk_by_mut(|one, next| one.0 == next.0).filter(|tied| tied.len() > 1) {
+        tied.sort_unstable_by_key(|&(_, index)| {
+            let Packet { interval, worker, name, .. } = packets[index];
+            (Reverse(interval.end), worker, name, index)
         });
     }
-    words.into_iter().map(index_in).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use gcscope_model::{Interval, Names};
+    use gcscope_model::{GcId, Names};
 
     use super::*;
 
     #[test]
-    fn starts_too_far_apart_for_a_word_are_still_put_in_order() {
-        let (name, far) = (Names::default().intern(b"scan"), Nanos::MAX / 2);
-        let expected = [(-far, 0), (0, 1), (1, 9), (1, 2), (2, 3), (far, far)]
-            .map(|(start, end)| Packet::new(Interval::new(start, end), 0, name, None));
-        let shuffled = [4, 3, 5, 2, 0, 1].map(|index| expected[index]);
-        assert!(in_order(&shuffled).into_iter().map(|index| shuffled[index]).eq(expected));
+    fn packets_are_put_in_order_even_where_collections_overlap() {
+        let name = Names::default().intern(b"scan");
+        let expected = [(0, 1, 1), (1, 9, 2), (1, 2, 1), (2, 3, 3), (5, 6, 2), (7, 8, 4)].map(
+            |(start, end, id)| Packet::new(Interval::new(start, end), 0, name, Some(GcId(id))),
+        );
+        let packets = [5, 3, 2, 0, 4, 1].map(|index| expected[index]).into();
+        let mut packets = Packets { packets, ..Packets::default() };
+        packets.arrange();
+        assert!(packets.order.iter().map(|&index| packets.packets[index]).eq(expected));
     }
 }
