@@ -142,12 +142,6 @@ impl Run {
         }
     }
 
-    fn says_anything(&self) -> bool {
-        let info = &self.window.info;
-        let signals = [Signal::Pauses, Signal::Heap, Signal::Safepoints, Signal::Work];
-        info.started || !self.events.is_empty() || signals.iter().any(|&it| info.coverage.has(it))
-    }
-
     /// Returns whether its description differs from the one that was announced.
     fn redescribe(&mut self) -> bool {
         let info = &self.window.info;
@@ -213,7 +207,7 @@ impl Monitor {
         for &id in &touched {
             let Some(run) = self.runs.get_mut(&id) else { continue };
             run.is_touched = false;
-            if run.number.is_none() && run.says_anything() {
+            if run.number.is_none() && (run.window.info.says_anything() || !run.events.is_empty()) {
                 self.totals.runs += 1;
                 (run.number, run.is_active) = (Some(self.totals.runs), true);
             }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Clock, Format, Interval, OtherRuntime, PauseGoal, Runtime, Signals};
+use crate::{Clock, Format, Interval, OtherRuntime, PauseGoal, Runtime, Signal, Signals};
 
 /// The garbage collector of a run.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -153,6 +153,14 @@ impl RunInfo {
             notes: Vec::new(),
             causes_omitted: None,
         }
+    }
+
+    /// Whether the input shows a process starting or collecting. A few stray lines, such as a
+    /// warning about the logging options, do not.
+    pub fn says_anything(&self) -> bool {
+        use Signal::{Concurrent, Heap, Pauses, Safepoints, Stalls, Work};
+        let signals = [Pauses, Heap, Concurrent, Safepoints, Stalls, Work];
+        self.started || signals.into_iter().any(|signal| self.coverage.has(signal))
     }
 
     /// Notes that the input shows `flag` to be in effect.

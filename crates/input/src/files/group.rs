@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gcscope_model::{Format, Signal, Trace, merge};
+use gcscope_model::{Format, Trace, merge};
 
 use super::part::Part;
 use super::reading::Reading;
@@ -49,7 +49,7 @@ pub(super) fn read_group<'a>(
             |run: &Trace| run.info.format.without_collections.filter(|_| run.info.span.is_some());
         let problem = (first.problem.filter(|_| traces.is_empty()))
             .or(traces.iter().find_map(lack).map(Problem::Lacking));
-        traces.retain(says_anything);
+        traces.retain(is_run);
         if traces.is_empty() && errors.is_empty() {
             let problem = problem.unwrap_or(Problem::NoCollections);
             group.failures.push(Failure::NoRun(&parts[chain[0].part], problem));
@@ -68,19 +68,8 @@ pub(super) fn read_group<'a>(
     group
 }
 
-/// A few stray lines, such as a warning about the logging options, do not make a run.
-pub(super) fn says_anything(trace: &Trace) -> bool {
-    let signals = [
-        Signal::Pauses,
-        Signal::Heap,
-        Signal::Concurrent,
-        Signal::Safepoints,
-        Signal::Stalls,
-        Signal::Work,
-    ];
-    let info = &trace.info;
-    info.started
-        || !trace.damage.is_empty()
+pub(super) fn is_run(Trace { info, damage, .. }: &Trace) -> bool {
+    info.says_anything()
+        || !damage.is_empty()
         || info.format == Format::CAPTURE && info.span.is_some()
-        || signals.iter().any(|&signal| info.coverage.has(signal))
 }

@@ -17,7 +17,7 @@ use super::rotation::{self, Link, ReadPart};
 use super::rotation_name::{self, RotationName};
 use super::run_ends::PauseLedger;
 use super::sources::{Files, Sources};
-use super::survey::{Row, Survey, Surveyed};
+use super::survey::{Row, Survey, Surveyed, pauses_by_file};
 use super::{InputError, Inputs, Loaded, Problem, Progress, in_order};
 
 /// Inputs that have each been read once, so that it is known which files make up which runs.
@@ -48,14 +48,16 @@ impl<'a> InputIndex<'a> {
         let (mut surveyed, mut kept, mut room) = (BTreeMap::new(), HashMap::new(), kept_bytes);
         let tick = &mut || on_progress(progress(&reading, total));
         let keep = |rows: Vec<Row>| {
-            for Row { files, traces, length } in rows {
-                let has_runs = files.iter().any(|(_, file)| !file.identities.is_empty());
-                let is_needed = parts.len() == 1 || parts[files[0].0].stored().is_none();
-                if let Some(traces) = traces.filter(|_| room > 0 || is_needed || !has_runs) {
-                    room = room.saturating_sub(if has_runs { length } else { 0 });
-                    kept.insert(Vec::from_iter(files.iter().map(|&(file, _)| file)), traces);
+            for mut row in rows {
+                let has_runs = row.files.iter().any(|(_, file)| !file.identities.is_empty());
+                let is_needed = parts.len() == 1 || parts[row.files[0].0].stored().is_none();
+                if room == 0 && has_runs && !is_needed {
+                    survey.let_go(&mut row);
+                } else if let Some(traces) = row.traces.take() {
+                    room = room.saturating_sub(if has_runs { row.length } else { 0 });
+                    kept.insert(row.indexes(), traces);
                 }
-                surveyed.extend(files);
+                surveyed.extend(row.files);
             }
             ControlFlow::Continue(())
         };
@@ -68,7 +70,8 @@ impl<'a> InputIndex<'a> {
             ends.push(ReadPart { part, runs: file.ends });
             firsts.push((Some(file.problem), file.identities));
         }
-        let repeats = rotation::sharing_a_pause(&ends, ledger);
+        let pauses = kept.iter().flat_map(|(files, runs)| pauses_by_file(parts, files, runs));
+        let repeats = rotation::sharing_a_pause(&ends, ledger, pauses);
         let repeats = repeats.unwrap_or_else(|error| {
             let name = "the temporary file that finds repeated logs".to_owned();
             loaded.errors.push(InputError::new(name, Problem::Unreadable(error)));

@@ -8,17 +8,15 @@ use gcscope_model::{Format, Identity};
 /// The runs of one file or rotation, as they seemed at their first reading.
 pub(super) struct Candidate {
     pub(super) runs: usize,
-    pub(super) identities: Vec<(Format, Identity)>,
+    pub(super) identities: Vec<Identity>,
 }
 
 /// The indexes of `records` in groups, by their first. Most stand alone.
 pub(super) fn group(records: &[Candidate]) -> Vec<Vec<usize>> {
-    let mut by_format: BTreeMap<Format, Vec<(usize, &Identity)>> = BTreeMap::new();
-    for (index, record) in records.iter().enumerate() {
-        for (format, identity) in &record.identities {
-            by_format.entry(*format).or_default().push((index, identity));
-        }
-    }
+    let all = records.iter().enumerate().flat_map(|(index, record)| {
+        record.identities.iter().map(move |identity| (index, identity.clone()))
+    });
+    let (record_of, identities): (Vec<_>, Vec<_>) = all.unzip();
     // Each points to an earlier member of its group, and the first to itself.
     let mut earlier = Vec::from_iter(0..records.len());
     let first_of = |earlier: &[usize], mut index: usize| {
@@ -27,17 +25,12 @@ pub(super) fn group(records: &[Candidate]) -> Vec<Vec<usize>> {
         }
         index
     };
-    // Records of one format never merge, so a fleet of one format costs nothing here.
-    let formats = Vec::from_iter(by_format.values());
-    for (at, own) in formats.iter().enumerate() {
-        for &(other, its) in formats[..at].iter().copied().flatten() {
-            for &(one, _) in own.iter().filter(|(_, identity)| identity.may_be_one_process(its)) {
-                let firsts = [one, other].map(|index| first_of(&earlier, index));
-                let first = firsts[0].min(firsts[1]);
-                [one, other, firsts[0], firsts[1]].into_iter().for_each(|it| earlier[it] = first);
-            }
-        }
-    }
+    Identity::for_each_pair(&identities, |one, other| {
+        let (one, other) = (record_of[one], record_of[other]);
+        let firsts = [one, other].map(|index| first_of(&earlier, index));
+        let first = firsts[0].min(firsts[1]);
+        [one, other, firsts[0], firsts[1]].into_iter().for_each(|it| earlier[it] = first);
+    });
     let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     (0..records.len()).for_each(|it| groups.entry(first_of(&earlier, it)).or_default().push(it));
     groups.into_values().collect()
@@ -47,7 +40,7 @@ pub(super) fn group(records: &[Candidate]) -> Vec<Vec<usize>> {
 pub(super) fn runs_in<'a>(group: impl Iterator<Item = &'a Candidate>) -> usize {
     let mut by_format: BTreeMap<Option<Format>, usize> = BTreeMap::new();
     for record in group {
-        let format = record.identities.first().map(|(format, _)| *format);
+        let format = record.identities.first().map(Identity::format);
         *by_format.entry(format).or_default() += record.runs;
     }
     by_format.into_values().max().unwrap_or(0)

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::Path;
 
-use gcscope_model::Origin;
+use gcscope_model::{Extent, Origin};
 
 use super::fit::{Fit, fit, is_same_heap};
 use super::neighbours::{Circle, Neighbours};
@@ -236,18 +236,25 @@ impl Repeats {
     }
 }
 
-pub(super) fn sharing_a_pause(read: &[ReadPart<'_>], ledger: PauseLedger) -> io::Result<Repeats> {
+/// The pauses of all files are in `ledger` or among those `kept`, each with the index of its file.
+pub(super) fn sharing_a_pause(
+    read: &[ReadPart<'_>],
+    ledger: PauseLedger,
+    kept: impl Iterator<Item = (usize, Extent)>,
+) -> io::Result<Repeats> {
     let mut repeats = Repeats::default();
     for (index, read) in read.iter().enumerate().filter(|(_, read)| read.part.stored().is_some()) {
         if let Some(first) = read.runs.iter().find_map(|run| run.first_pause) {
             repeats.by_first_pause.entry(key_of(first)).or_default().push(index);
         }
     }
-    ledger.replay(|file, pause| {
+    let mut note = |file, pause| {
         if repeats.by_first_pause.contains_key(&pause) {
             repeats.held.insert((file, pause));
         }
-    })?;
+    };
+    kept.for_each(|(file, pause)| note(file, key_of(pause)));
+    ledger.replay(note)?;
     Ok(repeats)
 }
 

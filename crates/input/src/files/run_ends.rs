@@ -52,7 +52,7 @@ pub(super) fn key_of(pause: Extent) -> PauseKey {
     (start << Nanos::BITS | i128::from(pause.duration.cast_unsigned())).to_le_bytes()
 }
 
-/// Every pause of every file, for finding the files that repeat each other. They move to a
+/// The pauses of runs that are let go, for finding the files that repeat each other. They move to a
 /// temporary file once they are many, so that memory does not grow with a fleet.
 pub(super) struct PauseLedger(Mutex<io::Result<Entries>>);
 
@@ -68,14 +68,19 @@ impl PauseLedger {
         Self(Mutex::new(Ok(Entries { keys: BufWriter::new(keys), files: Vec::new() })))
     }
 
-    /// A failure is kept for [`replay`](Self::replay).
-    pub(super) fn add(&self, file: usize, mut pauses: impl Iterator<Item = Extent>) {
+    /// Takes each pause with the index of its file. A failure is kept for [`replay`](Self::replay).
+    pub(super) fn add(&self, mut pauses: impl Iterator<Item = (usize, Extent)>) {
         let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let Ok(Entries { keys, files }) = &mut *entries else { return };
-        match pauses.try_fold(0, |count, pause| keys.write_all(&key_of(pause)).map(|()| count + 1))
-        {
-            Ok(count) => files.push((file, count)),
-            Err(error) => *entries = Err(error),
+        let written = pauses.try_for_each(|(file, pause)| {
+            match files.last_mut() {
+                Some((last, count)) if *last == file => *count += 1,
+                _ => files.push((file, 1)),
+            }
+            keys.write_all(&key_of(pause))
+        });
+        if let Err(error) = written {
+            *entries = Err(error);
         }
     }
 

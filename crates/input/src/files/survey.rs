@@ -10,10 +10,10 @@ use std::iter::Peekable;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 
-use gcscope_model::{Extent, Format, Identity, Name, Nanos, Trace};
+use gcscope_model::{Extent, Identity, Name, Nanos, Trace};
 
 use super::excerpt::{END_LENGTH, Excerpt};
-use super::group::says_anything;
+use super::group::is_run;
 use super::part::Part;
 use super::reading::{Joining, ReadAlone, Reading};
 use super::rotation;
@@ -28,7 +28,7 @@ const MIN_PART_LENGTH: u64 = 4 * END_LENGTH as u64;
 pub(super) struct Surveyed {
     pub(super) ends: Vec<RunEnds>,
     /// Of those runs that say anything.
-    pub(super) identities: Vec<(Format, Identity)>,
+    pub(super) identities: Vec<Identity>,
     /// These three are as in [`ReadAlone`].
     pub(super) problem: Problem,
     pub(super) interruption: Option<io::Error>,
@@ -45,6 +45,12 @@ pub(super) struct Row {
     pub(super) length: u64,
 }
 
+impl Row {
+    pub(super) fn indexes(&self) -> Vec<usize> {
+        self.files.iter().map(|&(file, _)| file).collect()
+    }
+}
+
 /// The work of one thread.
 pub(super) enum Job {
     Alone(usize),
@@ -57,6 +63,26 @@ pub(super) struct Beginning {
     file: usize,
     name: RotationName,
     runs: Vec<RunEnds>,
+}
+
+/// The pauses in `runs` that another file may repeat, each with which of `files` it is from.
+pub(super) fn pauses_by_file(
+    parts: &[Part],
+    files: &[usize],
+    runs: &[Trace],
+) -> impl Iterator<Item = (usize, Extent)> {
+    runs.iter().filter(|_| parts.len() > 1).flat_map(move |run| {
+        let mut last = (None, None);
+        run.pauses.rows().iter().filter_map(move |pause| {
+            let source = pause.position.source();
+            if last.0 != Some(source) {
+                let is_it = |file: &usize| parts[*file].name == run.text(source);
+                let file = files.iter().copied().find(is_it);
+                last = (Some(source), file.filter(|&file| parts[file].stored().is_some()));
+            }
+            Some((last.1?, pause.extent))
+        })
+    })
 }
 
 pub(super) struct Survey<'a> {
@@ -103,23 +129,26 @@ impl Survey<'_> {
 
     pub(super) fn run(&self, job: Job) -> Vec<Row> {
         match job {
-            Job::Alone(file) => {
-                let read = self.reading.alone(&self.parts[file]);
-                let length = read.length;
-                let (surveyed, traces) = self.remember(file, read);
-                vec![Row { files: vec![(file, surveyed)], traces: Some(traces), length }]
-            }
+            Job::Alone(file) => vec![row_of_one(file, self.reading.alone(&self.parts[file]))],
             Job::Siblings(mut unread) => {
                 let (mut rows, mut room) = (Vec::new(), self.kept_bytes);
                 while !unread.is_empty() {
                     let mut row = self.read_row(&mut unread);
-                    row.traces.take_if(|_| room == 0);
+                    if room == 0 {
+                        self.let_go(&mut row);
+                    }
                     room = room.saturating_sub(row.length);
                     rows.push(row);
                 }
                 rows
             }
         }
+    }
+
+    /// Drops the runs of `row`, which will be read again in their turn.
+    pub(super) fn let_go(&self, row: &mut Row) {
+        let runs = row.traces.take().unwrap_or_default();
+        self.ledger.add(pauses_by_file(self.parts, &row.indexes(), &runs));
     }
 
     fn beginning(&self, file: usize) -> Option<Beginning> {
@@ -152,15 +181,16 @@ impl Survey<'_> {
             length += own_length;
         }
         let traces = joining.finish();
-        let files = match excerpts.len() {
-            1 if is_sound => {
-                let (file, read, _) = excerpts.remove(0);
-                let (surveyed, traces) = self.remember(file, ReadAlone { traces, ..read });
-                return Row { files: vec![(file, surveyed)], traces: Some(traces), length };
-            }
-            _ => self.remember_parts(excerpts, &traces),
-        };
-        Row { files, traces: is_sound.then_some(traces), length }
+        if excerpts.len() == 1 && is_sound {
+            let (file, read, _) = excerpts.remove(0);
+            return row_of_one(file, ReadAlone { traces, length, ..read });
+        }
+        let files = self.remember_parts(excerpts, &traces);
+        let mut row = Row { files, traces: Some(traces), length };
+        if !is_sound {
+            self.let_go(&mut row);
+        }
+        row
     }
 
     /// Takes what the excerpt of each file gave, with whether it was abridged, and `joined`, which
@@ -174,52 +204,54 @@ impl Survey<'_> {
             let pauses = run.pauses.rows().iter().map(|it| (it.position.source(), it.extent));
             (run, pauses.peekable())
         }));
-        let remember = |(file, read, is_abridged): (usize, ReadAlone, bool)| {
+        let survey = |(file, read, is_abridged): (usize, ReadAlone, bool)| {
             let part = &self.parts[file];
             let shares = Vec::from_iter(runs.iter_mut().filter_map(|(run, pauses)| {
                 let source = run.sources.iter().find(|&&source| run.text(source) == part.name)?;
-                Some(self.take_share(file, *source, pauses, read.traces.first()))
+                Some(take_share(*source, pauses, read.traces.first()))
             }));
             let last_pause = |run: &Trace| run.pauses.rows().last().map(|pause| pause.extent);
-            let surveyed = match (&shares[..], &read.traces[..]) {
-                _ if !is_abridged => self.remember(file, read).0,
+            let (read, silence) = match (&shares[..], &read.traces[..]) {
+                _ if !is_abridged => (read, None),
                 (&[(last @ Some(_), silence)], [run]) if last == last_pause(run) => {
-                    let mut surveyed = self.remember(file, read).0;
-                    surveyed.ends[0].longest_silence = silence;
-                    surveyed
+                    (read, Some(silence))
                 }
-                _ => self.remember(file, self.reading.alone(part)).0,
+                _ => (self.reading.alone(part), None),
             };
+            self.ledger.add(pauses_by_file(self.parts, &[file], &read.traces));
+            let (mut surveyed, _) = remember(read);
+            silence.inspect(|&silence| surveyed.ends[0].longest_silence = silence);
             (file, surveyed)
         };
-        excerpts.into_iter().map(remember).collect()
+        excerpts.into_iter().map(survey).collect()
     }
+}
 
-    /// Takes the next of a run's `pauses` that are from `source`. Returns the last of them, and the
-    /// longest silence among them in the span of `excerpt`.
-    fn take_share(
-        &self,
-        file: usize,
-        source: Name,
-        pauses: &mut Peekable<impl Iterator<Item = (Name, Extent)>>,
-        excerpt: Option<&Trace>,
-    ) -> (Option<Extent>, Nanos) {
-        let own = std::iter::from_fn(|| Some(pauses.next_if(|(own, _)| *own == source)?.1));
-        let own = Vec::from_iter(own);
-        self.ledger.add(file, own.iter().copied());
-        let span = excerpt.and_then(|run| run.info.span);
-        (own.last().copied(), run_ends::longest_silence(span, own.into_iter()))
-    }
+/// Takes the next of a run's `pauses` that are from `source`. Returns the last of them, and the
+/// longest silence among them in the span of `excerpt`.
+fn take_share(
+    source: Name,
+    pauses: &mut Peekable<impl Iterator<Item = (Name, Extent)>>,
+    excerpt: Option<&Trace>,
+) -> (Option<Extent>, Nanos) {
+    let mut last = None;
+    let mut own = std::iter::from_fn(|| {
+        let (_, pause) = pauses.next_if(|(own, _)| *own == source)?;
+        Some(*last.insert(pause))
+    });
+    let silence = run_ends::longest_silence(excerpt.and_then(|run| run.info.span), &mut own);
+    own.for_each(drop);
+    (last, silence)
+}
 
-    fn remember(&self, file: usize, read: ReadAlone) -> (Surveyed, Vec<Trace>) {
-        let ReadAlone { traces, problem, interruption, unsupported, .. } = read;
-        if self.parts.len() > 1 && self.parts[file].stored().is_some() {
-            let pauses = traces.iter().flat_map(|run| run.pauses.rows());
-            self.ledger.add(file, pauses.map(|pause| pause.extent));
-        }
-        let ends = traces.iter().map(RunEnds::of).collect();
-        let runs = traces.iter().filter(|run| says_anything(run));
-        let identities = runs.map(|run| (run.info.format, Identity::of(run))).collect();
-        (Surveyed { ends, identities, problem, interruption, unsupported }, traces)
-    }
+fn row_of_one(file: usize, read: ReadAlone) -> Row {
+    let (length, (surveyed, traces)) = (read.length, remember(read));
+    Row { files: vec![(file, surveyed)], traces: Some(traces), length }
+}
+
+fn remember(read: ReadAlone) -> (Surveyed, Vec<Trace>) {
+    let ReadAlone { traces, problem, interruption, unsupported, .. } = read;
+    let ends = traces.iter().map(RunEnds::of).collect();
+    let identities = traces.iter().filter(|run| is_run(run)).map(Identity::of).collect();
+    (Surveyed { ends, identities, problem, interruption, unsupported }, traces)
 }

@@ -1,5 +1,6 @@
 //! The few facts that show most records to be of different processes.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use crate::{Clock, Collector, Format, Interval, MILLISECOND, Nanos, Origin, SECOND, Trace};
@@ -53,6 +54,37 @@ impl Identity {
                 || info.format.origin == Origin::ChunkedRecording,
             origin: anchor.map(|anchor| anchor.unix_at(0)),
         }
+    }
+
+    /// Gives `each` the indexes of every two of `all` that may be of one process, the lower first.
+    pub fn for_each_pair(all: &[Self], mut each: impl FnMut(usize, usize)) {
+        // Only records of two formats merge, and not if they date the start of the process apart.
+        let start = |own: &Self| own.origin.filter(|_| own.has_uptime);
+        let slack = DATE_SLACK + LAUNCH_SLACK + 2 * all.iter().map(Self::drift).max().unwrap_or(0);
+        let mut by_format = BTreeMap::<_, Vec<_>>::new();
+        for (index, own) in all.iter().enumerate() {
+            by_format.entry(own.format).or_default().push((start(own), index));
+        }
+        by_format.values_mut().for_each(|starts| starts.sort_unstable());
+        for (index, own) in all.iter().enumerate() {
+            let (from, to) = start(own).map_or((Nanos::MIN, Nanos::MAX), |start| {
+                (start.saturating_sub(slack), start.saturating_add(slack))
+            });
+            for (_, starts) in by_format.range(..own.format) {
+                let (undated, dated) = starts.split_at(starts.partition_point(|it| it.0.is_none()));
+                let near = dated[dated.partition_point(|it| it.0 < Some(from))..].iter();
+                let others = undated.iter().chain(near.take_while(|it| it.0 <= Some(to)));
+                let pairs = others.map(|&(_, other)| (other.min(index), other.max(index)));
+                pairs
+                    .filter(|&(first, second)| all[first].may_be_one_process(&all[second]))
+                    .for_each(|(first, second)| each(first, second));
+            }
+        }
+    }
+
+    /// What it was read from.
+    pub fn format(&self) -> Format {
+        self.format
     }
 
     /// If false, [`merge`](crate::merge) keeps the two apart. If true, their pauses decide.

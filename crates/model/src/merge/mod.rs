@@ -93,15 +93,15 @@ type Doubt = ([usize; 2], &'static str);
 fn compare_all(traces: &[Trace]) -> (Vec<Link>, Vec<Doubt>) {
     let (mut links, mut doubts) = (Vec::new(), Vec::new());
     let identities: Vec<_> = traces.iter().map(Identity::of).collect();
-    for (second, identity) in identities.iter().enumerate() {
-        for first in (0..second).filter(|&first| identities[first].may_be_one_process(identity)) {
-            let mut pair = [first, second];
-            pair.sort_by_key(|&index| Reverse(quality(&traces[index])));
-            match align(&traces[pair[0]], &traces[pair[1]]) {
-                Verdict::Same(alignment) => links.push(Link { pair, shared: alignment.shared }),
-                Verdict::Unsure(why) => doubts.push((pair, why)),
-                Verdict::Different => {}
-            }
+    let mut pairs = BTreeSet::new();
+    Identity::for_each_pair(&identities, |first, second| _ = pairs.insert((second, first)));
+    for (second, first) in pairs {
+        let mut pair = [first, second];
+        pair.sort_by_key(|&index| Reverse(quality(&traces[index])));
+        match align(&traces[pair[0]], &traces[pair[1]]) {
+            Verdict::Same(alignment) => links.push(Link { pair, shared: alignment.shared }),
+            Verdict::Unsure(why) => doubts.push((pair, why)),
+            Verdict::Different => {}
         }
     }
     (links, doubts)
