@@ -1,8 +1,10 @@
 //! Tables of many runs, and their ranking.
 
 mod bounds;
+mod growth;
 mod patterns;
 mod scale;
+mod spark;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -160,7 +162,7 @@ fn a_run_id_depends_on_the_run_alone() {
     };
     let both = ids("a.log b.log");
     // Exports that users already hold have ids made this way.
-    assert_eq!(both[0], "c1fd20ab793e3af0a340fc3abf4424ff");
+    assert_eq!(both[0], "438140a22bbb3b0e6e8a2d48904dc31d");
     assert_ne!(both[0], both[1]);
     assert!(ids("b.log x --label host=other").iter().eq(both.iter().rev()));
 

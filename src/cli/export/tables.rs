@@ -1,6 +1,6 @@
 //! Exports any number of runs as tables, holding only a few at a time.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -54,7 +54,8 @@ pub(super) fn run(
             RunRows::within(trace, labels.clone(), options.clone())
                 .map_err(|it| gcscope::why_left_out(&it.0, it.1))
         },
-        names_by_id: HashMap::new(),
+        names_by_content: HashMap::new(),
+        ids: HashSet::new(),
         left_out: Vec::new(),
         loaded: Loaded::default(),
     };
@@ -66,7 +67,11 @@ pub(super) fn run(
     fleet.loaded.notes.chunks(1).for_each(messages::notes);
     match written {
         Err(error) if fleet.index.is_some() || !fleet.is_empty() => Err(error),
-        _ => Ok(analysis::conclude(&fleet.loaded.errors, fleet.names_by_id.len(), &fleet.left_out)),
+        _ => Ok(analysis::conclude(
+            &fleet.loaded.errors,
+            fleet.names_by_content.len(),
+            &fleet.left_out,
+        )),
     }
 }
 
@@ -86,7 +91,8 @@ type Prepare<'a> = &'a (dyn Fn(Trace) -> Result<RunRows, String> + Sync);
 struct Fleet<'a> {
     index: Option<InputIndex<'a>>,
     prepare: Prepare<'a>,
-    names_by_id: HashMap<String, String>,
+    names_by_content: HashMap<String, String>,
+    ids: HashSet<String>,
     /// Why each run that the bounds leave nothing of is not exported.
     left_out: Vec<String>,
     loaded: Loaded,
@@ -94,7 +100,7 @@ struct Fleet<'a> {
 
 impl Fleet<'_> {
     fn is_empty(&self) -> bool {
-        self.names_by_id.is_empty()
+        self.names_by_content.is_empty()
     }
 
     /// Gives `write` each run once. Fails if there is none, so that no output is replaced.
@@ -102,13 +108,18 @@ impl Fleet<'_> {
         let Some(index) = self.index.take() else { return Ok(()) };
         let (mut notes, mut outcome) = (Vec::new(), Ok(()));
         let take = |run: Result<RunRows, String>| {
-            match run.map(|run| (self.names_by_id.get(run.id()), run.trace().name(), run)) {
+            match run
+                .map(|run| (self.names_by_content.get(run.content_hash()), run.trace().name(), run))
+            {
                 Err(message) => self.left_out.push(message),
                 Ok((Some(first), name, _)) => {
                     notes.push(format!("skipped {name}: it is the same run as {first}"));
                 }
-                Ok((None, name, run)) => {
-                    self.names_by_id.insert(run.id().to_owned(), name);
+                Ok((None, name, mut run)) => {
+                    if !self.ids.insert(run.id().to_owned()) {
+                        run.identify_by_content();
+                    }
+                    self.names_by_content.insert(run.content_hash().to_owned(), name);
                     outcome = write(run);
                 }
             }

@@ -17,6 +17,7 @@ pub type Labels = Arc<[(String, String)]>;
 #[derive(Debug)]
 pub struct RunRows {
     pub(super) id: String,
+    content_hash: String,
     pub(super) trace: Trace,
     pub(super) range: Range,
     pub(super) labels: Labels,
@@ -58,7 +59,8 @@ impl RunRows {
             Err(error) => return Err((trace, error).into()),
         };
         Ok(Self {
-            id: super::run_id::run_id(&trace),
+            id: super::run_id::of_beginning(&trace),
+            content_hash: super::run_id::of_content(&trace),
             range: Range::of(&report),
             labels,
             flags: (!trace.info.flags.is_empty()).then(|| trace.info.flags.join(" ")),
@@ -77,9 +79,20 @@ impl RunRows {
         })
     }
 
-    /// The same for the same run, whatever the machine, path, compression or order of inputs.
+    /// The same for the same run as its record grows, whatever the machine, path, compression or
+    /// order of inputs.
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// The same only for records that hold the same.
+    pub fn content_hash(&self) -> &str {
+        &self.content_hash
+    }
+
+    /// Takes the [`content_hash`](Self::content_hash) for its id, since another run began alike.
+    pub fn identify_by_content(&mut self) {
+        self.id.clone_from(&self.content_hash);
     }
 
     /// The run that the rows are made from.
