@@ -30,12 +30,20 @@ THRASHING = 0.4
 """A run thrashes if GC takes this share of its time, and twice the share of the largest heap."""
 
 JAVA = "bin/java {options} -XX:TieredStopAtLevel=1"
+H2 = (
+    "-cp $H2_JAR org.h2.tools.RunScript -url jdbc:h2:mem: "
+    "-script {workloads}/applications/library.sql"
+)
 PROGRAMS = {
-    "h2": f"$JDK17_HOME/{JAVA} -cp $H2_JAR org.h2.tools.RunScript -url jdbc:h2:mem: "
-    "-script {workloads}/applications/library.sql",
+    "h2": f"$JDK17_HOME/{JAVA} {H2}",
     "javac": f"$JDK21_HOME/{JAVA} -m jdk.compiler/com.sun.tools.javac.Main -nowarn -proc:none "
     "--patch-module java.xml=java.xml -implicit:none -d classes @sources",
     "tomcat": f"$JDK25_HOME/{JAVA} -cp $TOMCAT_JAR:. Shop",
+    "javadoc": f"$JDK21_HOME/{JAVA} -m jdk.javadoc/jdk.javadoc.internal.tool.Main -quiet "
+    "-Xdoclint:none --patch-module java.xml=java.xml -private -d pages @few-sources",
+    "h2-jdk11": f"$JDK11_HOME/{JAVA} {H2}",
+    "h2-jdk25": f"$JDK25_HOME/{JAVA} {H2}",
+    "tomcat-jdk17": f"$JDK17_HOME/{JAVA} -cp $TOMCAT_JAR:. Shop",
     "go": "env {options} ./churn live=32 trees=200000",
     "node": "$NODE20_HOME/bin/node {options} {workloads}/node/churn.mjs live=16 trees=150000",
     "calm": "env {options} ./churn live=1 trees=1000 rest=1",
@@ -48,6 +56,12 @@ SWEEPS = [
     for collector in ["G1", "Parallel", "Serial"]
     for program, sizes in JVM_SIZES.items()
 ] + [
+    (f"unfitted-{program}", program, "-XX:+UseG1GC -Xms{0}m -Xmx{0}m", [64, 96, 160, 320, 768])
+    for program in ["javadoc", "h2-jdk25", "tomcat-jdk17"]
+]
+SWEEPS += [
+    ("h2-Shenandoah", "h2", "-XX:+UseShenandoahGC -Xmx{0}m", [40, 64, 96, 192, 512]),
+    ("h2-CMS", "h2-jdk11", "-XX:+UseConcMarkSweepGC -Xmx{0}m", [40, 56, 80, 128, 512]),
     ("h2-Z", "h2", "-XX:+UseZGC -Xmx{0}m", [48, 96, 192, 512]),
     ("go-limit", "go", "GOMEMLIMIT={0}MiB", [48, 56, 64, 80, 128]),
     ("node-limit", "node", "--max-old-space-size={0}", [20, 28, 48, 96, 256]),
@@ -84,6 +98,7 @@ def prepare() -> None:
         sources = [it for it in archive.namelist() if re.fullmatch(PACKAGE + r".*\.java", it)]
         archive.extractall(members=sources)
     Path("sources").write_text("\n".join(sources))
+    Path("few-sources").write_text("\n".join(it for it in sources if "/dv/" in it))
     for line, source in [
         ("$JDK17_HOME/bin/javac -cp $TOMCAT_JAR -d .", "applications/Shop.java"),
         ("$GO26_HOME/bin/go build -o churn", "go/churn.go"),

@@ -171,12 +171,17 @@ impl Model {
     }
 
     /// The young generation takes what is free but a reserve, within limits. In a new process it
-    /// starts small, and grows as the collector learns that its pauses are short.
+    /// starts small, and grows as the collector learns that its pauses are short: slowly while much
+    /// of what is allocated survives, and fast once little does.
     fn in_free_room(&self, heap: f64) -> f64 {
         const FIRST: f64 = 15.0 * MIB;
-        const GROWTH: f64 = 1.22;
-        let mut collections = 0.0;
-        for step in &self.steps {
+        const SLOW_GROWTH: f64 = 1.22;
+        const FAST_GROWTH: f64 = 3.0;
+        const MUCH: f64 = 0.05;
+        let (mut collections, mut learned) = (0.0, FIRST);
+        for (index, step) in self.steps.iter().enumerate() {
+            let survived = self.steps.get(index + 1).map_or(0.0, |next| next.kept - step.kept);
+            let is_fast = survived <= MUCH * step.allocated;
             let size = match self.grows {
                 true if step.committed < 0.9 * self.now => heap.min(step.committed),
                 true => heap.min((heap * self.now).sqrt()),
@@ -185,13 +190,17 @@ impl Model {
             let room = (0.9 * size - step.kept).clamp(0.1 * size, 0.6 * size);
             let mut left = step.allocated;
             while left > 0.0 {
-                let learned = (FIRST * GROWTH.powf(collections)).max(0.05 * size);
-                let (young, taken) = match self.from_start && learned < room {
-                    true => (learned, left.min(learned)),
+                let allowed = learned.max(0.05 * size);
+                let (young, taken) = match self.from_start && allowed < room {
+                    true => (allowed, left.min(allowed)),
                     false => (room, left),
                 };
                 collections += taken / young;
                 left -= taken;
+                learned = match is_fast {
+                    true => allowed * FAST_GROWTH.powf(taken / young),
+                    false => learned * SLOW_GROWTH.powf(taken / young),
+                };
             }
         }
         collections
