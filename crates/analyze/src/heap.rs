@@ -1,5 +1,6 @@
 //! How full the heap got, how fast it filled, and how much of it stays alive. Sizes are in bytes.
 
+use std::cell::LazyCell;
 use std::num::NonZeroU64;
 
 use gcscope_model::{FlowKind, HeapSample, Nanos, Position, SECOND, Signal, Space, SpaceUse};
@@ -110,24 +111,36 @@ pub struct SpaceSummary {
 
 pub(crate) fn summarize(view: &View<'_>) -> Option<Heap> {
     view.require(Signal::Heap)?;
-    let ((live, profile), (spaces, [allocation, promotion])) = Threads::for_run(view.trace).both(
-        || (live_set(view), profile(view)),
+    let (live, (spaces, [allocation, promotion])) = Threads::for_run(view.trace).both(
+        || live_set(view),
         || {
             let rates = [FlowKind::Allocation, FlowKind::Promotion].map(|kind| rate(view, kind));
-            (spaces(view.heap().flat_map(|(_, spaces)| spaces)), rates)
+            (spaces(view), rates)
         },
     );
-    let (mut highest, mut committed) = (view.samples().next()?, None);
-    for sample in view.samples() {
-        highest = if sample.peak > highest.peak { sample } else { highest };
+    let mut highest = view.samples().next().map(|first| (first.peak, first.position))?;
+    let (mut committed, mut profile) = (None, vec![None; PROFILE_POINTS]);
+    let count = LazyCell::new(|| view.samples().count());
+    view.samples().enumerate().for_each(|(index, sample)| {
+        highest = if sample.peak > highest.0 { (sample.peak, sample.position) } else { highest };
         committed = committed.max(sample.committed);
-    }
+        let along = match sample.end.zip(view.span) {
+            Some((time, span)) => {
+                time.saturating_sub(span.start) as f64 / span.length().max(1) as f64
+            }
+            None => index as f64 / *count as f64,
+        };
+        let point =
+            &mut profile[((along * PROFILE_POINTS as f64) as usize).min(PROFILE_POINTS - 1)];
+        *point = Some(sample.after).max(*point);
+    });
+    let (peak, peak_position) = highest;
     let max = view.trace.info.heap_max.filter(|&max| max > 0);
     Some(Heap {
-        peak: highest.peak,
-        peak_position: highest.position,
+        peak,
+        peak_position,
         max,
-        peak_share: max.map(|max| highest.peak as f64 / max as f64),
+        peak_share: max.map(|max| peak as f64 / max as f64),
         committed_peak: committed.map(NonZeroU64::get),
         allocation,
         promotion,
@@ -203,33 +216,15 @@ fn fit_line(points: &[(Nanos, f64)]) -> Option<(f64, Trend)> {
     Some((slope, trend))
 }
 
-fn spaces(uses: impl Iterator<Item = SpaceUse>) -> Vec<SpaceSummary> {
+fn spaces(view: &View<'_>) -> Vec<SpaceSummary> {
     let mut summaries = [None; Space::ALL.len()];
-    for SpaceUse { space, before, after, capacity, .. } in uses {
-        let summary = summaries[space as usize].get_or_insert(SpaceSummary {
-            space,
-            peak: 0,
-            last: 0,
-            capacity: None,
-        });
-        summary.peak = summary.peak.max(before).max(after);
-        (summary.last, summary.capacity) = (after, capacity.map(NonZeroU64::get));
-    }
+    view.heap().for_each(|(_, spaces)| {
+        for SpaceUse { space, before, after, capacity, .. } in spaces {
+            let known: &mut Option<SpaceSummary> = &mut summaries[space as usize];
+            let peak = known.map_or(0, |known| known.peak).max(before).max(after);
+            let capacity = capacity.map(NonZeroU64::get);
+            *known = Some(SpaceSummary { space, peak, last: after, capacity });
+        }
+    });
     summaries.into_iter().flatten().collect()
-}
-
-fn profile(view: &View<'_>) -> Vec<Option<u64>> {
-    let mut points = vec![None; PROFILE_POINTS];
-    let count = view.samples().count();
-    for (index, sample) in view.samples().enumerate() {
-        let along = match sample.end.zip(view.span) {
-            Some((time, span)) => {
-                time.saturating_sub(span.start) as f64 / span.length().max(1) as f64
-            }
-            None => index as f64 / count as f64,
-        };
-        let point = &mut points[((along * PROFILE_POINTS as f64) as usize).min(PROFILE_POINTS - 1)];
-        *point = Some(sample.after).max(*point);
-    }
-    points
 }

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use gcscope_model::{
-    Cause, CauseKind, Coverage, Cycle, Detail, GcId, Incident, IncidentKind, Interval, MILLISECOND,
-    Name, Nanos, Pause, PauseKind, Phase, Rows, RunInfo, SECOND, Scope, Signal, Space, Terms,
-    Trait,
+    Cause, CauseKind, Coverage, Cycle, Detail, GcId, HeapSample, Incident, IncidentKind, Interval,
+    MILLISECOND, Name, Nanos, Pause, PauseKind, Phase, Rows, RunInfo, SECOND, Scope, Signal, Space,
+    Terms, Trait,
 };
 
 use super::draft::{Skip, applies};
@@ -192,6 +192,11 @@ impl<'a> Context<'a> {
     pub(super) fn cycles(&self) -> impl Iterator<Item = Cycle> + Clone + use<'a> {
         let view = self.view;
         view.trace.cycles.iter().filter(move |cycle| view.holds(cycle.start.or(cycle.end)))
+    }
+
+    /// The last reading of the heap that counts.
+    pub(super) fn last_sample(&self) -> Option<HeapSample> {
+        self.view.trace.heap.rows().iter().rfind(|it| self.view.holds(it.start.or(it.end)))
     }
 
     /// The pauses that belong to `cycles`.

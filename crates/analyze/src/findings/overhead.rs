@@ -107,7 +107,10 @@ impl Overhead {
         let last = all.partition_point(|(interval, _)| interval.start < self.window.end);
         let first = all[..last].partition_point(|(interval, _)| interval.end <= self.window.start);
         let timeline = run.timeline;
-        (first..last).filter_map(move |index| timeline?.pause(index))
+        (first..last).filter_map(
+            #[inline(always)]
+            move |index| timeline?.pause(index),
+        )
     }
 
     /// `the run`, or `the worst 10 minutes`.

@@ -67,13 +67,19 @@ impl Context<'_> {
         }
         let is_flexible = self.has(Trait::FlexibleGenerations);
         let size = |(sample, spaces): (HeapSample, Rows<'_, SpaceUse>)| {
-            let find = |space| spaces.clone().find(|found| found.space == space);
-            match (find(Space::Young), find(Space::Eden)) {
-                (Some(young), _) => Some(young.capacity.map_or(young.before, |size| size.get())),
-                (None, Some(eden)) => {
-                    Some(eden.before + find(Space::Survivor).map_or(0, |it| it.before))
-                        .filter(|_| eden.after < eden.before)
+            let (mut young, mut eden, mut survivor) = (None, None, None);
+            for found in spaces.rev() {
+                match found.space {
+                    Space::Young => young = Some(found),
+                    Space::Eden => eden = Some(found),
+                    Space::Survivor => survivor = Some(found),
+                    _ => {}
                 }
+            }
+            match (young, eden) {
+                (Some(young), _) => Some(young.capacity.map_or(young.before, |size| size.get())),
+                (None, Some(eden)) => Some(eden.before + survivor.map_or(0, |it| it.before))
+                    .filter(|_| eden.after < eden.before),
                 _ => sample.before.checked_sub(sample.after).filter(|&freed| freed > 0),
             }
         };
@@ -96,7 +102,7 @@ impl Context<'_> {
         let young = all.clone().zip(all.skip(1)).filter(|(_, it)| !it.follows_old_collection);
         let mut sizes: Vec<u64> = young.map(|(last, next)| gained(last, next)).collect();
         // The first collection of a run shows it too.
-        let first = self.view.heap().next().map(|(sample, _)| sample);
+        let first = self.view.samples().next();
         let first = first
             .filter(|it| !it.follows_old_collection)
             .map(|it| it.before.saturating_sub(it.after));
@@ -167,7 +173,7 @@ impl Context<'_> {
             let unpin = young.filter(|young| young.is_pinned).map(|_| Remedy::UnpinYoung);
             return (vec![unpin.unwrap_or_else(|| self.larger_heap())], None);
         };
-        let kept = self.live().or_else(|| self.view.heap().map(|(it, _)| held(it)).last());
+        let kept = self.live().or_else(|| self.last_sample().map(held));
         let max = self.heap_max().or(self.committed()).unwrap_or(0);
         let room = (max / 2).min(max.saturating_sub(kept.unwrap_or(0).saturating_mul(2)));
         let (size, heap) = match self.heap_max() {

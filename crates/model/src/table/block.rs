@@ -9,12 +9,15 @@ use std::convert::identity;
 
 use super::Fields;
 
+/// Any field can be read as eight bytes from an offset of one byte, with no check of bounds.
+type Window = [u8; 256 + 8];
+
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Block {
     columns: Box<[Column]>,
-    row_bits: usize,
-    /// The rows, end to end, and enough spare words that any field can be read as two.
-    words: Box<[u64]>,
+    row_bytes: usize,
+    /// The rows, end to end, and then a [`Window`] to spare.
+    bytes: Box<[u8]>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -22,13 +25,15 @@ struct Column {
     least: i64,
     step: u64,
     mask: u64,
-    /// The bit at which it begins in a row.
-    offset: usize,
+    /// Where it begins in a row. It ends within eight bytes.
+    byte: u8,
+    bit: u8,
 }
 
 impl Block {
     /// `rows` must not be empty.
     pub(super) fn of<Row: Fields>(rows: &[Row]) -> Self {
+        const { assert!(Row::COUNT * 8 < 256) };
         let mut spreads = Vec::with_capacity(Row::COUNT);
         rows[0].split(&mut |value| spreads.push(Spread::of(value)));
         let spreads = &mut spreads[..Row::COUNT];
@@ -39,56 +44,59 @@ impl Block {
                 |index, value| spreads[index].add(value),
             );
         }
+        let (columns, row_bytes) = lay_out(spreads);
 
-        let mut row_bits = 0;
-        let column = |spread: &Spread| {
-            let most_steps = spread.step.divide(spread.greatest.abs_diff(spread.least));
-            let mask = u64::MAX.checked_shr(most_steps.leading_zeros()).unwrap_or(0);
-            let offset = row_bits;
-            row_bits += mask.count_ones() as usize;
-            Column { least: spread.least, step: spread.step.value, mask, offset }
-        };
-        let columns: Box<[Column]> = spreads.iter().map(column).collect();
-
-        let mut words = vec![0; rows.len() * row_bits / 64 + 2].into_boxed_slice();
-        let varying = &columns[..Row::COUNT];
+        let mut bytes = vec![0; rows.len() * row_bytes + size_of::<Window>()].into_boxed_slice();
+        let own = &columns[..Row::COUNT];
         for (number, row) in rows.iter().enumerate() {
+            let window = &mut bytes[number * row_bytes..][..size_of::<Window>()];
+            let (mut word, mut word_start) = (0_u64, 0);
             each_field(
                 row,
                 #[inline(always)]
                 |index, value| {
-                    let Column { least, mask, offset, .. } = varying[index];
+                    let Column { least, mask, byte, bit, .. } = own[index];
                     if mask != 0 {
                         let steps = spreads[index].step.divide(value.wrapping_sub(least) as u64);
-                        let bit = number * row_bits + offset;
-                        words[bit / 64] |= steps << (bit % 64);
-                        words[bit / 64 + 1] = steps >> 1 >> (63 - bit % 64);
+                        word = word.unbounded_shr(8 * u32::from(byte - word_start)) | steps << bit;
+                        word_start = byte;
+                        window[byte.into()..][..8].copy_from_slice(&word.to_le_bytes());
                     }
                 },
             );
         }
-        Self { columns, row_bits, words }
+        Self { columns, row_bytes, bytes }
     }
 
     #[inline(always)]
-    pub(super) fn row<Row: Fields>(&self, number: usize) -> Row {
-        let Some(columns) = self.columns.get(..Row::COUNT) else { return Row::join(&mut || 0) };
-        let mut index = 0;
-        Row::join(&mut identity(
+    pub(super) fn row<Row: Fields>(&self, number: usize) -> Option<Row> {
+        let mut columns = self.columns.get(..Row::COUNT)?.iter();
+        let window: &Window = self.bytes.get(number * self.row_bytes..)?.first_chunk()?;
+        Some(Row::join(&mut identity(
             #[inline(always)]
             || {
-                let Column { least, step, mask, offset } =
-                    columns.get(index).copied().unwrap_or_default();
-                index += 1;
-                let bit = number * self.row_bits + offset;
-                let both = match self.words.get(bit / 64..bit / 64 + 2) {
-                    Some(&[low, high]) => u128::from(high) << 64 | u128::from(low),
-                    _ => 0,
-                };
-                least.wrapping_add(((both >> (bit % 64)) as u64 & mask).wrapping_mul(step) as i64)
+                let Column { least, step, mask, byte, bit } =
+                    columns.next().copied().unwrap_or_default();
+                let word =
+                    window[byte.into()..].first_chunk().map_or(0, |&it| u64::from_le_bytes(it));
+                least.wrapping_add((word >> bit & mask).wrapping_mul(step) as i64)
             },
-        ))
+        )))
     }
+}
+
+/// A column for each field, and the bytes that a row takes.
+fn lay_out(spreads: &[Spread]) -> (Box<[Column]>, usize) {
+    let mut end = 0_u32;
+    let column = |spread: &Spread| {
+        let most_steps = spread.step.divide(spread.greatest.abs_diff(spread.least));
+        let mask = u64::MAX.unbounded_shr(most_steps.leading_zeros());
+        let start = if end % 8 + mask.count_ones() > 64 { end.next_multiple_of(8) } else { end };
+        end = start + mask.count_ones();
+        let (byte, bit) = ((start / 8) as u8, (start % 8) as u8);
+        Column { least: spread.least, step: spread.step.value, mask, byte, bit }
+    };
+    (spreads.iter().map(column).collect(), end.div_ceil(8) as usize)
 }
 
 #[inline(always)]

@@ -87,13 +87,11 @@ impl<Row: Fields> Table<Row> {
     #[inline(always)]
     pub fn at(&self, index: usize) -> Row {
         debug_assert!(index < self.len());
-        match self.blocks.get(index / BLOCK_ROWS) {
+        let row = match self.blocks.get(index / BLOCK_ROWS) {
             Some(block) => block.row(index % BLOCK_ROWS),
-            None => match self.tail.get(index % BLOCK_ROWS) {
-                Some(&row) => row,
-                None => Row::join(&mut || 0),
-            },
-        }
+            None => self.tail.get(index % BLOCK_ROWS).copied(),
+        };
+        row.unwrap_or_else(|| Row::join(&mut || 0))
     }
 
     /// The first row.

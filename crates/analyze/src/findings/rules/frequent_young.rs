@@ -121,7 +121,7 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
 /// The rise of a heap that grows on demand, if the program kept a tenth of what it allocated.
 fn growth<'a>(run: &Context<'a>) -> Option<Growth> {
     let allocated = run.report.heap.as_ref()?.allocation?.bytes;
-    let last = run.view.heap().last().filter(|_| run.has(Trait::GrowsOnDemand))?.0;
+    let last = run.last_sample().filter(|_| run.has(Trait::GrowsOnDemand))?;
     // Where an old collection freed much, the rise since may be garbage too.
     let freed_much = |it: &Reading| it.bytes < it.high / 4 * 3;
     run.occupancy.readings.last().is_none_or(|it| !freed_much(it)).then_some(())?;

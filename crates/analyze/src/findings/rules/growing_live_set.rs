@@ -57,8 +57,8 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         return Ok(note);
     }
     // Until the old generation is collected, its garbage looks just like a leak.
-    let last = run.view.heap().last().filter(|_| latest.is_none());
-    match last.and_then(|(last, _)| Floor::up_to(run, last, true)) {
+    let last = run.last_sample().filter(|_| latest.is_none());
+    match last.and_then(|last| Floor::up_to(run, last, true)) {
         Some(floor) if floor.rise(2).bytes() as f64 >= MIN_GROWTH * size as f64 => {
             Err(NO_OLD_COLLECTION)
         }
@@ -160,7 +160,7 @@ fn filled_the_heap(run: &Context<'_>, latest: Option<&Reading>, size: u64) -> Op
 fn far_from_limit(run: &Context<'_>, is_recent: bool) -> Option<DraftFinding> {
     let latest = run.occupancy.readings.last()?;
     // Old collections grow rarer as such a heap grows, so the last may be some time ago.
-    let last = run.view.heap().last()?.0;
+    let last = run.last_sample()?;
     let has_gone_on = || Floor::up_to(run, last, true)?.steady_rise(1);
     if !is_recent && (latest.bytes < held(last) / 4 || has_gone_on().is_none()) {
         return None;
@@ -214,7 +214,7 @@ fn far_from_limit(run: &Context<'_>, is_recent: bool) -> Option<DraftFinding> {
 fn until_exhausted<'a>(run: &Context<'a>, size: u64) -> Option<Growth> {
     let top = run.occupancy.first_at_top(size)?;
     let floor = Floor::up_to(run, top.sample, false)?;
-    let first = run.view.heap().next()?.0.end;
+    let first = run.view.samples().next()?.end;
     let last = run.occupancy.readings.last()?.sample.end;
     let collecting = last.zip(first).map_or(0, |(last, first)| last - first);
     let is_slow = |growth: &Growth| {
