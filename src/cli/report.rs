@@ -83,6 +83,7 @@ pub(crate) fn run(arguments: &ReportArguments) -> Result<ExitCode> {
     let may_only_rank = matches!(format, Format::Text | Format::Markdown)
         && !arguments.full
         && options.requests.is_none();
+    options.mmu_only = may_only_rank && options.mmu_windows.is_empty();
     let inputs = inputs::open(&arguments.inputs, arguments.jobs);
     let index = match format {
         Format::Html => inputs.keep_sources().index(),

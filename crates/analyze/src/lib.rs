@@ -106,6 +106,8 @@ pub struct Options {
     pub to: Option<Bound>,
     /// Windows to add to the log-spaced ones. Those that are not positive are ignored.
     pub mmu_windows: Vec<Nanos>,
+    /// Saves time by leaving out the BMU and the percentiles of every window.
+    pub mmu_only: bool,
     /// Replaces the goal that the input states.
     pub pause_goal: Option<PauseGoal>,
     /// Requests to hold against the pauses.
@@ -180,7 +182,7 @@ pub fn analyze<'a>(trace: &'a Trace, options: &Options) -> Result<Report<'a>, Ra
     // No finding rests on utilization, which takes as long as all the rest.
     let (report, utilization) = threads.both(
         || all_but_utilization(&view, timeline, heap, options),
-        || timeline.map(|timeline| utilization::summarize(timeline, &options.mmu_windows, threads)),
+        || timeline.map(|timeline| utilization::summarize(timeline, options, threads)),
     );
     Ok(Report { utilization, ..report })
 }

@@ -2,11 +2,11 @@
 
 use gcscope_model::{Interval, MICROSECOND, MILLISECOND, Nanos, Position, SECOND};
 
-use crate::distribution;
 use crate::durations::steps_of_1_2_5;
 use crate::mmu::{self, Load};
 use crate::threads::Threads;
 use crate::timeline::Timeline;
+use crate::{Options, distribution};
 
 /// Utilization at log-spaced windows and at those asked for.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,12 +24,14 @@ pub struct WindowUtilization {
     pub window: Nanos,
     /// It was in [`Options::mmu_windows`](crate::Options::mmu_windows).
     pub requested: bool,
+    /// It is requested or round, and fits in some stretch that the input has not lost. Round are
+    /// the powers of ten up to a second or a hundred times the longest pause, whichever is longer.
+    pub notable: bool,
     /// The worst window of this length: the minimum mutator utilization.
     pub mmu: Option<WorstWindow>,
     /// The worst window of this length or more: the bounded mutator utilization.
     pub bmu: Option<WorstWindow>,
-    /// Given for requested windows, and for powers of ten up to a second or a hundred times the
-    /// longest pause, whichever is longer.
+    /// Given for notable windows.
     pub percentiles: Option<WindowPercentiles>,
 }
 
@@ -61,9 +63,10 @@ pub struct WindowPercentiles {
 
 pub(crate) fn summarize(
     timeline: &Timeline<'_>,
-    requested: &[Nanos],
+    options: &Options,
     threads: Threads,
 ) -> Utilization {
+    let requested = &options.mmu_windows;
     let longest = timeline.paused.intervals().iter().map(|pause| pause.length()).max();
     // Below the longest pause the minimum is zero, so the curve starts a little before that.
     let shortest = longest.map_or(MILLISECOND, |longest| (10 as Nanos).pow(longest.ilog10()));
@@ -79,37 +82,57 @@ pub(crate) fn summarize(
     let measure = |&window: &Nanos| {
         let is_round = window <= last_round && window == (10 as Nanos).pow(window.ilog10());
         let requested = requested.contains(&window);
-        measure(timeline, window, requested, requested || is_round)
+        let least = least(timeline, window, requested, requested || is_round);
+        if options.mmu_only { least } else { with_details(timeline, least) }
     };
     Utilization { windows: threads.map(&lengths, measure) }
 }
 
-pub(crate) fn measure(
+fn least(
     timeline: &Timeline<'_>,
     window: Nanos,
     requested: bool,
-    with_percentiles: bool,
+    is_wanted: bool,
 ) -> WindowUtilization {
     let Timeline { span, paused, observed, .. } = timeline;
     let worst = (window <= span.length()).then(|| mmu::worst_of_length(paused, *span, window));
-    let locate = |load: Load| WorstWindow {
-        utilization: share_left(load.paused, load.window.length()),
-        interval: load.window,
-        position: timeline.longest_in(load.window),
-    };
-    let percentiles = worst
-        .filter(|_| with_percentiles)
-        .and_then(|worst| {
-            distribution::percentiles(paused, observed, window, worst.paused, [500, 900, 990, 999])
-        })
-        .map(|amounts| amounts.map(|amount| share_left(amount, window)))
-        .map(|[p50, p90, p99, p999]| WindowPercentiles { p50, p90, p99, p999 });
     WindowUtilization {
         window,
         requested,
-        mmu: worst.map(locate),
-        bmu: worst.map(|worst| locate(mmu::worst_of_length_or_more(paused, worst))),
-        percentiles,
+        notable: is_wanted && observed.intervals().iter().any(|stretch| stretch.length() >= window),
+        mmu: worst.map(|worst| locate(timeline, worst)),
+        bmu: None,
+        percentiles: None,
+    }
+}
+
+/// Adds the BMU and, for a notable window, the percentiles.
+pub(crate) fn with_details(timeline: &Timeline<'_>, known: WindowUtilization) -> WindowUtilization {
+    let Timeline { paused, observed, .. } = timeline;
+    let Some(WorstWindow { interval, .. }) = known.mmu else { return known };
+    let worst = Load { window: interval, paused: paused.length_in(interval) };
+    let percentiles = (known.notable)
+        .then(|| {
+            distribution::percentiles(
+                paused,
+                observed,
+                known.window,
+                worst.paused,
+                [500, 900, 990, 999],
+            )
+        })
+        .flatten()
+        .map(|amounts| amounts.map(|amount| share_left(amount, known.window)))
+        .map(|[p50, p90, p99, p999]| WindowPercentiles { p50, p90, p99, p999 });
+    let bmu = Some(locate(timeline, mmu::worst_of_length_or_more(paused, worst)));
+    WindowUtilization { bmu, percentiles, ..known }
+}
+
+fn locate(timeline: &Timeline<'_>, load: Load) -> WorstWindow {
+    WorstWindow {
+        utilization: share_left(load.paused, load.window.length()),
+        interval: load.window,
+        position: timeline.longest_in(load.window),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Figures that need no table of their own. JSON, tables and timelines show whatever is here.
 
-use crate::{GcId, Name, Nanos, Value};
+use crate::table::fields;
+use crate::{Fields, GcId, Name, Nanos, Value};
 
 named_enum! {
     /// What a [`Counter`] is measured in.
@@ -39,6 +40,8 @@ pub struct Counter {
     pub kind: CounterKind,
 }
 
+fields!(Counter { name, unit, kind });
+
 impl Counter {
     /// A level or a state.
     pub fn gauge(name: Name, unit: Unit) -> Self {
@@ -68,6 +71,27 @@ pub enum Owner {
     Phase(Option<GcId>, Name),
     /// The thread of this name.
     Thread(Name),
+}
+
+impl Fields for Owner {
+    const COUNT: usize = 1 + <Option<GcId>>::COUNT + <Option<Name>>::COUNT;
+
+    #[inline(always)]
+    fn split(self, put: &mut impl FnMut(i64)) {
+        matches!(self, Self::Cycle(_) | Self::Phase(..)).split(put);
+        self.cycle().split(put);
+        self.label().split(put);
+    }
+
+    #[inline(always)]
+    fn join(next: &mut impl FnMut() -> i64) -> Self {
+        match (bool::join(next), Fields::join(next), Fields::join(next)) {
+            (false, _, None) => Self::Run,
+            (false, _, Some(name)) => Self::Thread(name),
+            (true, id, None) => Self::Cycle(id),
+            (true, id, Some(name)) => Self::Phase(id, name),
+        }
+    }
 }
 
 impl Owner {
@@ -114,6 +138,8 @@ pub struct CounterSample {
     /// Words if the unit is [`Unit::Text`], else a number.
     pub value: Value,
 }
+
+fields!(CounterSample { counter, owner, time, value });
 
 impl CounterSample {
     /// A state or a reason, in the runtime's `words`.

@@ -67,7 +67,7 @@ pub struct Trace {
     /// When the part begins that the recording was asked to measure.
     pub warm_up_end: Option<Nanos>,
     /// Figures that need no table of their own.
-    pub counters: Vec<CounterSample>,
+    pub counters: Table<CounterSample>,
     /// CPU time of the collector and the process.
     pub cpu: Table<CpuUse>,
     /// Samples of where the program allocates.
@@ -109,7 +109,7 @@ impl Trace {
             damage: Vec::new(),
             spans: Nested::default(),
             warm_up_end: None,
-            counters: Vec::new(),
+            counters: Table::default(),
             cpu: Table::default(),
             allocations: Vec::new(),
             machine: Vec::new(),
@@ -245,6 +245,7 @@ impl TraceBuilder {
             from.safepoints.move_to(&mut to.safepoints);
             from.flows.move_to(&mut to.flows);
             from.stalls.move_to(&mut to.stalls);
+            from.counters.move_to(&mut to.counters);
             from.cpu.move_to(&mut to.cpu);
         }
     }

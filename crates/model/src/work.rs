@@ -1,6 +1,6 @@
 //! What each GC worker did: packets of work, and instants that a runtime marks.
 
-use crate::{GcId, Interval, Name, Nanos};
+use crate::{Fields, GcId, Interval, Name, Nanos};
 
 /// One unit of work that one worker ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +37,28 @@ pub enum Value {
     Text(Name),
     /// A place in memory, which is shown in hexadecimal.
     Address(u64),
+}
+
+impl Fields for Value {
+    const COUNT: usize = 2;
+
+    #[inline(always)]
+    fn split(self, put: &mut impl FnMut(i64)) {
+        match self {
+            Self::Integer(integer) => (put(0), integer.split(put)),
+            Self::Text(text) => (put(1), text.split(put)),
+            Self::Address(address) => (put(2), address.split(put)),
+        };
+    }
+
+    #[inline(always)]
+    fn join(next: &mut impl FnMut() -> i64) -> Self {
+        match next() {
+            0 => Self::Integer(Fields::join(next)),
+            1 => Self::Text(Fields::join(next)),
+            _ => Self::Address(Fields::join(next)),
+        }
+    }
 }
 
 /// A named detail of a packet or a mark.

@@ -47,6 +47,7 @@ pub(super) fn run(
         None => target.output.refuse_to_overwrite(&read)?,
     }
     let mut options = arguments.bounds.options();
+    options.mmu_only = true;
     options.pause_goal = arguments.pause_goal;
     let mut fleet = Fleet {
         index: Some(index),

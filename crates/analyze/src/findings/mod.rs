@@ -36,6 +36,7 @@ use self::context::Context;
 use self::draft::Skip;
 use crate::Report;
 use crate::range::View;
+use crate::threads::Threads;
 use crate::timeline::Timeline;
 
 /// The outcome of every [`Check`]. Each is in exactly one of the four lists.
@@ -78,8 +79,9 @@ pub(crate) fn diagnose(
 ) -> Diagnosis {
     let run = Context::new(view, timeline, report);
     let (mut diagnosis, mut drafts) = (Diagnosis::default(), Vec::new());
-    for &id in Check::ALL {
-        match omitted_causes::qualify(id, &run, id.assess(&run)) {
+    let assess = |&id: &Check| (id, omitted_causes::qualify(id, &run, id.assess(&run)));
+    for (id, assessment) in Threads::for_run(view.trace).map(Check::ALL, assess) {
+        match assessment {
             Ok(Some(draft)) => drafts.push((id, draft)),
             Ok(None) => diagnosis.passed.push(id),
             Err(Skip::NotApplicable) => diagnosis.not_applicable.push(id),

@@ -1,6 +1,6 @@
 //! Chooses the remedies that give a collector more room, and their sizes.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use gcscope_model::{HeapSample, PauseKind, Remedy, Rows, Space, SpaceUse, Trait};
 
@@ -34,8 +34,8 @@ pub(super) struct Young {
 /// What takes a pass over every sample, and is needed only once something is wrong.
 #[derive(Default)]
 pub(super) struct Measured {
-    young: OnceCell<Option<Young>>,
-    fullness_at_cycles: OnceCell<Option<f64>>,
+    young: OnceLock<Option<Young>>,
+    fullness_at_cycles: OnceLock<Option<f64>>,
 }
 
 impl Context<'_> {

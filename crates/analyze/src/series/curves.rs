@@ -58,7 +58,10 @@ pub fn utilization_curves(report: &Report<'_>) -> Option<Utilization> {
     let timeline = Timeline::new(&View::of(report))?;
     let windows = report.utilization.as_ref()?.windows.iter().map(|&known| {
         match known.percentiles.is_none() && known.mmu.is_some() {
-            true => utilization::measure(&timeline, known.window, known.requested, true),
+            true => utilization::with_details(
+                &timeline,
+                crate::WindowUtilization { notable: true, ..known },
+            ),
             false => known,
         }
     });

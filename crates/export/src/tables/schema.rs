@@ -192,7 +192,7 @@ table!(FINDINGS, fn finding_row<'a>(run, finding: &'a Finding, position: Option<
     "byte": Integer = position.and_then(byte),
 });
 
-table!(COUNTERS, fn counter_row<'a>(run, sample: &CounterSample) {
+table!(COUNTERS, fn counter_row<'a>(run, sample: CounterSample) {
     "name": Text = text(run, Some(sample.counter.name)),
     "unit": Text = Some(sample.counter.unit.name()),
     "kind": Text = Some(sample.counter.kind.name()),

@@ -238,7 +238,7 @@ fn add_tables(run: &mut Trace, other: &mut Trace, sides: &Sides) {
     }
     let known: BTreeSet<_> = run.counters.iter().map(|sample| sample.counter).collect();
     other.counters.retain(|it| !known.contains(&it.counter) || !sides.0[0].has_seen(it.time));
-    run.counters.append(&mut other.counters);
+    run.counters.extend(&other.counters);
 
     let mut flows = [take(&mut run.flows), take(&mut other.flows)];
     flows.swap(0, sides.leader(Signal::Heap));

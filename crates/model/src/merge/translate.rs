@@ -128,8 +128,8 @@ impl Translator<'_> {
         restate!(self, compactions => time: maybe_time, cycle: id, reason: maybe_name, position: position);
         restate!(self, incidents => time: maybe_time, cycle: id, position: position);
         restate!(self, damage => time: maybe_time, position: position);
-        restate!(self, &mut *counters => time: maybe_time, owner: owner, value: value);
-        restate!(self, counters.iter_mut().map(|it| &mut it.counter) => name: name);
+        restate!(self, packed counters => time: maybe_time, owner: owner, value: value);
+        counters.update(|sample| self.name(&mut sample.counter.name));
         restate!(self, allocations => time: time, class: name, frame: maybe_name);
         let ((marks, of_marks), (spans, of_spans)) = (marks.parts_mut(), spans.parts_mut());
         restate!(self, marks => time: time, name: name, cycle: id);

@@ -38,6 +38,28 @@ fn rows() -> impl Strategy<Value = Vec<Row>> {
     })
 }
 
+#[test]
+fn a_counter_keeps_every_kind_of_owner_and_value() {
+    use crate::{Counter, CounterSample, GcId, Names, Owner, Unit, Value};
+    let (name, id) = (Names::default().intern(b"cards"), Some(GcId(0)));
+    let owners = [
+        Owner::Run,
+        Owner::Cycle(None),
+        Owner::Cycle(id),
+        Owner::Phase(id, name),
+        Owner::Thread(name),
+    ];
+    let values = [Value::Integer(-1), Value::Text(name), Value::Address(u64::MAX)];
+    let counter = Counter::gauge(name, Unit::Bytes);
+    let samples = (0..=BLOCK_ROWS).map(|index| CounterSample {
+        counter,
+        owner: owners[index % 5],
+        time: None,
+        value: values[index % 3],
+    });
+    assert!(Table::from_iter(samples.clone()).iter().eq(samples));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -60,7 +60,7 @@ pub(super) struct Index<'a> {
     objects: HashMap<GcId, Objects>,
     work: HashMap<Option<Nanos>, &'a PauseWork>,
     scheduling: Option<&'a Scheduling>,
-    counters: HashMap<GcId, Vec<&'a CounterSample>>,
+    counters: HashMap<GcId, Vec<CounterSample>>,
 }
 
 impl<'a> Index<'a> {

@@ -97,7 +97,7 @@ pub(crate) fn only_some_pauses(report: &Report<'_>) -> Option<&'static str> {
 pub(crate) fn telling_window<'a>(report: &'a Report<'_>) -> Option<&'a WindowUtilization> {
     let longest = report.pauses.as_ref()?.percentiles?.max;
     let mut windows = report.utilization.as_ref()?.windows.iter();
-    windows.find(|window| window.percentiles.is_some() && window.window / 2 >= longest)
+    windows.find(|window| window.notable && window.window / 2 >= longest)
 }
 
 /// With a concurrent collector, stalls can cost far more than pauses do.
