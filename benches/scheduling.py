@@ -19,7 +19,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -46,6 +46,8 @@ def quota() -> Iterator[list[str]]:
     group.mkdir()
     try:
         (group / "cpu.cfs_quota_us").write_text("20000")
+        # So that it gets that fifth, whatever else runs.
+        (group / "cpu.shares").write_text("100000")
         yield ["sh", "-c", f'echo $$ > {group}/cgroup.procs; exec "$@"', "sh"]
     finally:
         while (group / "cgroup.procs").read_text():
@@ -63,12 +65,17 @@ def rival() -> Iterator[list[str]]:
             busy.kill()
 
 
+@contextmanager
+def nothing() -> Iterator[list[str]]:
+    yield []
+
+
 def planted() -> bool:
     is_right = True
     for name, plant, mebibytes, expected in [
         ("quota", quota(), 600, ["cpu-throttling"]),
         ("rival", rival(), 2000, ["crowded-host"]),
-        ("control", nullcontext([]), 2000, []),
+        ("control", nothing(), 2000, []),
     ]:
         right = 0
         with plant as prefix:

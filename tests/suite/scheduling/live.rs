@@ -16,7 +16,9 @@ fn rig() -> (Rig, String) {
     let source = project_path("workloads/Workload.java");
     rig.succeed(&format!("{home}/bin/javac -d . '{}'", source.display()));
     rig.share_gcscope();
-    (rig, format!("{home}/bin/java -XX:TieredStopAtLevel=1 -XX:-UsePerfData"))
+    // A thread that ends takes its figures out of `/proc`.
+    let options = "-XX:TieredStopAtLevel=1 -XX:-UseDynamicNumberOfCompilerThreads";
+    (rig, format!("{home}/bin/java {options} -XX:-UsePerfData"))
 }
 
 fn report(rig: &Rig) -> Value {
@@ -52,7 +54,7 @@ impl Drop for Quota {
 fn a_quota_is_named_with_probes_and_through_a_log_without_root() {
     let ((rig, java), quota) = (rig(), Quota::new());
     let enter = format!("echo $$ > {}/cgroup.procs; exec", quota.0.display());
-    let workload = format!("{java} -XX:+UseSerialGC -Xmx48m Workload 200 40 0");
+    let workload = format!("{java} -XX:+UseSerialGC -Xmx48m Workload 200 40 5");
     rig.build("no_perf", "-o no_perf");
     // The second is as in a container: the recorder is throttled too, and has no perf events.
     for line in [
