@@ -177,6 +177,16 @@ fn waiting_is_the_hosts_fault_only_if_others_have_the_cpus() {
 }
 
 #[test]
+fn a_harmless_loss_is_a_note_and_a_slight_one_is_nothing() {
+    for (waiting, expected) in [(7, vec!["crowded-host"]), (3, vec![])] {
+        let mut plot = Plot::new(waiting + 5, &[&[(Running, 5), (Waiting, waiting)]]);
+        plot.sample.others_ns = Some(1200 * MS);
+        let run = plot.run();
+        assert_eq!((named(&run), &run["verdict"]["answer"]), (expected, &json!("no-problem")));
+    }
+}
+
+#[test]
 fn threads_that_wait_for_each_other_are_not_a_crowded_host() {
     let thread: &[_] = &[(Running, 100), (Waiting, 200)];
     let mut plot = Plot::new(300, &[thread; 6]);

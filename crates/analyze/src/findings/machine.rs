@@ -1,7 +1,7 @@
 //! What the checks on the machine share: whether it took enough time to matter, and what that explains.
 
 use gcscope_model::figures::{counted, duration, whole_percent};
-use gcscope_model::{Extent, Nanos};
+use gcscope_model::{Extent, MILLISECOND, Nanos};
 
 use super::Check::{self, *};
 use super::cite;
@@ -16,6 +16,10 @@ use crate::{Lost, Scheduling, SplitPause};
 const NOTABLE: f64 = 0.2;
 /// The share at which GC's other figures say more about the machine than about the heap.
 const DECISIVE: f64 = 1.0 / 3.0;
+
+/// A loss too small to do harm is still worth a note from this time and this share of the run.
+const MIN_LOST: Nanos = 30 * MILLISECOND;
+const MIN_SHARE: f64 = 0.005;
 
 /// What a few stretched pauses lead to.
 const OF_LONG_PAUSES: &[Check] =
@@ -71,7 +75,8 @@ pub(super) fn weigh(
         found.pauses.iter().map(|it| Extent::starting_at(it.pause.extent.start, lost_in(it)));
     let harm = run.weigh(stops, AVOIDABLE);
 
-    let of_pauses = if harm.is_negligible { 0.0 } else { share(lost, paused) };
+    let is_slight = harm.is_negligible && (lost < MIN_LOST || run.share(lost) < MIN_SHARE);
+    let of_pauses = if is_slight { 0.0 } else { share(lost, paused) };
     let long = found.pauses.iter().filter(|it| it.pause.extent.duration >= run.long_stop());
     let of_long =
         share(total(long.clone().map(lost_in)), total(long.map(|it| it.pause.extent.duration)));

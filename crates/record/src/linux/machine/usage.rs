@@ -81,7 +81,7 @@ impl Usage {
     }
 
     pub(super) fn cpus(&self) -> Option<u64> {
-        self.allowed.iter().map(|range| range.clone().count() as u64).reduce(|sum, more| sum + more)
+        count(&self.allowed)
     }
 
     pub(super) fn take(&mut self, sample: &mut Machine) {
@@ -97,6 +97,9 @@ impl Usage {
         self.busy[1].now = Some(clock_ns(libc::CLOCK_PROCESS_CPUTIME_ID) as u64);
         self.busy[2].now = self.cpu.now;
         if let [Some(all), Some(recorder), Some(own)] = self.busy.each_mut().map(Total::take) {
+            // A recorder that has other CPUs goes to those, unless they are busy too.
+            let its_cpus = Status::of(std::process::id()).and_then(|it| count(&it.allowed_cpus()));
+            let recorder = if its_cpus > self.cpus() { 0 } else { recorder };
             sample.others_ns = Some(all.saturating_sub(recorder + own));
         }
         (sample.cpus, sample.cpu_ns) = (self.cpus(), self.cpu.take());
@@ -105,6 +108,10 @@ impl Usage {
         sample.resident = self.resident.take();
         sample.swapped = status.and_then(|it| it.number("VmSwap")).map(|it| u64::from(it) << 10);
     }
+}
+
+fn count(cpus: &[RangeInclusive<u64>]) -> Option<u64> {
+    cpus.iter().map(|range| range.clone().count() as u64).reduce(|sum, more| sum + more)
 }
 
 /// `text` is that of `/proc/stat`. Time that a hypervisor took counts as busy.
