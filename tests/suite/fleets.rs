@@ -61,13 +61,9 @@ fn steady_log(millis: u32) -> Vec<u8> {
     format!("[0.000s][info][gc] Using Serial\n{pauses}").into_bytes()
 }
 
-fn manual() -> String {
-    fs::read_to_string(project_path("docs/fleets.md")).unwrap()
-}
-
 /// The name and type of each column that the manual gives `table`.
 fn documented(table: &str) -> Vec<(String, String)> {
-    let manual = manual();
+    let manual = fs::read_to_string(project_path("docs/tables.md")).unwrap();
     let section = manual.split("\n### ").find(|text| text.lines().next() == Some(table)).unwrap();
     let mut columns = vec![("run_id".to_owned(), "text".to_owned())];
     for row in section.lines().filter(|line| line.starts_with("| `")) {
@@ -381,7 +377,7 @@ fn the_manuals_queries_find_the_worst_host_and_the_regression() {
         assert_eq!(run_in(&directory, &arguments).0, 0);
     };
     hosts.iter().for_each(|(host, release, _)| export(host, release));
-    let manual = manual();
+    let manual = fs::read_to_string(project_path("docs/fleets.md")).unwrap();
     let queries = manual.split("```sql").skip(1).map(|rest| rest.split("```").next().unwrap());
     let [worst, regression, causes] = Vec::from_iter(queries).try_into().unwrap();
 

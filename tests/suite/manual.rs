@@ -6,8 +6,14 @@ use crate::recording::rig::Rig;
 use crate::support::toolchains::{Churn, Toolchain};
 use crate::support::{Jdk, project_path};
 
-const TASK_PAGES: [&str; 5] =
-    ["README.md", "docs/incident.md", "docs/sizing.md", "docs/gates.md", "docs/research.md"];
+const TASK_PAGES: [&str; 6] = [
+    "README.md",
+    "docs/incident.md",
+    "docs/sizing.md",
+    "docs/gates.md",
+    "docs/fleets.md",
+    "docs/research.md",
+];
 
 fn read(page: &str) -> String {
     fs::read_to_string(project_path(page)).unwrap()

@@ -1,6 +1,6 @@
 //! Runs as rows of tables, in Parquet, CSV or JSON lines.
 //!
-//! [`schema`] defines each column once, by its name, type and value. docs/fleets.md describes them.
+//! [`schema`] defines each column once, by its name, type and value. docs/tables.md describes them.
 
 mod cell;
 mod parquet;
