@@ -44,6 +44,8 @@ pub(crate) enum Row {
     NativeImage,
     /// The report on a unified log of 400 KB
     Small,
+    /// The report and the page on a unified log of 2 GB
+    Gigabytes,
     /// Each of the large inputs against a tenth of it
     Scaling,
 }
@@ -71,6 +73,7 @@ impl Bench<'_> {
             Row::Python => (Format::Python, &[Peer::Grep]),
             Row::NativeImage => (Format::NativeImage, &[Peer::Grep]),
             Row::Small => (Format::Unified, &[Peer::GcViewer]),
+            Row::Gigabytes => return self.gigabytes(own_input),
             Row::Scaling => return Format::SCALED.into_iter().try_for_each(|it| self.scale(it)),
         };
         let bytes = if row == Row::Small { SMALL_LOG } else { format.large() };
@@ -105,6 +108,18 @@ impl Bench<'_> {
                 println!("  {:14} found {} pauses", "", gcviewer_pauses(self.scratch)?);
             }
         }
+        Ok(())
+    }
+
+    fn gigabytes(&self, own_input: Option<PathBuf>) -> Result<()> {
+        let format = Format::Unified;
+        let input = own_input.map_or_else(|| self.inputs.get(format, 10 * format.large()), Ok)?;
+        self.against(&[Peer::Grep], format, &input)?;
+        let mut commands = [(); 2].map(|()| self.gcscope(format, &input));
+        commands[1].arg("-o").arg(self.scratch.join("gc.html"));
+        let timings = race(&mut commands, TIME_FOR_EACH)?;
+        let ratio = timings[1].over(&timings[0]);
+        println!("  {:14} {}  takes {ratio:.1} times the report's time", "the page", timings[1]);
         Ok(())
     }
 

@@ -10,6 +10,11 @@ use crate::{Change, RunInfo};
 
 /// In bytes.
 pub const MEBIBYTE: u64 = 1 << 20;
+
+/// `bytes` times `factor`, rounded down.
+pub fn scaled(bytes: u64, factor: f64) -> u64 {
+    (bytes as f64 * factor) as u64
+}
 /// In bytes.
 pub const GIBIBYTE: u64 = 1 << 30;
 

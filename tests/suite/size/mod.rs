@@ -5,7 +5,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{gcscope, outcome, sample_path};
+use crate::support::{gcscope, outcome, project_path, sample_path};
 
 const MIB: u64 = 1 << 20;
 const ERROR: &str = "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n";
@@ -202,4 +202,15 @@ fn every_format_has_the_options_and_a_size_needs_its_unit() {
     }
     let (status, _, message) = outcome(gcscope().args(["size", "-", "--heap", "512"]));
     assert!(status == 2 && message.contains("512m"), "{message}");
+}
+
+#[test]
+fn a_container_is_sized_from_the_resident_memory_of_a_recording() {
+    let recording = project_path("tests/suite/evidence/records/zgc-cpu.jfr");
+    let (_, text, _) = outcome(gcscope().args(["size", "--format=json"]).arg(recording));
+    let limits = serde_json::from_str::<Value>(&text).unwrap()["runs"][0]["recommended"].take();
+    // The most that was resident, less the most that the heap held.
+    assert_eq!(limits["outside_heap_measured_bytes"], 194_195_456 - 115_343_360);
+    assert_eq!([&limits["heap_bytes"], &limits["container_bytes"]].map(mebibytes), [128, 256]);
+    assert_eq!(limits["meets_goal"], true, "GC stopped it for 0.03% of the time in that heap");
 }

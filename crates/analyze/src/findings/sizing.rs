@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use gcscope_model::sizing::scaled;
 use gcscope_model::{HeapSample, PauseKind, Remedy, Rows, Space, SpaceUse, Trait};
 
 use super::ceiling::Ceiling;
@@ -16,10 +17,6 @@ const SMALL_LIVE_SET: u64 = 256 << 20;
 pub(super) fn quantile(values: &mut [u64], share: f64) -> Option<u64> {
     let rank = (values.len().checked_sub(1)? as f64 * share).round() as usize;
     Some(*values.select_nth_unstable(rank).1)
-}
-
-fn scaled(bytes: u64, factor: f64) -> u64 {
-    (bytes as f64 * factor) as u64
 }
 
 /// The young generation as young collections found it.

@@ -9,7 +9,7 @@ mod demand;
 mod forecast;
 mod service;
 
-use gcscope_model::sizing::{MEBIBYTE, Needs, round_up};
+use gcscope_model::sizing::{MEBIBYTE, Needs, round_up, scaled};
 use gcscope_model::{Change, Nanos, RunInfo, StallKind, Trait};
 
 pub use self::container::Outside;
@@ -197,10 +197,6 @@ fn other_problem(report: &Report<'_>) -> Option<Finding> {
     let cause = report.diagnosis.causes().find(|found| found.severity > Severity::Note)?;
     let sets_limit = cause.options.iter().any(|it| Change::setting(it).replaces(&limit.options[0]));
     (!sets_limit && cause.first_step.is_some()).then(|| cause.clone())
-}
-
-fn scaled(bytes: u64, factor: f64) -> u64 {
-    (bytes as f64 * factor) as u64
 }
 
 /// Round sizes, from the first that holds `from` up to `to`. There is at least one.
@@ -398,7 +394,9 @@ impl<'a> Run<'a> {
             return sizing.curve.clear();
         }
         let outside = self.outside(heap);
-        let meets_goal = self.cost(heap).map(|cost| cost <= goal);
+        // The cost is a worst case, which the run itself may have beaten in no more heap.
+        let was_met = heap >= self.now && self.overhead.is_some_and(|now| now <= goal);
+        let meets_goal = self.cost(heap).map(|cost| cost <= goal || was_met);
         sizing.recommended = Ok(Recommendation::new(heap, outside, meets_goal, &sizing.info));
     }
 

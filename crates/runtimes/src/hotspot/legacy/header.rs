@@ -1,5 +1,6 @@
 //! What the JVM says about itself at the top of each file.
 
+use gcscope_model::sizing::MEBIBYTE;
 use gcscope_model::{MILLISECOND, Nanos, PauseGoal, RunInfo};
 
 use super::facts::Facts;
@@ -9,7 +10,6 @@ use gcscope_input::text::cursor::{Cursor, MAX_SIZE, contains, find};
 use gcscope_input::text::vectors;
 
 const FLAGS_PREFIX: &[u8] = b"CommandLine flags: ";
-const MEBIBYTE: u64 = 1 << 20;
 const DEFAULT_PAUSE_MILLISECONDS: u64 = 200;
 
 /// A line of a header, or of the notices around a rotation.

@@ -1,12 +1,12 @@
 //! The lines that give each space's use around a pause.
 
+use gcscope_model::sizing::MEBIBYTE;
 use gcscope_model::{Space, SpaceUse};
 
 use super::facts::{Facts, Family};
 use super::timed::Transition;
 use gcscope_input::text::cursor::{Cursor, find_near};
 
-const MEBIBYTE: u64 = 1 << 20;
 /// Far more than any heap has, and few enough to multiply by a region size.
 const MAX_REGIONS: u64 = 1 << 24;
 const LARGEST_REGION: u64 = 1 << 30;
