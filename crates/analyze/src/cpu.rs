@@ -76,7 +76,8 @@ pub(crate) fn within(view: &View<'_>, span: Option<Interval>) -> Cpu {
     }
     let both = sum(|used| used.process.and(used.gc)).zip(sum(|used| used.gc.and(used.process)));
     // A runtime that times its own work counts the time that its threads wait for a CPU too.
-    let own = whole(|used| used.gc).zip(shared);
+    let own = whole(|used| used.gc)
+        .zip(shared.filter(|&it| span.and_then(|span| beside(0, it).1.if_most_of(span)).is_some()));
     if own.is_some_and(|(gc, shared)| gc > shared.process) {
         return Cpu::default();
     }

@@ -212,6 +212,23 @@ fn blocked_threads_are_swapping_only_with_major_faults() {
 }
 
 #[test]
+fn faults_without_swap_do_not_count_against_a_thread_that_ran_throughout() {
+    let mut plot = Plot::new(800, &[&[(Running, 800)]]);
+    plot.sample.major_faults = Some(80_000);
+    assert_eq!(named(&plot.run()), [""; 0]);
+    plot.sample.swapped = Some(90 << 20);
+    assert_eq!(named(&plot.run()), ["swapping"]);
+}
+
+#[test]
+fn waiting_has_no_cause_where_the_quota_cannot_be_seen() {
+    let mut plot = Plot::new(300, &[&[(Running, 50), (Waiting, 250)]]);
+    plot.sample.others_ns = None;
+    let unknown = plot.run()["checks"]["not_assessable"].to_string();
+    assert!(unknown.contains("cpu-throttling") && unknown.contains("crowded-host"), "{unknown}");
+}
+
+#[test]
 fn a_control_names_nothing_and_gives_the_cost_of_gc() {
     let plot = Plot::new(50, &[&[(Running, 50)], &[(Waiting, 1), (Running, 49)]]);
     let run = plot.run();

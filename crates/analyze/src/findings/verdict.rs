@@ -81,21 +81,22 @@ pub(super) fn reach(
 
 fn explain(run: &Context<'_>, cause: Check, diagnosis: &Diagnosis, may_be_a_leak: bool) -> String {
     let exhausted = diagnosis.consequences(cause).any(|found| found.id == Check::HeapExhausted);
+    let fate = if run.occupancy.has_error { "ran out" } else { "filled up" };
     match cause {
         Check::HeapExhausted if may_be_a_leak => {
-            "The heap ran out: it is too small, or a fast leak filled it.".to_owned()
+            format!("The heap {fate}: it is too small, or there is a fast leak.")
         }
         Check::CrowdedHeap if run.occupancy.ceiling.is_some_and(Ceiling::is_pressed_against) => {
             format!("The heap is close to {}.", run.terms.heap_limit)
         }
         _ if may_be_a_leak => format!("The likeliest cause is {}, or a fast leak.", cause.phrase()),
         Check::HeapExhausted => {
-            "The heap ran out: it is too small for what the program keeps or asks for.".to_owned()
+            format!("The heap {fate}: it is too small for what the program keeps or asks for.")
         }
         Check::PauseOverhead => "Pauses take too much of the time.".to_owned(),
         Check::PauseGoalMissed => "Pauses are too long.".to_owned(),
         _ if exhausted => {
-            format!("The heap ran out, and the likeliest cause is {}.", cause.phrase())
+            format!("The heap {fate}, and the likeliest cause is {}.", cause.phrase())
         }
         _ => format!("The likeliest cause is {}.", cause.phrase()),
     }

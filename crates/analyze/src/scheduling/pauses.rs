@@ -88,6 +88,8 @@ fn close(open: &Open, trace: &Trace) -> Option<SplitPause> {
     let paging = major_faults.filter(|&faults| faults >= MIN_FAULTS).map_or(0, |faults| {
         let [least, most] = FAULT_TIMES.map(|time| scaled(time, faults as f64));
         let stalled = each.map(|states| states.blocked).min().unwrap_or(0);
+        // Without swap they are those of mapped files, and may all be another thread's.
+        let least = if rows.iter().any(|row| row.swapped > Some(0)) { least } else { 0 };
         stalled.clamp(least, most).min(length - throttled - crowding)
     });
     let lost = Lost { throttling: throttled, crowding, paging };

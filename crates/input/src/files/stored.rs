@@ -38,7 +38,14 @@ pub(super) struct ScratchFile(Arc<Mutex<File>>);
 
 impl ScratchFile {
     pub(super) fn new() -> io::Result<Self> {
-        Ok(Self(Arc::new(Mutex::new(tempfile::tempfile()?))))
+        let file = tempfile::tempfile().map_err(|error| {
+            let directory = std::env::temp_dir();
+            let directory = directory.display();
+            io::Error::other(format!(
+                "cannot make a temporary file in {directory} ({error}); set TMPDIR"
+            ))
+        })?;
+        Ok(Self(Arc::new(Mutex::new(file))))
     }
 
     /// An empty stretch at the end. It must be filled before the next one is begun.

@@ -40,7 +40,7 @@ fn in_pauses(report: &Report<'_>, found: &Scheduling) -> Option<String> {
     let [running, waiting, blocked] =
         [states.running, states.waiting, states.blocked].map(duration);
     Some(format!(
-        "in {which}, {whose} together ran for {running},{} waited {waiting} for a CPU, and were blocked for {blocked}",
+        "in {which}, {whose} ran for {running},{} waited {waiting} for a CPU, and were blocked for {blocked}, summed over threads",
         throttled.unwrap_or_default()
     ))
 }

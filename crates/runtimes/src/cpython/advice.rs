@@ -43,7 +43,7 @@ impl Runtime for CPython {
             ),
             Remedy::FindRequests => change.worded("Remove the calls of gc.collect(), which a library may make too. If the program \
                  has called gc.disable(), make them rarer instead"),
-            Remedy::ByHand(_) => change,
+            Remedy::MoreMemory | Remedy::ByHand(_) => change,
             _ => return None,
         })
     }

@@ -4,7 +4,7 @@ use gcscope_model::Remedy;
 use gcscope_model::figures::{cpus, whole_percent};
 
 use crate::findings::context::Context;
-use crate::findings::draft::{Assessment, DraftFinding};
+use crate::findings::draft::{Assessment, DraftFinding, Skip};
 use crate::findings::machine::{self, Loss};
 
 const RAISE: Remedy = Remedy::ByHand(
@@ -14,13 +14,16 @@ const RAISE: Remedy = Remedy::ByHand(
 
 pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
     let found = machine::require(run)?;
+    if found.quota.is_none() && found.others_share.is_none() {
+        return Err(Skip::Lacks("the container's CPU limit", None));
+    }
     let throughout = found.throughout.throttled;
     let loss = Loss { of_pause: |lost| lost.throttling, throughout, doing: "throttled" };
     let Some((draft, quota)) = machine::weigh(run, found, &loss).zip(found.quota) else {
         return Ok(None);
     };
     let summary = format!(
-        "{} The container may use {}, and the kernel stopped it in {} of its scheduling periods.",
+        "{} The container may use {}, and used that up in {} of the kernel's periods (usually 100 ms each).",
         draft.summary,
         cpus(quota.millicpus),
         whole_percent((quota.throttled_periods as f64 / quota.periods.max(1) as f64).min(1.0))

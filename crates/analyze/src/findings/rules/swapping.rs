@@ -27,6 +27,9 @@ pub(in crate::findings) fn assess(run: &Context<'_>) -> Assessment {
         Some(draft.summary),
         Some(format!("Pauses had {}.", counted(faults, "major page fault"))),
         swapped.map(|swapped| format!("Up to {} of the process was in swap.", bytes(swapped))),
+        (found.swapped == Some(0)).then(|| {
+            "Nothing was in swap, so these were pages of mapped files or of code.".to_owned()
+        }),
         run.info
             .memory_limit
             .map(|limit| format!("Its machine or container has {}.", bytes(limit))),

@@ -26,6 +26,28 @@ fn directories(root: &Path, groups: &str, controller: &str) -> Vec<PathBuf> {
     own.flat_map(|(top, group)| group.ancestors().map(move |group| top.join(group))).collect()
 }
 
+/// Where to find a process's groups, and their paths there. `None` if they cannot be seen.
+///
+/// From another container they lie outside the recorder's namespace, and only the process's own view
+/// shows them. `own_root` is [`ROOT`] in that view.
+fn locate(pid: u32, groups: &str, own_root: PathBuf) -> Option<(PathBuf, String)> {
+    if !groups.contains(":/..") {
+        return Some((ROOT.into(), groups.to_owned()));
+    }
+    let at_top =
+        groups.lines().filter_map(|line| Some(format!("{}:/\n", line.split_once(":/")?.0)));
+    let at_top: String = at_top.collect();
+    let holds_it = |directory: &PathBuf| {
+        directory.join("cgroup.procs").is_file()
+            && numbers(directory, "cgroup.procs").contains(&pid.into())
+    };
+    directories(&own_root, &at_top, "cpu").iter().any(holds_it).then_some((own_root, at_top))
+}
+
+fn root_for(pid: u32) -> PathBuf {
+    format!("/proc/{pid}/root{ROOT}").into()
+}
+
 /// The numbers at the start of a file. `max` and `-1` mean no limit, and give none.
 fn numbers(directory: &Path, name: &str) -> Vec<u64> {
     let text = fs::read_to_string(directory.join(name)).unwrap_or_default();
@@ -41,7 +63,8 @@ fn least_memory(root: &Path, groups: &str) -> Option<u64> {
 pub(in crate::linux) fn memory_limit(pid: u32) -> Option<u64> {
     let machine = fs::read_to_string("/proc/meminfo").ok()?;
     let kibibytes = machine.strip_prefix("MemTotal:")?.split_whitespace().next()?;
-    let group = least_memory(ROOT.as_ref(), &procfs::read_text(pid, "cgroup")?);
+    let (root, groups) = locate(pid, &procfs::read_text(pid, "cgroup")?, root_for(pid))?;
+    let group = least_memory(&root, &groups);
     Some((kibibytes.parse::<u64>().ok()? << 10).min(group.unwrap_or(u64::MAX)))
 }
 
@@ -74,6 +97,8 @@ struct Limited {
     period_ns: u64,
     stat: File,
     last: Throttling,
+    /// Since it was last taken.
+    counted: Throttling,
 }
 
 impl Limited {
@@ -84,18 +109,28 @@ impl Limited {
         };
         let stat = File::open(directory.join("cpu.stat")).ok()?;
         let (millicpus, last) = ((quota * 1000).checked_div(period)?, Throttling::read(&stat)?);
-        Some(Self { directory, millicpus, period_ns: period * 1000, stat, last })
+        Some(Self {
+            directory,
+            millicpus,
+            period_ns: period * 1000,
+            stat,
+            last,
+            counted: Throttling::default(),
+        })
     }
 
     /// What has been added since the last time.
     fn advance(&mut self) -> Option<Throttling> {
         let now = Throttling::read(&self.stat)?;
         let last = std::mem::replace(&mut self.last, now);
-        Some(Throttling {
+        let added = Throttling {
             stopped_ns: now.stopped_ns.checked_sub(last.stopped_ns)?,
             throttled_periods: now.throttled_periods.checked_sub(last.throttled_periods)?,
             periods: now.periods.checked_sub(last.periods)?,
-        })
+        };
+        self.counted.periods += added.periods;
+        self.counted.throttled_periods += added.throttled_periods;
+        Some(added)
     }
 }
 
@@ -114,15 +149,18 @@ pub(super) struct Quotas {
     groups: Vec<Limited>,
     /// The latest, in order.
     pub(super) stops: VecDeque<Stop>,
-    /// Since it was last taken.
-    pub(super) counted: Throttling,
+    /// There may be a quota that the recorder cannot see.
+    pub(super) are_hidden: bool,
 }
 
 impl Quotas {
     /// A process can be moved to another group, and a quota changed, at any time.
     pub(super) fn refresh(&mut self, pid: u32) {
         if let Some(groups) = procfs::read_text(pid, "cgroup") {
-            self.find(ROOT.as_ref(), &groups);
+            let located = locate(pid, &groups, root_for(pid));
+            self.are_hidden = located.is_none();
+            let (root, groups) = located.unwrap_or_default();
+            self.find(&root, &groups);
         }
     }
 
@@ -140,12 +178,16 @@ impl Quotas {
         self.groups.iter().map(|group| group.millicpus).min()
     }
 
+    /// The periods since the last call. Each group has its own, so those of the most throttled count.
+    pub(super) fn take_counted(&mut self) -> Throttling {
+        let each = self.groups.iter_mut().map(|group| std::mem::take(&mut group.counted));
+        each.max().unwrap_or_default()
+    }
+
     /// Looks for a stop that ended within `since_last`, and returns how long it may have been.
     pub(super) fn poll(&mut self, since_last: Range<u64>) -> u64 {
         let added = self.groups.iter_mut().filter_map(|it| Some((it.advance()?, it.period_ns)));
         let Some((added, period_ns)) = added.max() else { return 0 };
-        self.counted.periods += added.periods;
-        self.counted.throttled_periods += added.throttled_periods;
         // The kernel counts a stop as it ends.
         let length = added.stopped_ns.min(period_ns * added.throttled_periods.max(1));
         if length > 0 {
@@ -200,7 +242,21 @@ mod tests {
             quotas.stops.pop_front(),
             Some(Stop { ended: 190 * MS..200 * MS, length: 70 * MS })
         );
-        assert_eq!((quotas.counted.periods, quotas.counted.throttled_periods), (1, 1));
+        // The inner group's timer ticks in another poll.
+        write(root.path(), &[("pod/app/cpu.stat", &stat(8, 0))]);
+        assert_eq!(quotas.poll(200 * MS..210 * MS), 0);
+        let counted = quotas.take_counted();
+        assert_eq!((counted.periods, counted.throttled_periods), (1, 1));
+    }
+
+    #[test]
+    fn another_containers_group_is_read_through_its_own_view_or_is_unknown() {
+        let root = tempfile::tempdir().unwrap();
+        write(root.path(), &[("cgroup.procs", "7\n42\n"), ("memory.max", "1024\n")]);
+        let (found, groups) = locate(42, "0::/../app\n", root.path().into()).unwrap();
+        assert_eq!(least_memory(&found, &groups), Some(1024));
+        // It sees more than its own group, and nothing says which that is.
+        assert_eq!(locate(43, "0::/../app\n", root.path().into()), None);
     }
 
     #[test]

@@ -143,7 +143,9 @@ impl Sampler {
         self.usage.take(&mut sample);
         sample.threads =
             self.threads.as_mut().and_then(|it| it.take(since_ns..self.polled_ns, target));
-        let counted = std::mem::take(&mut self.quotas.counted);
+        let counted = self.quotas.take_counted();
+        // Without the quota, throttling would pass for the doing of other processes.
+        sample.others_ns = sample.others_ns.filter(|_| !self.quotas.are_hidden);
         sample.quota = self.quotas.millicpus();
         sample.periods = sample.quota.map(|_| counted.periods);
         sample.throttled_periods = sample.quota.map(|_| counted.throttled_periods);
