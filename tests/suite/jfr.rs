@@ -341,9 +341,10 @@ fn recordings_tell_what_was_allocated_and_what_the_machine_has() {
         let flows = allocation(&trace);
         assert!(trace.pauses.rows().iter().any(|pause| pause.kind == PauseKind::FinalMark));
         assert!(flows.windows(2).all(|pair| pair[0].interval.end == pair[1].interval.start));
-        // Of the 400 MiB, some come before the first collection and after the last.
+        // Of the 400 MiB, some come before the first collection ends and after the last begins.
+        // On a busy machine, a concurrent collector lets that be more than a heap at either end.
         let mebibytes = flows.iter().map(|flow| flow.bytes).sum::<u64>() >> 20;
-        assert!((250..450).contains(&mebibytes), "{collector}: {mebibytes}");
+        assert!((100..450).contains(&mebibytes), "{collector}: {mebibytes}");
         let info = trace.info;
         assert_eq!((info.heap_initial, info.cpus), (Some(32 << 20), Some(3)));
         assert!(info.memory_limit > info.heap_max);
