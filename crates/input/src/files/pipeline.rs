@@ -126,7 +126,7 @@ struct BlockPipeline<'a, 'e> {
     has_helper: AtomicBool,
     source: Mutex<&'a mut Source<'e>>,
     decoding: TicketLock<(&'a mut Decoder, &'a mut TraceBuilder)>,
-    /// Touching fresh memory costs as much as decoding, so tables grow in a step of their own.
+    /// Decoding is the slowest ordered step, so rows are packed in a step of their own.
     storing: TicketLock<&'a mut TraceBuilder>,
 }
 
