@@ -89,6 +89,19 @@ fn a_recording_fills_a_hole_in_the_log() {
 }
 
 #[test]
+fn a_pause_whose_line_was_written_late_counts_once() {
+    let mut late = LOG.trace();
+    let delayed = late.pauses.iter().enumerate().map(|(row, (mut pause, phases))| {
+        let delay = if [7, 8, 49].contains(&row) { 30 * MILLISECOND } else { 0 };
+        pause.extent.start = pause.extent.start.map(|start| start + delay);
+        (pause, phases)
+    });
+    late.pauses = delayed.collect();
+    let run = only(merge(vec![late.clone(), JFR.trace()]));
+    assert_eq!(run.pauses.rows(), late.pauses.rows());
+}
+
+#[test]
 fn a_recording_that_two_logs_fit_joins_neither() {
     let runs = merge(vec![log(), recording(), log()]);
     assert_eq!(runs.len(), 3);

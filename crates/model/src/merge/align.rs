@@ -3,6 +3,8 @@
 //! Replicas of one program collect at much the same times for much the same lengths. Two records of
 //! one process agree to the millisecond in the first, and to about a percent in the second.
 
+use std::collections::BTreeSet;
+
 use super::identity::{DRIFT_RATIO, Identity, Offset};
 use crate::{
     Coverage, Interval, IntervalSet, MICROSECOND, MILLISECOND, Nanos, PauseKind, Signal, Trace,
@@ -10,6 +12,8 @@ use crate::{
 
 /// Logs round their times to the millisecond, and stamp a line when they write it.
 pub(super) const JITTER: Nanos = 3 * MILLISECOND;
+/// On a busy machine, a log's line can be written this long after its pause.
+const MAX_DELAY: Nanos = 1000 * MILLISECOND;
 /// Without a pid, this many pauses must agree, and two in three of the rest.
 const MIN_AGREEING: usize = 4;
 /// Shorter pauses are all much alike, so twice as many must agree.
@@ -56,6 +60,29 @@ impl Alignment {
             moved.reduce(Interval::hull)
         });
         Self { matches, ties, fallback, shared }
+    }
+
+    /// Where each record seems to lack a pause of the other's at about one time, that is one pause.
+    fn match_delayed(&mut self, base: &Side, other: &Side) {
+        let [mut taken, matched] =
+            [0, 1].map(|side| BTreeSet::from_iter(self.matches.iter().map(|it| it.rows[side])));
+        for pause in other.pauses.iter().filter(|pause| !matched.contains(&pause.row)) {
+            let offset = self.offset_at(pause.interval.start);
+            let moved = shift(pause.interval, offset);
+            if !base.is_complete || base.observed.length_in(widen(moved, JITTER)) == 0 {
+                continue;
+            }
+            let is_left = |it: &&Timed| {
+                !taken.contains(&it.row)
+                    && (other.must_hold(shift(it.interval, -offset)) || tie(it, pause).is_some())
+            };
+            let left = base.beginning_in(widen(moved, MAX_DELAY)).iter().filter(is_left);
+            if let Some(found) = left.min_by_key(|it| unlikeness(it, pause, moved)) {
+                taken.insert(found.row);
+                let rows = [found.row, pause.row];
+                self.matches.push(Match { rows, interval: pause.interval, offset: None });
+            }
+        }
     }
 
     /// What to add to a `time` of the other's. It goes by the nearest shared pause, so the clocks
@@ -143,7 +170,8 @@ pub(super) fn align(base: &Trace, other: &Trace) -> Verdict {
         (walk.is_proof(min_agreeing, base, other) && due <= Some(2 * walk.count()))
             .then(|| Alignment::new(walk.matches, offset))
     });
-    if let Some(alignment) = found {
+    if let Some(mut alignment) = found {
+        alignment.match_delayed(base, other);
         return Verdict::Same(alignment);
     }
     let Some(offset) = own.by_date(&its).or(offset) else { return Verdict::Different };
@@ -202,7 +230,7 @@ impl Walk {
     fn from(seed: usize, offset: Nanos, base: &Side, other: &Side) -> Option<Self> {
         let mut walk = Self::default();
         let (earlier, later) = other.pauses.split_at(seed);
-        let mut taken = std::collections::BTreeSet::new();
+        let mut taken = BTreeSet::new();
         let ways: [&mut dyn Iterator<Item = &Timed>; 2] =
             [&mut later.iter(), &mut earlier.iter().rev()];
         for way in ways {
@@ -273,7 +301,11 @@ fn nearest<'a>(
             <= slack.unsigned_abs()
     };
     let candidates = candidates.take_while(|it| it.interval.start <= reach.end).filter(is_near);
-    candidates.filter(|it| !is_taken(it.row)).min_by_key(|it| {
-        (tie(it, pause).is_none(), it.kind != pause.kind, it.interval.start.abs_diff(moved.start))
-    })
+    candidates.filter(|it| !is_taken(it.row)).min_by_key(|it| unlikeness(it, pause, moved))
+}
+
+/// The less, the more likely `found` is `pause`.
+fn unlikeness(found: &Timed, pause: &Timed, moved: Interval) -> impl Ord + use<> {
+    let distance = found.interval.start.abs_diff(moved.start);
+    (tie(found, pause).is_none(), found.kind != pause.kind, distance)
 }
