@@ -60,13 +60,13 @@ pub(crate) fn within(view: &View<'_>, span: Option<Interval>) -> Cpu {
     };
     let is_measured = whole(|used| used.gc).is_some();
     let shared = span.and_then(|span| Shared::within(view, span));
-    let beside = |gc, shared: Shared| (gc, Sum { cpu: shared.process, elapsed: shared.elapsed });
+    let process_of = |shared: Shared| Sum { cpu: shared.process, elapsed: shared.elapsed };
     if let Some((shared, span)) = shared.zip(span).filter(|_| !is_measured)
         && let Some(in_pauses) = shared.in_pauses
     {
         let gc = Sum { cpu: in_pauses.saturating_add(shared.helpers), elapsed: shared.elapsed };
         let parts = Cpu { in_pauses: gc.if_most_of(span).and(Some(in_pauses)), ..parts };
-        return parts.with(gc, Some(beside(gc.cpu, shared)), span);
+        return parts.with(gc, Some((gc.cpu, process_of(shared))), span);
     }
     if let Some(gc) = of_all_pauses.filter(|_| !is_measured && works_only_in_pauses(view)) {
         let Some(span) = span else { return Cpu { gc: Some(gc), ..parts } };
@@ -76,12 +76,14 @@ pub(crate) fn within(view: &View<'_>, span: Option<Interval>) -> Cpu {
     }
     let both = sum(|used| used.process.and(used.gc)).zip(sum(|used| used.gc.and(used.process)));
     // A runtime that times its own work counts the time that its threads wait for a CPU too.
-    let own = whole(|used| used.gc)
-        .zip(shared.filter(|&it| span.and_then(|span| beside(0, it).1.if_most_of(span)).is_some()));
+    let covers_span =
+        |&it: &Shared| span.and_then(|span| process_of(it).if_most_of(span)).is_some();
+    let own = whole(|used| used.gc).zip(shared.filter(covers_span));
     if own.is_some_and(|(gc, shared)| gc > shared.process) {
         return Cpu::default();
     }
-    let own = own.filter(|(_, it)| it.run_share >= MIN_RUN_SHARE).map(|(gc, it)| beside(gc, it));
+    let own =
+        own.filter(|(_, it)| it.run_share >= MIN_RUN_SHARE).map(|(gc, it)| (gc, process_of(it)));
     let both = both.map(|(gc, process)| (gc.cpu, process)).or(own);
     sum(|used| used.gc).zip(span).map_or(parts, |(gc, span)| parts.with(gc, both, span))
 }

@@ -48,6 +48,6 @@ fn missing(check: Check, run: &Context<'_>) -> Option<&'static str> {
 
 /// A collection that fails has filled all that was free, so at least that much is in use after it.
 fn had_room_to_copy(run: &Context<'_>) -> bool {
-    let needs = run.view.heap().map(|(sample, _)| sample.before.saturating_add(sample.after));
+    let needs = run.view.samples().map(|sample| sample.before.saturating_add(sample.after));
     needs.max().zip(run.info.heap_max).is_some_and(|(need, max)| need < max - max / 10)
 }

@@ -45,7 +45,7 @@ fn locate(pid: u32, groups: &str, own_root: PathBuf) -> Option<(PathBuf, String)
 }
 
 fn root_for(pid: u32) -> PathBuf {
-    format!("/proc/{pid}/root{ROOT}").into()
+    procfs::path(pid, &format!("root{ROOT}"))
 }
 
 /// The numbers at the start of a file. `max` and `-1` mean no limit, and give none.
